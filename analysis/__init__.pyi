@@ -1,0 +1,1 @@
+from .tables import write_decisions as write_decisions

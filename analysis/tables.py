@@ -1,0 +1,56 @@
+"""Tables as text, CSV, LaTeX and HTML. Users' text stays text in each."""
+
+from pathlib import Path
+
+import pandas as pd
+from tabulate import tabulate
+
+from pd_game.table import TABLE_VERSION, spreadsheet_text
+
+
+def to_text(table: pd.DataFrame, digits: int = 3) -> str:
+    return _render(table, "simple", digits)
+
+
+def to_latex(table: pd.DataFrame, digits: int = 3) -> str:
+    """A tabular for the booktabs package."""
+    return _render(table, "latex_booktabs", digits)
+
+
+def to_html(table: pd.DataFrame, digits: int = 3) -> str:
+    return _render(table, "html", digits)
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    return _for_spreadsheets(table).to_csv(index=False, lineterminator="\n")
+
+
+def write_decisions(decisions: pd.DataFrame, path: str | Path) -> None:
+    """Save a decision table as CSV, with the version of its format."""
+    table = _for_spreadsheets(decisions.assign(table_version=TABLE_VERSION))
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    table.to_csv(path, index=False, lineterminator="\n")
+
+
+def _render(table: pd.DataFrame, style: str, digits: int) -> str:
+    def cell(value: object) -> str:
+        if pd.api.types.is_scalar(value) and pd.isna(value):
+            return ""
+        return f"{value:z.{digits}f}" if isinstance(value, float) else str(value)
+
+    rows = [[cell(value) for value in row] for row in table.itertuples(index=False)]
+    align = ["right" if pd.api.types.is_numeric_dtype(kind) else "left" for kind in table.dtypes]
+    headers = [str(name) for name in table.columns]
+    return str(
+        tabulate(rows, headers, style, colalign=align if rows else None, disable_numparse=True)
+    )
+
+
+def _for_spreadsheets(table: pd.DataFrame) -> pd.DataFrame:
+    safe = table.copy(deep=False)
+    for name, column in table.items():
+        if not pd.api.types.is_numeric_dtype(column):
+            texts = (value for value in column.unique() if isinstance(value, str))
+            if risky := {t: spreadsheet_text(t) for t in texts if spreadsheet_text(t) != t}:
+                safe[name] = column.astype(object).replace(risky)
+    return safe.rename(columns=lambda name: spreadsheet_text(str(name)))

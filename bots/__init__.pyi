@@ -1,0 +1,3 @@
+from .registry import prepare as prepare
+from .source import PlayerSource as PlayerSource
+from .source import Seat as Seat

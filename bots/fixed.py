@@ -1,0 +1,59 @@
+"""Players that follow a strategy: a built-in one by name, or ``strategy:FILE?name=NAME``."""
+
+import random
+
+from pydantic import BaseModel
+
+from bots.names import PlayerName
+from bots.source import PlayerSource
+from pd_game.errors import PdlabError, pick
+from pd_game.game import Action
+from pd_game.player import Player, Rules
+from pd_game.strategies import Strategy
+from pd_game.strategy_file import read_strategies
+
+
+class StrategyPlayer(Player):
+    """Follows an automaton on the actions that were carried out."""
+
+    def __init__(self, strategy: Strategy, seed: int = 0) -> None:
+        super().__init__(seed)
+        self._strategy = strategy
+        self._actions = [state.action for state in strategy.states]
+        self._random = random.Random(seed)
+        self._state = 0
+
+    def begin(self, rules: Rules) -> None:
+        self._state = 0
+
+    def choose(self) -> Action:
+        if action := self._actions[self._state]:
+            return action
+        chance = float(self._strategy.states[self._state].cooperate)
+        return "C" if self._random.random() < chance else "D"
+
+    def observe(self, intended: Action, action: Action, partner_action: Action) -> None:
+        self._state = self._strategy.step(self._state, action, partner_action)
+
+
+def strategy_source(strategy: Strategy) -> PlayerSource:
+    if strategy.parameters:
+        raise PdlabError(
+            f"{strategy.name} can't play: its chances {', '.join(strategy.parameters)} are left "
+            "to be estimated. Give them as numbers in a strategy file."
+        )
+    return PlayerSource(strategy.name, lambda seat: StrategyPlayer(strategy, seat.seed))
+
+
+class _Options(BaseModel, extra="forbid"):
+    name: str = ""
+
+
+def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
+    if not name.argument:
+        raise PdlabError("Name the file after the colon: strategy:FILE?name=NAME.")
+    found = {strategy.name: strategy for strategy in read_strategies(name.argument)}
+    wanted = name.read_options(_Options).name
+    if not wanted and len(found) > 1:
+        raise PdlabError(f"Choose from {name.argument} with ?name=NAME: {', '.join(found)}.")
+    return strategy_source(found[pick("strategy", wanted or next(iter(found)), found)])

@@ -1,0 +1,45 @@
+"""Player names: ``kind:argument?key=value&key=value``."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from pd_game.errors import PdlabError
+from pd_game.validation import Model, validated
+
+MOST_CHARACTERS = 1000
+_SECRETS = {"key", "api_key", "apikey", "api-key", "token", "password", "secret"}
+
+
+@dataclass(frozen=True)
+class PlayerName:
+    text: str
+    kind: str
+    argument: str
+    options: Mapping[str, str]
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Split at the first question mark and the first colon before it."""
+        text = text.strip()
+        if len(text) > MOST_CHARACTERS:
+            raise PdlabError(f"A player name can have at most {MOST_CHARACTERS} characters.")
+        head, _, query = text.partition("?")
+        kind, _, argument = head.partition(":")
+        options: dict[str, str] = {}
+        for option in filter(None, query.split("&")):
+            key, equals, value = option.partition("=")
+            key = key.strip().lower()
+            if key in _SECRETS:
+                raise PdlabError(
+                    f"Player {head}: a name is exported, so it must not hold a key. Put the key "
+                    "in an environment variable and name that with key_env=NAME."
+                )
+            if not equals or key in options:
+                raise PdlabError(f"Player {head}: write each option once, as key=value.")
+            options[key] = value.strip()
+        return cls(text, kind.strip().lower(), argument.strip(), options)
+
+    def read_options(self, model: type[Model]) -> Model:
+        """The options as a pydantic model, which should forbid extra keys."""
+        return validated(model, self.options, f"Player {self.text.partition('?')[0]}")

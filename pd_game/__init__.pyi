@@ -1,0 +1,14 @@
+from .catalogue import FAMILIES as FAMILIES
+from .catalogue import STRATEGIES as STRATEGIES
+from .catalogue import strategy as strategy
+from .catalogue import strategy_set as strategy_set
+from .errors import PdlabError as PdlabError
+from .errors import PdlabWarning as PdlabWarning
+from .game import Action as Action
+from .game import Game as Game
+from .player import Player as Player
+from .player import PlayerFailure as PlayerFailure
+from .player import Rules as Rules
+from .strategies import State as State
+from .strategies import Strategy as Strategy
+from .strategy_file import read_strategies as read_strategies

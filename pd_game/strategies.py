@@ -1,0 +1,73 @@
+"""A strategy is an automaton: a bot, a candidate for SFEM and a diagram at once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pd_game.errors import PdlabError
+from pd_game.game import OUTCOMES, Action
+
+
+@dataclass(frozen=True)
+class State:
+    """What a strategy does in one state, and where it goes next.
+
+    `cooperate` is the chance of C: 1 or 0 in a pure state, between them in a mixed one, or the
+    name of a probability for SFEM to estimate. `next` is the state after CC, CD, DC and DD, the
+    own action first.
+    """
+
+    cooperate: float | str
+    next: tuple[int, int, int, int]
+
+    @property
+    def action(self) -> Action | None:
+        """The action of a pure state."""
+        if self.cooperate == 1:
+            return "C"
+        return "D" if self.cooperate == 0 else None
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """An automaton whose state 0 starts each supergame."""
+
+    name: str
+    states: tuple[State, ...]
+    description: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.states:
+            raise PdlabError(f'The strategy "{self.name}" has no states.')
+        for number, state in enumerate(self.states):
+            where = f'The strategy "{self.name}", state {number}'
+            if not isinstance(state.cooperate, str) and not 0 <= state.cooperate <= 1:
+                raise PdlabError(f"{where}: the chance of C is {state.cooperate}; expected 0 to 1.")
+            if len(state.next) != len(OUTCOMES):
+                raise PdlabError(f"{where}: expected a next state for each of CC, CD, DC and DD.")
+            for outcome, target in zip(OUTCOMES, state.next, strict=True):
+                if not 0 <= target < len(self.states):
+                    raise PdlabError(
+                        f"{where}: {outcome} leads to state {target}, but the states are "
+                        f"0 to {len(self.states) - 1}."
+                    )
+
+    @property
+    def is_pure(self) -> bool:
+        return all(state.action for state in self.states)
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The names of the probabilities that are left to be estimated."""
+        return tuple(
+            dict.fromkeys(s.cooperate for s in self.states if isinstance(s.cooperate, str))
+        )
+
+    def step(self, state: int, action: Action, partner_action: Action) -> int:
+        return self.states[state].next[2 * (action == "D") + (partner_action == "D")]
+
+    def after(self, outcomes: Iterable[str]) -> State:
+        """The state reached by a history such as ``["CC", "CD"]``."""
+        state = self.states[0]
+        for outcome in outcomes:
+            state = self.states[state.next[OUTCOMES.index(outcome)]]
+        return state

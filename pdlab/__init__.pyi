@@ -1,0 +1,1 @@
+from .studies.play import play as play

@@ -1,0 +1,3 @@
+import typer
+
+replicate = typer.Typer()

@@ -1,0 +1,53 @@
+"""Results go to standard output; progress and remarks go to standard error."""
+
+import json
+import math
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from pdlab.cli.options import Format
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def emit(form: Format, table: "pd.DataFrame", data: Any, text: str | None = None) -> None:
+    """Print `data` as JSON, `table` as CSV or LaTeX, or `text` (by default the table)."""
+    from analysis import tables
+
+    if form is Format.json:
+        print(json.dumps(_plain(data), indent=2, allow_nan=False))
+    elif form is Format.csv:
+        print(tables.to_csv(table), end="")
+    elif form is Format.latex:
+        print(tables.to_latex(table))
+    else:
+        print(tables.to_text(table) if text is None else text)
+
+
+def _plain(value: Any) -> Any:
+    """`value` in JSON's own types, with null for a number that isn't finite."""
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if hasattr(value, "tolist"):
+        return _plain(value.tolist())
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[float, float], None]]:
+    """A bar with the time left. Studies take what it yields as `progress(done, total)`."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,4 @@
+import typer
+
+app = typer.Typer()
+replicate = typer.Typer()

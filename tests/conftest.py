@@ -1,0 +1,29 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import ROOT, need
+
+settings.register_profile(
+    "pdlab",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("pdlab")
+
+# No test may reach a developer's own account or database.
+os.environ["OPENAI_BASE_URL"] = "http://127.0.0.1:9/v1"
+os.environ["OPENAI_API_KEY"] = "test-key"
+os.environ.pop("DATABASE_URL", None)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of other researchers' data and published figures, beside the checkout."""
+    folder = ROOT.parent / "shared"
+    need(folder.is_dir(), "../shared, with the published data, is absent")
+    return folder
