@@ -10,6 +10,8 @@ from pd_game.errors import PdlabError, unknown
 from pd_game.player import Rules
 from pd_game.strategies import Strategy
 
+PlayerLike = str | Strategy | PlayerSource
+
 # Each module has prepare(name: PlayerName, rules: Rules) -> PlayerSource, and is imported on use.
 _KINDS = {
     "strategy": "bots.fixed",
@@ -20,7 +22,7 @@ _KINDS = {
 }
 
 
-def prepare(player: str | Strategy | PlayerSource, rules: Rules) -> PlayerSource:
+def prepare(player: PlayerLike, rules: Rules) -> PlayerSource:
     """Check a player's name, files and server now, so that making and playing it later works."""
     if isinstance(player, PlayerSource):
         return player

@@ -1,0 +1,1 @@
+"""The one engine under every study in which computer players meet."""
