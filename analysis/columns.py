@@ -1,0 +1,32 @@
+"""Finding the column that a user means, however they spell it."""
+
+import re
+from collections.abc import Iterable
+
+import pandas as pd
+
+from pd_game.errors import unknown
+
+
+def plain(name: object) -> str:
+    """`name` without letter case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", str(name).casefold())
+
+
+def find_column(table: pd.DataFrame, name: str) -> str:
+    """The column that `name` spells in any letter case, or that had this name in the file."""
+    if name in table:
+        return name
+    names = {str(column): column for column in table.columns}
+    originals = table.attrs.get("original_names", {})
+    known = [*names.items(), *((old, new) for old, new in originals.items() if new in table)]
+    for spelling, column in known + [(old.rpartition(".")[2], new) for old, new in known]:
+        if plain(spelling) == plain(name):
+            return str(column)
+    raise unknown("column", name, names)
+
+
+def find_columns(table: pd.DataFrame, names: str | Iterable[str]) -> list[str]:
+    """The columns of a list such as "r,delta", each once."""
+    wanted = names.split(",") if isinstance(names, str) else names
+    return list(dict.fromkeys(find_column(table, name.strip()) for name in wanted if name.strip()))

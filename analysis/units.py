@@ -1,0 +1,150 @@
+"""Who is one subject, and which subjects are independent of each other.
+
+Codes are arrays with an entry per row of the decision table, counting from 0 without gaps.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analysis.columns import find_column
+from pd_game.errors import PdlabError
+from pd_game.table import HUMAN
+
+Codes = NDArray[np.integer]
+Mask = NDArray[np.bool_]
+
+SUBJECT_KEY = ("treatment", "session", "subject")
+GROUP_KEY = ("treatment", "session", "matching_group")
+
+_KINDS = ("matching group", "lab session", "subject", "simulated run")
+_GROUP, _SESSION, _SUBJECT, _RUN = range(len(_KINDS))
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """The independent unit of each row. `units[rows]` gives the units of some rows."""
+
+    codes: Codes
+    kinds: pd.Categorical
+
+    def __getitem__(self, rows: Mask | Codes) -> "Units":
+        return Units(_dense(self.codes[rows]), self.kinds[rows])
+
+    @property
+    def count(self) -> int:
+        return int(self.codes.max(initial=-1)) + 1
+
+    @property
+    def name(self) -> str:
+        """Such as "matching group", or "lab session or simulated run" in mixed data."""
+        return " or ".join(self._names())
+
+    def __str__(self) -> str:
+        ending = "" if self.count == 1 else "s"
+        return f"{self.count:,} " + " or ".join(name + ending for name in self._names())
+
+    def _names(self) -> list[str]:
+        return [str(self.kinds.categories[code]) for code in np.unique(self.kinds.codes)]
+
+
+def combined_codes(table: pd.DataFrame, columns: Iterable[str]) -> Codes:
+    """A code for each combination of those `columns` that the table has, in their sort order.
+
+    A blank counts as a value of its own.
+    """
+    key, size = np.zeros(len(table), np.int64), 1
+    for name in columns:
+        if name not in table:
+            continue
+        if isinstance(table[name].dtype, pd.CategoricalDtype):
+            codes, values = table[name].array.codes, table[name].array.categories
+        else:
+            codes, values = pd.factorize(table[name], sort=True)
+        if size * (len(values) + 1) >= 2**62:
+            key, size = _dense(key).astype(np.int64), len(table)
+        key *= len(values) + 1
+        key += codes
+        key += 1
+        size *= len(values) + 1
+    return _dense(key)
+
+
+def subject_codes(table: pd.DataFrame) -> Codes:
+    """A code for each subject, who is identified within their treatment and lab session."""
+    return combined_codes(table, SUBJECT_KEY)
+
+
+def is_human(table: pd.DataFrame, column: str = "player_type") -> Mask:
+    """The rows of people; data that don't say are people's. Or ask about `partner_type`."""
+    if column not in table:
+        return np.ones(len(table), bool)
+    return np.asarray(table[column].isna() | (table[column] == HUMAN))
+
+
+def anywhere_in(codes: Codes, condition: Mask) -> Mask:
+    """For each row, whether `condition` holds in some row with the same code."""
+    found = np.zeros(int(codes.max(initial=-1)) + 1, bool)
+    found[codes[condition]] = True
+    return found[codes]
+
+
+def independent_units(table: pd.DataFrame, cluster: str | None = None) -> Units:
+    """The highest independent units in the data, or those that the column `cluster` names.
+
+    They are matching groups, else lab sessions, else subjects. Where people met only bots, each
+    person is a unit, with their bots. A matching group without people is a simulated run.
+    Give the whole table and index the result, since a part may hide who met whom.
+    """
+    if cluster is not None:
+        return _named_units(table, find_column(table, cluster))
+    groups = combined_codes(table, GROUP_KEY)
+    people = is_human(table)
+    has_people = anywhere_in(groups, people)
+    kinds = np.full(len(table), _SUBJECT, np.int8)
+    kinds[has_value(table, "session")] = _SESSION
+    kinds[has_value(table, "matching_group")] = _GROUP
+    kinds[~has_people & (kinds == _GROUP)] = _RUN
+    people_met = anywhere_in(groups, people & is_human(table, "partner_type"))
+    kinds[has_people & ~people_met] = _SUBJECT
+    if (alone := kinds == _SUBJECT).any():
+        owners = _owners(table, has_people & ~people)
+        groups = _dense(np.where(alone, owners + len(table), groups))
+    return Units(groups, pd.Categorical.from_codes(kinds, _KINDS))
+
+
+def has_value(table: pd.DataFrame, column: str) -> Mask:
+    """The rows in which `column` isn't blank; none if the table lacks it."""
+    return table[column].notna().to_numpy() if column in table else np.zeros(len(table), bool)
+
+
+def _named_units(table: pd.DataFrame, column: str) -> Units:
+    """Numbers may start again in each treatment, and groups' and subjects' in each session."""
+    if blanks := int(table[column].isna().sum()):
+        raise PdlabError(f"Can't cluster by {column}: it is blank in {blanks:,} rows.")
+    key, name = {
+        "subject": (SUBJECT_KEY, _KINDS[_SUBJECT]),
+        "matching_group": (GROUP_KEY, _KINDS[_GROUP]),
+        "session": (GROUP_KEY[:2], _KINDS[_SESSION]),
+    }.get(column, (("treatment", column), f"{column} cluster"))
+    kinds = pd.Categorical.from_codes(np.zeros(len(table), np.int8), [name])
+    return Units(combined_codes(table, key), kinds)
+
+
+def _owners(table: pd.DataFrame, bots: Mask) -> Codes:
+    """Codes of subjects, with the rows of `bots` given to the people they played."""
+    if "partner" not in table or not bots.any():
+        return subject_codes(table)
+    subject, partner = (table[name].astype("category") for name in ("subject", "partner"))
+    partner = partner.cat.set_categories(subject.cat.categories)
+    return subject_codes(table.assign(subject=subject.mask(bots & partner.notna(), partner)))
+
+
+def _dense(key: Codes) -> Codes:
+    """The rank of each key among the distinct ones."""
+    if len(key) and (key[1:] >= key[:-1]).all():
+        return np.cumsum(np.append(False, key[1:] != key[:-1]), dtype=np.int32)
+    return np.asarray(pd.factorize(key, sort=True)[0], np.int32)

@@ -1,0 +1,55 @@
+"""Options of the commands that read decision tables."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pdlab.cli.output import say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Files = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="FILE...", help="Choices as CSV, TSV, Excel, Stata, Parquet, z-Tree or oTree files."
+    ),
+]
+Columns = Annotated[
+    str | None,
+    typer.Option(
+        "--columns",
+        metavar="OURS=THEIRS,...",
+        help="Which column holds what, such as subject=id,supergame=match,action=coop.",
+    ),
+]
+Cooperate = Annotated[
+    str | None,
+    typer.Option("--cooperate", metavar="LABEL", help="The action that is cooperation, such as A."),
+]
+WindowOption = Annotated[
+    str | None,
+    typer.Option(
+        "--window",
+        metavar="WINDOW",
+        help="Score only some supergames: last:5, first:5, first-half, second-half, "
+        "after-round:110 or supergames:5-10.",
+    ),
+]
+WithBots = Annotated[
+    bool, typer.Option("--with-bots", help="Also score the bots that people played.")
+]
+WithStandIns = Annotated[
+    bool, typer.Option("--with-stand-ins", help="Also score choices made against a stand-in.")
+]
+
+
+def read_files(files: list[Path], columns: str | None, cooperate: str | None) -> "pd.DataFrame":
+    """The files as one decision table. Says what it took for what."""
+    from analysis.readers import read_decisions
+
+    decisions = read_decisions(files, columns=columns, cooperate=cooperate)
+    for note in decisions.attrs["notes"]:
+        say(note)
+    return decisions
