@@ -1,0 +1,1 @@
+"""Language models as players, through any OpenAI-compatible server."""

@@ -1,0 +1,87 @@
+"""Which server a player talks to, with which key, and keeping that key out of all text."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from bots.llm.options import Options
+from bots.names import PlayerName
+from pd_game.errors import PdlabError
+
+_OPENAI = "https://api.openai.com/v1"
+_SHORTEST_REAL_KEY = 8
+_LOOKS_LIKE_A_KEY = re.compile(
+    r"\b(sk|gsk|xai|hf)[-_][\w-]{20,}|\bAIza[\w-]{30,}"
+    r"|\"([\w-]*api[_-]?key|key|token|password|secret|authorization)\"\s*:",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """`usual` says that this is the server that the OPENAI_ environment variables are meant for."""
+
+    url: str
+    key_variable: str | None
+    usual: bool
+    key: str = field(repr=False)
+
+    def without_key(self, text: str) -> str:
+        """A reply without the key. Local servers' stock keys, such as "none", are plain words."""
+        return text.replace(self.key, "[key]") if len(self.key) >= _SHORTEST_REAL_KEY else text
+
+    def quote(self, error: str) -> str:
+        """One line of a server's error, without the key in full or with its middle starred out."""
+        error = self.without_key(error)
+        if self.key:
+            error = re.sub(rf"(?<!\w){re.escape(self.key)}(?!\w)", "[key]", error)
+        words = ("[key]" if "***" in word else word for word in error.split(maxsplit=200)[:200])
+        return "".join(filter(str.isprintable, " ".join(words)))[:400]
+
+
+def refuse_keys(name: PlayerName) -> None:
+    """Run before anything that may quote the name in a message."""
+    variables = ("OPENAI_API_KEY", name.options.get("key_env", ""))
+    keys = [os.environ.get(variable, "").strip() for variable in variables]
+    long_keys = [key for key in keys if len(key) >= 2 * _SHORTEST_REAL_KEY]
+    if _LOOKS_LIKE_A_KEY.search(name.text) or any(key in name.text for key in long_keys):
+        raise PdlabError(
+            "A player's name is exported, so it must not hold a key. Put the key in an "
+            "environment variable and name that with key_env=NAME."
+        )
+    if url := name.options.get("base_url"):
+        _checked(url, "base_url")
+
+
+def find_endpoint(options: Options) -> Endpoint:
+    """OPENAI_API_KEY goes to the usual server only. Any other gets a key through `key_env`."""
+    usual = (os.environ.get("OPENAI_BASE_URL", "").strip() or _OPENAI).rstrip("/")
+    url = options.base_url.rstrip("/") or _checked(usual, "OPENAI_BASE_URL")
+    variable = options.key_env or ("OPENAI_API_KEY" if url == usual else None)
+    key = os.environ.get(variable, "").strip() if variable else ""
+    if not key and (options.key_env or url == _OPENAI):
+        raise PdlabError(
+            f"There is no key for {url}: set the environment variable "
+            f"{variable or 'that you name with key_env=NAME'}. A server of your own needs no key; "
+            "give its address in OPENAI_BASE_URL, or with base_url= in the player's name."
+        )
+    if not re.fullmatch(r"[!-~]*", key):
+        raise PdlabError(f"The key in {variable} has a space or a special character. Copy it anew.")
+    return Endpoint(url, variable, url == usual, key)
+
+
+def _checked(url: str, what: str) -> str:
+    if re.search(r"[@?#]", url):
+        raise PdlabError(
+            f"{what} is stored with the results, so it must hold no user, password or query. Put "
+            "the key in an environment variable and name that with key_env=NAME."
+        )
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or not re.fullmatch(r"[!-~]+", url):
+        raise PdlabError(f"{what} must be an address such as http://127.0.0.1:8080/v1.")
+    return url

@@ -1,0 +1,75 @@
+"""The forms a reply must take. Nothing is ever read out of the reasoning."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from bots.llm.options import Output
+
+_EMPHASIS = str.maketrans("", "", "*`")
+
+
+@dataclass(frozen=True)
+class Form:
+    """A JSON object with `fields` after the reasoning, or a last line ``KEYWORD: a; b``."""
+
+    output: Output
+    keyword: str
+    fields: dict[str, dict[str, Any]]
+    reasoning_characters: int | None = None
+
+    def request_fields(self) -> dict[str, Any]:
+        if self.output == "line":
+            return {}
+        limit = {"maxLength": self.reasoning_characters} if self.reasoning_characters else {}
+        properties = {"reasoning": {"type": "string", **limit}, **self.fields}
+        schema = {
+            "type": "object",
+            "properties": properties,
+            "required": list(properties),
+            "additionalProperties": False,
+        }
+        described = {"name": self.keyword, "strict": True, "schema": schema}
+        return {"response_format": {"type": "json_schema", "json_schema": described}}
+
+    def read(self, reply: str) -> list[Any] | None:
+        """A value for each field, or None unless the reply has exactly this form."""
+        texts = self._from_json(reply) if self.output == "schema" else self._from_line(reply)
+        if len(texts) != len(self.fields):
+            return None
+        values = [_value(*pair) for pair in zip(texts, self.fields.values(), strict=True)]
+        return None if None in values else values
+
+    def _from_json(self, reply: str) -> list[str]:
+        try:
+            pairs = json.loads(reply, object_pairs_hook=tuple)
+        except (ValueError, RecursionError):
+            return []
+        if not isinstance(pairs, tuple) or len(content := dict(pairs)) < len(pairs):
+            return []
+        return [str(content[name]) for name in self.fields if content.get(name) is not None]
+
+    def _from_line(self, reply: str) -> list[str]:
+        last = reply.strip().rpartition("\n")[2].translate(_EMPHASIS)
+        keyword, _, rest = last.partition(":")
+        if keyword.strip().casefold() != self.keyword:
+            return []
+        return rest.strip().removesuffix(".").split(";")
+
+
+def choice_form(output: Output, labels: tuple[str, ...], characters: int | None) -> Form:
+    return Form(output, "choice", {"choice": {"type": "string", "enum": list(labels)}}, characters)
+
+
+def answers_form(output: Output, questions: int, characters: int | None) -> Form:
+    fields = {f"answer_{number}": {"type": "number"} for number in range(1, questions + 1)}
+    return Form(output, "answers", fields, characters)
+
+
+def _value(text: str, field: dict[str, Any]) -> str | float | None:
+    text = text.strip().casefold()
+    if "enum" in field:
+        return next((label for label in field["enum"] if label.casefold() == text), None)
+    number = re.fullmatch(r"(-?\d{1,20}(?:\.\d+)?(?:e[-+]\d{1,2})?) ?%?", text)
+    return float(number[1]) if number else None

@@ -1,0 +1,130 @@
+"""A model as all players of one name reach it: the store first, then the budget and the server."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Protocol
+
+from bots.llm.forms import Form, choice_form
+from bots.llm.options import Options, Output
+from bots.llm.replies import Message, Reply, Request, RunStopped, Unfinished
+from bots.llm.store import Log, conversation_files, fingerprint, read_records, requests_folder
+from bots.llm.usage import Meter, Usage
+from pd_game.errors import PdlabError, warn
+from pd_game.player import PlayerFailure
+from pd_game.seeds import derive_seed
+
+_CHECK = [{"role": "user", "content": "This is a test of the connection. Just answer OK."}]
+
+
+class Sender(Protocol):
+    url: str
+
+    def send(self, request: Request, *, checking: bool = False) -> Reply: ...
+
+    def greet(self) -> None: ...
+
+    def interrupt(self, reason: str) -> None: ...
+
+
+class Model:
+    """Without a `sender` it is offline. In a dry run nothing is written to the store."""
+
+    def __init__(
+        self, name: str, model: str, options: Options, sender: Sender | None, dry: bool = False
+    ) -> None:
+        self.name = name
+        self.options = options
+        self.settings = options.settings(model)
+        self.sender = sender
+        self._writes = bool(options.store and sender and not dry)
+        if self._writes:
+            _make_store(options.store)
+        self.meter = Meter(options, self._stored_usage())
+        self.output = self._check()
+
+    def log(self, title: str, identity: object, about: Mapping[str, str]) -> Log | None:
+        """The file of the conversation that `identity` tells apart from all others."""
+        if not self.options.store:
+            return None
+        file = f"{title}-{fingerprint([self.name, identity])[:16]}.jsonl"
+        return Log(requests_folder(self.options.store) / file, {"player": self.name, **about})
+
+    def request(self, messages: list[Message], form: Form, seed: int) -> Request:
+        request = {**self.settings, **form.request_fields(), "messages": messages}
+        if self.options.send_seed:
+            request["seed"] = derive_seed(seed, "request", len(messages)) % 2**31
+        return request
+
+    def reply(self, request: Request, log: Log | None, checking: bool = False) -> Reply:
+        stored = log.find(request) if log else None
+        if stored and stored.reply:
+            return stored.reply
+        if self.sender is None:
+            if stored:
+                raise PlayerFailure(str(stored.error))
+            raise Unfinished(
+                f"{self.options.store} has no stored reply for this move. A replay needs the "
+                "same players, game and seed."
+            )
+        with self.meter.reserve(request):
+            try:
+                reply = self.sender.send(request, checking=checking)
+            except PlayerFailure as failure:
+                self._keep(log, request, str(failure))
+                raise
+            self.meter.add(reply.tokens)
+        self._keep(log, request, reply)
+        return reply
+
+    def _keep(self, log: Log | None, request: Request, outcome: Reply | str) -> None:
+        if log and self.sender and self._writes:
+            try:
+                log.add(request, self.sender.url, outcome)
+            except OSError as error:
+                raise RunStopped(f"Can't write to {error.filename}: {error.strerror}.") from None
+
+    def _stored_usage(self) -> Usage:
+        usage = Usage()
+        for path in conversation_files(self.options.store) if self.options.store else ():
+            for record in read_records(path):
+                if record.reply and record.about.get("player") == self.name:
+                    usage = usage.plus(record.reply.tokens)
+        return usage
+
+    def _check(self) -> Output:
+        """Try the server with the player's own settings, and see if it has structured output."""
+        log, wanted = self.log("check", "", {}), self.options.output
+        outputs: list[Output] = ["schema", "line"] if wanted == "auto" else [wanted]
+        characters = self.options.reasoning_characters
+        requests = {
+            output: self.request(_CHECK, choice_form(output, ("OK",), characters), 0)
+            for output in outputs
+        }
+        for output, request in requests.items():
+            if log and (stored := log.find(request)) and stored.reply:
+                if self.sender:
+                    self.sender.greet()
+                return self._settle(output, stored.reply)
+        if self.sender is None:
+            raise PdlabError(f"{self.options.store} has no stored replies of {self.name}.")
+        for output, request in requests.items():
+            try:
+                return self._settle(output, self.reply(request, log, checking=True))
+            except PlayerFailure as failure:
+                reason = str(failure)
+        raise RunStopped(f"{self.name} can't play. {reason}")
+
+    def _settle(self, output: Output, reply: Reply) -> Output:
+        if self.options.output != "auto":
+            return output
+        if output == "schema" and reply.text.lstrip()[:1] in ("{", ""):
+            return output
+        warn(f"{self.name} has no structured output, so its choice is read from a final line.")
+        return "line"
+
+
+def _make_store(store: str | Path) -> None:
+    try:
+        requests_folder(store).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PdlabError(f"Can't make the store {store}: {error.strerror}.") from None

@@ -1,0 +1,119 @@
+"""The store: a file of JSON lines for each conversation, and a line for each request.
+
+A reply is found by the whole request within its own conversation's file, so games never share
+one. A line holds only the messages added since the request that it comes `after`.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from bots.llm.replies import Message, Reply, Request
+from pd_game.errors import PdlabError
+from pd_game.validation import validated
+
+STORE_VERSION = 1
+
+
+class Record(BaseModel):
+    version: int
+    key: str
+    after: str | None
+    time: str
+    server: str
+    about: dict[str, str]
+    settings: dict[str, Any]
+    messages: list[Message]
+    reply: Reply | None = None
+    error: str | None = None
+
+
+def fingerprint(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def check_version(content: object, where: str) -> None:
+    version = content.get("version") if isinstance(content, dict) else None
+    if isinstance(version, int) and version > STORE_VERSION:
+        raise PdlabError(
+            f"{where} has format version {version}, and this pdlab reads up to {STORE_VERSION}. "
+            "Update pdlab."
+        )
+
+
+def requests_folder(store: str | Path) -> Path:
+    return Path(store) / "requests"
+
+
+def conversation_files(store: str | Path) -> list[Path]:
+    return sorted(requests_folder(store).glob("*.jsonl"))
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    """A last line without its line break was cut off by a kill, and doesn't count."""
+    for number, line in enumerate(path.read_bytes().split(b"\n")[:-1], 1):
+        where = f"{path}, line {number}"
+        if not line.strip():
+            continue
+        try:
+            content = json.loads(line)
+        except (ValueError, RecursionError):
+            raise PdlabError(
+                f"{where} is damaged. Restore the file, or delete it to have that conversation "
+                "asked for again."
+            ) from None
+        check_version(content, where)
+        yield validated(Record, content, where)
+
+
+class Log:
+    """One conversation's file. `about` says whose it is."""
+
+    def __init__(self, path: Path, about: Mapping[str, str]) -> None:
+        self._path = path
+        self._about = dict(about)
+        self._records = {}
+        for record in read_records(path) if path.exists() else ():
+            self._records[record.key] = record
+        self._last_key: str | None = None
+        self._last_messages: list[Message] = []
+
+    def find(self, request: Request) -> Record | None:
+        record = self._records.get(fingerprint(request)) if self._records else None
+        if record and record.reply:
+            self._last_key, self._last_messages = record.key, request["messages"]
+        return record
+
+    def add(self, request: Request, server: str, outcome: Reply | str) -> None:
+        """Append the request with its reply, or with the error it met."""
+        messages, known = request["messages"], len(self._last_messages)
+        follows = messages[:known] == self._last_messages
+        record = Record(
+            version=STORE_VERSION,
+            key=fingerprint(request),
+            after=self._last_key if follows else None,
+            time=datetime.now(UTC).isoformat(timespec="seconds"),
+            server=server,
+            about=self._about,
+            settings={name: value for name, value in request.items() if name != "messages"},
+            messages=messages[known:] if follows else messages,
+            reply=outcome if isinstance(outcome, Reply) else None,
+            error=outcome if isinstance(outcome, str) else None,
+        )
+        self._append(record.model_dump_json().encode() + b"\n")
+        if record.reply:
+            self._last_key, self._last_messages = record.key, messages
+
+    def _append(self, line: bytes) -> None:
+        with self._path.open("a+b") as file:
+            if file.tell():
+                file.seek(-1, os.SEEK_END)
+                if file.read(1) != b"\n":
+                    file.truncate(self._path.read_bytes().rfind(b"\n") + 1)
+            file.write(line)

@@ -1,0 +1,112 @@
+"""Transcripts: from the notes that the lab keeps with each move, and from a store."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from bots.llm.replies import Tokens
+from bots.llm.store import STORE_VERSION, Record, check_version, conversation_files, read_records
+from pd_game.errors import PdlabError
+from pd_game.validation import validated
+
+
+class Line(BaseModel):
+    role: str
+    text: str
+    thinking: str = ""
+    tokens: Tokens | None = None
+
+
+class Notes(BaseModel):
+    """The messages that one move added to the conversation."""
+
+    version: int = STORE_VERSION
+    settings: dict[str, Any]
+    about: dict[str, str]
+    lines: list[Line]
+    failure: str = ""
+
+
+def read_notes(notes: str) -> Notes:
+    where = "A language model's stored move"
+    try:
+        content = json.loads(notes)
+    except ValueError:
+        raise PdlabError(f"{where} is damaged.") from None
+    check_version(content, where)
+    return validated(Notes, content, where)
+
+
+def rows_from_notes(notes: str) -> list[dict[str, str]]:
+    """A row for each message of a move, all with the same keys. A failure is a row too."""
+    if not notes:
+        return []
+    move = read_notes(notes)
+    failure = [Line(role="failure", text=move.failure)] if move.failure else []
+    return [
+        {
+            "role": line.role,
+            "text": line.text,
+            "thinking": line.thinking,
+            "model": str(move.settings.get("model", "")),
+            "settings": json.dumps(move.settings),
+            **move.about,
+            **{
+                f"{kind}_tokens": str(getattr(line.tokens, kind, ""))
+                for kind in ("input", "output", "reasoning")
+            },
+        }
+        for line in [*move.lines, *failure]
+    ]
+
+
+def write_transcripts(store: str | Path) -> list[Path]:
+    """Write each conversation of a store as a text file in its folder ``transcripts``."""
+    files = [path for path in conversation_files(store) if not path.name.startswith("check-")]
+    if not files:
+        raise PdlabError(f"{store} holds no stored conversations.")
+    folder = Path(store) / "transcripts"
+    folder.mkdir(exist_ok=True)
+    written = []
+    for file in files:
+        if records := list(read_records(file)):
+            written.append(folder / f"{file.stem}.txt")
+            written[-1].write_text("\n\n".join(_paragraphs(records)) + "\n", encoding="utf-8")
+    return written
+
+
+def _paragraphs(records: list[Record]) -> Iterator[str]:
+    last = None
+    for record in records:
+        follows = last is not None and record.after == last
+        if last is None or record.about != records[0].about:
+            facts = {**record.about, "server": record.server, "time": record.time}
+            yield "\n".join(f"{name}: {value}" for name, value in facts.items())
+        if last is not None and not follows:
+            yield "=== The conversation is taken up again from an earlier point ==="
+        for message in record.messages[1:] if follows else record.messages:
+            yield _block(message["role"], message["content"])
+        if reply := record.reply:
+            if reply.thinking:
+                yield _block("assistant, thinking", reply.thinking)
+            role = f"assistant (unusable: {reply.fault})" if reply.fault else "assistant"
+            yield _block(role, _spelled_out(reply.text or reply.refusal))
+            last = record.key
+        else:
+            yield _block("error", str(record.error))
+
+
+def _block(role: str, text: str) -> str:
+    """Indented, so that no reply can pass for a heading."""
+    lines = ("".join(filter(str.isprintable, line.expandtabs())) for line in text.splitlines())
+    return "\n".join([f"--- {role} ---", *(f"  {line}".rstrip() for line in lines)])
+
+
+def _spelled_out(reply: str) -> str:
+    try:
+        return "\n".join(f"{name}: {value}" for name, value in json.loads(reply).items())
+    except (ValueError, AttributeError, RecursionError):
+        return reply
