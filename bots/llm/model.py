@@ -36,8 +36,9 @@ class Model:
         self.options = options
         self.settings = options.settings(model)
         self.sender = sender
-        self._writes = bool(options.store and sender and not dry)
-        if self._writes:
+        self.dry = dry
+        self.writes = bool(options.store and sender and not dry)
+        if self.writes:
             _make_store(options.store)
         self.meter = Meter(options, self._stored_usage())
         self.output = self._check()
@@ -63,8 +64,8 @@ class Model:
             if stored:
                 raise PlayerFailure(str(stored.error))
             raise Unfinished(
-                f"{self.options.store} has no stored reply for this move. A replay needs the "
-                "same players, game and seed."
+                f"{Unfinished.MARK} {self.options.store} has no reply for this move. The run "
+                "stopped early, or had other players, another game or another seed."
             )
         with self.meter.reserve(request):
             try:
@@ -77,7 +78,7 @@ class Model:
         return reply
 
     def _keep(self, log: Log | None, request: Request, outcome: Reply | str) -> None:
-        if log and self.sender and self._writes:
+        if log and self.sender and self.writes:
             try:
                 log.add(request, self.sender.url, outcome)
             except OSError as error:

@@ -1,6 +1,7 @@
 """The player ``llm:MODEL``."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 from bots.llm.conversation import ModelPlayer
 from bots.llm.dry_run import DrySender
@@ -8,6 +9,7 @@ from bots.llm.endpoint import find_endpoint, refuse_keys
 from bots.llm.model import Model, Sender
 from bots.llm.options import Options, player_type
 from bots.llm.prompts import Labels, Prompts, Templates
+from bots.llm.store import keep_templates, stored_templates
 from bots.names import PlayerName
 from bots.source import PlayerSource, Seat
 from pd_game.errors import PdlabError
@@ -19,6 +21,19 @@ class ModelSource(PlayerSource):
     """`model` has the usage so far."""
 
     model: Model = field(kw_only=True)
+    templates: Templates = field(kw_only=True, repr=False)
+
+    @classmethod
+    def of(cls, model: Model, templates: Templates, rules: Rules) -> Self:
+        """`rules` name the conversations in the store. Players are told theirs by `begin`."""
+        return cls(
+            model.name,
+            lambda seat: ModelPlayer(model, templates, rules, seat),
+            waits=True,
+            concurrency=model.options.concurrency,
+            model=model,
+            templates=templates,
+        )
 
 
 def prepare(name: PlayerName, rules: Rules, dry_run: bool = False) -> ModelSource:
@@ -26,41 +41,43 @@ def prepare(name: PlayerName, rules: Rules, dry_run: bool = False) -> ModelSourc
 
     The players of a dry run reach no server and always cooperate: only their usage means anything.
     """
-    options, templates = read_player(name, rules)
-    return source_for(connect(name, options, dry_run), templates, rules)
-
-
-def read_player(name: PlayerName, rules: Rules) -> tuple[Options, Templates]:
-    """All the checks that need no server."""
     refuse_keys(name)
     if not name.argument:
         raise PdlabError("Name the model after the colon: llm:MODEL.")
-    options = name.read_options(Options)
-    templates = Templates.load(options.prompts, options.persona)
+    options, label = name.read_options(Options), player_type(name)
+    templates = _templates(label, options)
     prompts = Prompts(templates, rules, Labels.at(Seat(0), options.labels))
     if options.control_questions and not prompts.questions():
         raise PdlabError(f"{options.prompts} has no questions. Say control_questions=false.")
-    return options, templates
-
-
-def connect(name: PlayerName, options: Options, dry_run: bool = False) -> Model:
-    sender: Sender | None = None
     if dry_run:
         options = options.model_copy(update={"budget": None})
-        sender = DrySender(options)
-    elif not options.offline:
-        endpoint = find_endpoint(options)
-        from bots.llm.server import Server  # Importing openai takes over a second.
-
-        sender = Server(endpoint, options)
-    return Model(player_type(name), name.argument, options, sender, dry_run)
+    model = Model(label, name.argument, options, _sender(options, dry_run), dry_run)
+    if model.writes:
+        keep_templates(options.store, label, templates)
+    return ModelSource.of(model, templates, rules)
 
 
-def source_for(model: Model, templates: Templates, rules: Rules) -> ModelSource:
-    return ModelSource(
-        model.name,
-        lambda seat: ModelPlayer(model, templates, rules, seat),
-        waits=True,
-        concurrency=model.options.concurrency,
-        model=model,
-    )
+def _templates(label: str, options: Options) -> Templates:
+    """A store keeps its templates, so that a run resumes and replays under any later pdlab."""
+    texts = stored_templates(options.store, label) if options.store else None
+    if texts is None:
+        return Templates.load(options.prompts, options.persona)
+    stored = Templates(texts, options.persona)
+    edited = options.prompts and not options.offline
+    if edited and Templates.load(options.prompts, options.persona) != stored:
+        raise PdlabError(
+            f"The templates in {options.prompts} have changed since {options.store} was begun. "
+            "Change them back to resume it, or store the new run in another folder."
+        )
+    return stored
+
+
+def _sender(options: Options, dry_run: bool) -> Sender | None:
+    if dry_run:
+        return DrySender(options)
+    if options.offline:
+        return None
+    endpoint = find_endpoint(options)
+    from bots.llm.server import Server  # Importing openai takes over a second.
+
+    return Server(endpoint, options)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -127,6 +128,15 @@ class Prompts:
             for line in self.fill(name).splitlines()
             if line.strip()
         ]
+
+
+def write_prompts(folder: str | Path) -> list[Path]:
+    """Copy the built-in templates into `folder`, for a player's option ``prompts``."""
+    folder = Path(folder)
+    if any(folder.glob("*.txt")):
+        raise PdlabError(f"{folder} has .txt files already. Name a new or empty folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    return [Path(shutil.copyfile(path, folder / path.name)) for path in BUILT_IN.glob("*.txt")]
 
 
 def _question(template: str, line: str) -> tuple[str, float]:

@@ -55,6 +55,9 @@ class RunStopped(PdlabError):
 class Unfinished(PlayerFailure):
     """The game could go on, but the budget is spent or, offline, the stored replies end."""
 
+    MARK = "Unfinished:"
+    """How its reason starts."""
+
 
 def estimate_input(request: Request) -> int:
     characters = sum(len(message["content"]) for message in request["messages"])

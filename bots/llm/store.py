@@ -14,11 +14,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from bots.llm.prompts import Templates
 from bots.llm.replies import Message, Reply, Request
 from pd_game.errors import PdlabError
-from pd_game.validation import validated
+from pd_game.validation import Model, read_json, validated
 
 STORE_VERSION = 1
+_MOST_BYTES = 50_000_000
 
 
 class Record(BaseModel):
@@ -70,6 +72,47 @@ def read_records(path: Path) -> Iterator[Record]:
             ) from None
         check_version(content, where)
         yield validated(Record, content, where)
+
+
+class _StoredPrompts(BaseModel):
+    version: int
+    player: str
+    prompt_version: str
+    templates: dict[str, str]
+
+
+def stored_templates(store: str, player: str) -> dict[str, str] | None:
+    """The templates with which `player` began in this store."""
+    path = _prompts_file(store, player)
+    return read_stored(path, _StoredPrompts).templates if path.exists() else None
+
+
+def keep_templates(store: str, player: str, templates: Templates) -> None:
+    if not (path := _prompts_file(store, player)).exists():
+        content = _StoredPrompts(
+            version=STORE_VERSION,
+            player=player,
+            prompt_version=templates.version,
+            templates=dict(sorted(templates.texts.items())),
+        )
+        write_stored(path, content)
+
+
+def _prompts_file(store: str, player: str) -> Path:
+    return requests_folder(store) / f"prompts-{fingerprint(player)[:16]}.json"
+
+
+def read_stored(path: Path, model: type[Model]) -> Model:
+    content = read_json(path, _MOST_BYTES)
+    check_version(content, str(path))
+    return validated(model, content, str(path))
+
+
+def write_stored(path: Path, content: BaseModel) -> None:
+    """The file is whole or absent, whenever the process is killed."""
+    part = path.with_suffix(".part")
+    part.write_text(content.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    part.replace(path)
 
 
 class Log:

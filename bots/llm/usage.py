@@ -78,7 +78,7 @@ class Meter:
                 self._changed.wait()
             else:
                 self._spent = True  # For good, or the rest would go on the first moves of games.
-        raise Unfinished(f"The budget of {budget:g} is used up.")
+        raise Unfinished(f"{Unfinished.MARK} the budget of {budget:g} is used up.")
 
     def _price(self, input_tokens: int, output_tokens: int) -> float:
         prices = self._options.input_price or 0, self._options.output_price or 0

@@ -1,0 +1,96 @@
+"""What the language models in a study use and cost, or would in a dry run."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from bots.llm.dry_run import assumed_reasoning
+from bots.llm.model import Model
+from bots.llm.player import ModelSource
+from bots.llm.player import prepare as prepare_model
+from bots.names import PlayerName
+from bots.registry import PlayerLike, prepare
+from bots.source import PlayerSource
+from pd_game.errors import PdlabError
+from pd_game.player import Rules
+
+_FURTHER_REASONING = 1000
+
+
+def prepare_players(
+    players: Sequence[PlayerLike], rules: Rules, seed: int | None, dry_run: bool = False
+) -> tuple[PlayerSource, ...]:
+    """A model that is named twice is prepared once, so that its budget covers both seats."""
+    names = {text: PlayerName.parse(text) for text in players if isinstance(text, str)}
+    names = {text: name for text, name in names.items() if name.kind == "llm"}
+    if dry_run and not names:
+        raise PdlabError("A dry run costs the requests of llm: players, and there is none.")
+    if dry_run and any(isinstance(player, ModelSource) for player in players):
+        raise PdlabError("A dry run needs each language model's name, not a prepared player.")
+    if seed is None and not dry_run and any(name.options.get("store") for name in names.values()):
+        raise PdlabError(
+            "With store=, give a seed. The same seed takes up the same games where they stopped; "
+            "another one plays new games."
+        )
+    models = {text: prepare_model(name, rules, dry_run) for text, name in names.items()}
+    return tuple(prepare(models.get(p, p) if isinstance(p, str) else p, rules) for p in players)
+
+
+def usage_of(sources: Iterable[PlayerSource]) -> list[dict[str, Any]]:
+    """For each model, this run's new requests, and the totals with those that were stored."""
+    models = dict.fromkeys(source.model for source in sources if isinstance(source, ModelSource))
+    return [_usage(model) for model in models]
+
+
+def _usage(model: Model) -> dict[str, Any]:
+    meter, options = model.meter, model.options
+    usage = {
+        "player": model.name,
+        "dry_run": model.dry,
+        **asdict(meter.new),
+        "cost": meter.cost(meter.new),
+        "total": {**asdict(meter.total), "cost": meter.cost(meter.total)},
+    }
+    if model.dry:
+        price = options.output_price
+        further = None if price is None else meter.new.calls * _FURTHER_REASONING * price / 1e6
+        usage["assumed"] = {
+            "reply_tokens": options.reply_tokens,
+            "reasoning_tokens": assumed_reasoning(options),
+        }
+        usage["cost_of_1000_more_reasoning_tokens"] = further
+    return usage
+
+
+def describe_usage(usage: dict[str, Any]) -> str:
+    """One entry of `usage_of`, in sentences."""
+    verb = "would use about" if usage["dry_run"] else "used"
+    sentences = [f"{usage['player']} {verb} {_amounts(usage)}."]
+    if usage["total"]["calls"] > usage["calls"]:
+        sentences.append(f"With the stored replies, that makes {_amounts(usage['total'])}.")
+    if usage["dry_run"]:
+        sentences.append(
+            "This assumes reply_tokens={reply_tokens} and reasoning_tokens={reasoning_tokens} in "
+            "each call, and that nothing is asked twice.".format(**usage["assumed"])
+        )
+        further = usage["cost_of_1000_more_reasoning_tokens"]
+        sentences.append(
+            "For the cost, give input_price and output_price, per million tokens."
+            if further is None
+            else f"Each 1,000 more reasoning tokens a call would add {_money(further)}."
+        )
+    elif estimated := usage["total"]["estimated_calls"]:
+        sentences.append(f"The server counted no tokens for {estimated:,} calls: we estimate them.")
+    return " ".join(sentences)
+
+
+def _amounts(usage: dict[str, Any]) -> str:
+    text = (
+        "{calls:,} calls, {input_tokens:,} input tokens and {output_tokens:,} output tokens "
+        "({reasoning_tokens:,} of them reasoning)".format(**usage)
+    )
+    return text if usage["cost"] is None else f"{text}, at a cost of {_money(usage['cost'])}"
+
+
+def _money(amount: float) -> str:
+    return f"{amount:.4f}" if 0 < amount < 1 else f"{amount:,.2f}"
