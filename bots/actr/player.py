@@ -1,0 +1,60 @@
+"""The players ``actr:AGENT?decay=0.5&noise=0.25``."""
+
+from collections.abc import Callable
+from functools import partial
+
+from bots.actr import agents
+from bots.actr.parameters import ModelerParameters, Parameters, PerspectiveParameters
+from bots.names import PlayerName
+from bots.source import PlayerSource
+from pd_game.catalogue import strategy_set
+from pd_game.errors import PdlabError, unknown
+from pd_game.game import OUTCOMES
+from pd_game.player import Player, Rules
+
+AGENTS = {
+    "self-payoff": "Recalls an outcome of each of its own moves, and plays the one that paid more.",
+    "opponent-perspective": "Works out the partner's better move from memory, and plays the same.",
+    "modeler": "Recalls what the partner did after the last outcome, and plays the same.",
+    "look-ahead": "A modeler that also predicts the answer to each move, and plans two rounds.",
+    "multi-perspective": "Plans two rounds against the candidate strategy that has fitted best.",
+}
+
+MOST_ROUNDS = 50_000
+"""In one agent's life. Each move sums over the whole past, so n rounds cost n² steps."""
+
+
+def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
+    agent = name.argument.lower().replace("_", "-")
+    if agent not in AGENTS:
+        raise unknown("player", f"actr:{name.argument}", (f"actr:{known}" for known in AGENTS))
+    create = _creator(agent, name)
+    options = "".join(name.text.partition("?")[1:]) if name.options else ""
+    return PlayerSource(f"actr:{agent}{options}", lambda seat: create(seat.seed))
+
+
+def _creator(agent: str, name: PlayerName) -> Callable[[int], Player]:
+    if agent in ("modeler", "look-ahead"):
+        modeling = name.read_options(ModelerParameters)
+        return partial(
+            agents.Modeler if agent == "modeler" else agents.LookAhead,
+            parameters=modeling,
+            start=modeling.starting_memory(agents.TRANSITIONS),
+        )
+    if agent == "multi-perspective":
+        perspectives = name.read_options(PerspectiveParameters)
+        candidates = strategy_set(perspectives.candidates)
+        if mixed := [candidate.name for candidate in candidates if not candidate.is_pure]:
+            raise PdlabError(f"A candidate must be a pure strategy, and {mixed[0]} isn't.")
+        return partial(
+            agents.MultiPerspective,
+            parameters=perspectives,
+            start=perspectives.starting_memory([candidate.name for candidate in candidates]),
+            candidates=candidates,
+        )
+    parameters = name.read_options(Parameters)
+    return partial(
+        agents.SelfPayoff if agent == "self-payoff" else agents.OpponentPerspective,
+        parameters=parameters,
+        start=parameters.starting_memory(OUTCOMES),
+    )
