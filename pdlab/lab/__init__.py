@@ -1,0 +1,1 @@
+"""A lab folder: making one, serving it, and keeping its data safe."""
