@@ -1,0 +1,147 @@
+"""From a file's labels for the two actions to C and D."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.columns import plain
+from analysis.readers.cells import relabel, used
+from analysis.readers.sheet import Sheet, listed, quoted
+from pd_game.errors import PdlabError
+
+ACTIONS = ("action", "partner_action", "intended_action")
+ACTION_TYPE = pd.CategoricalDtype(["C", "D"])
+
+_WORDS = dict.fromkeys(
+    ("c", "coop", "cooperate", "cooperated", "cooperates", "cooperation", "co-operate"), "C"
+) | dict.fromkeys(("d", "defect", "defected", "defects", "defection"), "D")
+_TRUTHS = dict.fromkeys(("1", "true", "wahr"), True) | dict.fromkeys(
+    ("0", "false", "falsch"), False
+)
+_ANSWERS = _TRUTHS | {"yes": True, "no": False}
+
+
+def code_actions(sheet: Sheet, cooperate: str | None) -> None:
+    """Recode the action columns. `cooperate` is the label of cooperation, if the user gave it."""
+    columns = {
+        name: relabel(sheet.table[name], _spelling) for name in ACTIONS if name in sheet.table
+    }
+    counts = pd.concat([column.value_counts() for column in columns.values()])
+    counts = counts.groupby(counts.index.astype("str")).sum().sort_values(ascending=False)
+    seen = list(counts.index)
+    if cooperate is None and "cooperate_label" in sheet.table and _is_counterbalanced(sheet, seen):
+        _code_by_row(sheet, columns)
+        return
+    codings = {}
+    for name, column in columns.items():
+        coding = _chosen(sheet, cooperate, seen) or _usual(_header(sheet, name), seen)
+        if not set(used(column)) <= set(coding):
+            raise _unknown_action(sheet, name, column.notna() & ~column.isin(coding), coding, seen)
+        codings[name] = {
+            label: coding[spelling]
+            for label, spelling in zip(*_as_written(sheet.table[name]), strict=True)
+        }
+    for name, coding in codings.items():
+        recoded = relabel(sheet.table[name], lambda labels: labels.map(coding))  # noqa: B023
+        sheet.table[name] = recoded.cat.set_categories(ACTION_TYPE.categories)
+    _say_coding(sheet, codings)
+
+
+def _spelling(labels: pd.Series) -> pd.Series:
+    return labels.str.lower().str.replace(r"^(-?\d+)\.0*$", r"\1", regex=True)
+
+
+def _as_written(column: pd.Series) -> tuple[pd.Series, pd.Series]:
+    labels = used(column)
+    return labels, _spelling(labels)
+
+
+def _header(sheet: Sheet, name: str) -> str:
+    return next((old for old, new in sheet.original_names.items() if new == name), name)
+
+
+def _usual(header: str, seen: list[str]) -> dict[str, str]:
+    """Words, and 1 or 0 as the answer to the header: cooperation, unless it says "defect"."""
+    field = plain(header.rpartition(".")[2])
+    defects, cooperates = "defect" in field, "coop" in field
+    if defects == cooperates and seen == ["1"]:  # The other label may as well be 2 as 0.
+        return _WORDS
+    truths = _ANSWERS if defects != cooperates else _TRUTHS
+    inverted = defects and not cooperates
+    return _WORDS | {label: "C" if truth != inverted else "D" for label, truth in truths.items()}
+
+
+def _chosen(sheet: Sheet, cooperate: str | None, seen: list[str]) -> dict[str, str]:
+    """The user's label is C and the commonest other one is D."""
+    if cooperate is None:
+        return {}
+    label = _spelling(pd.Series([str(cooperate).strip()]))[0]
+    if label in seen:
+        return {label: "C"} | dict.fromkeys([other for other in seen if other != label][:1], "D")
+    if set(seen) <= set(_WORDS):  # One of several files, or read before.
+        return {}
+    raise PdlabError(
+        f"{sheet.name}: --cooperate is {quoted(cooperate)}, but the actions are "
+        f"{listed(sorted(used(sheet.table['action'])), 6)}."
+    )
+
+
+def _unknown_action(
+    sheet: Sheet, name: str, rows: pd.Series, coding: dict[str, str], seen: list[str]
+) -> PdlabError:
+    row = sheet.first(rows)
+    found = f"the {name.replace('_', ' ')} is {sheet.cell(row, name)}"
+    if len(coding) <= 2:
+        return sheet.fault(row, f"{found}; expected {' or '.join(coding).upper()}.")
+    if {coding.get(label) for label in seen} >= {"C", "D"} and seen[0] in coding:
+        return sheet.fault(row, f"{found}; expected C or D (also 1 or 0).")
+    return sheet.fault(
+        row,
+        f"{found}; expected C or D (also 1 or 0). pdlab doesn't guess which of "
+        f"{listed(sorted(used(sheet.table[name])), 6)} is cooperation: name it with --cooperate.",
+    )
+
+
+def _is_counterbalanced(sheet: Sheet, seen: list[str]) -> bool:
+    """Whether actions are the two labels that subjects saw. pdlab's own exports hold C and D."""
+    shown = set(_as_written(sheet.table["cooperate_label"])[1])
+    return (
+        not set(seen) <= {"c", "d"}
+        and len(shown | set(seen)) == 2
+        and not sheet.table["cooperate_label"].hasnans
+    )
+
+
+def _code_by_row(sheet: Sheet, columns: dict[str, pd.Series]) -> None:
+    if "partner_action" in columns and sheet.table["cooperate_label"].nunique() > 1:
+        sheet.note("took the partner's action to be in the subject's own labels.")
+    label = relabel(sheet.table["cooperate_label"], _spelling).astype("str")
+    for name, column in columns.items():
+        codes = np.where(column.isna(), -1, column.astype("str") != label)
+        sheet.table[name] = pd.Categorical.from_codes(codes, dtype=ACTION_TYPE)
+    sheet.note("took the label in cooperate_label for cooperation and the other for defection.")
+
+
+def _say_coding(sheet: Sheet, codings: dict[str, dict[str, str]]) -> None:
+    sentences: dict[str, list[str]] = {}
+    for name, coding in codings.items():
+        if any(label.upper() != action for label, action in coding.items()):
+            parts = [
+                f"{listed(sorted(labels))} for {word}"
+                for action, word in (("C", "cooperation"), ("D", "defection"))
+                if (labels := [label for label in coding if coding[label] == action])
+            ]
+            sentences.setdefault(" and ".join(parts), []).append(name)
+    for sentence, names in sentences.items():
+        sheet.note(f"took {sentence} in {' and '.join(names)}.")
+
+
+def check_blanks(sheet: Sheet, last: np.ndarray) -> None:
+    """Under noise the carried-out actions of a supergame's `last` round may be blank; no others."""
+    table = sheet.table
+    excused = last & table["intended_action"].notna() if "intended_action" in table else False
+    for name in ("action", "partner_action"):
+        if name in table and (blank := table[name].isna() & ~np.asarray(excused)).any():
+            raise sheet.fault(
+                sheet.first(blank),
+                f"the {name.replace('_', ' ')} is blank; expected C or D (also 1 or 0).",
+            )

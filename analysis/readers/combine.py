@@ -1,0 +1,71 @@
+"""Several files as one table."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.readers.actions import ACTION_TYPE, ACTIONS
+from analysis.readers.cells import stacked_tables
+from analysis.readers.rounds import sort_rows
+from analysis.readers.sheet import LINES_PER_FILE, Sheet, check_size
+from analysis.readers.values import order_ids
+from pd_game.errors import PdlabError
+
+
+def combine(sheets: list[Sheet]) -> Sheet:
+    check_size("The files together", sum(len(sheet.table) for sheet in sheets), 0)
+    _refuse_copies(sheets)
+    if any("treatment" in sheet.table for sheet in sheets):
+        for sheet in sheets:
+            _label(sheet, "treatment", Path(sheet.name).name)
+    unnamed = [sheet for sheet in sheets if "session" not in sheet.table]
+    if _overlap(unnamed, "subject", "supergame") or (
+        _overlap(unnamed, "matching_group") and not _overlap(unnamed, "subject")
+    ):
+        for sheet in unnamed:
+            _label(sheet, "session", sheet.name)
+    tables = [
+        sheet.table.set_axis(sheet.table.index + number * LINES_PER_FILE)
+        for number, sheet in enumerate(sheets)
+    ]
+    for sheet in sheets:
+        sheet.table = pd.DataFrame()
+    whole = Sheet(
+        stacked_tables(tables),
+        [sheet.sources[0] for sheet in sheets],
+        [note for sheet in sheets for note in sheet.notes],
+        {old: new for sheet in sheets for old, new in sheet.original_names.items()},
+    )
+    for name in whole.table.columns.intersection(ACTIONS):
+        whole.table[name] = whole.table[name].cat.set_categories(ACTION_TYPE.categories)
+    order_ids(whole)
+    sort_rows(whole)
+    return whole
+
+
+def _refuse_copies(sheets: list[Sheet]) -> None:
+    seen: dict[tuple[int, int], str] = {}
+    for sheet in sheets:
+        content = len(sheet.table), int(pd.util.hash_pandas_object(sheet.table, index=False).sum())
+        if content in seen:
+            raise PdlabError(
+                f"{seen[content]} and {sheet.name} hold the same rows, so each would count twice. "
+                "Give only one of them."
+            )
+        seen[content] = sheet.name
+
+
+def _label(sheet: Sheet, column: str, label: str) -> None:
+    if column not in sheet.table:
+        sheet.table[column] = pd.Series(label, sheet.table.index, dtype="category")
+        sheet.note(f"took the file for a {column} of its own.")
+
+
+def _overlap(sheets: list[Sheet], *columns: str) -> bool:
+    """Whether some combination of `columns` within a treatment is in more than one sheet."""
+    keys = [
+        sheet.table.filter(["treatment", *columns]).drop_duplicates().astype("str")
+        for sheet in sheets
+        if columns[0] in sheet.table
+    ]
+    return len(keys) > 1 and bool(pd.concat(keys).duplicated().any())

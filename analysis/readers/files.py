@@ -1,0 +1,107 @@
+"""Opening a file by what it holds, whatever its name ends in."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.readers import ztree
+from analysis.readers.cells import is_number, labels, trimmed
+from analysis.readers.headers import TITLE_ROWS, distinct_names, find_header, with_header
+from analysis.readers.names import Given
+from analysis.readers.sheet import Sheet, check_size
+from analysis.readers.text import read_text
+from pd_game.errors import PdlabError
+
+_MOST_BYTES = 10**10
+_MOST_WORKBOOK_BYTES = 2 * 10**8
+
+
+def open_file(path: Path, given: Given) -> list[Sheet]:
+    """The table in a file, or each table of choices in a workbook."""
+    if path.is_dir():
+        raise PdlabError(f"{path} is a folder. Name the files in it, as in {path / '*.csv'}.")
+    try:
+        with path.open("rb") as file:
+            start = file.read(16)
+        is_workbook = start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+        if path.stat().st_size > (most := _MOST_WORKBOOK_BYTES if is_workbook else _MOST_BYTES):
+            raise PdlabError(f"{path} is larger than the limit of {most // 10**6:,} MB.")
+        if is_workbook:
+            return _read_workbook(path, given)
+        if start.startswith(b"PAR1"):
+            return [from_frame(_read_parquet(path), str(path))]
+        if start.startswith(b"<stata_dta>") or path.suffix.lower() == ".dta":
+            with _reading(path, "a Stata file"):
+                frame = pd.read_stata(path)
+            return [from_frame(frame, str(path))]
+        return [read_text(path, given)]
+    except OSError as error:
+        raise PdlabError(f"Can't read {path}: {error.strerror or error}.") from None
+
+
+def from_frame(frame: pd.DataFrame, name: str) -> Sheet:
+    """A table whose columns have names and types. Its rows are counted from 1."""
+    check_size(name, *frame.shape)
+    if levels := [level for level in frame.index.names if level and level not in frame]:
+        frame = frame.reset_index(levels)
+    frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+    frame.attrs = {}
+    columns = {
+        header: column if is_number(column) else trimmed(column)
+        for header, (_, column) in zip(distinct_names(frame), frame.items(), strict=True)
+    }
+    table = pd.DataFrame(columns, copy=False)
+    if columns and all(column.hasnans for column in columns.values()):
+        table = table.dropna(how="all")
+    return Sheet(table, [(name, "row")])
+
+
+@contextmanager
+def _reading(path: Path, kind: str) -> Iterator[None]:
+    """Each library has errors of its own for a damaged file."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except PdlabError:
+        raise
+    except Exception as error:
+        reason = " ".join(str(error).split())[:200]
+        raise PdlabError(f"{path} can't be read as {kind} ({reason}). Save it as CSV.") from None
+
+
+def _read_parquet(path: Path) -> pd.DataFrame:
+    import pyarrow.parquet
+
+    with _reading(path, "a Parquet file"), pyarrow.parquet.ParquetFile(path) as file:
+        names = file.schema_arrow.names
+        check_size(str(path), file.metadata.num_rows, len(names))
+        columns = {}
+        for name in names:  # One at a time, as text takes far less room once it is categorical.
+            column = file.read([name]).column(0).to_pandas(strings_to_categorical=True)
+            columns[name] = labels(column)
+        return pd.DataFrame(columns, copy=False)
+
+
+def _read_workbook(path: Path, given: Given) -> list[Sheet]:
+    with _reading(path, "an Excel workbook"), path.open("rb") as file:
+        grids = pd.read_excel(file, sheet_name=None, header=None, dtype=object, na_filter=False)
+    scored = []
+    for title, grid in grids.items():
+        source = (f"{path}, sheet {title}" if len(grids) > 1 else str(path), "row")
+        rows = [[str(cell) for cell in row] for row in grid.head(TITLE_ROWS).to_numpy()]
+        if ztree.is_ztree(rows):
+            return [ztree.read_ztree(grid.astype(str).to_numpy().tolist(), source, given)]
+        if rows:
+            above, score = find_header(rows, given)
+            body = grid.set_axis(grid.index + 1).iloc[above + 1 :]
+            scored.append((score, body, rows[above], source))
+    if not scored:
+        raise PdlabError(f"{path} is empty.")
+    best = max(score for score, *_ in scored)
+    sheets = [with_header(*rest) for score, *rest in scored if score == best]
+    if others := [source[0].rpartition(", ")[2] for score, _, _, source in scored if score != best]:
+        sheets[0].note(f"left out {', '.join(others)}, whose columns are fewer or other ones.")
+    return sheets

@@ -1,0 +1,173 @@
+"""Which of a file's columns holds what."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from analysis.columns import plain
+from analysis.readers.sheet import listed, quoted
+from pd_game.errors import PdlabError, unknown
+from pd_game.table import COLUMNS
+
+Given = Mapping[str, str]
+"""What the user said: from our name to theirs, which is empty for "there is none"."""
+
+ROLES = (*COLUMNS, "group")
+SIDED = ("subject", "action", "intended_action", "payoff", "player_type", "belief")
+
+
+def _joined(starts: str, ends: str) -> str:
+    return " ".join(start + end for start in starts.split(",") for end in ends.split(","))
+
+
+_NUMBERED = ",id,no,nr,num,number"
+_OTHER = "partner,partners,other,others,opponent,opponents,opp,o"
+_CHOICE = "action,choice,decision,move,answer,coop,cooperate,cooperated,cooperates,cooperation"
+
+# Other names for our columns, the likelier first. Two columns of one rank are never chosen between.
+_OTHER_NAMES = {
+    "session": ["sessioncode", _joined("session,sess,labsession", _NUMBERED)],
+    "treatment": [_joined("treatment,treat,condition", _NUMBERED + ",name")],
+    "matching_group": [_joined("matchinggroup,matchgroup,silo", _NUMBERED)],
+    "subject": [
+        "participantcode",
+        _joined("subject,subj,participant", _NUMBERED),
+        _joined("player", _NUMBERED),
+        "id",
+    ],
+    "partner": [_joined("partner,opponent", _NUMBERED) + " otherid oid othersubject"],
+    "group": ["groupidinsubsession", _joined("pair", _NUMBERED), _joined("group", _NUMBERED)],
+    "supergame": [
+        _joined("supergame,match,sg", _NUMBERED),
+        _joined("game,interaction,sequence,cycle", _NUMBERED),
+    ],
+    "round": [
+        _joined("roundin,periodin", "match,supergame,game")
+        + " "
+        + _joined("match,supergame,sg", "round,period"),
+        _joined("round", _NUMBERED),
+        _joined("period", _NUMBERED),
+        "subsessionroundnumber",
+    ],
+    "action": [_joined(",my,own", _CHOICE), "defect defected defection"],
+    "partner_action": [
+        _joined(_OTHER, _CHOICE) + " " + _joined(_CHOICE, "partner,other,opponent,opp"),
+        _joined(_OTHER, "defect,defected"),
+    ],
+    "intended_action": [_joined("intended", "," + _CHOICE)],
+    "payoff": ["profit points"],
+    "delta": ["δ continuationprobability"],
+    "partner_type": ["opponenttype"],
+}
+_RANKS = {
+    name: (role, rank)
+    for role, ranks in _OTHER_NAMES.items()
+    for rank, names in enumerate(ranks, 1)
+    for name in names.split()
+} | {plain(role): (role, 0) for role in COLUMNS}
+_OTREE_MODELS = ("player", "group", "subsession", "participant", "session.config")
+_PAYOFF_TABLE = ("R", "S", "T", "P")
+
+
+def parse_columns(columns: str | Given | None) -> dict[str, str]:
+    """The option "ours=theirs,..." or a mapping, with our names checked."""
+    if isinstance(columns, str):
+        entries = [entry.partition("=") for entry in columns.split(",") if entry.strip()]
+    else:
+        entries = [(ours, "=", str(theirs)) for ours, theirs in (columns or {}).items()]
+    valid = [*ROLES, *(role + side for role in SIDED for side in "12")]
+    by_spelling = {plain(name): name for name in valid}
+    given: dict[str, str] = {}
+    for ours, equals, theirs in entries:
+        if not equals:
+            raise PdlabError(
+                f"--columns has {quoted(ours)}; expected ours=theirs, as in subject=id."
+            )
+        if (role := by_spelling.get(plain(ours))) is None:
+            raise PdlabError(f"--columns takes ours=theirs. {unknown('column', ours, valid)}")
+        if role in given:
+            raise PdlabError(f"--columns names {role} twice.")
+        given[role] = theirs.strip()
+    return given
+
+
+def meaning(header: str) -> tuple[str, float] | None:
+    """Which of our columns a header may be, and a rank that is lower the likelier that is."""
+    if header in _PAYOFF_TABLE:
+        return header, -1
+    if plain(header) in _RANKS:
+        return _RANKS[plain(header)]
+    model, _, field = header.lower().rpartition(".")
+    if model in _OTREE_MODELS and plain(field) in _RANKS and header.lower() != "participant.payoff":
+        role, rank = _RANKS[plain(field)]
+        return role, rank + (1 + _OTREE_MODELS.index(model)) / 10
+    return None
+
+
+def side_of(header: str) -> tuple[str, str] | None:
+    """("choice", "1") for choice1, choice_a or p1_choice."""
+    name = header.lower()
+    if match := re.fullmatch(r"(?:player|p)[ _]?([12])[ _.]*([^\W\d_].*)", name):
+        return match[2], match[1]
+    if match := re.fullmatch(r"(.+?)(?:[ _.]+(?:p|player)?([12ab])|(?<!\d)([12]))", name):
+        return match[1], "1" if (match[2] or match[3]) in "1a" else "2"
+    return None
+
+
+def likeness(cells: Iterable[str], given: Given) -> int:
+    """How many of our columns a row names, which is most for the header."""
+    theirs = {plain(name) for names in given.values() for name in names.split("+")} - {""}
+    found = set()
+    for cell in {cell.strip()[:100] for cell in cells}:
+        stem, side = side_of(cell) or (cell, "")
+        if plain(cell) in theirs:
+            found.add(cell)
+        elif (known := meaning(cell) or meaning(stem)) and known[0] not in _PAYOFF_TABLE:
+            found.add(known[0] + side)
+    return len(found)
+
+
+def spelled(headers: Iterable[str], name: str) -> str | None:
+    """The header that `name` is, in any letter case and with or without oTree's prefixes."""
+    headers = list(headers)
+    if name in headers:
+        return name
+    for wanted in (name, ".".join(name.split(".")[-2:]), f"player.{name}"):
+        if same := [header for header in headers if plain(header) == plain(wanted)]:
+            return same[0]
+    return next((h for h in headers if plain(h.rpartition(".")[2]) == plain(name)), None)
+
+
+def named(headers: list[str], role: str, theirs: str, source: str) -> list[str]:
+    """The header that the user named, or the several of "r+delta"."""
+    found = []
+    for name in [theirs] if theirs in headers else theirs.split("+"):
+        if (header := spelled(headers, name.strip())) is None:
+            raise PdlabError(
+                f"{source} has no column {quoted(name)} with values in it, which --columns names "
+                f"as {role}. Its columns: {listed(headers)}."
+            )
+        found.append(header)
+    return found
+
+
+def recognised(headers: list[str], roles: Iterable[str], source: str) -> dict[str, str]:
+    """For each of `roles` that there seems to be, its header."""
+    candidates: dict[str, list[tuple[float, str]]] = {role: [] for role in roles}
+    for header in headers:
+        if (known := meaning(header)) and known[0] in candidates:
+            candidates[known[0]].append((known[1], header))
+    found = {}
+    for role, ranked in candidates.items():
+        best = [header for rank, header in ranked if rank == min(ranked)[0]]
+        if len(best) > 1:
+            raise PdlabError(
+                f"{source}: more than one column could be the {role}: {listed(best)}. "
+                f"Say which, as in --columns {role}={best[0]}."
+            )
+        if best:
+            found[role] = best[0]
+    # Alone, a small t is more often the time than the temptation.
+    if not all(role in found for role in _PAYOFF_TABLE):
+        doubtful = _PAYOFF_TABLE[1:] if "delta" in found else _PAYOFF_TABLE
+        found = {role: h for role, h in found.items() if role not in doubtful or h == role}
+    return found

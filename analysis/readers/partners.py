@@ -1,0 +1,159 @@
+"""Finding the partner's row, to learn their action or to check that the two rows agree."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.readers.rounds import NAME_SUPERGAME
+from analysis.readers.sheet import Sheet
+from analysis.units import GROUP_KEY, SUBJECT_KEY, Codes, Mask, combined_codes
+from pd_game.errors import PdlabError, warn
+
+_NOBODY = -1
+
+
+def pair_partners(sheet: Sheet, starts: Mask, one_supergame: bool) -> Mask:
+    """Fill in or check partners' actions in sorted rows, and mark the rounds left unfinished."""
+    table = sheet.table
+    unfinished = np.zeros(len(table), bool)
+    others = _by_group(sheet) if "group" in table else None
+    if others is None and "partner" in table:
+        others = _by_partner(sheet, starts)
+    if others is None:
+        if "partner_action" in table:
+            return unfinished
+        raise PdlabError(
+            f"{sheet.name} doesn't say what the partner did. Name a column with --columns: "
+            "partner_action=NAME, partner=NAME (their id) or group=NAME (shared by the two)."
+        )
+    alone = others == _NOBODY
+    if sheet.unfinished:
+        subjects = combined_codes(table, SUBJECT_KEY)
+        unfinished = alone & np.append(subjects[1:] != subjects[:-1], True)
+    known = "partner_action" in table
+    deserted = alone & ~starts & ~np.roll(alone, 1) if known else alone
+    if (deserted := deserted & ~unfinished).any():
+        row = sheet.first(deserted)
+        raise sheet.fault(
+            row, f"the row of {sheet.who(row)}'s partner in {sheet.when(row)} is missing."
+        )
+    actions = table["action"].array.take(others, allow_fill=True)
+    if known:
+        _check_agreement(sheet, actions, others)
+    else:
+        table["partner_action"] = actions
+        sheet.note(f"paired partners by {'group' if 'group' in table else 'their ids'}.")
+    _copy_from_partner(table, others)
+    _check_same_partner(sheet, others, ~starts & ~alone & ~np.roll(alone, 1), one_supergame)
+    return unfinished & (not known or table["partner_action"].isna().to_numpy())
+
+
+def _by_group(sheet: Sheet) -> Codes | None:
+    """The other row of each group and round; None if the groups aren't pairs and needn't be."""
+    table = sheet.table
+    groups = combined_codes(table, [*GROUP_KEY, "supergame", "round", "group"])
+    sizes = np.where(table["group"].isna(), 1, np.bincount(groups)[groups])
+    needed = "partner_action" not in table and "partner" not in table
+    if not needed and (sizes == 2).mean() < 0.75:
+        if (sizes > 2).any() and "matching_group" not in table:
+            sheet.note(
+                "the groups aren't pairs. If they are matching groups, say so with "
+                "--columns matching_group=NAME."
+            )
+        return None
+    if (sizes > 2).any():
+        row = sheet.first(sizes > 2)
+        raise sheet.fault(
+            row,
+            f"group {sheet.cell(row, 'group')} has {sizes[row]} subjects in {sheet.when(row)}; "
+            "expected a pair. If groups' numbers start again in each lab session or matching "
+            "group, name that column, as in --columns session=NAME.",
+        )
+    rows = np.arange(len(table))
+    return np.where(sizes == 2, np.bincount(groups, rows)[groups] - rows, _NOBODY).astype(np.int32)
+
+
+def _by_partner(sheet: Sheet, starts: Mask) -> Codes:
+    """The row of the named partner in the same round, if it names the subject in turn."""
+    table = sheet.table
+    subject, rounds = table["subject"].array, table["round"].to_numpy()
+    partner = table["partner"].cat.set_categories(subject.categories).array
+    stretches = np.flatnonzero(starts | (partner.codes != np.roll(partner.codes, 1)))
+    lengths = np.diff(stretches, append=len(table))
+    heads = table[table.columns.intersection([*SUBJECT_KEY, "supergame"])].iloc[stretches]
+    heads = heads.assign(partner=partner[stretches], start=0)
+    if len(stretches) > starts.sum():  # Partners change within supergames.
+        heads["start"] = rounds[stretches]
+    turned = heads.assign(subject=heads["partner"], partner=heads["subject"])
+    own, wanted = np.split(combined_codes(pd.concat([heads, turned]), heads.columns), 2)
+    found = np.full(2 * len(own), _NOBODY)
+    found[own] = np.arange(len(own))
+    theirs = np.where(own == wanted, _NOBODY, found[wanted])
+    _check_mutual(sheet, heads, turned, stretches, (theirs == _NOBODY) & (own != wanted))
+
+    def spread(values: Codes) -> Codes:
+        return np.repeat(values.astype(np.int32), lengths)
+
+    steps = rounds - spread(rounds[stretches][theirs])
+    present = (steps >= 0) & (steps < spread(np.where(theirs == _NOBODY, 0, lengths[theirs])))
+    return np.where(present, spread(stretches[theirs]) + steps, _NOBODY)
+
+
+def _check_mutual(
+    sheet: Sheet, heads: pd.DataFrame, turned: pd.DataFrame, rows: Codes, unanswered: Mask
+) -> None:
+    """A partner who has rows in the supergame must name the subject in turn."""
+    if not unanswered.any():
+        return
+    if unanswered.all() and "partner_action" in sheet.table:
+        if "player_type" not in sheet.table:
+            sheet.note(
+                "the partners have no rows of their own, so only the subjects are read. If a row "
+                "holds a pair, give --columns subject1=NAME,subject2=NAME,action1=NAME,action2=NAME."
+            )
+        return
+    both = pd.concat([heads, turned])
+    own, wanted = np.split(combined_codes(both, [*SUBJECT_KEY, "supergame"]), 2)
+    if (denied := unanswered & np.isin(wanted, own)).any():
+        stretch = np.flatnonzero(denied)[0]
+        row, other = rows[stretch], rows[np.flatnonzero(own == wanted[stretch])[0]]
+        raise sheet.fault(
+            row,
+            f"{sheet.who(row)} has the partner {sheet.cell(row, 'partner')} in {sheet.when(row)}, "
+            f"but that subject's partner isn't the same throughout or is another "
+            f"({sheet.place(other, beside=row)}: {sheet.cell(other, 'partner')}).",
+        )
+
+
+def _check_agreement(sheet: Sheet, actions: pd.Categorical, others: Codes) -> None:
+    stated = sheet.table["partner_action"].array.codes
+    if (wrong := (stated != actions.codes) & (stated >= 0) & (actions.codes >= 0)).any():
+        row = sheet.first(wrong)
+        other = others[row]
+        raise sheet.fault(
+            row,
+            f"partners contradict each other in {sheet.when(row)}. The partner action of "
+            f"{sheet.who(row)} is {sheet.cell(row, 'partner_action')}, but the action of "
+            f"{sheet.who(other)} is {sheet.cell(other, 'action')} "
+            f"({sheet.place(other, beside=row)}).",
+        )
+
+
+def _copy_from_partner(table: pd.DataFrame, others: Codes) -> None:
+    if (others == _NOBODY).mean() > 0.5:
+        return
+    for own, theirs in (
+        ("subject", "partner"),
+        ("player_type", "partner_type"),
+        ("decided_by", "partner_decided_by"),
+    ):
+        if own in table and theirs not in table:
+            table[theirs] = table[own].array.take(others, allow_fill=True)
+
+
+def _check_same_partner(sheet: Sheet, others: Codes, going_on: Mask, one_supergame: bool) -> None:
+    if (changed := going_on & (others != np.roll(others, 1) + 1)).any():
+        row = sheet.first(changed)
+        message = f"{sheet.who(row)} gets another partner in {sheet.when(row)}."
+        if one_supergame:
+            raise sheet.fault(row, f"{message} {NAME_SUPERGAME}")
+        warn(f"{sheet.place(row)}: {message} Check the columns of supergames and groups.")

@@ -1,0 +1,53 @@
+"""Giving a file's columns our names."""
+
+import pandas as pd
+
+from analysis.readers.cells import labels
+from analysis.readers.names import ROLES, Given, named, recognised
+from analysis.readers.sheet import Sheet, listed
+from analysis.units import combined_codes
+from pd_game.errors import PdlabError
+
+
+def assign_roles(sheet: Sheet, given: Given, guess: bool) -> None:
+    """Rename the columns that the user named and, if `guess`, those with well-known names."""
+    table, headers = sheet.table, list(sheet.table)
+    found = {
+        role: named(headers, role, theirs, sheet.name)
+        for role, theirs in given.items()
+        if theirs and role in ROLES
+    }
+    taken = {names[0] for names in found.values() if len(names) == 1}
+    free = [name for name in headers if name not in taken and (guess or name in ROLES)]
+    wanted = [role for role in ROLES if role not in given]
+    found |= {role: [name] for role, name in recognised(free, wanted, sheet.name).items()}
+    renamed = {names[0]: role for role, names in found.items() if len(names) == 1}
+    columns = {role: _joined(table, found[role]) for role in ROLES if role in found}
+    for name in headers:
+        if name not in renamed:
+            columns[f"{name} (unused)" if name in ROLES else name] = table[name]
+    sheet.table = pd.DataFrame(columns, copy=False)
+    sheet.original_names |= {theirs: ours for theirs, ours in renamed.items() if theirs != ours}
+    took = [f"{'+'.join(names)} for {role}" for role, names in found.items() if names != [role]]
+    if took:
+        sheet.note(f"took {', '.join(took)}.")
+
+
+def require(sheet: Sheet, roles: list[str], headers: list[str]) -> None:
+    if missing := [role for role in roles if role not in sheet.table]:
+        raise PdlabError(
+            f"{sheet.name} has no column that pdlab knows as the {' or the '.join(missing)}, or "
+            f"that column is blank. Name it with --columns "
+            f"{','.join(f'{role}=NAME' for role in missing)}. Its columns: {listed(headers)}."
+        )
+
+
+def _joined(table: pd.DataFrame, names: list[str]) -> pd.Series:
+    """One column, or a label such as "32 0.75" for each combination of several."""
+    if len(names) == 1:
+        return table[names[0]]
+    parts = table[names].apply(labels)
+    codes = pd.Series(combined_codes(parts, names))
+    firsts = codes.drop_duplicates().sort_values().index
+    texts = [" ".join(map(str, row)) for row in parts.iloc[firsts].itertuples(index=False)]
+    return labels(pd.Series(pd.array(texts, dtype="str").take(codes.to_numpy()), index=table.index))

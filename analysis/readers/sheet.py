@@ -1,0 +1,85 @@
+"""A table on its way to becoming a decision table, which remembers where each row came from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from analysis.units import Mask
+from pd_game.errors import PdlabError
+
+MOST_ROWS = 50_000_000
+MOST_COLUMNS = 20_000
+LINES_PER_FILE = 2**32
+
+
+@dataclass
+class Sheet:
+    """Rows from one source, or from several put together.
+
+    The table's index is the row's line, plus `LINES_PER_FILE` for each source before its own.
+    """
+
+    table: pd.DataFrame
+    sources: list[tuple[str, str]]
+    """The name of each source, and whether it has a "line" or a "row"."""
+    notes: list[str] = field(default_factory=list)
+    original_names: dict[str, str] = field(default_factory=dict)
+    """From a column's name in the file to ours."""
+    unfinished: bool = False
+    """Whether play may stop in the middle of a round, as in an export made by oTree."""
+
+    @property
+    def name(self) -> str:
+        return self.sources[0][0]
+
+    def note(self, sentence: str) -> None:
+        self.notes.append(f"{self.name}: {sentence}")
+
+    def place(self, row: int, *, beside: int | None = None) -> str:
+        """Such as "choices.csv, line 12"; only "line 12" if the row `beside` has named the file."""
+        source, line = divmod(int(self.table.index[row]), LINES_PER_FILE)
+        name, unit = self.sources[source]
+        named = beside is not None and self.table.index[beside] // LINES_PER_FILE == source
+        return f"{unit} {line}" if named else f"{name}, {unit} {line}"
+
+    def first(self, rows: Mask | pd.Series) -> int:
+        """Of the marked rows, the one that stands first in the file."""
+        marked = np.flatnonzero(rows)
+        return int(marked[self.table.index[marked].argmin()])
+
+    def fault(self, row: int, message: str) -> PdlabError:
+        return PdlabError(f"{self.place(row)}: {message}")
+
+    def cell(self, row: int, column: str) -> str:
+        value = self.table[column].iloc[row]
+        return "blank" if pd.isna(value) else quoted(value)
+
+    def who(self, row: int) -> str:
+        return f"subject {self.table['subject'].iloc[row]}"
+
+    def when(self, row: int) -> str:
+        round_, supergame = (self.table[name].iloc[row] for name in ("round", "supergame"))
+        return f"round {round_} of supergame {supergame}"
+
+    def leave_out(self, rows: Mask | pd.Series, reason: str) -> None:
+        if count := int(rows.sum()):
+            self.note(f"left out {count:,} row{'s' * (count > 1)} {reason}.")
+            self.table = self.table[~np.asarray(rows)]
+
+
+def quoted(value: object) -> str:
+    text = "".join(letter if letter.isprintable() else " " for letter in str(value)[:61])
+    return f'"{text[:60]}…"' if len(text) > 60 else f'"{text}"'
+
+
+def listed(values: Iterable[object], most: int = 30) -> str:
+    names = [quoted(value)[1:-1] for value in values]
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
+
+
+def check_size(name: str, rows: int, columns: int) -> None:
+    for count, most, what in ((rows, MOST_ROWS, "rows"), (columns, MOST_COLUMNS, "columns")):
+        if count > most:
+            raise PdlabError(f"{name} has more than the limit of {most:,} {what}.")

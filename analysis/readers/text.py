@@ -1,0 +1,117 @@
+"""Delimited text: CSV, TSV and z-Tree's .xls."""
+
+import csv
+import io
+import re
+import warnings
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+
+from analysis.readers import ztree
+from analysis.readers.cells import stacked_tables
+from analysis.readers.headers import TITLE_ROWS, find_header, with_header
+from analysis.readers.names import Given
+from analysis.readers.sheet import Sheet, check_size
+from pd_game.errors import PdlabError
+
+_SAMPLE_BYTES = 2**24
+_CHUNK_CELLS = 5_000_000
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_NOT_ASCII = bytes(range(128, 256))
+
+
+def read_text(path: Path, given: Given) -> Sheet:
+    with path.open("rb") as file:
+        sample = file.read(_SAMPLE_BYTES)
+    if len(sample) == _SAMPLE_BYTES:
+        sample = sample.rstrip(_NOT_ASCII)  # The cut may have split a character.
+    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS).best()
+    not_text = PdlabError(
+        f"{path} isn't text that pdlab can read, nor an Excel, Stata or Parquet file. "
+        "Save it as CSV in UTF-8."
+    )
+    if match is None or "\0" in str(match):
+        raise not_text
+    try:
+        with path.open(encoding=match.encoding) as file:
+            return _read(file, str(path), given)
+    except UnicodeError:
+        raise not_text from None
+    except csv.Error as error:
+        raise PdlabError(f"{path} can't be read as a table: {error}.") from None
+
+
+def _read(file: io.TextIOBase, name: str, given: Given) -> Sheet:
+    lines = [line.lstrip("\ufeff") for line in islice(file, TITLE_ROWS)]
+    file.seek(0)
+    splits = {mark: [_split(line, mark) for line in lines] for mark in ",;\t|"}
+    for mark, rows in splits.items():
+        if ztree.is_ztree(rows):
+            return ztree.read_ztree(csv.reader(file, delimiter=mark), (name, "line"), given)
+    found = {mark: find_header(rows, given) for mark, rows in splits.items()}
+    mark = max(found, key=lambda mark: found[mark][1])
+    if not lines:
+        raise PdlabError(f"{name} is empty.")
+    above = found[mark][0]
+    for _ in range(above + 1):
+        file.readline()
+    width = max(len(row) for row in splits[mark][above:]) + 1
+    check_size(name, 0, width)
+    body = _body(file, mark, width, name, first_line=above + 2)
+    return with_header(body, splits[mark][above], (name, "line"), semicolons=mark == ";")
+
+
+def _split(line: str, mark: str) -> list[str]:
+    return next(csv.reader([line.rstrip("\n")], delimiter=mark, skipinitialspace=True), [])
+
+
+def _body(file: io.TextIOBase, mark: str, width: int, name: str, first_line: int) -> pd.DataFrame:
+    """The rows under the header as categoricals of text, indexed by their lines."""
+    chunks, rows = [], 0
+    try:
+        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+            for chunk in pd.read_csv(
+                file,
+                sep=mark,
+                names=range(width),
+                index_col=False,
+                dtype="category",
+                keep_default_na=False,
+                na_values=[""],
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                low_memory=False,
+                chunksize=_CHUNK_CELLS // width,
+            ):
+                chunks.append(chunk)
+                rows += len(chunk)
+                check_size(name, rows, width)
+    except pd.errors.ParserError as error:
+        raise _unreadable(str(error), name, first_line) from None
+    body = stacked_tables(chunks) if len(chunks) > 1 else chunks[0]
+    return body.set_axis(_lines(body, first_line))
+
+
+def _lines(body: pd.DataFrame, first_line: int) -> pd.Index:
+    """The line on which each row starts, since a quoted cell may span several."""
+    lines = pd.RangeIndex(first_line, first_line + len(body))
+    for _, column in body.select_dtypes("category").items():
+        texts = column.cat.categories.astype("str")
+        if texts.str.contains("\n", regex=False).any():
+            breaks = np.append(texts.str.count("\n"), 0)[column.array.codes]
+            lines = lines + (np.cumsum(breaks) - breaks)
+    return lines
+
+
+def _unreadable(reason: str, name: str, first_line: int) -> PdlabError:
+    if match := re.search(r"in line (\d+)", reason):
+        line = first_line + int(match[1]) - 1
+        return PdlabError(f"{name}, line {line}: there are more cells than the header has names.")
+    if match := re.search(r"starting at row (\d+)", reason):
+        line = first_line + int(match[1])
+        return PdlabError(f"{name}, line {line}: a quotation mark is never closed.")
+    return PdlabError(f"{name} can't be read as a table: {reason.strip()}")

@@ -1,0 +1,102 @@
+"""The type of each column of the decision table."""
+
+import pandas as pd
+
+from analysis.columns import plain
+from analysis.readers import cells
+from analysis.readers.actions import ACTIONS
+from analysis.readers.sheet import Sheet, listed
+from pd_game.errors import warn
+from pd_game.table import BY_DEADLINE, BY_PLAYER, BY_STAND_IN, HUMAN
+
+_IDS = ("session", "treatment", "matching_group", "subject", "partner", "group")
+_TYPES = ("player_type", "partner_type")
+_DECIDERS = ("decided_by", "partner_decided_by")
+_TEXTS = ("policy", "partner_policy", "opening", "partner_opening", "cooperate_label")
+LABELS = (*_IDS, *_TYPES, *_DECIDERS, *_TEXTS, *ACTIONS)
+_NUMBERS = ("payoff", "delta", "R", "S", "T", "P", "response_ms", "belief")
+_FLAGS = ("paid", "after_end")
+_MOST_COUNTED = 10**9
+
+
+def clear_missing(sheet: Sheet) -> None:
+    """Blank the cells that say NA, and drop the columns in which nothing is left."""
+    for name in list(sheet.table):
+        column = sheet.table[name]
+        if plain(name) != "treatment" and not cells.is_number(column):
+            column = sheet.table[name] = cells.without_missing(column)
+        if column.isna().all():
+            del sheet.table[name]
+
+
+def read_keys(sheet: Sheet) -> None:
+    """Make labels of ids and other text, and whole numbers of supergames and rounds."""
+    table = sheet.table
+    for name in table.columns.intersection(LABELS):
+        table[name] = cells.relabel(table[name], _as_id if name in _IDS else lambda texts: texts)
+    for name in table.columns.intersection(_TYPES):
+        table[name] = cells.relabel(table[name], lambda t: t.mask(t.str.lower() == HUMAN, HUMAN))
+    for name in table.columns.intersection(_DECIDERS):
+        _read_decider(sheet, name)
+    for name in table.columns.intersection(["supergame", "round"]):
+        values = cells.numbers(table[name])
+        if (wrong := ~values.between(-_MOST_COUNTED, _MOST_COUNTED) | (values % 1 != 0)).any():
+            row = sheet.first(wrong)
+            raise sheet.fault(
+                row, f"the {name} is {sheet.cell(row, name)}; expected a whole number."
+            )
+        table[name] = values.astype("int32")
+    if "subject" in table and table["subject"].hasnans:
+        raise sheet.fault(sheet.first(table["subject"].isna()), "the subject is blank.")
+
+
+def _as_id(texts: pd.Series) -> pd.Series:
+    """3.0 is 3: other programs write it so in a column that has blanks."""
+    return texts.str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+
+
+def _read_decider(sheet: Sheet, name: str) -> None:
+    valid = {plain(value): value for value in (BY_PLAYER, BY_DEADLINE, BY_STAND_IN)}
+    column = cells.relabel(sheet.table[name], lambda texts: texts.map(plain).map(valid))
+    if (wrong := column.isna() & sheet.table[name].notna()).any():
+        row = sheet.first(wrong)
+        expected = listed(valid.values())
+        raise sheet.fault(row, f"{name} is {sheet.cell(row, name)}; expected one of {expected}.")
+    sheet.table[name] = column
+
+
+def order_ids(sheet: Sheet) -> None:
+    """Put labels in their natural order. Ids that differ only in letter case become one."""
+    for name in sheet.table.columns.intersection(LABELS).difference(ACTIONS):
+        column = cells.relabel(sheet.table[name], lambda texts: texts)
+        texts = cells.used(column).sort_values()
+        if name in _IDS and (twins := texts.str.lower().duplicated(keep=False)).any():
+            warn(f"{sheet.name}: ignored letter case in the {name}s {listed(texts[twins], 6)}.")
+            usual = texts.groupby(texts.str.lower()).transform("first")
+            column = cells.relabel(column, lambda _: usual)  # noqa: B023
+        sheet.table[name] = cells.in_natural_order(column)
+
+
+def read_numbers(sheet: Sheet) -> None:
+    """Make numbers of the other columns that hold them. The rest stay text."""
+    table = sheet.table
+    for name in table.columns.difference(LABELS, sort=False):
+        column = table[name]
+        if name in _FLAGS and not cells.is_number(column):
+            column = cells.relabel(
+                column, lambda t: t.str.lower().replace({"true": "1", "false": "0"})
+            )
+        if name in _NUMBERS or cells.is_number(column) or cells.looks_numeric(column):
+            values = cells.numbers(column)
+            if not (wrong := values.isna() & column.notna()).any():
+                table[name] = values
+                continue
+            row = sheet.first(wrong)
+            warn(
+                f"{sheet.place(row)}: the {name} is {sheet.cell(row, name)}, which isn't a plain "
+                "number, so that column is kept as text and not computed with."
+            )
+            del table[name]
+            sheet.original_names[name] = f"{name} (text)"
+            name = sheet.original_names[name]
+        table[name] = cells.in_natural_order(cells.relabel(column, lambda texts: texts))
