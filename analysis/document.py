@@ -1,0 +1,161 @@
+"""One self-contained HTML page of text, tables and figures, which can also be saved one by one."""
+
+import base64
+import os
+import re
+from collections.abc import Iterable
+from html import escape
+from importlib.metadata import version
+from importlib.resources import files as package_files
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from analysis.tables import to_csv, to_html, to_latex
+from pd_game.errors import PdlabError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_PIXELS_PER_INCH = 120
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+class Document:
+    """A page, built from top to bottom. All text given to it stays text.
+
+    `tables` and `figures` hold what was added, by the names that their files get.
+    """
+
+    def __init__(self, title: str, subtitle: str = "") -> None:
+        self.title = title
+        self.subtitle = subtitle
+        self.tables: dict[str, pd.DataFrame] = {}
+        self.figures: dict[str, Figure] = {}
+        self._latex: dict[str, str] = {}
+        self._headings: list[str] = []
+        self._body: list[str] = []
+
+    def heading(self, text: str) -> None:
+        self._headings.append(text)
+        self._body.append(f'<h2 id="section-{len(self._headings)}">{escape(text)}</h2>')
+
+    def paragraph(self, text: str) -> None:
+        self._body.append(f"<p>{escape(text)}</p>")
+
+    def note(self, text: str) -> None:
+        """A caution that the reader shouldn't miss."""
+        self._body.append(f'<p class="note">{escape(text)}</p>')
+
+    def bullets(self, texts: Iterable[str]) -> None:
+        if items := "".join(f"<li>{escape(text)}</li>" for text in texts):
+            self._body.append(f"<ul>{items}</ul>")
+
+    def table(
+        self,
+        name: str,
+        table: pd.DataFrame,
+        caption: str,
+        *,
+        digits: int = 3,
+        shown: pd.DataFrame | None = None,
+        folded: bool = False,
+    ) -> None:
+        """Add a table. The CSV file holds `table`; the page and LaTeX show `shown`, if given.
+
+        A `folded` table opens on a click.
+        """
+        _check_name(name, self.tables)
+        shown = table if shown is None else shown
+        self.tables[name] = table
+        self._latex[name] = to_latex(shown, digits)
+        title = f"<b>Table {len(self.tables)}.</b> {escape(caption)}"
+        outer, inner = ("details", "summary") if folded else ("figure", "figcaption")
+        self._body.append(
+            f'<{outer} id="table-{name}"><{inner}>{title}</{inner}>'
+            f'<div class="scroll">{to_html(shown, digits)}</div></{outer}>'
+        )
+
+    def figure(self, name: str, figure: "Figure", caption: str) -> None:
+        from analysis.figures.style import render
+
+        _check_name(name, self.figures)
+        self.figures[name] = figure
+        image = base64.b64encode(render(figure, "svg")).decode()
+        width, height = (round(side * _PIXELS_PER_INCH) for side in figure.get_size_inches())
+        self._body.append(
+            f'<figure id="figure-{name}"><img alt="{escape(caption)}" width="{width}" '
+            f'height="{height}" src="data:image/svg+xml;base64,{image}">'
+            f"<figcaption><b>Figure {len(self.figures)}.</b> {escape(caption)}</figcaption>"
+            "</figure>"
+        )
+
+    def html(self) -> str:
+        style = package_files("analysis").joinpath("document.css").read_text(encoding="utf-8")
+        links = "".join(
+            f'<a href="#section-{number}">{escape(text)}</a>'
+            for number, text in enumerate(self._headings, 1)
+        )
+        return "\n".join(
+            [
+                '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+                '<meta name="viewport" content="width=device-width, initial-scale=1">',
+                f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+                f"<title>{escape(self.title)}</title>\n<style>\n{style}</style>\n</head>\n<body>",
+                f"<header><h1>{escape(self.title)}</h1><p>{escape(self.subtitle)}</p></header>",
+                f'<nav aria-label="Contents">{links}</nav>' if len(self._headings) > 2 else "",
+                "<main>",
+                *self._body,
+                f"</main>\n<footer>Made with pdlab {version('pdlab')}.</footer>",
+                "</body>\n</html>\n",
+            ]
+        )
+
+    def save(self, path: str | Path, files: str | Path | None = None) -> None:
+        """Write the page, and in the folder `files` tables/*.csv, tables/*.tex and figures/*.pdf."""
+        check_destination(path, files)
+        contents = {Path(path): self.html().encode()}
+        if files is not None:
+            from analysis.figures.style import render
+
+            for name, table in self.tables.items():
+                contents[Path(files, "tables", f"{name}.csv")] = to_csv(table).encode()
+                contents[Path(files, "tables", f"{name}.tex")] = f"{self._latex[name]}\n".encode()
+            for name, figure in self.figures.items():
+                contents[Path(files, "figures", f"{name}.pdf")] = render(figure, "pdf")
+        for file, content in contents.items():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
+
+    def __repr__(self) -> str:
+        return f"<{self.title}: {len(self.tables)} tables, {len(self.figures)} figures>"
+
+    def _repr_html_(self) -> str:
+        """A frame keeps the page's style out of the notebook's."""
+        page = escape(self.html().replace("<head>", '<head><base href="about:srcdoc">', 1))
+        return f'<iframe srcdoc="{page}" style="width:100%;height:48rem;border:0"></iframe>'
+
+
+def check_destination(
+    path: str | Path, files: str | Path | None = None, inputs: Iterable[str | Path] = ()
+) -> None:
+    """Refuse, before the work is done, a page or folder that can't or shouldn't be written."""
+    page = Path(path)
+    if page.is_dir() or page.suffix.lower() not in (".html", ".htm"):
+        raise PdlabError(f'The page can\'t be saved as "{page}". Give a file that ends in .html.')
+    folders = [Path(files, "tables"), Path(files, "figures")] if files is not None else []
+    for source in (Path(source).resolve() for source in inputs):
+        if source == page.resolve() or source.parent in (f.resolve() for f in folders):
+            raise PdlabError(f"The output could overwrite {source}. Choose another place for it.")
+    for folder in (page.parent, *folders):
+        nearest = next(f for f in (folder, *folder.resolve().parents) if f.exists())
+        if not nearest.is_dir():
+            raise PdlabError(f"Can't write in {nearest}: it is a file, not a folder.")
+        if not os.access(nearest, os.W_OK):
+            raise PdlabError(f"Can't write in {nearest}: permission denied.")
+
+
+def _check_name(name: str, taken: Iterable[str]) -> None:
+    if not re.fullmatch(r"\w[\w.-]*", name) or name in taken:
+        raise PdlabError(f'"{name}" must be a new name of letters, digits and hyphens.')

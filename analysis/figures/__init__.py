@@ -1,0 +1,1 @@
+"""Figures for a paper, in one style. Each function returns a matplotlib figure."""

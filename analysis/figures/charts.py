@@ -1,0 +1,276 @@
+"""Charts of tidy tables.
+
+Where a table has the columns `low` and `high` they are drawn as an interval, and a column
+`published` as a cross.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.transforms import ScaledTranslation
+from numpy.typing import ArrayLike
+
+from analysis.figures.style import BLUE, GREY, INK, WIDTH, look, panels, plain, styled
+from pd_game.errors import PdlabError
+
+_SYMBOLS = {"delta": "δ", "alpha": "α", "nu": "ν", "reward": "R"}
+_CROSS: dict[str, Any] = {"marker": "x", "linestyle": "none", "markersize": 5, "zorder": 4}
+_RANGE: dict[str, Any] = {"facecolor": "none", "edgecolor": INK, "hatch": "//////", "lw": 0.5}
+_MOST_TICKS = 8
+_MOST_BARS = 12  # With more points on a line, its intervals are a band.
+
+
+@styled
+def lines(
+    table: pd.DataFrame,
+    x: str,
+    y: str,
+    *,
+    series: str | None = None,
+    panel: str | None = None,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    log_x: bool = False,
+    rate: bool = True,
+    levels: Sequence[float] = (),
+) -> Figure:
+    """`y` against `x`, with a line for each value of `series` and a panel for each of `panel`.
+
+    With `rate`, y is a fraction on an axis from 0 to 100%. `levels` are dotted guides.
+    """
+    parts = _split(table, panel)
+    names = list(_split(table, series))
+    few = len(parts) <= 3
+    figure, axes = panels(
+        len(parts),
+        2.3 if few else 1.6,
+        across=4 if len(parts) in (4, 8) or len(parts) > 9 else 3,
+        width=WIDTH if len(parts) > 1 or len(names) > 4 else 4.8,
+    )
+    for ax, (title, part) in zip(axes, parts.items(), strict=True):
+        for name, line in _split(part, series).items():
+            number = names.index(name)
+            dodge = min(3.0, 12 / len(names)) * (number - (len(names) - 1) / 2)
+            _draw_line(ax, line.sort_values(x), x, y, look(number), dodge)
+        for level in levels:
+            ax.axhline(level, color=GREY, linestyle=":", linewidth=0.9)
+        _set_x(ax, table[x] if table[x].nunique() <= _MOST_TICKS else part[x], log_x, len(parts))
+        ax.set_title(plain(title, 70 // min(len(parts), 4)))
+        ax.grid(axis="y")
+        if rate:
+            ax.set_ylim(-0.03, 1.03)
+            ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        elif ax is not axes[0]:
+            ax.sharey(axes[0])
+            ax.autoscale(axis="y")
+    _label(axes, xlabel or _SYMBOLS.get(x, x), ylabel or y)
+    keys = [(Line2D([], [], **look(i)), name) for i, name in enumerate(names) if series]
+    _legend(figure, keys + _published_key(table))
+    return figure
+
+
+def cooperation_by_game(
+    table: pd.DataFrame, *, series: str = "R", panel: str | None = None
+) -> Figure:
+    """The column `cooperation` against `delta`, by default with a line for each `R`."""
+    return lines(
+        table.sort_values("R", kind="stable"),
+        "delta",
+        "cooperation",
+        series=series,
+        panel=panel,
+        xlabel="Continuation probability δ",
+        ylabel="Cooperation",
+    )
+
+
+def _draw_line(
+    ax: Axes, line: pd.DataFrame, x: str, y: str, style: dict[str, Any], dodge: float
+) -> None:
+    """`dodge` shifts the line by some points, so that the series' intervals don't overlap."""
+    xs, colour = line[x].to_numpy(dtype=float), style["color"]
+    low, high = _numbers(line, "low"), _numbers(line, "high")
+    if len(line) > _MOST_BARS:
+        ax.fill_between(xs, low, high, color=colour, alpha=0.15, linewidth=0)
+        ax.plot(xs, _numbers(line, y), **style, markevery=len(line) // 6, markersize=3.5)
+        return
+    drawn = ax.plot(xs, _numbers(line, y), **style)
+    drawn += ax.plot(xs, _numbers(line, "published"), **_CROSS, color=colour)
+    if not np.isnan(low).all():
+        bars = np.column_stack([low, high, np.full(len(xs), np.nan)]).ravel()
+        drawn += ax.plot(np.repeat(xs, 3), bars, color=colour, linewidth=0.8, alpha=0.75)
+        shift = ScaledTranslation(dodge / 72, 0, ax.figure.dpi_scale_trans)
+        for artist in drawn:
+            artist.set_transform(ax.transData + shift)
+
+
+def _set_x(ax: Axes, xs: pd.Series, log: bool, panel_count: int) -> None:
+    values = np.unique(xs.dropna().to_numpy(dtype=float))
+    if log:
+        ax.set_xscale("log")
+        ax.minorticks_off()
+    if len(values) <= _MOST_TICKS:
+        ax.update_datalim([(value, 0) for value in values], updatey=False)
+        ax.margins(x=0.09)
+        labels = [f"{value:g}" for value in values]
+        places = np.log(values) if log else values
+        crowded = len(values) > 1 and np.diff(places).min() < 0.15 * np.ptp(places)
+        if crowded and panel_count > 2 and values.max() < 1:
+            labels = [label.removeprefix("0") or "0" for label in labels]
+        ax.set_xticks(values, labels)
+    elif log:
+        ax.xaxis.set_major_formatter("{x:g}")
+    else:
+        whole = bool((values % 1 == 0).all())
+        ax.xaxis.set_major_locator(MaxNLocator(5, integer=whole, steps=[1, 2, 5, 10]))
+
+
+@styled
+def shares(table: pd.DataFrame) -> Figure:
+    """A bar for each `strategy` and its `share`, in a panel for each `group`.
+
+    The columns `least` and `most` give the range of a share that the data can't identify.
+    """
+    parts = _split(table, "group" if "group" in table else None)
+    names = list(table["strategy"].unique())
+    figure, axes = panels(
+        len(parts),
+        0.55 + 0.16 * len(names),
+        across=4 if len(parts) in (4, 8) or len(parts) > 9 else 3,
+        width=WIDTH if len(parts) > 1 else 4.2,
+        margin=0.45,
+    )
+    for ax, (title, part) in zip(axes, parts.items(), strict=True):
+        rows = np.array([names.index(name) for name in part["strategy"]])
+        ax.barh(rows, _numbers(part, "share"), height=0.68, color="#7FB8DC")
+        ax.hlines(rows, _numbers(part, "low"), _numbers(part, "high"), color=INK, linewidth=0.9)
+        ax.plot(_numbers(part, "share"), rows, "o", color=BLUE, markersize=3, clip_on=False)
+        ax.plot(_numbers(part, "published"), rows, **_CROSS, color=INK, clip_on=False)
+        least, most = _numbers(part, "least"), _numbers(part, "most")
+        ranged = most > least
+        ax.barh(rows[ranged], (most - least)[ranged], 0.68, least[ranged], **_RANGE)
+        ax.set_yticks(range(len(names)), [plain(name, 24) for name in names])
+        ax.set(xlim=(0, 1), ylim=(len(names) - 0.4, -0.6))
+        ax.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0", "25", "50", "75", "100"])
+        ax.set_title(plain(title, 70 // min(len(parts), 4)))
+        ax.tick_params(axis="y", length=0)
+        ax.grid(axis="x")
+    _label(axes, "Share (%)", "")
+    keys = _published_key(table)
+    if (_numbers(table, "most") > _numbers(table, "least")).any():
+        keys.append((Patch(**_RANGE), "not identified within this range"))
+    _legend(figure, keys)
+    return figure
+
+
+@styled
+def heat_map(matrix: pd.DataFrame, label: str, *, digits: int = 2) -> Figure:
+    """A matrix with its values written in. The names of its index and columns title the axes."""
+    rows, columns = matrix.shape
+    cell = float(np.clip(4.6 / columns, 0.3, 0.75))
+    figure, (ax,) = panels(1, 0.75 * cell * rows, width=cell * columns + 2.4, margin=1.3)
+    values = matrix.to_numpy(dtype=float, na_value=np.nan)
+    mesh = ax.pcolormesh(values, cmap="cividis", edgecolors="white", linewidth=0.8)
+    bar = figure.colorbar(mesh, label=plain(label), aspect=25)
+    bar.outline.set_visible(False)
+    for (row, column), value in np.ndenumerate(values):
+        if not np.isnan(value):
+            ax.text(
+                column + 0.5,
+                row + 0.5,
+                f"{value:z.{digits}f}".replace("-", "−"),
+                color="white" if mesh.norm(value) < 0.5 else "black",
+                size=8 if cell > 0.45 else 6,
+                ha="center",
+                va="center",
+            )
+    tops = [plain(name, 32) for name in matrix.columns]
+    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    fits = max(map(len, tops)) < 13 * cell
+    ax.set_xticks(np.arange(columns) + 0.5, tops, **({} if fits else slant))
+    ax.set_yticks(np.arange(rows) + 0.5, [plain(name, 32) for name in matrix.index])
+    ax.set(xlabel=plain(matrix.columns.name or ""), ylabel=plain(matrix.index.name or ""))
+    ax.invert_yaxis()
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    return figure
+
+
+@styled
+def histogram(
+    values: ArrayLike | Mapping[str, ArrayLike], xlabel: str, *, bins: int | ArrayLike = 20
+) -> Figure:
+    """The share of values in each bin. A mapping gives a panel for each of its entries."""
+    named = values if isinstance(values, Mapping) else {"": values}
+    samples = {title: np.asarray(sample, dtype=float) for title, sample in named.items()}
+    samples = {title: sample[np.isfinite(sample)] for title, sample in samples.items()}
+    if not any(sample.size for sample in samples.values()):
+        raise PdlabError("There is nothing to draw.")
+    edges = np.histogram_bin_edges(np.concatenate(list(samples.values())), bins)
+    figure, axes = panels(len(samples), 1.8, width=WIDTH if len(samples) > 1 else 4.8, margin=0.5)
+    for ax, (title, sample) in zip(axes, samples.items(), strict=True):
+        heights = np.histogram(sample, edges)[0] / max(sample.size, 1)
+        ax.bar(edges[:-1], heights, np.diff(edges), align="edge", color=BLUE, ec="white", lw=0.4)
+        ax.set_title(plain(title, 70 // min(len(samples), 3)))
+        ax.grid(axis="y")
+        ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+    top = max(ax.get_ylim()[1] for ax in axes)
+    for ax in axes:
+        ax.set_ylim(0, top)
+    _label(axes, xlabel, "Frequency")
+    return figure
+
+
+def _split(table: pd.DataFrame, column: str | None) -> dict[str, pd.DataFrame]:
+    """The rows for each value of `column`, by their label, in the table's order."""
+    if table.empty:
+        raise PdlabError("There is nothing to draw.")
+    if column is None:
+        return {"": table}
+    symbol = _SYMBOLS.get(column, column)
+    return {
+        str(value) if isinstance(value, str | bool) else f"{symbol} = {plain(value)}": rows
+        for value, rows in table.groupby(column, sort=False, observed=True, dropna=False)
+    }
+
+
+def _numbers(table: pd.DataFrame, column: str) -> np.ndarray:
+    if column not in table:
+        return np.full(len(table), np.nan)
+    return np.asarray(table[column].to_numpy(dtype=float, na_value=np.nan))
+
+
+def _label(axes: Sequence[Axes], xlabel: str, ylabel: str) -> None:
+    """Title the outer axes of a grid whose panels have the same y axis."""
+    grid = axes[0].get_gridspec()
+    columns = grid.ncols if grid else 1
+    for place, ax in enumerate(axes):
+        if place % columns:
+            ax.tick_params(labelleft=False)
+        else:
+            ax.set_ylabel(plain(ylabel, 30))
+        if place + columns >= len(axes):
+            ax.set_xlabel(plain(xlabel, 108 // columns))
+
+
+def _published_key(table: pd.DataFrame) -> list[tuple[Any, str]]:
+    if np.isnan(_numbers(table, "published")).all():
+        return []
+    return [(Line2D([], [], **_CROSS, color=INK), "published")]
+
+
+def _legend(figure: Figure, keys: Sequence[tuple[Any, str]]) -> None:
+    if keys:
+        labels = [plain(label, 45) for _, label in keys]
+        inches = 0.65 + 0.068 * min(45, max(map(len, labels)))
+        across = max(1, min(len(keys), int(figure.get_figwidth() / inches)))
+        figure.set_figheight(figure.get_figheight() + 0.18 * ((len(keys) - 1) // across))
+        figure.legend([key for key, _ in keys], labels, loc="outside lower center", ncols=across)

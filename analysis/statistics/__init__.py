@@ -1,0 +1,1 @@
+"""Means with clustered errors, rank tests and regressions."""
