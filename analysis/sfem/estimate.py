@@ -1,0 +1,163 @@
+"""The ways in: from a decision table, or from counts of errors."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from analysis.columns import find_columns
+from analysis.readers import Source, read_decisions
+from analysis.selection import scored_rows
+from analysis.sfem import criteria
+from analysis.sfem.counts import Counts
+from analysis.sfem.covariates import Design
+from analysis.sfem.fit import Fit
+from analysis.sfem.likelihood import make_problem
+from analysis.sfem.maximum import maximise
+from analysis.sfem.model import Model, make_model
+from analysis.sfem.printing import cautions
+from analysis.sfem.results import GroupFit, Part, describe
+from analysis.sfem.samples import Sample, grouping, per_subject, split, traits
+from analysis.units import combined_codes
+from pd_game.catalogue import strategy_set
+from pd_game.errors import PdlabError, pick, warn
+from pd_game.strategies import Strategy
+
+Strategies = str | Path | Iterable[str | Path | Strategy]
+
+
+def sfem(
+    decisions: Source,
+    strategies: Strategies = "df2011",
+    *,
+    by: str | Sequence[str] | None = None,
+    window: str | None = None,
+    trembles: str = "global",
+    history: str = "played",
+    fixed: Mapping[str, float] | None = None,
+    pool: str | Sequence[str] = (),
+    covariates: str | Sequence[str] = (),
+    select: str | None = None,
+    with_bots: bool = False,
+    with_stand_ins: bool = False,
+) -> Fit:
+    """Estimate by maximum likelihood what share of subjects follows each strategy.
+
+    Args:
+        decisions: A decision table, or files that hold one.
+        strategies: Sets (df2011, frd2012, all), names, strategy files or `Strategy` objects.
+        by: The columns whose groups are estimated apart; `[]` makes one group. By default the
+            treatment, and `partner_type` where people met several kinds of partner.
+        window: The supergames to score, such as "last:5", "second-half" or "after-round:110".
+        trembles: One for all strategies ("global"), or one per "strategy" or per "state".
+        history: Whether strategies recall their own action as "played" or as "prescribed".
+        fixed: Values that are given, such as `{"tremble": 0.05, "AllC": 0, "SemiGrim.CC": 1}`.
+        pool: What all groups have in common: "shares", "trembles", "probabilities", or the
+            names of single trembles and probabilities.
+        covariates: Columns, constant within a subject, on which the shares depend.
+        select: Drop strategies by "aic", "bic" or "icl".
+        with_bots: Also score the bots that people played.
+        with_stand_ins: Also score choices made against a stand-in.
+    """
+    model = make_model(strategy_set(strategies), trembles, history, fixed)
+    pooled = _pooled(model, pool)
+    criterion = None if select is None else pick("criterion", select, criteria.CRITERIA)
+    table = read_decisions(decisions)
+    scored = scored_rows(table, window, with_bots=with_bots, with_stand_ins=with_stand_ins)
+    columns, notes = grouping(table, scored.mask, by)
+    samples = split(table, scored.mask, columns, model)
+    terms = _covariates(table, covariates, samples, model)
+    together = [samples] if pooled else [[sample] for sample in samples]
+    parts = [_estimate(model, table, some, terms, pooled, criterion) for some in together]
+    groups = [
+        group
+        for part, some in zip(parts, together, strict=True)
+        for group in describe(part, [(s.label, s.by, s.choices) for s in some])
+    ]
+    for caution in cautions(groups, parts):
+        warn(caution)
+    notes = [*scored.notes, *notes, *_method_notes(table, model, pooled, criterion)]
+    return Fit(tuple(groups), tuple(notes), table, tuple(samples), tuple(parts), tuple(terms))
+
+
+def fit_errors(errors: ArrayLike, choices: ArrayLike, strategies: Strategies) -> GroupFit:
+    """The fit of pure strategies with one tremble, from counts.
+
+    `errors` (subjects, strategies) counts the choices that differ from each strategy, out of
+    `choices`, which is one number or one for each subject.
+    """
+    model = make_model(strategy_set(strategies))
+    wrong = np.asarray(errors, np.int32)
+    total = np.broadcast_to(np.asarray(choices, np.int32), len(wrong))
+    if not all(strategy.is_pure for strategy in model.strategies):
+        raise PdlabError("Counts of errors are enough only for pure strategies.")
+    if not wrong.size or wrong.shape[1:] != (len(model.strategies),):
+        raise PdlabError("Expected a row of errors for each subject, with a column per strategy.")
+    events = np.stack([wrong, total[:, None] - wrong], axis=2)[:, :, None, :]
+    if events.min() < 0:
+        raise PdlabError("A count of errors must be from 0 to the subject's number of choices.")
+    part = Part(model, maximise(make_problem(model, [Counts(events)])))
+    return describe(part, [("all", {}, int(total.sum()))])[0]
+
+
+def _estimate(
+    model: Model,
+    table: pd.DataFrame,
+    samples: list[Sample],
+    covariates: list[str],
+    pooled: list[str],
+    criterion: str | None,
+) -> Part:
+    design, matrices = None, None
+    if covariates:
+        design, matrix = Design.of(traits(table, samples, covariates))
+        matrices = np.split(matrix, np.cumsum([len(sample.counts) for sample in samples])[:-1])
+        if "shares" not in pooled:
+            for sample in samples:  # Each group has its own coefficients, so each must tell them.
+                Design.of(traits(table, [sample], covariates))
+    maximum = maximise(make_problem(model, [sample.counts for sample in samples], matrices, pooled))
+    return Part(model, criteria.select(maximum, criterion) if criterion else maximum, design)
+
+
+def _pooled(model: Model, pool: str | Sequence[str]) -> list[str]:
+    """The names of the pooled parameters, and "shares" if they are."""
+    meanings = {"shares": ["shares"], **{p.name: [p.name] for p in model.parameters}}
+    if trembles := [p.name for p in model.parameters if p.is_tremble]:
+        meanings |= dict.fromkeys(("trembles", "tremble", "sigma"), trembles)
+    if chances := [p.name for p in model.parameters if not p.is_tremble]:
+        meanings["probabilities"] = chances
+    words = [word for word in (pool.split(",") if isinstance(pool, str) else pool) if word.strip()]
+    names = (name for word in words for name in meanings[pick("thing to pool", word, meanings)])
+    return list(dict.fromkeys(names))
+
+
+def _covariates(
+    table: pd.DataFrame, names: str | Sequence[str], samples: list[Sample], model: Model
+) -> list[str]:
+    columns = list(dict.fromkeys(find_columns(table, names))) if names else []
+    if columns and any(model.fixed.get(name, 0) > 0 for name in model.names):
+        raise PdlabError("With covariates, shares differ by subject, so none can be fixed above 0.")
+    for name in columns:
+        codes = combined_codes(table, [name])
+        for sample in samples:
+            per_subject(codes, sample, f"The covariate {name}")
+    return columns
+
+
+def _method_notes(
+    table: pd.DataFrame, model: Model, pooled: list[str], criterion: str | None
+) -> list[str]:
+    notes = {
+        "Intended actions are scored; those carried out make the history.": (
+            "intended_action" in table
+        ),
+        "Strategies recall their own action as prescribed.": model.history == "prescribed",
+        f"Each {model.trembles} has its own tremble; sigma is their mean over choices.": (
+            model.trembles != "global"
+        ),
+        f"Pooled across groups: {', '.join(pooled)}. AIC, BIC and ICL are of all groups.": pooled,
+        f"Strategies were selected by {str(criterion).upper()}.": criterion,
+    }
+    return [note for note, applies in notes.items() if applies]

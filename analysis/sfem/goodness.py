@@ -1,0 +1,114 @@
+"""Tests of fit by a parametric bootstrap.
+
+Each draw gives the subjects strategies by the fitted shares, replays their supergames against
+what their partners really did, and refits. Two Pearson statistics are compared with the draws'.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from analysis.sfem.counts import Counts, Histories, count, walk
+from analysis.sfem.likelihood import Block, Points, log_shares_at, posterior_at, with_counts
+from analysis.sfem.model import Automata
+from analysis.sfem.results import Part
+from analysis.sfem.samples import Sample
+from pd_game.seeds import derive_seed
+
+TESTS = ("errors by subject", "choices by last outcome")
+
+
+def goodness_of_fit(
+    parts: Sequence[Part], samples: Sequence[Sample], draws: int, seed: int
+) -> pd.DataFrame:
+    rows: list[tuple[str, str, float, float]] = []
+    for part in parts:
+        first = len(rows) // len(TESTS)
+        own = samples[first : first + len(part.maximum.problem.blocks)]
+        generator = np.random.default_rng(derive_seed(seed, "fit", own[0].label))
+        real = [(sample.histories, sample.counts) for sample in own]
+        observed = _statistics(part, part.maximum.problem.blocks, part.maximum.point, real)
+        drawn = np.array([_draw(part, own, generator) for _ in range(draws)])
+        p = ((drawn > observed - 1e-6).sum(axis=0) + 1) / (draws + 1)
+        rows += [
+            (sample.label, test, observed[n, t], p[n, t])
+            for n, sample in enumerate(own)
+            for t, test in enumerate(TESTS)
+        ]
+    found = pd.DataFrame(rows, columns=["group", "test", "statistic", "p"])
+    found.attrs["seed"] = seed
+    return found
+
+
+def _draw(part: Part, samples: Sequence[Sample], generator: np.random.Generator) -> np.ndarray:
+    automata, maximum = part.model.automata, part.maximum
+    data = []
+    for block, sample in zip(maximum.problem.blocks, samples, strict=True):
+        log_shares = log_shares_at(block, maximum.point)[:, 0].T
+        if block.covariates is not None:
+            log_shares = log_shares[block.pattern - block.patterns.start]
+        noise = generator.gumbel(size=(len(block.pattern), log_shares.shape[1]))
+        strategy = np.argmax(log_shares + noise, axis=1)
+        cooperate = automata.chance_of_c(maximum.point.chances[0, block.parameters])
+        histories = _replay(automata, sample.histories, strategy, cooperate, generator)
+        data.append((histories, count(automata, histories, len(strategy))))
+    problem = with_counts(part.model, maximum.problem, [counts for _, counts in data])
+    point = replace(maximum, problem=problem).refit(problem.weights[None])
+    return _statistics(part, problem.blocks, point, data)
+
+
+def _replay(
+    automata: Automata,
+    real: Histories,
+    strategy: np.ndarray,
+    cooperate: np.ndarray,
+    generator: np.random.Generator,
+) -> Histories:
+    """New scored choices. Partners' actions, unscored choices and noise stay as they were."""
+    owners = np.maximum.reduceat(real.subject, np.flatnonzero(real.opens))
+    owner = owners[np.cumsum(real.opens) - 1]
+    defects, outcome = real.defects.copy(), real.outcome.copy()
+    luck = generator.random(len(defects))
+    state = None
+    for rows in real.rounds():
+        state = automata.first[strategy[owner[rows]]] if state is None else state[: len(rows)]
+        changed = (real.subject[rows] >= 0) & ((luck[rows] >= cooperate[state]) != defects[rows])
+        defects[rows] ^= changed
+        outcome[rows] ^= 2 * changed.view(np.int8)
+        state = automata.next[state, outcome[rows]]
+    return replace(real, defects=defects, outcome=outcome)
+
+
+def _statistics(
+    part: Part, blocks: Sequence[Block], point: Points, data: Sequence[tuple[Histories, Counts]]
+) -> np.ndarray:
+    """(groups, tests)"""
+    automata, found = part.model.automata, []
+    for block, (histories, counts) in zip(blocks, data, strict=True):
+        belief, chances = posterior_at(block, point)[0], point.chances[0, block.parameters]
+        chance = np.append(chances, 0.5)[automata.slots]
+        trials = counts.events.sum(axis=3)
+        squares = _pearson(counts.events[..., 0] - trials * chance, trials * chance * (1 - chance))
+        by_outcome = _by_outcome(automata, histories, belief, automata.chance_of_c(chances))
+        found.append((np.vdot(belief, squares.sum(axis=2)), by_outcome))
+    return np.array(found)
+
+
+def _by_outcome(
+    automata: Automata, histories: Histories, belief: np.ndarray, cooperate: np.ndarray
+) -> float:
+    """Cooperation against its prediction, in first rounds and after each outcome."""
+    excess, variance = np.zeros((2, 5))
+    for chunk in histories.chunks(belief.shape[1]):
+        scored = chunk.subject >= 0
+        weight, chance = belief[chunk.subject[scored]], cooperate[walk(automata, chunk)[scored]]
+        cell = np.where(chunk.opens, 4, np.roll(chunk.outcome, 1))[scored]
+        excess += np.bincount(cell, ~chunk.defects[scored] - np.vecdot(weight, chance), 5)
+        variance += np.bincount(cell, np.vecdot(weight, chance * (1 - chance)), 5)
+    return float(_pearson(excess, variance).sum())
+
+
+def _pearson(excess: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    return excess**2 / (variance + 1e-6)

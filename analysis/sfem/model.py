@@ -1,0 +1,158 @@
+"""What is estimated: the strategies, and which parameter governs each of their states."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from pd_game.errors import PdlabError, check_range, pick
+from pd_game.strategies import State, Strategy
+
+TREMBLE = "tremble"
+TREMBLES = ("global", "strategy", "state")
+HISTORIES = ("played", "prescribed")
+MOST_STRATEGIES = 200
+MOST_PARAMETERS = 1000
+
+_RESERVED = (TREMBLE, "sigma", "gamma", "shares", "probabilities")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A tremble, which is the chance of an error, or a mixed state's chance of C."""
+
+    name: str
+    is_tremble: bool
+
+
+@dataclass(frozen=True)
+class Automata:
+    """All strategies as arrays over their states, which are numbered through."""
+
+    first: np.ndarray
+    """(strategies,) The state that opens a supergame."""
+    next: np.ndarray
+    """(states, 4) The state after CC, CD, DC and DD."""
+    cooperate: np.ndarray
+    """(states,) The given chance of C, before any tremble; NaN where it is estimated."""
+    parameter: np.ndarray
+    """(states,) The state's parameter; -1 for a mixed state with a given chance."""
+    slot: np.ndarray
+    """(states,) The place of that parameter among those of the state's strategy."""
+    slots: np.ndarray
+    """(strategies, slots) The parameter in each place; -1 where a strategy has fewer."""
+
+    def chance_of_c(self, chances: np.ndarray) -> np.ndarray:
+        """(states,) The chance of C, trembles included, given each parameter's value."""
+        own = np.append(chances, 0)[self.parameter]
+        return np.where(np.isnan(self.cooperate), own, np.abs(self.cooperate - own))
+
+
+@dataclass(frozen=True)
+class Model:
+    strategies: tuple[Strategy, ...]
+    trembles: str = "global"
+    history: str = "played"
+    fixed: Mapping[str, float] = field(default_factory=dict)
+    """Shares and trembles that are given. A given chance of C is part of its strategy."""
+
+    @property
+    def names(self) -> list[str]:
+        return [strategy.name for strategy in self.strategies]
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        found = (p for strategy in self.strategies for p in self._of_states(strategy))
+        return tuple(dict.fromkeys(p for p in found if p))
+
+    @cached_property
+    def automata(self) -> Automata:
+        sizes = [len(strategy.states) for strategy in self.strategies]
+        first = np.cumsum([0, *sizes[:-1]])
+        number = {parameter: n for n, parameter in enumerate(self.parameters)}
+        used = [[number[p] if p else -1 for p in self._of_states(s)] for s in self.strategies]
+        own = [sorted(set(row) - {-1}) for row in used]
+        width = max(1, *map(len, own))
+        states = [state for strategy in self.strategies for state in strategy.states]
+        pairs = zip(used, own, strict=True)
+        return Automata(
+            first=first,
+            next=np.array([self._next(s) for s in states]) + np.repeat(first, sizes)[:, None],
+            cooperate=np.array(
+                [np.nan if isinstance(s.cooperate, str) else s.cooperate for s in states], float
+            ),
+            parameter=np.concatenate(used),
+            slot=np.array([mine.index(p) if p >= 0 else -1 for row, mine in pairs for p in row]),
+            slots=np.array([mine + [-1] * (width - len(mine)) for mine in own]),
+        )
+
+    def _of_states(self, strategy: Strategy) -> list[Parameter | None]:
+        def of(number: int, state: State) -> Parameter | None:
+            if isinstance(state.cooperate, str):
+                return Parameter(f"{strategy.name}.{state.cooperate}", is_tremble=False)
+            names = {
+                "global": TREMBLE,
+                "strategy": f"{strategy.name}.{TREMBLE}",
+                "state": f"{strategy.name}.{TREMBLE}{number}",
+            }
+            return Parameter(names[self.trembles], is_tremble=True) if state.action else None
+
+        return [of(number, state) for number, state in enumerate(strategy.states)]
+
+    def _next(self, state: State) -> tuple[int, ...]:
+        if self.history == "played" or state.action is None:
+            return state.next
+        return (state.next[:2] if state.action == "C" else state.next[2:]) * 2
+
+
+def make_model(
+    strategies: tuple[Strategy, ...],
+    trembles: str = "global",
+    history: str = "played",
+    fixed: Mapping[str, float] | None = None,
+) -> Model:
+    """The model with users' settings checked."""
+    model = Model(
+        strategies,
+        pick("kind of trembles", trembles, TREMBLES),
+        pick("history", history, HISTORIES),
+    )
+    check_range("The number of strategies", len(strategies), 1, MOST_STRATEGIES)
+    check_range("The number of parameters", len(model.parameters), 0, MOST_PARAMETERS)
+    labels = [*_RESERVED, *(p.name for p in model.parameters if p.name != TREMBLE), *model.names]
+    for name in labels:
+        if labels.count(name) > 1:
+            raise PdlabError(f'"{name}" is also the name of another estimate. Rename it.')
+    given = _given(model, fixed or {})
+    chances = {p.name for p in model.parameters if not p.is_tremble}
+    return replace(
+        model,
+        strategies=tuple(_with_chances(strategy, given) for strategy in strategies),
+        fixed={name: value for name, value in given.items() if name not in chances},
+    )
+
+
+def _given(model: Model, fixed: Mapping[str, float]) -> dict[str, float]:
+    most = dict.fromkeys(model.names, 1.0)
+    most |= {p.name: 0.5 if p.is_tremble else 1.0 for p in model.parameters}
+    given = {}
+    for key, value in fixed.items():
+        name = pick("parameter", key, [*most, "sigma"] if TREMBLE in most else most)
+        check_range(name, value, *((0.5, 1) if name == "sigma" else (0, most[name])))
+        name, value = (TREMBLE, 1 - value) if name == "sigma" else (name, value)
+        if name in given:
+            raise PdlabError(f"{name} is fixed twice.")
+        given[name] = float(value)
+    shares = [given[name] for name in model.names if name in given]
+    if sum(shares) > 1 + 1e-9 or (len(shares) == len(model.names) and sum(shares) < 1 - 1e-9):
+        raise PdlabError(f"The fixed shares sum to {sum(shares):g}, but all must sum to 1.")
+    return given
+
+
+def _with_chances(strategy: Strategy, given: Mapping[str, float]) -> Strategy:
+    states = tuple(
+        replace(state, cooperate=given.get(f"{strategy.name}.{state.cooperate}", state.cooperate))
+        for state in strategy.states
+    )
+    return replace(strategy, states=states)

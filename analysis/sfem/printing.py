@@ -1,0 +1,166 @@
+"""Estimates as tables and sentences."""
+
+import math
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from html import escape
+
+import numpy as np
+import pandas as pd
+
+from analysis.sfem.results import GroupFit, Part
+from analysis.tables import to_html, to_text
+
+_WIDTH = 110
+_MOST_NAMED = 8
+_SEPARATED = 8
+"""Log odds that change by more than this per standard deviation of a covariate."""
+
+
+def long_table(groups: Sequence[GroupFit]) -> pd.DataFrame:
+    none = (math.nan, math.nan)
+    rows = [
+        (
+            *(group.group, kind, name, value, group.standard_errors.get(name, math.nan)),
+            *(*group.intervals.get(name, none), group.identifies(name)),
+            *group.ranges.get(name, none),
+        )
+        for group in groups
+        for kind, named in {**group.estimates, "fit": _measures(group)}.items()
+        for name, value in named.items()
+    ]
+    uncertainty = ["standard_error", "low", "high"]
+    columns = ["group", "kind", "name", "estimate", *uncertainty, "identified", "least", "most"]
+    table = pd.DataFrame(rows, columns=columns)
+    return table if groups[0].units else table.drop(columns=uncertainty)
+
+
+def summary(groups: Sequence[GroupFit]) -> pd.DataFrame:
+    def footer(group: GroupFit) -> dict[str, str]:
+        cells = {
+            "log-likelihood": f"{group.log_likelihood:z.3f}",
+            "gap": "" if math.isnan(group.gap) else f"{group.gap:.0e}",
+            **{name.upper(): f"{getattr(group, name):z.1f}" for name in ("aic", "bic", "icl")},
+            "subjects": f"{group.subjects:,}",
+            "choices": f"{group.choices:,}",
+        }
+        return cells | ({"clusters": group.units} if group.units else {})
+
+    return _by_group(groups, "estimate", _estimate_cell, footer)
+
+
+def text(groups: Sequence[GroupFit], sentences: Sequence[str]) -> str:
+    panels = [to_text(panel) for table in _tables(groups) for panel in _panels(table)]
+    lines = (textwrap.fill(s, _WIDTH, subsequent_indent="  ") for s in sentences)
+    return "\n\n".join([*panels, "\n".join(lines)]).rstrip()
+
+
+def html(groups: Sequence[GroupFit], sentences: Sequence[str]) -> str:
+    paragraphs = (f"<p>{escape(sentence)}</p>" for sentence in sentences)
+    return "\n".join([*map(to_html, _tables(groups)), *paragraphs])
+
+
+def remarks(groups: Sequence[GroupFit], draws: int, seed: int | None) -> list[str]:
+    """What a reader of the table has to know."""
+    found = [sentence for group in groups for sentence in _on_group(group)]
+    if failed := [group.group for group in groups if not group.converged]:
+        found.append(f"NOT CONVERGED: {some_of(failed)}.")
+    if not all(group.certified for group in groups):
+        found.append(
+            "With several free chances or with covariates, the maximum is the best one found; "
+            "a gap holds only for the shares, given the rest."
+        )
+    if draws:
+        found.append(
+            f"In brackets, standard errors from {draws:,} bootstrap draws with seed {seed}; "
+            "for a share of zero, the upper end of its 95% likelihood interval."
+        )
+    return found
+
+
+def cautions(groups: Sequence[GroupFit], parts: Sequence[Part]) -> Iterator[str]:
+    """What is worth a warning."""
+    if failed := [group.group for group in groups if not group.converged]:
+        yield f"The fit didn't converge in {some_of(failed)}. Try fewer strategies or parameters."
+    if random := [group.group for group in groups if group.sigma < 0.5 + 1e-6]:
+        yield f"In {some_of(random)}, these strategies predict no better than chance: sigma is 0.5."
+    for part in parts:
+        point = part.maximum.point
+        slopes = point.coefficients[0, :, :, 1:][point.shares[0] > 1e-4]
+        if slopes.size and np.ptp(slopes, axis=0).max() > _SEPARATED:
+            yield (
+                "The covariates all but separate some strategy's followers from the others, so "
+                "its coefficients have no finite estimate. Use fewer strategies or covariates."
+            )
+            return
+
+
+def some_of(labels: Sequence[str]) -> str:
+    more = len(labels) - _MOST_NAMED
+    return "; ".join(labels[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _measures(group: GroupFit) -> dict[str, float]:
+    names = ("log_likelihood", "gap", "converged", "aic", "bic", "icl", "subjects", "choices")
+    return {name: float(getattr(group, name)) for name in names}
+
+
+def _on_group(group: GroupFit) -> Iterator[str]:
+    for members, total in group.identified_sums.items():
+        ranges = ", ".join("{} {:.3f} to {:.3f}".format(m, *group.ranges[m]) for m in members)
+        yield f"? {group.group}: not identified: {ranges}. Their sum, {total:.3f}, is identified."
+    if group.reference:
+        yield f"{group.group}: coefficients are log odds against {group.reference}."
+
+
+def _tables(groups: Sequence[GroupFit]) -> list[pd.DataFrame]:
+    if not groups[0].units:
+        return [summary(groups)]
+    return [summary(groups), _by_group(groups, "95% interval", _interval_cell, lambda _: {})]
+
+
+def _by_group(
+    groups: Sequence[GroupFit],
+    title: str,
+    cell: Callable[[GroupFit, str, float], str],
+    footer: Callable[[GroupFit], dict[str, str]],
+) -> pd.DataFrame:
+    names = dict.fromkeys(
+        name for kind in groups[0].estimates for group in groups for name in group.estimates[kind]
+    )
+    columns = [[*names, *footer(groups[0])]]
+    for group in groups:
+        values = {name: x for named in group.estimates.values() for name, x in named.items()}
+        cells = [cell(group, name, values.get(name, math.nan)) for name in names]
+        columns.append([*cells, *footer(group).values()])
+    return pd.DataFrame(zip(*columns, strict=True), columns=[title, *(g.group for g in groups)])
+
+
+def _estimate_cell(group: GroupFit, name: str, value: float) -> str:
+    if name in group.dropped:
+        return "dropped"
+    if math.isnan(value):
+        return ""
+    cell = f"{value:z.3f}" + ("" if group.identifies(name) else "?")
+    if name in group.fixed:
+        return f"{cell} (fixed)"
+    if name in group.upper_bounds:
+        return f"{cell} (<{group.upper_bounds[name]:.3f})"
+    error = group.standard_errors.get(name, math.nan)
+    return cell if math.isnan(error) else f"{cell} ({error:.3f})"
+
+
+def _interval_cell(group: GroupFit, name: str, _: float) -> str:
+    return "{:z.3f} to {:z.3f}".format(*group.intervals[name]) if name in group.intervals else ""
+
+
+def _panels(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """The table cut into as many columns as fit a terminal, each part with the first column."""
+    widths = [max(len(name) + 2, *map(len, cells)) + 2 for name, cells in table.items()]
+    chosen = [0]
+    for column in range(1, len(widths)):
+        if len(chosen) > 1 and sum(widths[n] for n in [*chosen, column]) > _WIDTH + 2:
+            yield table.iloc[:, chosen]
+            chosen = [0]
+        chosen.append(column)
+    yield table.iloc[:, chosen]

@@ -1,0 +1,45 @@
+"""Likelihood intervals for shares of 0 and 1, where a bootstrap sees no spread."""
+
+import numpy as np
+
+from analysis.sfem.maximum import Maximum
+
+_DROP = 1.9207
+"""Half the 95% point of χ² with one degree of freedom."""
+_FARTHEST = np.log(20.0)
+
+
+def reach(maximum: Maximum, mixture: int, strategies: np.ndarray, down: np.ndarray) -> np.ndarray:
+    """How far each share can go up from 0, or `down` from the top, before a test rejects it.
+
+    All else is refitted. The search is over x = ln(−ln(1 − move)), in which the logarithm of the
+    loss is nearly a line with a slope from 1 to 2.
+    """
+    maximum = maximum.plain or maximum
+    problem, count = maximum.problem, len(strategies)
+    mass = 1 - np.nansum(problem.held[mixture])
+    subjects = sum(len(block.pattern) for block in problem.blocks if block.mixture == mixture)
+    x = np.full(count, np.log(1.5 * _DROP / subjects))
+    below, above = np.full(count, -np.inf), np.full(count, np.inf)
+    last_x, last_miss = np.full((2, count), np.nan)
+    live = np.arange(count)
+    for _ in range(40):
+        if not len(live):
+            break
+        at, held = x[live], np.tile(problem.held, (len(live), 1, 1))
+        share = np.where(down[live], 1 - _move(at), _move(at))
+        held[np.arange(len(live)), mixture, strategies[live]] = mass * share
+        loss = maximum.point.log_likelihood - maximum.refit(held=held).log_likelihood
+        miss = np.log(np.maximum(loss, 1e-3) / _DROP)
+        below[live], above[live] = np.where(miss < 0, [at, above[live]], [below[live], at])
+        slope = np.nan_to_num((miss - last_miss[live]) / (at - last_x[live]), nan=1.3)
+        guess = np.minimum(at - miss / np.maximum(slope, 0.5), _FARTHEST)
+        inside = (below[live] <= guess) & (guess <= above[live])
+        last_x[live], last_miss[live] = at, miss
+        x[live] = np.where(inside, guess, (below[live] + above[live]) / 2)
+        live = live[(np.abs(miss) > 0.005) & (x[live] != at)]
+    return mass * _move(x).round(8)
+
+
+def _move(x: np.ndarray) -> np.ndarray:
+    return -np.expm1(-np.exp(x))

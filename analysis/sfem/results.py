@@ -1,0 +1,202 @@
+"""One group's estimates, by name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from analysis.sfem.covariates import Design
+from analysis.sfem.criteria import criteria, free_parameters
+from analysis.sfem.identification import Ridge, ridges
+from analysis.sfem.likelihood import FLOOR, Block, Points, posterior_at
+from analysis.sfem.maximum import Maximum
+from analysis.sfem.model import TREMBLE, Model
+from analysis.sfem.newton import rescaled
+from pd_game.catalogue import FAMILIES
+
+_NOBODY = 1e-3
+"""A share of fewer subjects than this is the barrier's remainder, and is reported as zero."""
+_NO_CHOICE = 0.01
+"""A chance that governs fewer choices than this has no estimate."""
+
+
+@dataclass(frozen=True)
+class GroupFit:
+    """The estimates of one treatment or other group. What has no estimate is NaN."""
+
+    group: str
+    by: dict[str, Any]
+    """The value of each column that defines the group."""
+    subjects: int
+    choices: int
+    shares: dict[str, float]
+    families: dict[str, float]
+    """Sums of shares by family and category."""
+    sigma: float
+    tremble: float
+    gamma: float
+    parameters: dict[str, float]
+    """Strategies' own trembles and chances of C, such as "TFT.tremble" and "SemiGrim.CC"."""
+    coefficients: dict[str, float]
+    """The covariates' log odds, such as "TFT:age", against the strategy `reference`."""
+    reference: str | None
+    log_likelihood: float
+    gap: float
+    """The most log-likelihood that is still to be gained; see `certified`."""
+    certified: bool
+    """Whether `gap` holds against all other estimates, or only against other shares."""
+    converged: bool
+    free_parameters: int
+    aic: float
+    bic: float
+    icl: float
+    ranges: dict[str, tuple[float, float]]
+    """How low and high each unidentified share can be at the same likelihood."""
+    identified_sums: dict[tuple[str, ...], float]
+    """For each set of unidentified shares, their sum."""
+    fixed: tuple[str, ...]
+    dropped: tuple[str, ...]
+    """The strategies that selection left out. Their shares are zero."""
+    standard_errors: dict[str, float] = field(default_factory=dict)
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
+    upper_bounds: dict[str, float] = field(default_factory=dict)
+    """For each share of zero, the largest that a likelihood-ratio test doesn't reject."""
+    units: str | None = None
+    """What the bootstrap drew, such as "3 lab sessions"."""
+
+    @property
+    def unidentified(self) -> tuple[str, ...]:
+        return tuple(self.ranges)
+
+    @property
+    def estimates(self) -> dict[str, dict[str, float]]:
+        """All estimates, by kind and name."""
+        return {
+            "share": self.shares,
+            "family": self.families,
+            "noise": {"sigma": self.sigma, TREMBLE: self.tremble, "gamma": self.gamma},
+            "parameter": self.parameters,
+            "coefficient": self.coefficients,
+        }
+
+    def identifies(self, name: str) -> bool:
+        """Whether the data identify this share, or this family's sum."""
+        members = set(FAMILIES[name]) if name in self.families else {name}
+        return not any(members & set(s) and set(s) - members for s in self.identified_sums)
+
+
+@dataclass(frozen=True)
+class Part:
+    """Groups that were estimated together: one, unless parameters are pooled."""
+
+    model: Model
+    maximum: Maximum
+    design: Design | None = None
+
+    def estimates(self, block: Block, points: Points) -> dict[str, dict[str, np.ndarray]]:
+        """A group's estimates at each point, by kind and name."""
+        shares = dict(zip(self.model.names, self._shares(block, points).T, strict=True))
+        families = {
+            family: np.minimum(np.sum([shares[m] for m in members if m in shares], axis=0), 1)
+            for family, members in FAMILIES.items()
+            if family not in shares and sum(m in shares for m in members) > 1
+        }
+        chances, tremble = self._chances(block, points)
+        with np.errstate(divide="ignore"):
+            gamma = 1 / np.log((1 - tremble) / tremble)
+        return {
+            "share": shares,
+            "family": families,
+            "noise": {"sigma": 1 - tremble, TREMBLE: tremble, "gamma": gamma},
+            "parameter": {name: values for name, values in chances.items() if name != TREMBLE},
+            "coefficient": self._coefficients(block, points),
+        }
+
+    def reference(self, block: Block) -> int:
+        return int(self.maximum.point.shares[0, block.mixture].argmax())
+
+    def _shares(self, block: Block, points: Points) -> np.ndarray:
+        held = self.maximum.problem.held[block.mixture]
+        shares, given = points.shares[:, [block.mixture]], np.nan_to_num(held)
+        followed = np.isnan(held) & (shares * len(block.pattern) > _NOBODY * (1 - given.sum()))
+        return np.clip(rescaled(shares, followed, 1 - given.sum(), given)[:, 0], 0, 1)
+
+    def _chances(self, block: Block, points: Points) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        """Each chance, and the mean tremble over the choices that trembles govern."""
+        chances, exposure = (
+            points.chances[:, block.parameters],
+            points.exposure[:, block.parameters],
+        )
+        chances = np.where(np.minimum(chances, 1 - chances) < 10 * FLOOR, chances.round(), chances)
+        known = (exposure > _NO_CHOICE) | ~self.maximum.problem.free[block.parameters]
+        weights = (exposure + FLOOR) * known * [p.is_tremble for p in self.model.parameters]
+        with np.errstate(invalid="ignore"):
+            tremble = np.vecdot(chances, weights / weights.sum(axis=1, keepdims=True))
+        names = [parameter.name for parameter in self.model.parameters]
+        by_name = dict(zip(names, np.where(known, chances, np.nan).T, strict=True))
+        return by_name, np.where(weights.any(axis=1), np.minimum(tremble, 0.5), np.nan)
+
+    def _coefficients(self, block: Block, points: Points) -> dict[str, np.ndarray]:
+        if self.design is None:
+            return {}
+        reference = self.reference(block)
+        betas = self.design.in_own_units(points.coefficients[:, block.mixture])
+        followed = self._shares(block, self.maximum.point)[0] > 0
+        return {
+            f"{name}:{term}": betas[:, strategy, place] - betas[:, reference, place]
+            for strategy, name in enumerate(self.model.names)
+            for place, term in enumerate(self.design.terms)
+            if followed[strategy] and strategy != reference
+        }
+
+
+def describe(part: Part, groups: Sequence[tuple[str, dict[str, Any], int]]) -> list[GroupFit]:
+    """The fit of each of the part's groups, given its label, columns and number of choices."""
+    maximum, names = part.maximum, part.model.names
+    problem, point = maximum.problem, maximum.point
+    scores, flat = criteria(problem, point, problem.held), ridges(maximum)
+    absent = [name for name, held in zip(names, problem.held[0], strict=True) if held == 0]
+    fits = []
+    for block, (label, by, choices) in zip(problem.blocks, groups, strict=True):
+        values = {
+            kind: {name: float(value[0]) for name, value in named.items()}
+            for kind, named in part.estimates(block, point).items()
+        }
+        sets = [tuple(names[n] for n in ridge.members) for ridge in flat[block.mixture]]
+        fit = GroupFit(
+            group=label,
+            by=by,
+            subjects=len(block.pattern),
+            choices=choices,
+            shares=values["share"],
+            families=values["family"],
+            sigma=values["noise"]["sigma"],
+            tremble=values["noise"][TREMBLE],
+            gamma=values["noise"]["gamma"],
+            parameters=values["parameter"],
+            coefficients=values["coefficient"],
+            reference=names[part.reference(block)] if part.design else None,
+            log_likelihood=float(posterior_at(block, point)[1].sum()),
+            gap=maximum.gap,
+            certified=maximum.certified,
+            converged=maximum.converged,
+            free_parameters=free_parameters(problem, problem.held),
+            aic=scores["aic"],
+            bic=scores["bic"],
+            icl=scores["icl"],
+            ranges=_ranges(flat[block.mixture], names),
+            identified_sums={s: sum(values["share"][name] for name in s) for s in sets},
+            fixed=(*part.model.fixed, *(("sigma", "gamma") if TREMBLE in part.model.fixed else ())),
+            dropped=tuple(name for name in absent if name not in part.model.fixed),
+        )
+        fits.append(fit)
+    return fits
+
+
+def _ranges(flat: list[Ridge], names: list[str]) -> dict[str, tuple[float, float]]:
+    return {
+        names[member]: (float(least), float(most))
+        for ridge in flat
+        for member, least, most in zip(ridge.members, ridge.least, ridge.most, strict=True)
+    }

@@ -1,0 +1,149 @@
+"""From a decision table to the groups that are estimated."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.columns import find_columns
+from analysis.sfem.counts import Counts, Histories, count
+from analysis.sfem.model import Model
+from analysis.units import combined_codes, is_human, subject_codes
+from pd_game.errors import PdlabError
+
+MOST_GROUPS = 10_000
+MOST_CELLS = 200_000_000
+"""The most counts: subjects times strategies times twice the parameters of a strategy."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One group's subjects."""
+
+    label: str
+    by: dict[str, Any]
+    counts: Counts
+    choices: int
+    first_rows: np.ndarray
+    """(subjects,) The table's row of each subject's first scored choice."""
+    rows: np.ndarray
+    """The table's rows of all supergames that hold a scored choice."""
+    histories: Histories
+
+
+def grouping(
+    table: pd.DataFrame, scored: np.ndarray, by: str | Sequence[str] | None
+) -> tuple[list[str], list[str]]:
+    """The columns that tell groups apart, and notes on them."""
+    default = ["treatment"] if "treatment" in table else []
+    columns = default if by is None else list(dict.fromkeys(find_columns(table, by) if by else []))
+    if "partner_type" not in table or "partner_type" in columns:
+        return columns, []
+    people = table[[*columns, "partner_type"]][scored & is_human(table)]
+    kinds = combined_codes(people, people.columns).max(initial=0)
+    if kinds == combined_codes(people, columns).max(initial=0):
+        return columns, []
+    if by is not None:
+        return columns, ["People met several kinds of partner; group by partner_type to split."]
+    note = "People met several kinds of partner, so the estimates are split by partner_type."
+    return [*columns, "partner_type"], [note]
+
+
+def split(table: pd.DataFrame, scored: np.ndarray, by: list[str], model: Model) -> list[Sample]:
+    """A sample for each combination of `by`. A supergame's other rounds remain its history."""
+    groups = combined_codes(table, by)
+    sizes = np.bincount(groups[scored])
+    if (sizes > 0).sum() > MOST_GROUPS:
+        raise PdlabError(f"{', '.join(by)} makes more than {MOST_GROUPS:,} groups, the limit.")
+    whole = _histories(table)
+    _check_size(int(whole.subject.max()) + 1, model)
+    order = np.flatnonzero(scored).astype(np.int32)
+    order = order[np.argsort(groups[order], kind="stable")]
+    edges = np.append(np.flatnonzero(whole.opens), len(table)).astype(np.int32)
+    samples = []
+    for chosen in np.split(order, np.cumsum(sizes[sizes > 0])[:-1]):
+        values = {name: _plain(table[name].iloc[chosen[0]]) for name in by}
+        rows = _whole_supergames(chosen, edges)
+        new = _changes(whole.subject[chosen])
+        histories = whole[rows]
+        histories.subject[:] = -1
+        histories.subject[np.searchsorted(rows, chosen)] = np.cumsum(new, dtype=np.int32) - 1
+        counts = count(model.automata, histories, int(new.sum()))
+        samples.append(
+            Sample(_label(values), values, counts, len(chosen), chosen[new], rows, histories)
+        )
+    return samples
+
+
+def per_subject(values: np.ndarray, sample: Sample, what: str) -> np.ndarray:
+    """Each subject's value, from one for each row of the table."""
+    scored = sample.histories.subject >= 0
+    own = values[sample.first_rows]
+    if (values[sample.rows[scored]] != own[sample.histories.subject[scored]]).any():
+        raise PdlabError(f"{what} changes within a subject, but each subject needs one value.")
+    return own
+
+
+def traits(table: pd.DataFrame, samples: Sequence[Sample], columns: list[str]) -> pd.DataFrame:
+    """The covariates, with a row for each subject of each sample."""
+    found = table[columns].iloc[np.concatenate([sample.first_rows for sample in samples])]
+    for name in columns:
+        if blanks := int(found[name].isna().sum()):
+            raise PdlabError(f"The covariate {name} is blank for {blanks:,} of the subjects.")
+        if isinstance(found[name].dtype, pd.CategoricalDtype):
+            found[name] = np.asarray(found[name])
+    return found
+
+
+def _histories(table: pd.DataFrame) -> Histories:
+    def defects(column: str) -> np.ndarray:
+        return (table[column] == "D").to_numpy(bool)
+
+    own = defects("action")
+    return Histories(
+        opens=(table["round"] == 1).to_numpy(bool),
+        outcome=2 * own.view(np.int8) + defects("partner_action"),
+        defects=defects("intended_action") if "intended_action" in table else own,
+        subject=subject_codes(table),
+    )
+
+
+def _check_size(subjects: int, model: Model) -> None:
+    most = MOST_CELLS // (2 * model.automata.slots.size)
+    if subjects > most:
+        raise PdlabError(
+            f"{subjects:,} subjects are too many for these strategies; the limit is {most:,}."
+        )
+
+
+def _whole_supergames(rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """All rows of the supergames in which `rows` lie."""
+    ends = np.searchsorted(edges, rows, side="right")
+    ends = ends[_changes(ends)]
+    lengths = edges[ends] - edges[ends - 1]
+    shifts = edges[ends] - np.cumsum(lengths, dtype=np.int32)
+    return np.arange(lengths.sum(), dtype=np.int32) + np.repeat(shifts, lengths)
+
+
+def _changes(codes: np.ndarray) -> np.ndarray:
+    return np.append(True, codes[1:] != codes[:-1])
+
+
+def _plain(value: Any) -> Any:
+    if pd.isna(value):
+        return None
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if isinstance(value, int | float) else str(value)
+
+
+def _label(values: dict[str, Any]) -> str:
+    def part(name: str, value: Any) -> str:
+        text = "(blank)" if value is None else str(value)
+        bare = name == "treatment" or len(values) == 1
+        return text if bare else f"vs {text}" if name == "partner_type" else f"{name}={text}"
+
+    return ", ".join(part(name, value) for name, value in values.items()) or "all"

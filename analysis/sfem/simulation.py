@@ -1,0 +1,144 @@
+"""Subjects who play as the estimator assumes, for checking what a design can recover."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from analysis.sfem.model import Automata, make_model
+from pd_game.catalogue import strategy_set
+from pd_game.errors import PdlabError, check_range
+from pd_game.seeds import derive_seed, fresh_seed
+from pd_game.strategies import Strategy
+
+MOST_ROWS = 50_000_000
+
+
+def simulate_subjects(
+    shares: Mapping[str, float] | Mapping[Strategy, float] | Mapping[str | Strategy, float],
+    *,
+    tremble: float = 0.05,
+    subjects: int = 50,
+    supergames: int = 15,
+    delta: float = 0.75,
+    group_size: int = 10,
+    correlation: float = 0.0,
+    noise: float = 0.0,
+    history: str = "played",
+    parameters: Mapping[str, float] | None = None,
+    seed: int | None = None,
+) -> pd.DataFrame:
+    """A decision table of subjects who each draw a strategy by `shares`, and keep it.
+
+    They are rematched at random within matching groups, each with its own supergame lengths. The
+    column `strategy` holds the truth.
+
+    Args:
+        shares: The share of each strategy.
+        tremble: The chance of an error in a pure state.
+        subjects: How many there are in all.
+        supergames: How many each plays.
+        delta: The chance that a supergame goes on.
+        group_size: The subjects in a matching group, an even number.
+        correlation: The intraclass correlation of following a strategy, within a matching group.
+        noise: The chance that the other action is carried out than the one intended.
+        history: Whether subjects recall their own action as "played" or as "prescribed".
+        parameters: Mixed strategies' chances of C, and strategies' own trembles, named as in a
+            fit: `{"SemiGrim.CC": 0.95, "TFT.tremble": 0.1}`.
+        seed: Makes the table repeatable.
+    """
+    for name, value, most in [("tremble", tremble, 0.5), ("noise", noise, 0.5)]:
+        check_range(name, value, 0, most)
+    check_range("delta", delta, 0, 0.9999)
+    check_range("correlation", correlation, 0, 0.99)
+    check_range("supergames", supergames, 1, MOST_ROWS)
+    check_range("The expected number of rows", subjects * supergames // (1 - delta), 1, MOST_ROWS)
+    if group_size < 2 or group_size % 2 or subjects % group_size:
+        raise PdlabError(f"{subjects} subjects don't fill even matching groups of {group_size}.")
+    model = make_model(strategy_set(list(shares)), "strategy", history, parameters)
+    weights = np.array(list(shares.values()), float)
+    if len(weights) != len(model.names) or weights.min() < 0 or not abs(weights.sum() - 1) < 1e-6:
+        raise PdlabError("Give one share for each strategy, none negative and summing to 1.")
+    if missing := [p.name for p in model.parameters if not p.is_tremble]:
+        raise PdlabError(f"Give a chance in `parameters` for each of {', '.join(missing)}.")
+    seed = fresh_seed() if seed is None else seed
+    generator = np.random.default_rng(derive_seed(seed, "subjects"))
+    groups = subjects // group_size
+    strategy = _assign(weights / weights.sum(), groups, group_size, correlation, generator)
+    lengths = generator.geometric(1 - delta, (groups, supergames)).repeat(group_size, axis=0)
+    partners = _partners(groups, group_size, supergames, generator)
+    trembles = np.array([model.fixed.get(p.name, tremble) for p in model.parameters])
+    cooperate = model.automata.chance_of_c(trembles)
+    moves = _play(model.automata, cooperate, strategy, partners, lengths, noise, generator)
+    table = _table(moves, partners, lengths, group_size)
+    table["strategy"] = pd.Categorical.from_codes(strategy.repeat(lengths.sum(axis=1)), model.names)
+    table.attrs["seed"] = seed
+    return table if noise else table.drop(columns="intended_action")
+
+
+def _assign(
+    shares: np.ndarray, groups: int, size: int, correlation: float, generator: np.random.Generator
+) -> np.ndarray:
+    """Each subject's strategy. A group's own shares are Dirichlet around the population's."""
+    own = np.tile(shares, (groups, 1))
+    if correlation:
+        own[:, shares > 0] = generator.dirichlet(shares[shares > 0] * (1 / correlation - 1), groups)
+    limits = own.cumsum(axis=1)[:, None, :-1]
+    return (generator.random((groups, size, 1)) >= limits).sum(axis=2).ravel()
+
+
+def _partners(
+    groups: int, size: int, supergames: int, generator: np.random.Generator
+) -> np.ndarray:
+    """(subjects, supergames)"""
+    seats = generator.random((groups, size, supergames)).argsort(axis=1)
+    partners = np.take_along_axis(seats, seats.argsort(axis=1) ^ 1, axis=1)
+    return (partners + size * np.arange(groups)[:, None, None]).reshape(-1, supergames)
+
+
+def _play(
+    automata: Automata,
+    cooperate: np.ndarray,
+    strategy: np.ndarray,
+    partners: np.ndarray,
+    lengths: np.ndarray,
+    noise: float,
+    generator: np.random.Generator,
+) -> np.ndarray:
+    """(3, rows) Whether the intended, the own and the partner's action is D."""
+    supergames = lengths.shape[1]
+    other = (partners * supergames + np.arange(supergames)).ravel()
+    lengths = lengths.ravel()
+    starts = np.cumsum(lengths) - lengths
+    moves = np.empty((3, lengths.sum()), bool)
+    running, state = np.arange(len(lengths)), automata.first[strategy].repeat(supergames)
+    for played in range(lengths.max()):
+        going = lengths[running] > played
+        running, state = running[going], state[going]
+        rows = starts[running] + played
+        moves[0, rows] = generator.random(len(rows)) >= cooperate[state]
+        moves[1, rows] = moves[0, rows] ^ (generator.random(len(rows)) < noise)
+        moves[2, rows] = moves[1, starts[other[running]] + played]
+        state = automata.next[state, 2 * moves[1, rows] + moves[2, rows]]
+    return moves
+
+
+def _table(
+    moves: np.ndarray, partners: np.ndarray, lengths: np.ndarray, group_size: int
+) -> pd.DataFrame:
+    subject, supergame = np.indices(lengths.shape)
+    before = np.cumsum(lengths) - lengths.ravel()
+
+    def each_round(values: np.ndarray) -> np.ndarray:
+        return values.astype(np.int32).repeat(lengths.ravel())
+
+    actions = [pd.Categorical.from_codes(row.view(np.int8), ["C", "D"]) for row in moves]
+    columns = {
+        "matching_group": each_round(subject // group_size + 1),
+        "subject": each_round(subject + 1),
+        "partner": each_round(partners + 1),
+        "supergame": each_round(supergame + 1),
+        "round": np.arange(1, moves.shape[1] + 1, dtype=np.int32) - each_round(before),
+        **dict(zip(("intended_action", "action", "partner_action"), actions, strict=True)),
+    }
+    return pd.DataFrame(columns, copy=False)
