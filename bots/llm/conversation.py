@@ -30,13 +30,10 @@ class ModelPlayer(Player):
         self._model, self._templates = model, templates
         self._labels = Labels.at(seat, model.options.labels)
         self._prompts = Prompts(templates, rules, self._labels)
-        about = {"game": rules.game.label, "pair": str(seat.number + 1), "side": str(seat.side + 1)}
-        self._version = templates.version
-        self._log = model.log(
-            "{game}-pair{pair}-side{side}".format(**about),
-            [seat.seed, seat.pair_seed, seat.side, seat.number],
-            {**about, **self.details(), "prompt_version": self._version},
-        )
+        title = f"{rules.game.label}-pair{seat.number + 1}-side{seat.side + 1}"
+        self._name = model.conversation_name(title, seat.seed, seat.pair_seed)
+        self._about = {**self.details(), "prompt_version": templates.version}
+        self._log = model.log(self._name, self._about)
         self._history: list[Message] = []
         self._move: list[Line] = []
         self._news: list[str] = []
@@ -90,7 +87,11 @@ class ModelPlayer(Player):
         self._settle()
 
     def details(self) -> Mapping[str, str]:
-        return {"cooperate_label": self._labels.cooperate, "first_label": self._labels.in_order[0]}
+        return {
+            "cooperate_label": self._labels.cooperate,
+            "first_label": self._labels.in_order[0],
+            "conversation": self._name,
+        }
 
     def _settle(self) -> None:
         self._history += _messages(self._move)
@@ -151,7 +152,7 @@ class ModelPlayer(Player):
     def _notes(self, failure: str = "") -> str:
         return Notes(
             settings=self._model.settings,
-            about={**self.details(), "prompt_version": self._version},
+            about=self._about,
             lines=self._move,
             failure=failure,
         ).model_dump_json(exclude_none=True)

@@ -12,7 +12,7 @@ from pd_game.errors import PdlabError
 _OPENAI = "https://api.openai.com/v1"
 _SHORTEST_REAL_KEY = 8
 _LOOKS_LIKE_A_KEY = re.compile(
-    r"\b(sk|gsk|xai|hf)[-_][\w-]{20,}|\bAIza[\w-]{30,}"
+    r"\b(sk|gsk|xai|hf)[-_][\w-]*[a-z0-9]{20}|\bAIza[\w-]{30,}"
     r"|\"([\w-]*api[_-]?key|key|token|password|secret|authorization)\"\s*:",
     re.IGNORECASE,
 )

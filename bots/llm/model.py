@@ -43,12 +43,14 @@ class Model:
         self.meter = Meter(options, self._stored_usage())
         self.output = self._check()
 
-    def log(self, title: str, identity: object, about: Mapping[str, str]) -> Log | None:
-        """The file of the conversation that `identity` tells apart from all others."""
+    def conversation_name(self, title: str, *identity: int) -> str:
+        return f"{title}-{fingerprint([self.name, *identity])[:16]}"
+
+    def log(self, conversation: str, about: Mapping[str, str]) -> Log | None:
         if not self.options.store:
             return None
-        file = f"{title}-{fingerprint([self.name, identity])[:16]}.jsonl"
-        return Log(requests_folder(self.options.store) / file, {"player": self.name, **about})
+        path = requests_folder(self.options.store) / f"{conversation}.jsonl"
+        return Log(path, {"player": self.name, **about})
 
     def request(self, messages: list[Message], form: Form, seed: int) -> Request:
         request = {**self.settings, **form.request_fields(), "messages": messages}
@@ -94,7 +96,7 @@ class Model:
 
     def _check(self) -> Output:
         """Try the server with the player's own settings, and see if it has structured output."""
-        log, wanted = self.log("check", "", {}), self.options.output
+        log, wanted = self.log(self.conversation_name("check"), {}), self.options.output
         outputs: list[Output] = ["schema", "line"] if wanted == "auto" else [wanted]
         characters = self.options.reasoning_characters
         requests = {

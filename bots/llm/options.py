@@ -1,5 +1,6 @@
 """The options in ``llm:MODEL?key=value``. docs/reference/language-models.md explains each."""
 
+import json
 import re
 from typing import Annotated, Any, Literal, Self
 
@@ -70,6 +71,7 @@ class Options(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     def _leaves_the_protocol_alone(cls, extra: dict[str, Any]) -> dict[str, Any]:
         if taken := _OWN_FIELDS & set(extra):
             raise ValueError(f"it can't set {', '.join(sorted(taken))}.")
+        json.dumps(extra, allow_nan=False)
         return extra
 
     @model_validator(mode="after")

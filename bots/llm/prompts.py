@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from string import Template
 from typing import Self
@@ -81,7 +82,7 @@ class Templates:
             raise PdlabError(f"A persona is given, but no template in {folder} uses $persona.")
         return cls(texts, persona)
 
-    @property
+    @cached_property
     def version(self) -> str:
         """Changes with any word of any template."""
         content = json.dumps([self.texts, self.persona], sort_keys=True)

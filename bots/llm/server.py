@@ -4,7 +4,6 @@ The package's own retries are off. They give up on a rate limit after two tries,
 account again, and would pass by our limit on requests per minute.
 """
 
-import itertools
 import os
 import random
 import re
@@ -52,12 +51,13 @@ class Server:
         self._options = options
         self._limits = limits_for(endpoint.url, options.concurrency, options.per_minute)
         self._stop = _Stop()
+        key = endpoint.key or "none"  # The package wants one even for a local server.
         self._client = openai.OpenAI(
             base_url=endpoint.url,
-            api_key=endpoint.key or "none",
+            api_key=key,
             admin_api_key="",
             max_retries=0,
-            default_headers={} if endpoint.usual else _without_account_headers(),
+            default_headers={} if endpoint.usual else _own_headers(key),
         )
 
     def send(self, request: Request, *, checking: bool = False) -> Reply:
@@ -88,10 +88,10 @@ class Server:
 
     def _keep_trying(self, request: Request, stop: "_Stop", checking: bool) -> Reply:
         timeout = min(self._options.timeout, CHECK_TIMEOUT) if checking else self._options.timeout
-        faults, waited = 0, 0.0
-        for earlier in itertools.count():
+        faults, waited, backoff = 0, 0.0, FIRST_WAIT
+        while True:
             stop.sleep(self._limits.take_turn())
-            pause = min(LONGEST_WAIT, FIRST_WAIT * 2 ** min(earlier, 20)) * random.uniform(0.75, 1)
+            pause, backoff = backoff * random.uniform(0.75, 1), min(2 * backoff, LONGEST_WAIT)
             try:
                 return self._post(request, timeout, checking)
             except _RateLimit as limit:
@@ -104,7 +104,6 @@ class Server:
                     kind = RunStopped if isinstance(fault, _Unreachable) else PlayerFailure
                     raise kind(f"{fault} It was tried {TRIES} times.") from None
             stop.sleep(pause)
-        raise AssertionError
 
     def _announce(self, limit: _RateLimit, pause: float, waited: float) -> None:
         if waited > self._options.patience:
@@ -196,8 +195,10 @@ def _retry_after(headers: Any) -> float:
     return 0
 
 
-def _without_account_headers() -> dict[str, Any]:
-    """The package adds these from the environment, where they are meant for the usual server."""
+def _own_headers(key: str) -> dict[str, Any]:
+    """Without those that the package takes from the environment, meant for the usual server."""
     lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
-    names = {line.partition(":")[0].strip() for line in lines if ":" in line}
-    return dict.fromkeys({"OpenAI-Organization", "OpenAI-Project", *names}, openai.omit)
+    custom = [line.partition(":")[0].strip() for line in lines if ":" in line]
+    names = ["OpenAI-Organization", "OpenAI-Project", *custom]
+    left_out = {name: openai.omit for name in names if name.lower() != "authorization"}
+    return {**left_out, "Authorization": f"Bearer {key}"}

@@ -72,7 +72,9 @@ class Meter:
             reply = self._options.max_tokens or 2 * self._longest_reply
             amount = self._price(2 * estimate_input(request), reply)
             used = self._price(self.total.input_tokens, self.total.output_tokens)
-            if used + sum(self._reserved) + amount <= budget:
+            # Until replies have shown how long they get, only a few are asked for at once.
+            known = len(self._reserved) < max(1, self.total.calls)
+            if known and used + sum(self._reserved) + amount <= budget:
                 return amount
             if self._reserved:
                 self._changed.wait()

@@ -90,9 +90,7 @@ def language_models(
         emit_dry_run(form, [study.usage])
         return
     say_usage([study.usage])
-    say(
-        f"Wrote {out / 'report.html'}, decisions.csv and the transcripts. The seed was {study.seed}."
-    )
+    say(f"Wrote report.html, decisions.csv and transcripts in {out}. The seed was {study.seed}.")
     emit(form, study.cells, study.to_dict(), str(study))
 
 

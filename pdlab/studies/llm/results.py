@@ -1,0 +1,131 @@
+"""A language model's cooperation and strategies, beside those published for GPT-3.5."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from analysis.statistics.means import means
+from analysis.tables import to_text
+from bots.llm.replies import Unfinished
+from pd_game.errors import PdlabError
+from pdlab.studies.llm.costs import describe_usage
+from pdlab.studies.llm.design import Design
+from pdlab.studies.simulation.games import Failure
+
+if TYPE_CHECKING:
+    from analysis.document import Document
+    from analysis.sfem import Fit
+
+
+def _published() -> pd.DataFrame:
+    """By δ and R, in fractions."""
+    table = pd.read_csv(Path(__file__).with_name("published.csv"), comment="#", dtype=float)
+    table = table.set_index(["delta", "R"])
+    return (table / 100).round(6).assign(sigma=table["sigma"])
+
+
+@dataclass(frozen=True)
+class LanguageModelStudy:
+    """`decisions` has the finished games, and `failures` says why each other one is left out."""
+
+    _design: Design
+    usage: dict[str, Any]
+    decisions: pd.DataFrame = field(repr=False)
+    failures: tuple[Failure, ...] = field(repr=False)
+
+    @property
+    def seed(self) -> int:
+        return self._design.seed
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """Cooperation in each cell, with a 95% interval that takes games as independent."""
+        rates = self._cooperation(["treatment"]).set_index("treatment")
+        published = _published()["cooperation"]
+        rows = []
+        for game in self._design.cells:
+            left_out = [f.reason for f in self.failures if f.treatment == game.label]
+            unfinished = sum(reason.startswith(Unfinished.MARK) for reason in left_out)
+            rate = rates.reindex([game.label]).iloc[0]
+            rows.append(
+                {
+                    "delta": game.delta,
+                    "reward": game.reward,
+                    "games": self._design.games - len(left_out),
+                    "failed": len(left_out) - unfinished,
+                    "unfinished": unfinished,
+                    **rate[["cooperation", "low", "high"]],
+                    "published": published.get((game.delta, game.reward), float("nan")),
+                }
+            )
+        return pd.DataFrame(rows)
+
+    @cached_property
+    def labels(self) -> pd.DataFrame:
+        """Cooperation by the label that means it, and by the label that is shown first."""
+        return self._cooperation(["cooperate_label", "first_label"])
+
+    @cached_property
+    def fit(self) -> "Fit":
+        """The SFEM of each cell, on the paper's 25 strategies."""
+        from analysis.sfem import sfem
+
+        return sfem(self._played(), "all", by="treatment", players="all")
+
+    @cached_property
+    def strategies(self) -> pd.DataFrame:
+        """Each share and σ. `least` and `most` bound a share that the games can't identify."""
+        published, games = _published(), {game.label: game for game in self._design.cells}
+        rows = []
+        for group in self.fit.groups:
+            game = games[group.group]
+            theirs = published.reindex([(game.delta, game.reward)]).iloc[0]
+            for name, share in {**group.shares, "sigma": group.sigma}.items():
+                least, most = group.ranges[name] if name in group.unidentified else (None, None)
+                rows.append((group.group, name, share, least, most, theirs.get(name)))
+        columns = ["group", "strategy", "share", "least", "most", "published"]
+        table = pd.DataFrame(rows, columns=columns)
+        return table.astype(dict.fromkeys(columns[2:], float))
+
+    def report(self) -> "Document":
+        from pdlab.studies.llm.report import study_report
+
+        return study_report(self, self._design)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "player": self._design.player,
+            "seed": self.seed,
+            "complete": not self.cells["unfinished"].any(),
+            "cells": self.cells.to_dict("records"),
+            "strategies": self.strategies.to_dict("records"),
+            "labels": self.labels.to_dict("records"),
+            "failures": [
+                {"treatment": one.treatment, "game": one.game, "reason": one.reason}
+                for one in self.failures
+            ],
+            "usage": self.usage,
+        }
+
+    def __str__(self) -> str:
+        from pdlab.studies.llm.report import SHARES_CAPTION, readable_cells, side_by_side
+
+        if self.usage["dry_run"]:
+            return describe_usage(self.usage)
+        cells, shares = readable_cells(self.cells), side_by_side(self.strategies)
+        return f"{to_text(cells)}\n\n{SHARES_CAPTION}\n\n{to_text(shares)}"
+
+    def _played(self) -> pd.DataFrame:
+        if self.decisions.empty:
+            raise PdlabError("A dry run has no results, only a usage.")
+        return self.decisions
+
+    def _cooperation(self, by: list[str]) -> pd.DataFrame:
+        table = self._played().assign(cooperates=lambda rows: rows["action"] == "C")
+        rates = means(table, "cooperates", by, cluster="matching_group")
+        rates[["low", "high"]] = rates[["low", "high"]].clip(0, 1)
+        rates = rates.rename(columns={"mean": "cooperation", "n": "decisions"})
+        return rates[[*by, "decisions", "cooperation", "low", "high"]]
