@@ -1,4 +1,235 @@
+"""pdlab train, policies, policy, probe and replicate algorithmic-cooperation."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
+
+from pd_game.errors import PdlabError
+from pdlab.cli.options import Format, FormatOption, Jobs, Payoffs, Seed, game_from
+from pdlab.cli.output import emit, progress_bar, say
+from pdlab.cli.reading import Columns, Cooperate, read_files
 
 app = typer.Typer()
 replicate = typer.Typer()
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder made by pdlab train.")]
+Runs = Annotated[int, typer.Option(help="Pairs to train in each cell.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Train on the Dask cluster at this address.")
+]
+CellOption = Annotated[
+    str | None,
+    typer.Option(metavar="LABEL", help="Only cells whose label has these parts, such as D9R40-k1."),
+]
+
+
+def _grid_option(text: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar="X[,X...]", help=text)  # type: ignore[no-any-return]
+
+
+def _numbers(option: str, text: str) -> list[float]:
+    try:
+        return [float(number) for number in text.split(",")]
+    except ValueError:
+        raise PdlabError(
+            f'--{option} is "{text}"; expected a number, or several separated by commas.'
+        ) from None
+
+
+def _whole(option: str, text: str) -> int:
+    """A whole number, which may be written as 1e9."""
+    number, *others = _numbers(option, text)
+    if others or not number.is_integer():
+        raise PdlabError(f'--{option} is "{text}"; expected a whole number.')
+    return int(number)
+
+
+@app.command()
+def train(
+    delta: Annotated[str, _grid_option("The discount factor.")] = "0.9",
+    reward: Annotated[
+        str | None, _grid_option("R, beside S=12, T=50 and P=25.  [default: 40]")
+    ] = None,
+    payoffs: Payoffs = None,
+    memory: Annotated[str, _grid_option("Rounds remembered, 1 to 5.")] = "1",
+    alpha: Annotated[str, _grid_option("The learning rate.")] = "0.15",
+    nu: Annotated[str | None, _grid_option("Random visits to each Q-value.  [default: 20]")] = None,
+    beta: Annotated[str | None, _grid_option("The decay of exploration, instead of --nu.")] = None,
+    runs: Runs = 1000,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the runs here. Repeat to resume.")
+    ] = None,
+    window: Annotated[
+        str, typer.Option(metavar="ROUNDS", help="Stop after this long without a policy change.")
+    ] = "1e9",
+    literal: Annotated[
+        bool, typer.Option("--literal", help="Play every round of the window. Slow, same result.")
+    ] = False,
+    max_rounds: Annotated[
+        str, typer.Option(metavar="ROUNDS", help="Give up a run as not converged in this round.")
+    ] = "1e10",
+    seed: Seed = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Train pairs of Q-learners. Comma lists make a grid."""
+    from pdlab.studies.qlearning.sweep import shown_cells
+    from pdlab.studies.qlearning.training import train
+
+    rewards = [None] if reward is None else _numbers("reward", reward)
+    games = [game_from(d, r, payoffs) for d in _numbers("delta", delta) for r in rewards]
+    with progress_bar("Training") as progress:
+        sweep = train(
+            games,
+            memory=[_whole("memory", text) for text in memory.split(",")],
+            alpha=_numbers("alpha", alpha),
+            nu=None if nu is None else _numbers("nu", nu),
+            beta=None if beta is None else _numbers("beta", beta),
+            runs=runs,
+            seed=seed,
+            out=out,
+            window=_whole("window", window),
+            max_rounds=_whole("max-rounds", max_rounds),
+            literal=literal,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    kept = f"The runs are in {out}." if out else "Give --out to keep the runs."
+    say(f"The seed was {sweep.settings.seed}. {kept}")
+    cells = sweep.cells()
+    data = {"cells": cells.to_dict("records"), "seed": sweep.settings.seed}
+    emit(form, cells if form is Format.csv else shown_cells(cells), data)
+
+
+@app.command()
+def policies(
+    folder: Folder,
+    cell: CellOption = None,
+    strategy: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only policies nearest to this strategy.")
+    ] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="Rows to print.  [default: 40 in a table, else all]")
+    ] = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """List trained policies with their nearest named strategy and cooperation rate."""
+    from pdlab.studies.qlearning.sweep import read_sweep
+
+    found = read_sweep(folder).policies(cell, strategy)
+    shown = found.head(limit or (40 if form is Format.table else len(found)))
+    if len(shown) < len(found):
+        say(f"The first {len(shown):,} of {len(found):,} policies; --format csv gives them all.")
+    emit(form, shown, {"policies": shown.to_dict("records")} if form is Format.json else None)
+
+
+@app.command()
+def policy(
+    source: Annotated[
+        str, typer.Argument(help="A folder made by pdlab train, a policy file or a policy's name.")
+    ],
+    run: Annotated[int | None, typer.Option(help="Which run of the folder.")] = None,
+    player: Annotated[int | None, typer.Option(help="Which of its two.  [default: 1]")] = None,
+    cell: CellOption = None,
+    opening: Annotated[
+        str | None, typer.Option(help="trained, C, D, or a state such as CC-DC.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="Save the policy as this JSON file.")] = None,
+    diagram: Annotated[Path | None, typer.Option(help="Draw it as this PNG, PDF or SVG.")] = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Show, draw or save one trained policy."""
+    from analysis.tables import to_text
+    from bots.qlearning.policy_file import write_policy
+    from pdlab.studies.qlearning import policies
+    from pdlab.studies.qlearning.sweep import read_sweep
+
+    if Path(source).is_dir():
+        if run is None:
+            raise PdlabError(f"Choose a run with --run. `pdlab policies {source}` lists them.")
+        chosen = read_sweep(source).policy(run, 1 if player is None else player, cell)
+    elif (run, player, cell) != (None, None, None):
+        raise PdlabError(f"--run, --player and --cell choose from a folder, and {source} is none.")
+    else:
+        chosen = policies.load_policy(source)
+    chosen = chosen if opening is None else chosen.with_opening(opening)
+    if out:
+        write_policy(chosen, out)
+        say(f"Saved {out}. Its player name is q:{out}")
+    if diagram:
+        policies.draw_policy(chosen, diagram)
+    about, table = policies.describe_policy(chosen), policies.policy_table(chosen)
+    text = (
+        f"{about['policy']}\nNearest strategy: {about['strategy']} "
+        f"(agreement {about['agreement']:.2f})\nFinal cycle: {', '.join(about['cycle'])}\nOpening: {about['opening']}\n\n"
+    )
+    emit(form, table, {**about, "states": table.to_dict("records")}, text + to_text(table))
+
+
+@app.command()
+def probe(
+    folder: Folder,
+    out: Annotated[Path, typer.Option(help="The CSV file for the decision table.")],
+    cell: CellOption = None,
+    seed: Seed = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Write the probe of trained runs as a decision table, for pdlab sfem."""
+    from pdlab.studies.qlearning.probing import write_probe
+    from pdlab.studies.qlearning.sweep import read_sweep
+
+    treatments = write_probe(read_sweep(folder), out, cell, seed)
+    say(f"Wrote {treatments['subjects'].sum():,} subjects to {out}.")
+    emit(form, treatments, {"treatments": treatments.to_dict("records")})
+
+
+@replicate.command()
+def algorithmic_cooperation(
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="For the runs and the report. Repeat to resume.")
+    ],
+    full: Annotated[
+        bool, typer.Option("--full", help="All 900 cells instead of the baseline's 36.")
+    ] = False,
+    runs: Runs = 1000,
+    bootstrap: Annotated[int, typer.Option(help="Draws for the errors of strategy shares.")] = 100,
+    humans: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="People's choices, to test against. May be repeated."),
+    ] = None,
+    language_models: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Language models' choices. May be repeated."),
+    ] = None,
+    columns: Columns = None,
+    cooperate: Cooperate = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """The Q-learners of Kasberger, Martin, Normann and Werner (2023)."""
+    from analysis.document import check_destination
+    from pdlab.studies.qlearning.replication import REPORT, replicate_algorithmic_cooperation
+
+    check_destination(out / REPORT, out, [*(humans or ()), *(language_models or ())])
+    people = read_files(humans, columns, cooperate) if humans else None
+    models = read_files(language_models, None, None) if language_models else None
+    with progress_bar("Replicating") as progress:
+        result = replicate_algorithmic_cooperation(
+            out,
+            full=full,
+            runs=runs,
+            bootstrap=bootstrap,
+            humans=people,
+            language_models=models,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    say(f"Wrote {out / REPORT}. The seed was {result.sweep.settings.seed}.")
+    emit(form, result.cells, result.to_dict(), repr(result))

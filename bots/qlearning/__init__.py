@@ -1,0 +1,1 @@
+"""Q-learning players: training pairs of them, and playing what they learned."""

@@ -1,0 +1,138 @@
+"""A trained policy, from its own point of view."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from bots.qlearning.runs import Runs, train_runs
+from bots.qlearning.settings import PAPER_WINDOW, Cell, Stopping
+from bots.qlearning.states import mirror, state_names
+from pd_game.errors import PdlabError
+from pd_game.game import Action
+from pd_game.strategies import State, Strategy
+
+TRAINED = "trained"
+"""The opening that is drawn from the final cycle."""
+
+_NAME = re.compile(r"(D.+?)(?:-w(\d{1,16}))?-seed(-?\d{1,99})-run(\d{1,15})-p([12])")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """All it takes to train a policy again. `player` is 1 or 2."""
+
+    cell: Cell
+    seed: int
+    run: int
+    player: int
+    window: int = PAPER_WINDOW
+
+    @property
+    def name(self) -> str:
+        window = "" if self.window == PAPER_WINDOW else f"-w{self.window}"
+        return f"{self.cell.label}{window}-seed{self.seed}-run{self.run}-p{self.player}"
+
+    @classmethod
+    def from_name(cls, name: str) -> Self | None:
+        if not (match := _NAME.fullmatch(name.strip())):
+            return None
+        label, window, seed, run, player = match.groups()
+        cell = Cell.from_label(label)
+        return cls(cell, int(seed), int(run), int(player), int(window or PAPER_WINDOW))
+
+    def train(self) -> "Policy":
+        numbers = range(self.run, self.run + 1)
+        return policy_from(train_runs(self.cell, numbers, self.seed, Stopping(self.window)), self)
+
+
+@dataclass(frozen=True, repr=False)
+class Policy:
+    """What one Q-learner learned. States are numbered as in `states`, with the own action first.
+
+    `q_values` has the values of C and D in each state. `cycle` has the states that the trained
+    pair goes round, from where training stopped. `opening` is "trained", "C", "D" or a state.
+    """
+
+    origin: Origin
+    q_values: tuple[tuple[float, float], ...]
+    cycle: tuple[int, ...]
+    last_change: int
+    opening: str = TRAINED
+
+    @property
+    def name(self) -> str:
+        return self.origin.name
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        return state_names(self.origin.cell.memory)
+
+    @cached_property
+    def actions(self) -> tuple[Action, ...]:
+        """The greedy action in each state."""
+        return tuple("D" if defect > cooperate else "C" for cooperate, defect in self.q_values)
+
+    def with_opening(self, opening: str) -> Self:
+        return replace(self, opening=read_opening(opening, self.origin.cell.memory))
+
+    def start(self, draw: float = 0.0) -> tuple[int, Action]:
+        """The state and action of round 1. A uniform `draw` chooses from the final cycle.
+
+        The opening C remembers only rounds of CC before it, and D only rounds of DD.
+        """
+        if self.opening == "C":
+            return 0, "C"
+        if self.opening == "D":
+            return len(self.states) - 1, "D"
+        drawn = self.cycle[int(draw * len(self.cycle))]
+        state = drawn if self.opening == TRAINED else self.states.index(self.opening)
+        return state, self.actions[state]
+
+    def step(self, state: int, outcome: int) -> int:
+        return (4 * state + outcome) % len(self.q_values)
+
+    def strategy(self) -> Strategy:
+        """The policy as an automaton, for SFEM. A trained opening is the cycle's first state."""
+
+        def automaton_state(state: int, action: Action) -> State:
+            cc = 1 + self.step(state, 0)
+            return State(float(action == "C"), (cc, cc + 1, cc + 2, cc + 3))
+
+        states = (self.start(), *enumerate(self.actions))
+        return Strategy(self.name, tuple(automaton_state(*state) for state in states))
+
+    def __repr__(self) -> str:
+        return f"<Policy {self.name}: {''.join(self.actions)}, opening {self.opening}>"
+
+
+def read_opening(text: str, memory: int) -> str:
+    """An opening in its standard spelling. One outcome stands for `memory` rounds of it."""
+    letters = re.sub(r"[-,;/ ]", "", text).upper()
+    if letters == TRAINED.upper():
+        return TRAINED
+    if not re.fullmatch(f"[CD]{{1,2}}|[CD]{{{2 * memory}}}", letters):
+        raise PdlabError(
+            f'The opening is "{text[:50]}"; expected {TRAINED}, C, D, or a state of memory '
+            f"{memory} such as {state_names(memory)[1]} (oldest round first, own action first)."
+        )
+    return "-".join(re.findall("..", letters * memory)[:memory]) if letters[1:] else letters
+
+
+def policy_from(runs: Runs, origin: Origin) -> Policy:
+    """The policy that `origin` names, out of runs that include its own."""
+    index, side = runs.numbers.index(origin.run), origin.player - 1
+    if not runs.converged[index]:
+        raise PdlabError(f"Run {origin.run} of {origin.cell.label} didn't converge: no policy.")
+    defects = runs.q[index, :, :, 1] > runs.q[index, :, :, 0]
+    other = mirror(origin.cell.memory)
+    outcomes = 2 * defects[side] + defects[1 - side, other]
+    state = int(other[runs.state[index]] if side else runs.state[index])
+    path: list[int] = []
+    while state not in path:
+        path.append(state)
+        state = int(4 * state + outcomes[state]) % len(outcomes)
+    q_values = tuple((float(c), float(d)) for c, d in np.asarray(runs.q[index, side]))
+    return Policy(origin, q_values, tuple(path[path.index(state) :]), int(runs.last_change[index]))

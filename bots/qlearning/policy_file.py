@@ -1,0 +1,100 @@
+"""A policy as a JSON file. The format is in docs/reference/q-learning.md."""
+
+import json
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from bots.qlearning.policy import Origin, Policy
+from bots.qlearning.states import state_names
+from bots.qlearning.stored import StoredCell, read_stored
+from pd_game.errors import PdlabError
+from pd_game.game import Action
+
+VERSION = 1
+
+
+class _Training(StoredCell):
+    seed: int
+    run: int
+    player: Literal[1, 2]
+    window: int
+    last_change: int
+
+
+class _File(BaseModel, extra="forbid", allow_inf_nan=False):
+    format: Literal["pdlab-q-policy"]
+    version: Literal[1]
+    opening: str
+    cycle: list[str] = Field(min_length=1)
+    training: _Training
+    policy: dict[str, Action]
+    q_values: dict[str, tuple[float, float]]
+
+    @model_validator(mode="after")
+    def _has_its_states(self) -> Self:
+        memory = self.training.memory
+        states = set(state_names(memory))
+        for part in ("policy", "q_values", "cycle"):
+            given = set(getattr(self, part))
+            if strange := given - states:
+                raise ValueError(f'{part} has "{min(strange)[:50]}", no state of memory {memory}.')
+            if part != "cycle" and (missing := states - given):
+                raise ValueError(f"{part} lacks the state {min(missing)}.")
+        return self
+
+
+def read_policy(path: str | Path) -> Policy:
+    """The policy in a file, checked against its own Q-values and cycle."""
+    file = read_stored(_File, path, "pdlab-q-policy", VERSION)
+    training, states = file.training, state_names(file.training.memory)
+    policy = Policy(
+        Origin(training.cell(), training.seed, training.run, training.player, training.window),
+        tuple(file.q_values[state] for state in states),
+        tuple(states.index(state) for state in file.cycle),
+        training.last_change,
+    )
+    try:
+        _check(policy, file)
+        return policy.with_opening(file.opening)
+    except PdlabError as error:
+        raise PdlabError(f"{path}: {error}") from None
+
+
+def _check(policy: Policy, file: _File) -> None:
+    for state, action in zip(policy.states, policy.actions, strict=True):
+        if file.policy[state] != action:
+            raise PdlabError(
+                f"The policy plays {file.policy[state]} in {state}, but its Q-values give "
+                f"{action}. The file is damaged: save the policy again."
+            )
+    for state, following in zip(policy.cycle, (*policy.cycle[1:], policy.cycle[0]), strict=True):
+        after_partners_c = policy.step(state, 2 * (policy.actions[state] == "D"))
+        if following - after_partners_c not in (0, 1):
+            raise PdlabError(
+                f"Its cycle goes from {policy.states[state]} to {policy.states[following]}, which "
+                "this policy can't. The file is damaged: save the policy again."
+            )
+
+
+def write_policy(policy: Policy, path: str | Path) -> None:
+    """Save a policy, to be played as ``q:FILE``."""
+    if Path(path).suffix.lower() != ".json" or Path(path).name == "sweep.json":
+        raise PdlabError(f'A policy can\'t be saved as "{path}". Give it a .json file of its own.')
+    origin, states = policy.origin, policy.states
+    content = {
+        "format": "pdlab-q-policy",
+        "version": VERSION,
+        "opening": policy.opening,
+        "cycle": [states[state] for state in policy.cycle],
+        "training": {
+            **origin.cell.values(),
+            **{name: getattr(origin, name) for name in ("seed", "run", "player", "window")},
+            "last_change": policy.last_change,
+        },
+        "policy": dict(zip(states, policy.actions, strict=True)),
+        "q_values": dict(zip(states, policy.q_values, strict=True)),
+    }
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")

@@ -1,0 +1,64 @@
+"""Train runs of one cell, and see what the pairs do afterwards."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bots.qlearning import kernel
+from bots.qlearning.settings import Cell, Stopping
+from bots.qlearning.states import mirror
+from bots.qlearning.update import weights
+from pd_game.seeds import derive_seed
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Trained pairs. Each array has an entry per run.
+
+    `q` is (runs, player, state, action), with C before D, and each player's states as it sees
+    them. `state` is where the run stopped, as the first player sees it. `last_change` counts the
+    rounds up to the last change of a greedy action.
+    """
+
+    numbers: range
+    q: np.ndarray
+    state: np.ndarray
+    last_change: np.ndarray
+    converged: np.ndarray
+
+    @property
+    def defects(self) -> np.ndarray:
+        """(runs, player, state): whether D is greedy."""
+        return self.q[..., 1] > self.q[..., 0]
+
+
+def cell_key(cell: Cell, seed: int) -> int:
+    settings = (value + 0 for name, value in cell.values().items() if name != "nu")  # −0 is 0.
+    return derive_seed(seed, "q-learning", *settings)
+
+
+def train_runs(
+    cell: Cell, numbers: range, seed: int, stopping: Stopping, halt: np.ndarray | None = None
+) -> Runs:
+    """The runs with these numbers. Each depends only on `seed`, `cell` and its own number."""
+    plan = kernel.Plan(
+        weights(cell.game.payoffs, cell.alpha),
+        float(cell.game.delta),
+        cell.beta,
+        cell.states,
+        int(stopping.window),
+        int(stopping.max_rounds),
+        skip=not stopping.literal,
+    )
+    halt = np.zeros(1, bool) if halt is None else halt
+    rows, *rest = kernel.run_lockstep(plan, cell_key(cell, seed), numbers, halt)
+    q = np.stack([rows[:, :, 1::2], rows[:, mirror(cell.memory), 0::2]], axis=1)
+    return Runs(numbers, q, *rest)
+
+
+def expected_rounds(cell: Cell, stopping: Stopping) -> float:
+    """Roughly how many rounds of a run are really played."""
+    if stopping.literal:
+        return min(stopping.max_rounds, 6 / cell.beta + stopping.window)
+    coming_to_rest = min(stopping.window, 50 / (cell.alpha * (1 - cell.game.delta)))
+    return min(stopping.max_rounds, 9 / cell.beta + coming_to_rest)

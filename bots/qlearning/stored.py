@@ -1,0 +1,47 @@
+"""What policy files and sweeps store alike."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, model_validator
+
+from bots.qlearning.settings import Cell
+from pd_game.errors import PdlabError
+from pd_game.game import Game
+from pd_game.validation import Model, read_json, validated
+
+_MOST_BYTES = 20_000_000
+
+
+class StoredCell(BaseModel, extra="forbid", allow_inf_nan=False):
+    delta: float
+    reward: float
+    sucker: float
+    temptation: float
+    punishment: float
+    memory: int
+    alpha: float
+    nu: float
+    beta: float
+
+    @model_validator(mode="after")
+    def _can_be_trained(self) -> Self:
+        Cell.of(self.cell().game, self.memory, self.alpha, beta=self.beta)
+        return self
+
+    def cell(self) -> Cell:
+        game = Game(self.reward, self.delta, self.sucker, self.temptation, self.punishment)
+        return Cell(game, self.memory, self.alpha, self.nu, self.beta)
+
+
+def read_stored(model: type[Model], path: str | Path, form: str, version: int) -> Model:
+    """A JSON file of the format `form` as a `model`, unless it is of a later version."""
+    content = read_json(path, _MOST_BYTES)
+    if not isinstance(content, dict) or content.get("format") != form:
+        raise PdlabError(f'{path} is another kind of file: it lacks "format": "{form}".')
+    if isinstance(content.get("version"), int) and content["version"] > version:
+        raise PdlabError(
+            f"{path} has format version {content['version']}, and this pdlab reads up to version "
+            f"{version}. Upgrade pdlab."
+        )
+    return validated(model, content, str(path))

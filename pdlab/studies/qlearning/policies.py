@@ -1,0 +1,63 @@
+"""Look at one policy: as a table, or as a diagram."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from bots.qlearning.nearest import nearest_strategies
+from bots.qlearning.policy import Origin, Policy
+from bots.qlearning.policy_file import read_policy
+from pd_game.errors import PdlabError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def load_policy(source: str | Path) -> Policy:
+    """The policy in a file, or the one that a name from the column `policy` stands for."""
+    origin = None if Path(source).exists() else Origin.from_name(str(source))
+    return origin.train() if origin else read_policy(source)
+
+
+def describe_policy(policy: Policy) -> dict[str, Any]:
+    defects = np.array([policy.actions]) == "D"
+    on_cycle = np.isin([range(len(policy.states))], policy.cycle)
+    (strategy,), (agreement,) = nearest_strategies(defects, on_cycle, policy.origin.cell.memory)
+    cycle = [policy.states[state] for state in policy.cycle]
+    return {
+        "policy": policy.name,
+        "strategy": str(strategy),
+        "agreement": float(agreement),
+        "cooperation": sum(state[-2:].count("C") for state in cycle) / (2 * len(cycle)),
+        "cycle": cycle,
+        "opening": policy.opening,
+    }
+
+
+def policy_table(policy: Policy) -> pd.DataFrame:
+    table = pd.DataFrame(policy.q_values, columns=["q_cooperate", "q_defect"])
+    return pd.DataFrame({"state": policy.states, "action": policy.actions}).join(table)
+
+
+def draw_policy(policy: Policy, out: str | Path | None = None) -> "Figure":
+    """The action in each state, with the final cycle marked. `out` is a PNG, PDF or SVG file."""
+    from analysis.figures.policies import policy_diagram
+    from analysis.figures.style import render
+
+    form = Path(out or "shown.png").suffix.lower()[1:]
+    if form not in ("png", "pdf", "svg"):
+        raise PdlabError(f'The diagram can\'t be saved as "{out}". End it in .png, .pdf or .svg.')
+    histories = {state: tuple(state.split("-")) for state in policy.states}
+    about = describe_policy(policy)
+    figure = policy_diagram(
+        dict(zip(histories.values(), policy.actions, strict=True)),
+        title=f"Run {policy.origin.run}, player {policy.origin.player}: near {about['strategy']}",
+        opening=histories.get(policy.opening),
+        cycle=[histories[state] for state in about["cycle"]],
+    )
+    if out is not None:
+        Path(out).parent.mkdir(parents=True, exist_ok=True)
+        Path(out).write_bytes(render(figure, form))
+    return figure

@@ -1,0 +1,104 @@
+"""The probe: make trained pairs show their strategies, for SFEM.
+
+A pair plays 50 rounds from its stopping state, and the second player's action is flipped in three
+of them. The first is round Poisson(20), and each of the others comes 1 + Poisson(1) rounds later.
+The first player is the subject.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from analysis.tables import to_csv
+from bots.qlearning.settings import Cell
+from bots.qlearning.states import mirror
+from pd_game.errors import PdlabError
+from pd_game.seeds import derive_seed
+from pd_game.table import TABLE_VERSION
+from pdlab.studies.qlearning.sweep import Sweep, read_sweep, trained_pairs
+
+ROUNDS = 50
+_MEANS = 20, 1, 1
+
+
+def probe(
+    sweep: Sweep | str | Path, *, cell: str | None = None, seed: int | None = None
+) -> pd.DataFrame:
+    """A decision table with a treatment per cell and a subject per converged run.
+
+    `seed` draws the flipped rounds, and is the sweep's own by default.
+    """
+    sweep = sweep if isinstance(sweep, Sweep) else read_sweep(sweep)
+    cells = sweep.select(cell, rows_per_run=ROUNDS)
+    treatments = pd.CategoricalDtype([one.label for one in cells])
+    tables = (probe_cell(sweep, one, seed).astype({"treatment": treatments}) for one in cells)
+    return pd.concat(tables, ignore_index=True)
+
+
+def write_probe(sweep: Sweep, out: Path, cell: str | None, seed: int | None) -> pd.DataFrame:
+    """Save the probe as CSV, a cell at a time, and return what each treatment holds."""
+    cells = sweep.select(cell)
+    sweep.select(cells[0].label, rows_per_run=ROUNDS)
+    if out.suffix.lower() != ".csv":
+        raise PdlabError(f'The probe can\'t be saved as "{out}". Give a file that ends in .csv.')
+    out.parent.mkdir(parents=True, exist_ok=True)
+    rows = []
+    with out.open("w", encoding="utf-8", newline="") as file:
+        for one in cells:
+            table = probe_cell(sweep, one, seed)
+            text = to_csv(table.assign(table_version=TABLE_VERSION))
+            file.write(text.partition("\n")[2] if rows else text)
+            rows.append((one.label, len(table) // ROUNDS, (table["action"] == "C").mean()))
+    return pd.DataFrame(rows, columns=["treatment", "subjects", "cooperation"])
+
+
+def probe_cell(sweep: Sweep, cell: Cell, seed: int | None = None) -> pd.DataFrame:
+    runs = sweep.read(cell, "run", "converged", "state", "policy_1", "policy_2")
+    key = derive_seed(sweep.settings.seed if seed is None else seed, "probe", cell.label)
+    flipped = flipped_rounds(len(runs), key)[runs["converged"]]
+    runs = runs[runs["converged"]]
+    own, partner = _play(runs, cell, flipped)
+    rows = np.zeros(own.size, np.int8)
+    return pd.DataFrame(
+        {
+            "treatment": pd.Categorical.from_codes(rows, [cell.label]),
+            "subject": np.repeat(runs["run"].to_numpy(np.int32), ROUNDS),
+            "supergame": rows + 1,
+            "round": np.tile(np.arange(1, ROUNDS + 1, dtype=np.int16), len(runs)),
+            "action": pd.Categorical.from_codes(own.ravel(), ["C", "D"]),
+            "partner_action": pd.Categorical.from_codes(partner.ravel(), ["C", "D"]),
+            "payoff": np.array(cell.game.payoffs)[2 * own + partner].ravel(),
+            "delta": cell.game.delta,
+            **dict(zip("RSTP", cell.game.payoffs, strict=True)),
+            "player_type": pd.Categorical.from_codes(rows, ["q"]),
+            "partner_type": pd.Categorical.from_codes(rows, ["q"]),
+            "memory": rows + cell.memory,
+            "alpha": cell.alpha,
+            "nu": cell.nu,
+            "partner_flipped": flipped.ravel().astype(np.int8),
+        }
+    )
+
+
+def flipped_rounds(runs: int, seed: int) -> np.ndarray:
+    """(runs, rounds): three rounds each. One drawn outside the 50 moves to the nearest free one."""
+    # NumPy keeps RandomState's draws the same in every version.
+    draws = np.random.RandomState(np.random.MT19937(seed)).poisson(_MEANS, (runs, len(_MEANS)))
+    draws[:, 0] = np.maximum(draws[:, 0], 1)
+    places = np.minimum((draws + 1).cumsum(axis=1) - 2, np.arange(ROUNDS - len(_MEANS), ROUNDS))
+    flipped = np.zeros((runs, ROUNDS), bool)
+    np.put_along_axis(flipped, places, True, axis=1)
+    return flipped
+
+
+def _play(runs: pd.DataFrame, cell: Cell, flipped: np.ndarray) -> np.ndarray:
+    """(player, runs, rounds): 1 for D."""
+    defects, state = trained_pairs(runs, cell)
+    first, second = defects[:, 0], defects[:, 1, mirror(cell.memory)]
+    each = np.arange(len(runs))
+    actions = np.zeros((2, len(runs), ROUNDS), np.int8)
+    for now in range(ROUNDS):
+        actions[:, :, now] = first[each, state], second[each, state] ^ flipped[:, now]
+        state = (4 * state + 2 * actions[0, :, now] + actions[1, :, now]) % cell.states
+    return actions

@@ -1,0 +1,116 @@
+"""Train a grid of cells into a folder, and resume where that was left off."""
+
+import math
+import numbers
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from bots.qlearning.kernel import LANES
+from bots.qlearning.runs import Runs, expected_rounds
+from bots.qlearning.settings import (
+    BASELINE_ALPHA,
+    BASELINE_RUNS,
+    MAX_ROUNDS,
+    PAPER_WINDOW,
+    Cell,
+    Stopping,
+)
+from pd_game.errors import check_range
+from pd_game.game import Game
+from pd_game.seeds import fresh_seed
+from pdlab.studies.qlearning import folder, workers
+from pdlab.studies.qlearning.sweep import Sweep, warn_of_unconverged
+
+MOST_CELLS, MOST_RUNS = 50_000, 1_000_000
+
+Progress = Callable[[float, float], None]
+
+
+def train(
+    game: Game | Iterable[Game],
+    *,
+    memory: int | Iterable[int] = 1,
+    alpha: float | Iterable[float] = BASELINE_ALPHA,
+    nu: float | Iterable[float] | None = None,
+    beta: float | Iterable[float] | None = None,
+    runs: int = BASELINE_RUNS,
+    seed: int | None = None,
+    out: str | Path | None = None,
+    window: int = PAPER_WINDOW,
+    max_rounds: int = MAX_ROUNDS,
+    literal: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Sweep:
+    """Train `runs` pairs of Q-learners for each combination of game, memory, α, and ν or β.
+
+    ν is 20 unless it or β is given. Finished cells go to the folder `out`, and the same call
+    resumes it, with the folder's seed if none is given. Without `out` they last as long as the
+    result. `scheduler` is the address of a Dask scheduler to use in place of `jobs` threads.
+    """
+    check_range("runs", runs, 1, MOST_RUNS)
+    check_range("jobs", 1 if jobs is None else jobs, 1, 1024)
+    cells = _grid(game, memory, alpha, nu, beta)
+    stopping = Stopping(int(window), int(max_rounds), bool(literal))
+    path = Path(tempfile.mkdtemp(prefix="pdlab-") if out is None else out)
+    if seed is None:
+        resumed = (path / folder.SETTINGS).exists()
+        seed = folder.read_settings(path).seed if resumed else fresh_seed()
+    sweep = Sweep(path, folder.Settings(cells, int(runs), int(seed), stopping))
+    if out is None:
+        weakref.finalize(sweep, shutil.rmtree, path, ignore_errors=True)
+    with folder.claimed(path, sweep.settings):
+        _train_missing(path, sweep.settings, jobs, scheduler, progress or (lambda *_: None))
+    warn_of_unconverged(sweep)
+    return sweep
+
+
+def _grid(*axes: Any) -> tuple[Cell, ...]:
+    lists = [[a] if a is None or isinstance(a, Game | numbers.Real) else list(a) for a in axes]
+    check_range("The number of cells", math.prod(map(len, lists)), 1, MOST_CELLS)
+    cells = {Cell.of(*values) for values in product(*lists)}
+    return tuple(sorted(cells, key=lambda c: (c.nu, c.alpha, c.memory, *c.values().values())))
+
+
+def _train_missing(
+    path: Path,
+    settings: folder.Settings,
+    jobs: int | None,
+    scheduler: str | None,
+    progress: Progress,
+) -> None:
+    cells = [cell for cell in settings.cells if not folder.cell_path(path, cell).exists()]
+    cost = {cell: expected_rounds(cell, settings.stopping) for cell in cells}
+    total, done = settings.runs * sum(cost.values()), 0.0
+    batches = (batch for cell in cells for batch in _batches(cell, settings))
+    results = (
+        workers.on_dask(batches, scheduler) if scheduler else workers.in_threads(batches, jobs)
+    )
+
+    def of_cell(cell: Cell) -> Iterator[tuple[Runs, float]]:
+        nonlocal done
+        for batch in _batches(cell, settings):
+            yield next(results)
+            done += cost[cell] * len(batch.numbers)
+            progress(min(done, total), total)
+
+    with closing(results):
+        for cell in cells:
+            folder.write_cell(path, cell, of_cell(cell))
+    progress(total or 1, total or 1)
+
+
+def _batches(cell: Cell, settings: folder.Settings) -> Iterator[workers.Batch]:
+    """Runs count from 1. A batch keeps the lanes full, and is seconds of work at most."""
+    fills = 2e9 / expected_rounds(cell, settings.stopping) / LANES
+    size = LANES * int(max(1, min(fills, 32)))
+    for first in range(1, settings.runs + 1, size):
+        batch = range(first, min(first + size, settings.runs + 1))
+        yield workers.Batch(cell, batch, settings.seed, settings.stopping)
