@@ -17,7 +17,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from matplotlib.transforms import ScaledTranslation
 from numpy.typing import ArrayLike
 
-from analysis.figures.style import BLUE, GREY, INK, WIDTH, look, panels, plain, styled
+from analysis.figures.style import BLUE, GREY, INK, ORANGE, WIDTH, look, panels, plain, styled
 from pd_game.errors import PdlabError
 
 _SYMBOLS = {"delta": "δ", "alpha": "α", "nu": "ν", "reward": "R"}
@@ -51,7 +51,7 @@ def lines(
     figure, axes = panels(
         len(parts),
         2.3 if few else 1.6,
-        across=4 if len(parts) in (4, 8) or len(parts) > 9 else 3,
+        across=_across(len(parts)),
         width=WIDTH if len(parts) > 1 or len(names) > 4 else 4.8,
     )
     for ax, (title, part) in zip(axes, parts.items(), strict=True):
@@ -62,7 +62,7 @@ def lines(
         for level in levels:
             ax.axhline(level, color=GREY, linestyle=":", linewidth=0.9)
         _set_x(ax, table[x] if table[x].nunique() <= _MOST_TICKS else part[x], log_x, len(parts))
-        ax.set_title(plain(title, 70 // min(len(parts), 4)))
+        ax.set_title(plain(title, 70 // min(len(parts), _across(len(parts)))))
         ax.grid(axis="y")
         if rate:
             ax.set_ylim(-0.03, 1.03)
@@ -132,38 +132,47 @@ def _set_x(ax: Axes, xs: pd.Series, log: bool, panel_count: int) -> None:
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=whole, steps=[1, 2, 5, 10]))
 
 
-@styled
 def shares(table: pd.DataFrame) -> Figure:
     """A bar for each `strategy` and its `share`, in a panel for each `group`.
 
     The columns `least` and `most` give the range of a share that the data can't identify.
     """
-    parts = _split(table, "group" if "group" in table else None)
-    names = list(table["strategy"].unique())
+    return bars(table, "strategy", "share", "group" if "group" in table else None, "Share (%)")
+
+
+@styled
+def bars(table: pd.DataFrame, row: str, value: str, panel: str | None, xlabel: str) -> Figure:
+    """A horizontal bar for each `row`, whose `value` is a fraction."""
+    parts = _split(table, panel)
+    names = _order(table[row])
+    labels = [plain(name, 34) for name in names]
+    pitch = 0.04 + 0.125 * max(label.count("\n") + 1 for label in labels)
     figure, axes = panels(
         len(parts),
-        0.55 + 0.16 * len(names),
-        across=4 if len(parts) in (4, 8) or len(parts) > 9 else 3,
+        0.55 + pitch * len(names),
+        across=_across(len(parts)),
         width=WIDTH if len(parts) > 1 else 4.2,
-        margin=0.45,
+        margin=0.3,
     )
+    figure.set_layout_engine("constrained", wspace=0.06)
     for ax, (title, part) in zip(axes, parts.items(), strict=True):
-        rows = np.array([names.index(name) for name in part["strategy"]])
-        ax.barh(rows, _numbers(part, "share"), height=0.68, color="#7FB8DC")
+        rows = np.array([names.index(name) for name in part[row]])
+        ax.barh(rows, _numbers(part, value), height=0.68, color="#8FC1E0")
         ax.hlines(rows, _numbers(part, "low"), _numbers(part, "high"), color=INK, linewidth=0.9)
-        ax.plot(_numbers(part, "share"), rows, "o", color=BLUE, markersize=3, clip_on=False)
-        ax.plot(_numbers(part, "published"), rows, **_CROSS, color=INK, clip_on=False)
+        ax.plot(_numbers(part, value), rows, "o", color=INK, markersize=2.6, clip_on=False)
+        ax.plot(_numbers(part, "published"), rows, **_CROSS, color=ORANGE, clip_on=False)
         least, most = _numbers(part, "least"), _numbers(part, "most")
         ranged = most > least
         ax.barh(rows[ranged], (most - least)[ranged], 0.68, least[ranged], **_RANGE)
-        ax.set_yticks(range(len(names)), [plain(name, 24) for name in names])
+        ax.set_yticks(range(len(names)), labels)
         ax.set(xlim=(0, 1), ylim=(len(names) - 0.4, -0.6))
-        ax.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0", "25", "50", "75", "100"])
-        ax.set_title(plain(title, 70 // min(len(parts), 4)))
+        ax.set_xticks([0, 0.5, 1], ["0", "50", "100"])
+        ax.set_xticks([0.25, 0.75], minor=True)
+        ax.set_title(plain(title, 70 // min(len(parts), _across(len(parts)))))
         ax.tick_params(axis="y", length=0)
-        ax.grid(axis="x")
-    _label(axes, "Share (%)", "")
-    keys = _published_key(table)
+        ax.grid(axis="x", which="both")
+    _label(axes, xlabel, "")
+    keys = _published_key(table, ORANGE)
     if (_numbers(table, "most") > _numbers(table, "least")).any():
         keys.append((Patch(**_RANGE), "not identified within this range"))
     _legend(figure, keys)
@@ -230,7 +239,7 @@ def histogram(
 
 
 def _split(table: pd.DataFrame, column: str | None) -> dict[str, pd.DataFrame]:
-    """The rows for each value of `column`, by their label, in the table's order."""
+    """The rows for each value of `column`, by their label, in the order of `_order`."""
     if table.empty:
         raise PdlabError("There is nothing to draw.")
     if column is None:
@@ -238,8 +247,20 @@ def _split(table: pd.DataFrame, column: str | None) -> dict[str, pd.DataFrame]:
     symbol = _SYMBOLS.get(column, column)
     return {
         str(value) if isinstance(value, str | bool) else f"{symbol} = {plain(value)}": rows
-        for value, rows in table.groupby(column, sort=False, observed=True, dropna=False)
+        for value, rows in table.groupby(
+            column, sort=table[column].dtype == "category", dropna=False
+        )
     }
+
+
+def _order(column: pd.Series) -> list[Any]:
+    """The distinct values: a categorical's in its own order, and others as they come."""
+    values = column.drop_duplicates()
+    return list(values.sort_values() if values.dtype == "category" else values)
+
+
+def _across(panel_count: int) -> int:
+    return 4 if panel_count in (4, 7, 8) or panel_count > 9 else 3
 
 
 def _numbers(table: pd.DataFrame, column: str) -> np.ndarray:
@@ -261,10 +282,10 @@ def _label(axes: Sequence[Axes], xlabel: str, ylabel: str) -> None:
             ax.set_xlabel(plain(xlabel, 108 // columns))
 
 
-def _published_key(table: pd.DataFrame) -> list[tuple[Any, str]]:
+def _published_key(table: pd.DataFrame, colour: str = INK) -> list[tuple[Any, str]]:
     if np.isnan(_numbers(table, "published")).all():
         return []
-    return [(Line2D([], [], **_CROSS, color=INK), "published")]
+    return [(Line2D([], [], **_CROSS, color=colour), "published")]
 
 
 def _legend(figure: Figure, keys: Sequence[tuple[Any, str]]) -> None:

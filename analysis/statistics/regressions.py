@@ -21,7 +21,7 @@ MODELS = {
 
 _FIELDS = {"delta": "delta", "R": "reward", "S": "sucker", "T": "temptation", "P": "punishment"}
 _MEASURES = ("delta_spne", "delta_rd", "grim_is_equilibrium", "grim_is_risk_dominant", "size_bad")
-_LABELS = {
+LABELS = {
     "delta": "δ",
     "alpha": "α",
     "nu": "ν",
@@ -162,7 +162,7 @@ def side_by_side(models: Mapping[str, Regression], digits: int = 2) -> pd.DataFr
     long = stacked(models)
     in_all = long.groupby("term", sort=False).size() == len(models)
     terms = sorted(in_all.index, key=lambda term: (term == "constant", in_all[term]))
-    columns = {"": [*(_LABELS.get(term, term) for term in terms), "Observations", "Clusters", "R²"]}
+    columns = {"": [*(LABELS.get(term, term) for term in terms), "Observations", "Clusters", "R²"]}
     for name, fit in models.items():
         cells = {
             row.term: f"{row.coefficient:z.{digits}f}"

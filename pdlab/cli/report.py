@@ -1,3 +1,89 @@
+"""pdlab report"""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from pdlab.cli.options import Format, FormatOption, Seed
+from pdlab.cli.output import emit, progress_bar, say
+from pdlab.cli.reading import (
+    Columns,
+    Cooperate,
+    Files,
+    WindowOption,
+    WithBots,
+    WithStandIns,
+    read_files,
+)
+
 app = typer.Typer()
+
+
+@app.command()
+def report(
+    files: Files,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The page to write.")] = Path(
+        "report.html"
+    ),
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Also write tables as CSV and LaTeX, and figures as PDF."),
+    ] = None,
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMNS", help="The groups, or 'none'.  [default: treatment]"),
+    ] = None,
+    window: WindowOption = None,
+    cluster: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN", help="The independent unit, such as subject.  [default: the highest]"
+        ),
+    ] = None,
+    strategies: Annotated[
+        str, typer.Option(metavar="SET|NAMES|FILE", help="The candidates, as for pdlab sfem.")
+    ] = "df2011",
+    bootstrap: Annotated[
+        int, typer.Option(metavar="N", min=0, help="Draws for the shares' intervals; 0 for none.")
+    ] = 1000,
+    title: Annotated[str | None, typer.Option(help="The page's title.")] = None,
+    subtitle: Annotated[
+        str | None, typer.Option(help="Such as the data's source.  [default: the files' names]")
+    ] = None,
+    with_bots: WithBots = False,
+    with_stand_ins: WithStandIns = False,
+    columns: Columns = None,
+    cooperate: Cooperate = None,
+    seed: Seed = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Write cooperation, tests, regressions and strategies to one HTML page."""
+    from analysis.document import check_destination
+
+    check_destination(out, export, files)
+
+    from analysis.report import report as build
+    from analysis.statistics.printing import as_percentages
+    from analysis.tables import to_text
+
+    decisions = read_files(files, columns, cooperate)
+    with progress_bar("Reporting") as progress:
+        page = build(
+            decisions,
+            strategies,
+            by=[] if by is not None and by.strip().lower() == "none" else by,
+            window=window,
+            cluster=cluster,
+            bootstrap=bootstrap,
+            seed=seed,
+            with_bots=with_bots,
+            with_stand_ins=with_stand_ins,
+            title=title,
+            subtitle=", ".join(file.name for file in files) if subtitle is None else subtitle,
+            progress=progress,
+        )
+    page.save(out, export)
+    table = page.tables["cooperation"]
+    emit(form, table, {"groups": table.to_dict("records")}, to_text(as_percentages(table)))
+    say(f"Wrote {out}" + (f", and its tables and figures to {export}." if export else "."))

@@ -1,0 +1,104 @@
+"""The section on strategies."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from analysis.document import Document
+from analysis.figures.charts import shares
+from analysis.figures.diagrams import MOST_IN_FULL, MOST_STATES, strategy_diagram
+from analysis.report.layout import MOST_COLUMNS, add_figures, add_table
+from analysis.sfem import Fit
+from analysis.sfem.printing import remarks
+from pd_game.strategies import Strategy
+
+_FEW = 8
+_NOTABLE = 0.05
+_MOST_REMARKS = 12
+_LEFT_OUT = ["tremble", "gap", "AIC", "BIC", "ICL", "choices", "clusters"]
+_NAMES = {"sigma": "σ", "gamma": "γ", "log-likelihood": "Log-likelihood", "subjects": "Subjects"}
+
+
+def add_strategies(
+    page: Document, fit: Fit, candidates: Sequence[Strategy], cautions: Sequence[str]
+) -> None:
+    page.heading("Strategies")
+    page.paragraph(
+        f"The share of subjects who follow each of {len(candidates)} strategies, estimated by "
+        "maximum likelihood. σ is the chance that a choice is the one that the strategy prescribes."
+    )
+    if cautions:
+        page.note(" ".join(cautions))
+    table = fit.table()
+    found = table[table["kind"] == "share"].rename(
+        columns={"name": "strategy", "estimate": "share"}
+    )
+    largest = found[["share", "most"]].max(axis=1).groupby(found["strategy"], sort=False).max()
+    minor = list(largest.index[largest < _NOTABLE]) if len(largest) > _FEW else []
+    omitted = f" Strategies that stay below {_NOTABLE:.0%} are left out." * bool(minor)
+    add_figures(
+        page,
+        "strategy-shares",
+        found[~found["strategy"].isin(minor)],
+        "group",
+        shares,
+        f"Estimated shares{', with 95% intervals' * bool(fit.draws)}.{omitted}",
+        most=12 if len(largest) - len(minor) <= _FEW else 8,
+    )
+    _add_table(page, fit, table, minor, omitted)
+    _add_diagrams(page, [one for one in candidates if one.name not in minor])
+
+
+def _add_table(
+    page: Document, fit: Fit, table: pd.DataFrame, minor: list[str], omitted: str
+) -> None:
+    summary = fit.summary()
+    shown = summary.iloc[:, 1:].set_axis(summary.iloc[:, 0].rename(None))
+    shown = shown.drop([*_LEFT_OUT, *minor], errors="ignore").rename(_NAMES)
+    caption = f"Strategy estimates.{omitted}"
+    if len(fit.groups) > MOST_COLUMNS:
+        families = table.loc[table["kind"] == "family", "name"].unique()
+        shown = shown.drop([*families, "γ", "Log-likelihood", "Subjects"]).T
+    elif (table["kind"] == "family").any():
+        caption += " Starred families and the categories in lower case are sums of shares."
+    if fit.draws:
+        caption += (
+            " In parentheses, the bootstrap's standard error or, after <, the upper end of the 95% "
+            "interval of a share of zero."
+        )
+    if not table["identified"].all():
+        caption += " A ? marks a share that the data can't identify."
+    shown.insert(0, "", shown.index, allow_duplicates=True)
+    add_table(page, "strategies", table, caption, shown)
+    sentences = [sentence.removeprefix("? ") for sentence in remarks(fit.groups, 0, None)]
+    if len(sentences) > _MOST_REMARKS:
+        listed = pd.DataFrame({"Remark": sentences})
+        add_table(page, "strategy-remarks", listed, "What the data can't identify.", listed, True)
+    else:
+        page.bullets(sentences)
+
+
+def _add_diagrams(page: Document, strategies: Sequence[Strategy]) -> None:
+    drawn = sorted(
+        (one for one in strategies if len(one.states) <= MOST_STATES), key=lambda s: len(s.states)
+    )
+    caption = (
+        "The strategies. A circle holds the action, or the chance of C, and the short bold arrow "
+        "marks the start. Other arrows carry the outcomes that lead along them, the own action first."
+    )
+    if any(len(one.states) > MOST_IN_FULL for one in drawn):
+        caption += (
+            f" With more than {MOST_IN_FULL} states, only play without own mistakes is drawn."
+        )
+    add_figures(
+        page,
+        "strategy-diagrams",
+        pd.DataFrame({"number": range(len(drawn))}),
+        "number",
+        lambda part: strategy_diagram([drawn[number] for number in part["number"]]),
+        caption,
+    )
+    described = [(one.name, one.description) for one in strategies if one.description]
+    if described:
+        table = pd.DataFrame(described, columns=["Strategy", "What it does"])
+        page.table("strategy-descriptions", table, "The strategies in words.", folded=True)

@@ -1,0 +1,106 @@
+"""The sections with tests between groups and with regressions."""
+
+import pandas as pd
+
+from analysis.document import Document
+from analysis.report.layout import add_table
+from analysis.statistics.choices import Choices
+from analysis.statistics.comparisons import MOST_FOR_ALL_PAIRS, SHARED, TOO_FEW
+from analysis.statistics.cooperation import Cooperation, game_regressions
+from analysis.statistics.printing import p_value, percent
+from analysis.statistics.ranks import LEVEL
+from analysis.statistics.regressions import LABELS, side_by_side, stacked
+
+_MEASURES = {False: ("all rounds", ""), True: ("first rounds", "-first-rounds")}
+_MOST_OPEN = 3
+
+
+def add_tests(page: Document, choices: Choices) -> None:
+    if len(choices.groups) == 1:
+        return
+    page.heading("Tests")
+    text = (
+        "Two-sided Mann-Whitney tests compare the groups, with one rate of cooperation for each "
+        f"{choices.unit_name}."
+    )
+    if len(choices.groups) > MOST_FOR_ALL_PAIRS:
+        text += (
+            f" As there are more than {MOST_FOR_ALL_PAIRS} groups, each is compared only with the "
+            "first group in the same game and the first with the same kind of player."
+        )
+    page.paragraph(text)
+    for first_rounds, (rounds, suffix) in _MEASURES.items():
+        tests = Cooperation(choices).tests(first_rounds=first_rounds)
+        if not first_rounds:
+            _add_cautions(page, tests)
+        caption = (
+            f"Mann-Whitney tests of cooperation in {rounds}. The means, in percent, weigh each "
+            "unit equally. Holm's p allows for the number of tests in this table."
+        )
+        add_table(page, f"tests{suffix}", tests, caption, _as_printed(tests), first_rounds)
+
+
+def _add_cautions(page: Document, tests: pd.DataFrame) -> None:
+    def some(chosen: pd.DataFrame) -> str:
+        every = len(chosen) == len(tests)
+        return "every comparison" if every else f"{len(chosen)} of {len(tests)} comparisons"
+
+    if len(few := tests[tests["remark"] == TOO_FEW]):
+        page.note(
+            f"In {some(few)} there are too few units for any result to be significant at "
+            f"{LEVEL:.0%}: even without any overlap, p would be at least "
+            f"{few['least_p'].min():.3f}. A large p there is no evidence that the groups are alike."
+        )
+    if len(shared := tests[tests["remark"] == SHARED]):
+        page.note(
+            f"In {some(shared)} the two groups have units in common, as when they played each "
+            "other. They aren't independent, so they aren't tested."
+        )
+
+
+def _as_printed(tests: pd.DataFrame) -> pd.DataFrame:
+    table = pd.DataFrame(
+        {
+            "Group 1": tests["first"],
+            "Group 2": tests["second"],
+            "Mean 1": percent(tests["first_mean"]),
+            "Mean 2": percent(tests["second_mean"]),
+            "Units 1": tests["first_units"],
+            "Units 2": tests["second_units"],
+            "U": tests["u"].map(lambda u: "" if pd.isna(u) else f"{u:,.10g}"),
+            "p": tests["p"].map(p_value),
+            "Holm's p": tests["p_holm"].map(p_value),
+            "Remark": tests["remark"],
+        }
+    )
+    return table if tests["remark"].ne("").any() else table.drop(columns="Remark")
+
+
+def add_regressions(page: Document, choices: Choices) -> None:
+    found = {first_rounds: game_regressions(choices, first_rounds) for first_rounds in _MEASURES}
+    kinds = list(found[False])
+    if not kinds:
+        return
+    page.heading("Regressions")
+    page.paragraph(
+        "Each model explains a subject's rate of cooperation, in percent, by the game: by δ and R, "
+        "or by one of the theory's measures where the payoffs are known."
+    )
+    for number, players in enumerate(kinds, 1):
+        for first_rounds, (rounds, suffix) in _MEASURES.items():
+            if not (models := found[first_rounds].get(players)):
+                continue
+            caption = (
+                f"Least squares of cooperation in {rounds}, for {players}. In parentheses, "
+                "clustered standard errors."
+            )
+            if dropped := [LABELS.get(t, t) for fit in models.values() for t in fit.dropped]:
+                caption += f" Left out, as these games can't identify them: {'; '.join(dropped)}."
+            table = stacked(models)
+            if table["standard_error"].isna().any():
+                caption += " A model with no more clusters than terms has no standard errors."
+            name = f"regressions{f'-{number}' * (len(kinds) > 1)}{suffix}"
+            folded = first_rounds or number > _MOST_OPEN
+            add_table(
+                page, name, table.assign(players=players), caption, side_by_side(models), folded
+            )

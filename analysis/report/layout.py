@@ -1,0 +1,63 @@
+"""How tables and figures stay readable with many groups."""
+
+import math
+from collections.abc import Callable
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from analysis.document import Document
+from analysis.statistics.printing import percent
+
+MOST_DRAWN = 72
+MOST_COLUMNS = 7
+MOST_UNFOLDED = 30
+_MOST_SHOWN = 300
+
+
+def add_figures(
+    page: Document,
+    name: str,
+    table: pd.DataFrame,
+    split: str,
+    draw: Callable[[pd.DataFrame], Figure],
+    caption: str,
+    most: int = 12,
+) -> None:
+    """Draw `table` in as many figures as keep each to `most` values of the column `split`."""
+    values = list(table[split].unique())
+    if len(values) > MOST_DRAWN:
+        caption += f" The first {MOST_DRAWN} of {len(values)} are drawn; the table has all."
+        values = values[:MOST_DRAWN]
+    count = math.ceil(len(values) / most)
+    for part in range(count):
+        figure = draw(table[table[split].isin(values[part * most : (part + 1) * most])])
+        if count == 1:
+            page.figure(name, figure, caption)
+        else:
+            page.figure(f"{name}-{part + 1}", figure, f"{caption} Part {part + 1} of {count}.")
+
+
+def add_table(
+    page: Document,
+    name: str,
+    table: pd.DataFrame,
+    caption: str,
+    shown: pd.DataFrame,
+    folded: bool = False,
+) -> None:
+    """Long tables are folded, and very long ones cut short on the page."""
+    if len(shown) > _MOST_SHOWN:
+        caption += f" The first {_MOST_SHOWN} of {len(shown):,} rows; the CSV file has all."
+    folded = folded or len(shown) > MOST_UNFOLDED
+    page.table(name, table, caption, shown=shown.head(_MOST_SHOWN), folded=folded)
+
+
+def crossed(rates: pd.DataFrame, rows: dict[str, str], columns: str) -> pd.DataFrame:
+    """Rates in percent with their errors. `rows` maps the columns that name a row to titles."""
+    cells = rates.assign(cell=percent(rates["cooperation"], rates["standard_error"]))
+    wide = cells.pivot(index=list(rows), columns=columns, values="cell").fillna("")
+    wide = wide[list(rates[columns].drop_duplicates().sort_values())]
+    names = wide.index.to_frame().map(lambda x: f"{x:g}" if isinstance(x, float) else str(x))
+    table = pd.concat([names.astype("str").rename(columns=rows), wide], axis=1)
+    return table.reset_index(drop=True)

@@ -1,0 +1,50 @@
+"""The section that says how the figures were made."""
+
+from analysis.document import Document
+from analysis.sfem import Fit
+from analysis.statistics.choices import Choices
+from analysis.statistics.ranks import MOST_EXACT
+
+
+def add_methods(page: Document, choices: Choices, fit: Fit) -> None:
+    page.heading("Methods")
+    rates = (
+        "A rate of cooperation is the share of C among the scored choices, so that longer "
+        f"supergames weigh more. Standard errors are clustered by {choices.unit_name}, with the "
+        "factor G/(G − 1) for G units. Intervals use Student's t with G − 1 degrees of freedom and "
+        "are cut at 0 and 100%; there is none where all units have the same rate."
+    )
+    if "intended_action" in choices.decisions:
+        rates += (
+            " Where actions were carried out with noise, the intended action is scored, and the "
+            "previous outcome is the one that was carried out."
+        )
+    page.paragraph(rates)
+    if "tests" in page.tables:
+        page.paragraph(
+            "The Mann-Whitney tests are two-sided. With up to "
+            f"{MOST_EXACT} units in the two groups together, p is exact, also with ties. With more "
+            "it comes from the normal approximation, corrected for ties and continuity."
+        )
+    if any(name.startswith("regressions") for name in page.tables):
+        page.paragraph(
+            "The regressions are those of Kasberger, Martin, Normann and Werner (2023), by ordinary "
+            "least squares with one observation for each subject in a group, clustered like the "
+            "rates. With g = (T − R)/(R − P) and l = (P − S)/(R − P), δ(SPE) = g/(1 + g) and "
+            "δ(RD) = (g + l)/(1 + g + l). sizeBAD is (1 − δ)l/(1 − (1 − δ)(1 + g − l)), or 1 where "
+            "Grim is no equilibrium."
+        )
+    strategies = (
+        "Strategy frequencies are estimated as in Dal Bó and Fréchette (2011): each subject follows "
+        "one strategy in all supergames, and in each round does what it prescribes with probability "
+        "σ; γ = 1/ln(σ/(1 − σ)). Strategies react to the actions as they were played."
+    )
+    if fit.draws:
+        strategies += (
+            f" The bootstrap refits {fit.draws:,} samples, each drawing independent units and then "
+            f"subjects within them, with the seed {fit.seed}."
+        )
+    page.paragraph(strategies)
+    if notes := choices.decisions.attrs.get("notes"):
+        page.paragraph("How the data were read:")
+        page.bullets(notes)

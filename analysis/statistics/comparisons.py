@@ -1,0 +1,53 @@
+"""Mann-Whitney tests between groups, with one rate for each independent unit."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+from statsmodels.stats.multitest import multipletests
+
+from analysis.statistics.ranks import mann_whitney
+
+MOST_FOR_ALL_PAIRS = 24
+TOO_FEW = "too few units"
+SHARED = "same units: no test"
+
+_COLUMNS = (
+    *("first", "second", "first_mean", "second_mean", "first_units", "second_units"),
+    *("u", "p", "least_p", "exact", "remark"),
+)
+
+
+def compare_groups(rows: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:
+    """A row per pair of groups. `p_holm` allows for all the tests in the table."""
+    samples = {
+        group: part.groupby("unit")["cooperates"].mean() for group, part in rows.groupby("group")
+    }
+    found = []
+    for first, second in _pairs(groups.loc[list(samples)]):
+        a, b = samples[first], samples[second]
+        sides = first, second, a.mean(), b.mean(), len(a), len(b)
+        if a.index.isin(b.index).any():
+            found.append((*sides, np.nan, np.nan, np.nan, None, SHARED))
+        else:
+            test = mann_whitney(a, b)
+            remark = TOO_FEW if test.too_few else ""
+            found.append((*sides, test.u, test.p, test.least_p, test.exact, remark))
+    table = pd.DataFrame(found, columns=_COLUMNS)
+    tested = table["p"].dropna()
+    adjusted = multipletests(tested, method="holm")[1] if len(tested) else []
+    table.insert(_COLUMNS.index("p") + 1, "p_holm", pd.Series(adjusted, tested.index, float))
+    return table
+
+
+def _pairs(groups: pd.DataFrame) -> list[tuple[str, str]]:
+    """All pairs. Of many groups, each meets the first in its game and the first of its kind."""
+    if len(groups) <= MOST_FOR_ALL_PAIRS:
+        return list(itertools.combinations(groups.index, 2))
+    pairs = [
+        (alike.index[0], other)
+        for keys in (["delta", "R"], ["players"])
+        for _, alike in groups.groupby(keys, sort=False, dropna=False)
+        for other in alike.index[1:]
+    ]
+    return list(dict.fromkeys(pairs))

@@ -1,0 +1,67 @@
+"""The game that each group played, as far as the data tell."""
+
+import pandas as pd
+
+from analysis.statistics.groups import constant
+from analysis.units import Codes
+from pd_game.game import Game
+
+GAME = ["delta", "R", "S", "T", "P"]
+
+_NAME = r"(?i)^D(?P<delta>\d+)R(?P<R>\d+(?:\.\d+)?)\b"
+_USUAL_REWARDS = (32, 40, 48)
+
+
+def find_games(table: pd.DataFrame, codes: Codes) -> tuple[pd.DataFrame, list[str]]:
+    """A row per group with delta, R, S, T and P, and sentences on those that had no column."""
+    games = pd.DataFrame(index=range(codes.max() + 1), columns=GAME, dtype=float)
+    stated = games.notna()
+    for name in table.columns.intersection(GAME):
+        games[name] = constant(table[name], codes).astype(float)
+        stated[name] = table[name].notna().groupby(codes).any()
+    notes = []
+
+    def fill(values: pd.DataFrame, note: str) -> None:
+        values = values.reindex_like(games).where(games.isna() & ~stated)
+        if values.notna().any(axis=None):
+            games.update(values)
+            notes.append(note)
+
+    if "payoff" in table:
+        fill(_from_payoffs(table, codes), "The payoff table was read from the points earned.")
+    if "treatment" in table:
+        names = constant(table["treatment"], codes).astype("str")
+        named = names.str.extract(_NAME)
+        named = named.assign(delta="0." + named["delta"]).astype(float)
+        if len(found := named[games["delta"].isna() | games["R"].isna()].dropna()):
+            delta, reward = found.iloc[0]
+            example = f"{names[found.index[0]]} is taken as δ = {delta:g} and R = {reward:g}"
+            fill(named, f"δ and R were read from the treatments' names: {example}.")
+    usual = pd.DataFrame(dict(zip("STP", _usual_payoffs(), strict=True)), games.index, dtype=float)
+    agrees = (games[usual.columns].fillna(usual) == usual).all(axis=1)
+    fill(
+        usual[agrees & games["R"].isin(_USUAL_REWARDS) & games["delta"].notna()],
+        "The other payoffs aren't in the data. As R is 32, 40 or 48, they are assumed to be those "
+        "of Dal Bó and Fréchette (2011): S = {:g}, T = {:g} and P = {:g}.".format(
+            *_usual_payoffs()
+        ),
+    )
+    return games, notes
+
+
+def has_theory(games: pd.DataFrame) -> pd.Series:
+    """Whether each row is a prisoner's dilemma with random termination."""
+    return games.eval("T > R > P > S and 0 <= delta < 1")
+
+
+def _usual_payoffs() -> tuple[float, float, float]:
+    game = Game()
+    return game.sucker, game.temptation, game.punishment
+
+
+def _from_payoffs(table: pd.DataFrame, codes: Codes) -> pd.DataFrame:
+    found = {}
+    for name, (own, other) in zip("RSTP", ("CC", "CD", "DC", "DD"), strict=True):
+        rows = ((table["action"] == own) & (table["partner_action"] == other)).to_numpy()
+        found[name] = constant(table["payoff"][rows], codes[rows])
+    return pd.DataFrame(found).astype(float)

@@ -1,0 +1,79 @@
+"""The groups that statistics are given for, and who plays in each."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from analysis.columns import find_columns
+from analysis.units import Codes, combined_codes, is_human
+from pd_game.errors import PdlabError
+from pd_game.table import HUMAN
+
+MOST_GROUPS = 300
+PEOPLE = "people"
+
+_PREFIXES = {"treatment": "", "player_type": "", "partner_type": "vs ", "delta": "δ = "}
+
+
+def find_groups(table: pd.DataFrame, by: str | Sequence[str] | None) -> tuple[Codes, pd.DataFrame]:
+    """Each row's group, and a row per group with its label (`group`) and its `players`.
+
+    Without `by` the groups are the treatments, split where δ or R vary within one. Kinds of
+    player are never mixed, nor are people who met different kinds of partner.
+    """
+    asked = ["treatment"] if by is None else find_columns(table, by) if by else []
+    implied = [*(["delta", "R"] if by is None else []), "player_type", "partner_type"]
+    keys = table.filter(list(dict.fromkeys([*asked, *implied])))
+    kinds = {name: _kinds(table, name) for name in ("player_type", "partner_type")}
+    keys = keys.assign(**kinds)
+    if "partner_type" not in asked:
+        keys["partner_type"] = keys["partner_type"].where(is_human(table))
+    codes = combined_codes(keys, keys.columns)
+    if codes.max() >= MOST_GROUPS:
+        raise PdlabError(
+            f"The data fall into {codes.max() + 1:,} groups; the limit is {MOST_GROUPS}. "
+            "Choose coarser ones with --by."
+        )
+    values = keys.groupby(codes).first()
+    partners = constant(kinds["partner_type"], codes)
+    players = [
+        own if pd.isna(other) or other == own else f"{own} vs {other}"
+        for own, other in zip(values["player_type"], partners, strict=True)
+    ]
+    return codes, pd.DataFrame({"group": _labels(values, asked), "players": players})
+
+
+def constant(column: pd.Series, codes: Codes) -> pd.Series:
+    """The value of `column` in each group that has just one."""
+    groups = column.groupby(codes)
+    return groups.first().where(groups.nunique() == 1)
+
+
+def _kinds(table: pd.DataFrame, column: str) -> pd.Series:
+    if column not in table:
+        return pd.Series(
+            pd.Categorical.from_codes(np.zeros(len(table), np.int8), [PEOPLE]), table.index
+        )
+    kinds = table[column].astype("category")
+    others = [kind for kind in kinds.cat.categories if kind not in (HUMAN, PEOPLE)]
+    return kinds.cat.set_categories([PEOPLE, *others]).fillna(PEOPLE)
+
+
+def _labels(values: pd.DataFrame, asked: Sequence[str]) -> list[str]:
+    """A label names the columns asked for, and the others where they tell groups apart."""
+    parts: list[list[str]] = [[] for _ in range(len(values))]
+    for place, name in enumerate(values.columns):
+        before = combined_codes(values, values.columns[:place])
+        varies = values[name].groupby(before).transform("nunique", dropna=False) > 1
+        if name not in ("player_type", "partner_type", *asked) and "treatment" not in values:
+            varies |= values[name].nunique() > 1
+        for part, value, needed in zip(parts, values[name], varies, strict=True):
+            if name in asked or (needed and pd.notna(value)):
+                text = f"{value:.10g}" if isinstance(value, float) else str(value)
+                part.append(
+                    _PREFIXES.get(name, f"{name} = ") + ("(blank)" if pd.isna(value) else text)
+                )
+    labels = pd.Series([", ".join(part) or "all" for part in parts])
+    repeat = labels.groupby(labels).cumcount()
+    return [f"{label} ({n + 1})" if n else label for label, n in zip(labels, repeat, strict=True)]
