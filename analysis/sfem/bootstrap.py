@@ -1,5 +1,6 @@
 """The bootstrap: draw clusters, then subjects within each, and refit everything."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.sfem.likelihood import Block, Points, joined
-from analysis.sfem.printing import some_of
-from analysis.sfem.profile import reach
-from analysis.sfem.results import GroupFit, Part
+from analysis.sfem.model import TREMBLE
+from analysis.sfem.printing import on_units
+from analysis.sfem.profile import DROP, reach
+from analysis.sfem.results import GroupFit, Part, gamma_of
 from analysis.sfem.samples import Sample, per_subject
 from analysis.units import Units, independent_units
 from pd_game.catalogue import FAMILIES
@@ -83,16 +85,17 @@ def bootstrap(
 
 
 def _warn_of_few(groups: Sequence[GroupFit], clusters: Sequence[Clusters]) -> None:
-    named = [
-        (f"{g.group} ({c.units})", c.units.count) for g, c in zip(groups, clusters, strict=True)
-    ]
-    if single := [label for label, count in named if count == 1]:
+    def having(least: int, most: int) -> str:
+        pairs = zip(groups, (drawn.units for drawn in clusters), strict=True)
+        return on_units([(g.group, str(u)) for g, u in pairs if least <= u.count <= most])
+
+    if single := having(1, 1):
         warn(
-            f"Too few independent units in {some_of(single)}: with one, only its subjects can be "
-            "redrawn, and the errors leave out whatever they have in common."
+            f"Too few independent units: {single}. Only its subjects can be redrawn, so the "
+            "errors leave out whatever they have in common."
         )
-    if few := [label for label, count in named if 1 < count < FEW_UNITS]:
-        warn(f"Few independent units in {some_of(few)}: the intervals may be too narrow.")
+    if few := having(2, FEW_UNITS - 1):
+        warn(f"Few independent units: {few}. The intervals may be too narrow.")
 
 
 def _refits(
@@ -129,19 +132,19 @@ def _with_errors(part: Part, block: Block, group: GroupFit, points: Points) -> G
                 low, high = np.quantile(values, [0.025, 0.975], method="inverted_cdf")
                 errors[name] = float(values.std(ddof=1)) if np.isfinite(values).all() else np.inf
                 intervals[name] = (float(low), float(high))
-    edges = _at_edges(part, block, group)
+    edges = _shares_at_edges(part, block, group) | _chances_at_edges(part, block, group)
     for name, (least, most) in [*edges.items(), *_on_ridges(group, intervals)]:
         if name in intervals:
             low, high = intervals[name]
             intervals[name] = low, high = min(low, least), max(high, most)
             implied = (high - low) / (_NORMAL if name in edges else 2 * _NORMAL)
             errors[name] = max(errors[name], implied)
-    zero = [name for name in edges if (group.shares | group.families)[name] == 0]
+    zero = [name for name in edges if (group.shares | group.families).get(name) == 0]
     bounds = {name: edges[name][1] for name in zero if name in intervals}
     return replace(group, standard_errors=errors, intervals=intervals, upper_bounds=bounds)
 
 
-def _at_edges(part: Part, block: Block, group: GroupFit) -> dict[str, tuple[float, float]]:
+def _shares_at_edges(part: Part, block: Block, group: GroupFit) -> dict[str, tuple[float, float]]:
     """The likelihood intervals of shares and families that have nobody, or everybody."""
     shares = np.array(list(group.shares.values()))
     free = np.isnan(part.maximum.problem.held[block.mixture])
@@ -163,6 +166,24 @@ def _at_edges(part: Part, block: Block, group: GroupFit) -> dict[str, tuple[floa
             found[family] = (0.0, min(zeros, 1.0))
         elif total > 1 - 1e-9:
             found[family] = (max(1 - zeros, 0.0), 1.0)
+    return found
+
+
+def _chances_at_edges(part: Part, block: Block, group: GroupFit) -> dict[str, tuple[float, float]]:
+    """The binomial likelihood intervals of chances of 0 and 1, on the choices that they govern."""
+    values = group.parameters | {TREMBLE: group.tremble}
+    exposure = part.maximum.point.exposure[0, block.parameters]
+    choices = {p.name: n for p, n in zip(part.model.parameters, exposure, strict=True)}
+    choices[TREMBLE] = exposure[[p.is_tremble for p in part.model.parameters]].sum()
+    found = {}
+    for name, value in values.items():
+        if value in (0, 1) and choices[name] > 0:
+            move = -math.expm1(-DROP / choices[name])
+            most = 0.5 if TREMBLE in name else 1.0
+            found[name] = (1 - move, 1.0) if value else (0.0, min(move, most))
+    if TREMBLE in found:
+        most = found[TREMBLE][1]
+        found |= {"sigma": (1 - most, 1.0), "gamma": (0.0, float(gamma_of(np.array(most))))}
     return found
 
 

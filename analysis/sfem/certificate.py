@@ -19,7 +19,7 @@ _MOST_CELLS = 50_000_000
 
 def certify(problem: Problem, best: Points, tolerance: float) -> tuple[Points, float, Points]:
     """The best point, a bound that no point's log-likelihood exceeds, and the nodes tried."""
-    (free,) = np.flatnonzero(problem.free)
+    free = int(problem.free.argmax())
     choices = _choices(problem, free)
     affordable = _MOST_CELLS // (problem.held.shape[1] * len(problem.weights))
     nodes, new = best, np.array([problem.least[free], problem.most[free]])

@@ -7,6 +7,7 @@ test. A unit that has subjects in both groups has its two sides swapped or not.
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, islice, product
 
 import numpy as np
@@ -40,14 +41,24 @@ def compare(
     for (first, ours), (second, theirs) in pairs:
         design = [Design.of(traits(table, [first, second], covariates))[1]] if covariates else None
         together = maximise(make_problem(model, [_both(first.counts, second.counts)], design))
-        generator = np.random.default_rng(derive_seed(seed, "compare", first.label, second.label))
-        result = _test(together, ours.codes, theirs.codes, draws, generator)
-        rows.append((first.label, second.label, *result, f"{ours.units} and {theirs.units}"))
-    found = pd.DataFrame(rows, columns=["first", "second", "statistic", "p", "least_p", "units"])
-    if hopeless := [f"{row[0]} and {row[1]}" for row in rows if row[4] > 0.05]:
+        units = f"{ours.units} and {theirs.units}"
+        for test, maximum in {"shares": _shares_only(together), "all parameters": together}.items():
+            generator = np.random.default_rng(derive_seed(seed, first.label, second.label))
+            result = _test(maximum, ours.codes, theirs.codes, draws, generator)
+            rows.append((first.label, second.label, test, *result, units))
+    columns = ["first", "second", "test", "statistic", "p", "least_p", "units"]
+    found = pd.DataFrame(rows, columns=columns)
+    if hopeless := [f"{row[0]} and {row[1]}" for row in rows[::2] if row[5] > 0.05]:
         warn(f"Too few independent units or draws for any p below 0.05: {some_of(hopeless)}.")
     found.attrs["seed"] = seed
     return found
+
+
+def _shares_only(together: Maximum) -> Maximum:
+    """The problem with trembles and chances of C kept at their common estimate."""
+    chances = together.point.chances[0]
+    problem = replace(together.problem, least=chances, most=chances)
+    return replace(together, problem=problem, starts=together.point)
 
 
 def _both(first: Counts, second: Counts) -> Counts:

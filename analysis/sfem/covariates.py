@@ -80,7 +80,7 @@ def _climb(
     from scipy.optimize import Bounds, minimize
     from scipy.special import expit, logit
 
-    coefficients = _first_coefficients(start, np.shape(problem.blocks[0].covariates)[1])
+    coefficients = _first_coefficients(start, problem.terms)
     count = len(problem.most)
 
     def at(vector: np.ndarray) -> tuple[Points, np.ndarray]:

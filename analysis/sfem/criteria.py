@@ -12,13 +12,12 @@ CRITERIA = ("aic", "bic", "icl")
 
 def free_parameters(problem: Problem, held: np.ndarray) -> int:
     """Free shares or coefficients, and the free chances of strategies that aren't held at zero."""
-    traits = problem.blocks[0].covariates
     shares = np.maximum(np.isnan(held).sum(axis=1) - 1, 0).sum()
     used = np.zeros(len(problem.free), bool)
     for block in problem.blocks:
         governs = (held[block.mixture] != 0)[:, None] & block.events.any(axis=2)
         used[block.cells[governs] // 2] = True
-    return int(shares * (1 if traits is None else traits.shape[1]) + (used & problem.free).sum())
+    return int(shares * max(problem.terms, 1) + (used & problem.free).sum())
 
 
 def criteria(problem: Problem, point: Points, held: np.ndarray) -> dict[str, float]:

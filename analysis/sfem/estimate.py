@@ -76,7 +76,7 @@ def sfem(
         for part, some in zip(parts, together, strict=True)
         for group in describe(part, [(s.label, s.by, s.choices) for s in some])
     ]
-    for caution in cautions(groups, parts):
+    for caution in cautions(groups):
         warn(caution)
     notes = [*scored.notes, *notes, *_method_notes(table, model, pooled, criterion)]
     return Fit(tuple(groups), tuple(notes), table, tuple(samples), tuple(parts), tuple(terms))

@@ -73,8 +73,9 @@ class Fit:
     ) -> pd.DataFrame:
         """Test whether groups differ, for each pair of those named (by default, of all).
 
-        The statistic is the likelihood ratio, and `p` comes from reassigning independent units to
-        the two groups. `least_p` is the smallest that so many units and draws can give.
+        Two likelihood ratios test the shares alone, and all parameters. `p` comes from reassigning
+        independent units to the two groups.
+        `least_p` is the smallest that so many units and draws can give.
         """
         check_range("The number of draws", draws, 2, MOST_DRAWS)
         numbers = dict.fromkeys(map(self._number, groups)) or range(len(self.groups))

@@ -61,8 +61,10 @@ class Problem:
         return self.least < self.most
 
     @property
-    def has_covariates(self) -> bool:
-        return self.blocks[0].covariates is not None
+    def terms(self) -> int:
+        """The number of covariates with the constant; 0 without covariates."""
+        covariates = self.blocks[0].covariates
+        return 0 if covariates is None else int(covariates.shape[1])
 
     def without_covariates(self) -> Self:
         return replace(self, blocks=tuple(replace(b, covariates=None) for b in self.blocks))

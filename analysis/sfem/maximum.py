@@ -18,6 +18,8 @@ _REFIT_TOLERANCE = 1e-5
 _REFIT_STARTS = 4
 _FEW_NODES = 16
 """A certificate needs more nodes than this only where the likelihood is flat or rugged in θ."""
+_NEAR_CHANCE = 0.3
+"""At a tremble of ½ all strategies are alike, which traps a refit that starts near it."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Maximum:
     def refit(self, weights: np.ndarray | None = None, held: np.ndarray | None = None) -> Points:
         """The maximum for each row of `weights`, or with the shares of each row of `held`."""
         count = next(len(rows) for rows in (weights, held) if rows is not None)
-        ascend = climb_logit if self.problem.has_covariates else climb
+        ascend = climb_logit if self.problem.terms else climb
         tried = joined(
             [
                 ascend(self.problem, start, _REFIT_TOLERANCE, weights=weights, held=held)
@@ -54,7 +56,7 @@ class Maximum:
 
 def maximise(problem: Problem) -> Maximum:
     tolerance = 1e-8 * max(1, problem.weights.sum() / 1000)
-    if problem.has_covariates:
+    if problem.terms:
         plain = maximise(problem.without_covariates())
         point = climb_logit(problem, plain.point, tolerance)
         return Maximum(problem, point, np.nan, False, point, _loosened(point), plain)
@@ -65,7 +67,7 @@ def maximise(problem: Problem) -> Maximum:
         return Maximum(problem, point, float(point.gap[0]), True, point, point)
     point, bound, nodes = certify(problem, point, tolerance)
     starts = _loosened(point)
-    if len(nodes) > _FEW_NODES:
+    if len(nodes) > _FEW_NODES or point.chances[0, problem.free] > _NEAR_CHANCE:
         starts = joined([starts, _spread(problem, [0.002, 0.2, 0.6, 0.95])])
     gap = max(float(bound - point.log_likelihood[0]), 0)
     return Maximum(problem, point, gap, True, nodes, starts)

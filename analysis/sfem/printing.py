@@ -5,16 +5,13 @@ import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
 
-import numpy as np
 import pandas as pd
 
-from analysis.sfem.results import GroupFit, Part
+from analysis.sfem.results import GroupFit
 from analysis.tables import to_html, to_text
 
 _WIDTH = 110
 _MOST_NAMED = 8
-_SEPARATED = 8
-"""Log odds that change by more than this per standard deviation of a covariate."""
 
 
 def long_table(groups: Sequence[GroupFit]) -> pd.DataFrame:
@@ -78,26 +75,32 @@ def remarks(groups: Sequence[GroupFit], draws: int, seed: int | None) -> list[st
     return found
 
 
-def cautions(groups: Sequence[GroupFit], parts: Sequence[Part]) -> Iterator[str]:
+def cautions(groups: Sequence[GroupFit]) -> Iterator[str]:
     """What is worth a warning."""
     if failed := [group.group for group in groups if not group.converged]:
         yield f"The fit didn't converge in {some_of(failed)}. Try fewer strategies or parameters."
     if random := [group.group for group in groups if group.sigma < 0.5 + 1e-6]:
         yield f"In {some_of(random)}, these strategies predict no better than chance: sigma is 0.5."
-    for part in parts:
-        point = part.maximum.point
-        slopes = point.coefficients[0, :, :, 1:][point.shares[0] > 1e-4]
-        if slopes.size and np.ptp(slopes, axis=0).max() > _SEPARATED:
-            yield (
-                "The covariates all but separate some strategy's followers from the others, so "
-                "its coefficients have no finite estimate. Use fewer strategies or covariates."
-            )
-            return
+    if separated := [group.group for group in groups if group.separated]:
+        yield (
+            f"In {some_of(separated)}, the covariates rule out a strategy for some subjects, so "
+            "some coefficients have no finite estimate. Use fewer strategies or covariates."
+        )
 
 
 def some_of(labels: Sequence[str]) -> str:
     more = len(labels) - _MOST_NAMED
     return "; ".join(labels[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def on_units(groups: Sequence[tuple[str, str]]) -> str:
+    """Such as "3 lab sessions in each of A; B", from each group's label and units."""
+    labels: dict[str, list[str]] = {}
+    for label, units in groups:
+        labels.setdefault(units, []).append(label)
+    return some_of(
+        [f"{u} in {'each of ' * (len(some) > 1)}{some_of(some)}" for u, some in labels.items()]
+    )
 
 
 def _measures(group: GroupFit) -> dict[str, float]:
@@ -111,6 +114,8 @@ def _on_group(group: GroupFit) -> Iterator[str]:
         yield f"? {group.group}: not identified: {ranges}. Their sum, {total:.3f}, is identified."
     if group.reference:
         yield f"{group.group}: coefficients are log odds against {group.reference}."
+    if group.separated:
+        yield f"? {group.group}: the covariates rule out a strategy for some subjects (separation)."
 
 
 def _tables(groups: Sequence[GroupFit]) -> list[pd.DataFrame]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from analysis.sfem.maximum import Maximum
 
-_DROP = 1.9207
+DROP = 1.9207
 """Half the 95% point of χ² with one degree of freedom."""
 _FARTHEST = np.log(20.0)
 
@@ -19,7 +19,7 @@ def reach(maximum: Maximum, mixture: int, strategies: np.ndarray, down: np.ndarr
     problem, count = maximum.problem, len(strategies)
     mass = 1 - np.nansum(problem.held[mixture])
     subjects = sum(len(block.pattern) for block in problem.blocks if block.mixture == mixture)
-    x = np.full(count, np.log(1.5 * _DROP / subjects))
+    x = np.full(count, np.log(1.5 * DROP / subjects))
     below, above = np.full(count, -np.inf), np.full(count, np.inf)
     last_x, last_miss = np.full((2, count), np.nan)
     live = np.arange(count)
@@ -30,7 +30,7 @@ def reach(maximum: Maximum, mixture: int, strategies: np.ndarray, down: np.ndarr
         share = np.where(down[live], 1 - _move(at), _move(at))
         held[np.arange(len(live)), mixture, strategies[live]] = mass * share
         loss = maximum.point.log_likelihood - maximum.refit(held=held).log_likelihood
-        miss = np.log(np.maximum(loss, 1e-3) / _DROP)
+        miss = np.log(np.maximum(loss, 1e-3) / DROP)
         below[live], above[live] = np.where(miss < 0, [at, above[live]], [below[live], at])
         slope = np.nan_to_num((miss - last_miss[live]) / (at - last_x[live]), nan=1.3)
         guess = np.minimum(at - miss / np.maximum(slope, 0.5), _FARTHEST)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,16 @@ import numpy as np
 from analysis.sfem.covariates import Design
 from analysis.sfem.criteria import criteria, free_parameters
 from analysis.sfem.identification import Ridge, ridges
-from analysis.sfem.likelihood import FLOOR, Block, Points, posterior_at
+from analysis.sfem.likelihood import FLOOR, Block, Points, log_shares_at, posterior_at
 from analysis.sfem.maximum import Maximum
 from analysis.sfem.model import TREMBLE, Model
 from analysis.sfem.newton import rescaled
-from pd_game.catalogue import FAMILIES
+from pd_game.catalogue import FAMILIES, STRATEGIES
 
 _NOBODY = 1e-3
 """A share of fewer subjects than this is the barrier's remainder, and is reported as zero."""
+_NEVER = 1e-10
+_RULED_OUT = 1e-5
 _NO_CHOICE = 0.01
 """A chance that governs fewer choices than this has no estimate."""
 
@@ -41,6 +44,8 @@ class GroupFit:
     coefficients: dict[str, float]
     """The covariates' log odds, such as "TFT:age", against the strategy `reference`."""
     reference: str | None
+    separated: tuple[str, ...]
+    """Coefficients that may be infinite: the covariates rule out a strategy for some subjects."""
     log_likelihood: float
     gap: float
     """The most log-likelihood that is still to be gained; see `certified`."""
@@ -81,7 +86,9 @@ class GroupFit:
         }
 
     def identifies(self, name: str) -> bool:
-        """Whether the data identify this share, or this family's sum."""
+        """Whether the data identify this share, family's sum or coefficient."""
+        if name in self.separated:
+            return False
         members = set(FAMILIES[name]) if name in self.families else {name}
         return not any(members & set(s) and set(s) - members for s in self.identified_sums)
 
@@ -97,24 +104,33 @@ class Part:
     def estimates(self, block: Block, points: Points) -> dict[str, dict[str, np.ndarray]]:
         """A group's estimates at each point, by kind and name."""
         shares = dict(zip(self.model.names, self._shares(block, points).T, strict=True))
+        catalogued = shares.keys() <= STRATEGIES.keys()  # Of others we can't say who cooperates.
         families = {
             family: np.minimum(np.sum([shares[m] for m in members if m in shares], axis=0), 1)
             for family, members in FAMILIES.items()
             if family not in shares and sum(m in shares for m in members) > 1
+            if catalogued or family != "cooperative"
         }
         chances, tremble = self._chances(block, points)
-        with np.errstate(divide="ignore"):
-            gamma = 1 / np.log((1 - tremble) / tremble)
         return {
             "share": shares,
             "family": families,
-            "noise": {"sigma": 1 - tremble, TREMBLE: tremble, "gamma": gamma},
+            "noise": {"sigma": 1 - tremble, TREMBLE: tremble, "gamma": gamma_of(tremble)},
             "parameter": {name: values for name, values in chances.items() if name != TREMBLE},
             "coefficient": self._coefficients(block, points),
         }
 
     def reference(self, block: Block) -> int:
         return int(self.maximum.point.shares[0, block.mixture].argmax())
+
+    def separated(self, block: Block) -> tuple[str, ...]:
+        if self.design is None:
+            return ()
+        point = self.maximum.point
+        ruled_out = log_shares_at(block, point).min(axis=(1, 2)) < np.log(_RULED_OUT)
+        names = compress(self.model.names, ruled_out | ruled_out[self.reference(block)])
+        doubtful = {f"{name}:{term}" for name in names for term in self.design.terms}
+        return tuple(name for name in self._coefficients(block, point) if name in doubtful)
 
     def _shares(self, block: Block, points: Points) -> np.ndarray:
         held = self.maximum.problem.held[block.mixture]
@@ -128,7 +144,7 @@ class Part:
             points.chances[:, block.parameters],
             points.exposure[:, block.parameters],
         )
-        chances = np.where(np.minimum(chances, 1 - chances) < 10 * FLOOR, chances.round(), chances)
+        chances = np.where(np.minimum(chances, 1 - chances) < _NEVER, chances.round(), chances)
         known = (exposure > _NO_CHOICE) | ~self.maximum.problem.free[block.parameters]
         weights = (exposure + FLOOR) * known * [p.is_tremble for p in self.model.parameters]
         with np.errstate(invalid="ignore"):
@@ -149,6 +165,11 @@ class Part:
             for place, term in enumerate(self.design.terms)
             if followed[strategy] and strategy != reference
         }
+
+
+def gamma_of(tremble: np.ndarray) -> np.ndarray:
+    with np.errstate(divide="ignore"):
+        return 1 / np.log((1 - tremble) / tremble)
 
 
 def describe(part: Part, groups: Sequence[tuple[str, dict[str, Any], int]]) -> list[GroupFit]:
@@ -177,6 +198,7 @@ def describe(part: Part, groups: Sequence[tuple[str, dict[str, Any], int]]) -> l
             parameters=values["parameter"],
             coefficients=values["coefficient"],
             reference=names[part.reference(block)] if part.design else None,
+            separated=part.separated(block),
             log_likelihood=float(posterior_at(block, point)[1].sum()),
             gap=maximum.gap,
             certified=maximum.certified,

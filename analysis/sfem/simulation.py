@@ -126,7 +126,7 @@ def _play(
 def _table(
     moves: np.ndarray, partners: np.ndarray, lengths: np.ndarray, group_size: int
 ) -> pd.DataFrame:
-    subject, supergame = np.indices(lengths.shape)
+    subject, supergame = np.divmod(np.arange(lengths.size), lengths.shape[1])
     before = np.cumsum(lengths) - lengths.ravel()
 
     def each_round(values: np.ndarray) -> np.ndarray:

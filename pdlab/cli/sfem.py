@@ -1,5 +1,6 @@
 """pdlab sfem"""
 
+import sys
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -149,13 +150,11 @@ def _values(options: list[str]) -> dict[str, float]:
 
 
 def _bootstrap(fit: "Fit", draws: int, cluster: str | None, seed: int) -> "Fit":
-    import sys
-
-    from analysis.sfem.printing import some_of
+    from analysis.sfem.printing import on_units
 
     with progress_bar("Bootstrap") if sys.stderr.isatty() else nullcontext() as progress:
         fit = fit.bootstrap(draws, cluster=cluster, seed=seed, progress=progress)
-    units = some_of([f"{group.units} in {group.group}" for group in fit.groups])
+    units = on_units([(group.group, str(group.units)) for group in fit.groups])
     say(f"Bootstrap of {draws:,} draws with seed {seed}, on {units}.")
     return fit
 
@@ -170,15 +169,16 @@ def _show(fit: "Fit", tests: dict[str, "pd.DataFrame"], form: Format) -> None:
         print("\n\n".join([printing.text(fit.groups, remarks), *map(to_text, tests.values())]))
     elif form is Format.latex:
         print("\n\n".join(map(to_latex, [fit.summary(), *tests.values()])))
-        say("\n".join(remarks))
     else:
         emit(form, _with_tests(fit.table(), tests), data)
+    for remark in remarks if form is not Format.table else ():
+        say(remark)
 
 
 def _with_tests(table: "pd.DataFrame", tests: dict[str, "pd.DataFrame"]) -> "pd.DataFrame":
     """One long table, in which a test's statistic is its estimate."""
     import pandas as pd
 
-    names = {"first": "group", "second": "name", "test": "name", "statistic": "estimate"}
+    names = {"first": "group", "test": "name", "statistic": "estimate"}
     rows = (test.rename(columns=names).assign(kind=kind) for kind, test in tests.items())
     return pd.concat([table, *rows])
