@@ -48,6 +48,10 @@ class Document:
         """A caution that the reader shouldn't miss."""
         self._body.append(f'<p class="note">{escape(text)}</p>')
 
+    def code(self, text: str) -> None:
+        """Lines to copy, in a fixed-width font."""
+        self._body.append(f"<pre>{escape(text)}</pre>")
+
     def bullets(self, texts: Iterable[str]) -> None:
         if items := "".join(f"<li>{escape(text)}</li>" for text in texts):
             self._body.append(f"<ul>{items}</ul>")
@@ -113,7 +117,7 @@ class Document:
         )
 
     def save(self, path: str | Path, files: str | Path | None = None) -> None:
-        """Write the page, and in the folder `files` tables/*.csv, tables/*.tex and figures/*.pdf."""
+        """Write the page and, in the folder `files`, tables/*.{csv,tex} and figures/*.pdf."""
         check_destination(path, files)
         contents = {Path(path): self.html().encode()}
         if files is not None:

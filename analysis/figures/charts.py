@@ -17,12 +17,22 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from matplotlib.transforms import ScaledTranslation
 from numpy.typing import ArrayLike
 
+from analysis.figures.parts import (
+    CROSS,
+    SYMBOLS,
+    add_legend,
+    in_order,
+    label_axes,
+    numbers,
+    panels_across,
+    published_key,
+    split,
+)
 from analysis.figures.style import BLUE, GREY, INK, ORANGE, WIDTH, look, panels, plain, styled
 from pd_game.errors import PdlabError
 
-_SYMBOLS = {"delta": "δ", "alpha": "α", "nu": "ν", "reward": "R"}
-_CROSS: dict[str, Any] = {"marker": "x", "linestyle": "none", "markersize": 5, "zorder": 4}
 _RANGE: dict[str, Any] = {"facecolor": "none", "edgecolor": INK, "hatch": "//////", "lw": 0.5}
+_SMALL = {"markersize": 3, "linewidth": 1.1}
 _MOST_TICKS = 8
 _MOST_BARS = 12  # With more points on a line, its intervals are a band.
 
@@ -43,36 +53,41 @@ def lines(
 ) -> Figure:
     """`y` against `x`, with a line for each value of `series` and a panel for each of `panel`.
 
-    With `rate`, y is a fraction on an axis from 0 to 100%. `levels` are dotted guides.
+    With `rate`, y is a fraction on an axis from 0 to 100%. `levels` are dotted guides. Rows
+    that are true in a column `shaded` get a grey ground, one unit of x wide.
     """
-    parts = _split(table, panel)
-    names = list(_split(table, series))
+    parts = split(table, panel)
+    names = list(split(table, series))
     few = len(parts) <= 3
     figure, axes = panels(
         len(parts),
         2.3 if few else 1.6,
-        across=_across(len(parts)),
+        across=panels_across(len(parts)),
         width=WIDTH if len(parts) > 1 or len(names) > 4 else 4.8,
     )
     for ax, (title, part) in zip(axes, parts.items(), strict=True):
-        for name, line in _split(part, series).items():
+        for name, line in split(part, series).items():
             number = names.index(name)
-            dodge = min(3.0, 12 / len(names)) * (number - (len(names) - 1) / 2)
-            _draw_line(ax, line.sort_values(x), x, y, look(number), dodge)
+            style = look(number) | ({} if table[x].nunique() <= _MOST_TICKS else _SMALL)
+            dodge = min(3.0, 9 / len(names)) * (number - (len(names) - 1) / 2)
+            _draw_line(ax, line.sort_values(x), x, y, style, dodge)
+        if "shaded" in part:
+            _shade(ax, np.unique(part.loc[part["shaded"].to_numpy(), x]))
         for level in levels:
             ax.axhline(level, color=GREY, linestyle=":", linewidth=0.9)
         _set_x(ax, table[x] if table[x].nunique() <= _MOST_TICKS else part[x], log_x, len(parts))
-        ax.set_title(plain(title, 70 // min(len(parts), _across(len(parts)))))
+        ax.set_title(plain(title, 70 // min(len(parts), panels_across(len(parts)))))
         ax.grid(axis="y")
         if rate:
             ax.set_ylim(-0.03, 1.03)
+            ax.set_yticks([0, 0.25, 0.5, 0.75, 1])
             ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         elif ax is not axes[0]:
             ax.sharey(axes[0])
             ax.autoscale(axis="y")
-    _label(axes, xlabel or _SYMBOLS.get(x, x), ylabel or y)
+    label_axes(axes, xlabel or SYMBOLS.get(x, x), ylabel or y)
     keys = [(Line2D([], [], **look(i)), name) for i, name in enumerate(names) if series]
-    _legend(figure, keys + _published_key(table))
+    add_legend(figure, keys + published_key(table))
     return figure
 
 
@@ -96,19 +111,25 @@ def _draw_line(
 ) -> None:
     """`dodge` shifts the line by some points, so that the series' intervals don't overlap."""
     xs, colour = line[x].to_numpy(dtype=float), style["color"]
-    low, high = _numbers(line, "low"), _numbers(line, "high")
+    low, high = numbers(line, "low"), numbers(line, "high")
     if len(line) > _MOST_BARS:
         ax.fill_between(xs, low, high, color=colour, alpha=0.15, linewidth=0)
-        ax.plot(xs, _numbers(line, y), **style, markevery=len(line) // 6, markersize=3.5)
+        ax.plot(xs, numbers(line, y), **style, markevery=len(line) // 6)
         return
-    drawn = ax.plot(xs, _numbers(line, y), **style)
-    drawn += ax.plot(xs, _numbers(line, "published"), **_CROSS, color=colour)
+    drawn = ax.plot(xs, numbers(line, y), **style)
+    drawn += ax.plot(xs, numbers(line, "published"), **CROSS, color=colour)
     if not np.isnan(low).all():
         bars = np.column_stack([low, high, np.full(len(xs), np.nan)]).ravel()
         drawn += ax.plot(np.repeat(xs, 3), bars, color=colour, linewidth=0.8, alpha=0.75)
         shift = ScaledTranslation(dodge / 72, 0, ax.figure.dpi_scale_trans)
         for artist in drawn:
             artist.set_transform(ax.transData + shift)
+
+
+def _shade(ax: Axes, xs: np.ndarray) -> None:
+    for run in np.split(xs, np.flatnonzero(np.diff(xs) > 1) + 1):
+        if run.size:
+            ax.axvspan(run[0] - 0.5, run[-1] + 0.5, color="#EFEFEF", linewidth=0, zorder=0)
 
 
 def _set_x(ax: Axes, xs: pd.Series, log: bool, panel_count: int) -> None:
@@ -118,13 +139,12 @@ def _set_x(ax: Axes, xs: pd.Series, log: bool, panel_count: int) -> None:
         ax.minorticks_off()
     if len(values) <= _MOST_TICKS:
         ax.update_datalim([(value, 0) for value in values], updatey=False)
-        ax.margins(x=0.09)
+        ax.margins(x=0.2 if len(values) == 2 else 0.09)
         labels = [f"{value:g}" for value in values]
         places = np.log(values) if log else values
         crowded = len(values) > 1 and np.diff(places).min() < 0.15 * np.ptp(places)
-        if crowded and panel_count > 2 and values.max() < 1:
-            labels = [label.removeprefix("0") or "0" for label in labels]
-        ax.set_xticks(values, labels)
+        upright = crowded and max(map(len, labels)) > 2 and panel_count > 1
+        ax.set_xticks(values, labels, rotation=90 * upright)
     elif log:
         ax.xaxis.set_major_formatter("{x:g}")
     else:
@@ -143,39 +163,38 @@ def shares(table: pd.DataFrame) -> Figure:
 @styled
 def bars(table: pd.DataFrame, row: str, value: str, panel: str | None, xlabel: str) -> Figure:
     """A horizontal bar for each `row`, whose `value` is a fraction."""
-    parts = _split(table, panel)
-    names = _order(table[row])
+    parts = split(table, panel)
+    names = in_order(table[row])
     labels = [plain(name, 34) for name in names]
     pitch = 0.04 + 0.125 * max(label.count("\n") + 1 for label in labels)
     figure, axes = panels(
         len(parts),
         0.55 + pitch * len(names),
-        across=_across(len(parts)),
+        across=panels_across(len(parts)),
         width=WIDTH if len(parts) > 1 else 4.2,
         margin=0.3,
     )
-    figure.set_layout_engine("constrained", wspace=0.06)
     for ax, (title, part) in zip(axes, parts.items(), strict=True):
         rows = np.array([names.index(name) for name in part[row]])
-        ax.barh(rows, _numbers(part, value), height=0.68, color="#8FC1E0")
-        ax.hlines(rows, _numbers(part, "low"), _numbers(part, "high"), color=INK, linewidth=0.9)
-        ax.plot(_numbers(part, value), rows, "o", color=INK, markersize=2.6, clip_on=False)
-        ax.plot(_numbers(part, "published"), rows, **_CROSS, color=ORANGE, clip_on=False)
-        least, most = _numbers(part, "least"), _numbers(part, "most")
+        ax.barh(rows, numbers(part, value), height=0.68, color="#8FC1E0")
+        ax.hlines(rows, numbers(part, "low"), numbers(part, "high"), color=INK, linewidth=0.9)
+        ax.plot(numbers(part, value), rows, "o", color=INK, markersize=2.6, clip_on=False)
+        ax.plot(numbers(part, "published"), rows, **CROSS, color=ORANGE, clip_on=False)
+        least, most = numbers(part, "least"), numbers(part, "most")
         ranged = most > least
         ax.barh(rows[ranged], (most - least)[ranged], 0.68, least[ranged], **_RANGE)
         ax.set_yticks(range(len(names)), labels)
         ax.set(xlim=(0, 1), ylim=(len(names) - 0.4, -0.6))
         ax.set_xticks([0, 0.5, 1], ["0", "50", "100"])
         ax.set_xticks([0.25, 0.75], minor=True)
-        ax.set_title(plain(title, 70 // min(len(parts), _across(len(parts)))))
+        ax.set_title(plain(title, 70 // min(len(parts), panels_across(len(parts)))))
         ax.tick_params(axis="y", length=0)
         ax.grid(axis="x", which="both")
-    _label(axes, xlabel, "")
-    keys = _published_key(table, ORANGE)
-    if (_numbers(table, "most") > _numbers(table, "least")).any():
+    label_axes(axes, xlabel, "")
+    keys = published_key(table, ORANGE)
+    if (numbers(table, "most") > numbers(table, "least")).any():
         keys.append((Patch(**_RANGE), "not identified within this range"))
-    _legend(figure, keys)
+    add_legend(figure, keys)
     return figure
 
 
@@ -234,64 +253,5 @@ def histogram(
     top = max(ax.get_ylim()[1] for ax in axes)
     for ax in axes:
         ax.set_ylim(0, top)
-    _label(axes, xlabel, "Frequency")
+    label_axes(axes, xlabel, "Frequency")
     return figure
-
-
-def _split(table: pd.DataFrame, column: str | None) -> dict[str, pd.DataFrame]:
-    """The rows for each value of `column`, by their label, in the order of `_order`."""
-    if table.empty:
-        raise PdlabError("There is nothing to draw.")
-    if column is None:
-        return {"": table}
-    symbol = _SYMBOLS.get(column, column)
-    return {
-        str(value) if isinstance(value, str | bool) else f"{symbol} = {plain(value)}": rows
-        for value, rows in table.groupby(
-            column, sort=table[column].dtype == "category", dropna=False
-        )
-    }
-
-
-def _order(column: pd.Series) -> list[Any]:
-    """The distinct values: a categorical's in its own order, and others as they come."""
-    values = column.drop_duplicates()
-    return list(values.sort_values() if values.dtype == "category" else values)
-
-
-def _across(panel_count: int) -> int:
-    return 4 if panel_count in (4, 7, 8) or panel_count > 9 else 3
-
-
-def _numbers(table: pd.DataFrame, column: str) -> np.ndarray:
-    if column not in table:
-        return np.full(len(table), np.nan)
-    return np.asarray(table[column].to_numpy(dtype=float, na_value=np.nan))
-
-
-def _label(axes: Sequence[Axes], xlabel: str, ylabel: str) -> None:
-    """Title the outer axes of a grid whose panels have the same y axis."""
-    grid = axes[0].get_gridspec()
-    columns = grid.ncols if grid else 1
-    for place, ax in enumerate(axes):
-        if place % columns:
-            ax.tick_params(labelleft=False)
-        else:
-            ax.set_ylabel(plain(ylabel, 30))
-        if place + columns >= len(axes):
-            ax.set_xlabel(plain(xlabel, 108 // columns))
-
-
-def _published_key(table: pd.DataFrame, colour: str = INK) -> list[tuple[Any, str]]:
-    if np.isnan(_numbers(table, "published")).all():
-        return []
-    return [(Line2D([], [], **_CROSS, color=colour), "published")]
-
-
-def _legend(figure: Figure, keys: Sequence[tuple[Any, str]]) -> None:
-    if keys:
-        labels = [plain(label, 45) for _, label in keys]
-        inches = 0.65 + 0.068 * min(45, max(map(len, labels)))
-        across = max(1, min(len(keys), int(figure.get_figwidth() / inches)))
-        figure.set_figheight(figure.get_figheight() + 0.18 * ((len(keys) - 1) // across))
-        figure.legend([key for key, _ in keys], labels, loc="outside lower center", ncols=across)

@@ -35,7 +35,7 @@ def policy_diagram(
     rows, columns = _histories(older), _histories(memory - older)
     cell = 0.5 if memory < 3 else 0.35
     width = max(3.8, cell * len(columns) + 0.9)
-    figure, (ax,) = panels(1, cell * len(rows), width=width, margin=1.15 + 0.13 * memory)
+    figure, (ax,) = panels(1, cell * len(rows), width=width, margin=1.45)
     for (y, row), (x, column) in itertools.product(enumerate(rows), enumerate(columns)):
         history = row + column
         fill = PALE_BLUE if actions[history] == "C" else PALE_ORANGE
@@ -50,7 +50,7 @@ def policy_diagram(
     ax.set_yticks(range(len(rows)), [" ".join(row) for row in rows])
     recent = "Last round" if memory < 3 else f"Last {memory - older} rounds, the latest below"
     ax.set_xlabel(f"{recent} (own action first)")
-    ax.set_ylabel({0: "", 1: "The round before"}.get(older, "The rounds before"))
+    ax.set_ylabel("The round before" if memory == 2 else "Before those" * bool(older))
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     figure.suptitle(plain(title, int(11 * width)), weight="bold")

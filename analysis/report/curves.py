@@ -11,7 +11,6 @@ from analysis.statistics.cooperation import Cooperation
 
 _LEAST_UNITS = 5
 _LEAST_REACHED = 0.05
-_INTERVALS = f"95% intervals are drawn where at least {_LEAST_UNITS} independent units played."
 _CELLS = "in percent (standard error)."
 
 
@@ -24,7 +23,14 @@ def add_learning(page: Document, choices: Choices) -> None:
     page.heading("Learning")
     both = pd.concat([first.assign(rounds="First rounds"), overall.assign(rounds="All rounds")])
     both = both[both["group"].isin(counts.index[counts > 1])].sort_values("group", kind="stable")
-    caption = f"Cooperation over the supergames. {_INTERVALS}"
+    caption = "Cooperation over the supergames."
+    units = choices.all_rows.groupby("group")["unit"].nunique()
+    both["shaded"] = both["units"] < units[both["group"]].to_numpy()
+    if both["shaded"].any():
+        caption += (
+            " On grey, only some of the independent units played, so a change there may come from "
+            "who is counted."
+        )
     if len(choices.rows) < len(choices.all_rows):
         caption += " This section covers all supergames, not only the window."
     _add_curves(page, both, "supergame", "rounds", "group", caption)
@@ -42,7 +48,7 @@ def add_rounds(page: Document, choices: Choices) -> None:
     drawn = table[table["choices"] >= _LEAST_REACHED * most]
     caption = (
         f"Cooperation by round, in the rounds that at least {_LEAST_REACHED:.0%} of the supergames "
-        f"reached. {_INTERVALS}"
+        "reached."
     )
     if (games := _games_in_common(choices.groups)) is None:
         _add_curves(page, drawn, "round", None, "group", caption)
@@ -88,6 +94,8 @@ def _add_curves(
 ) -> None:
     table = table.copy()
     table.loc[table["units"].to_numpy() < _LEAST_UNITS, ["low", "high"]] = np.nan
+    if table["low"].notna().any():
+        caption += f" 95% intervals are drawn where at least {_LEAST_UNITS} units played."
     add_figures(
         page,
         f"cooperation-by-{x}",

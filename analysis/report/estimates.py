@@ -84,7 +84,7 @@ def _add_diagrams(page: Document, strategies: Sequence[Strategy]) -> None:
     )
     caption = (
         "The strategies. A circle holds the action, or the chance of C, and the short bold arrow "
-        "marks the start. Other arrows carry the outcomes that lead along them, the own action first."
+        "marks the start. Other arrows carry their outcomes, the own action first."
     )
     if any(len(one.states) > MOST_IN_FULL for one in drawn):
         caption += (

@@ -28,16 +28,16 @@ def add_methods(page: Document, choices: Choices, fit: Fit) -> None:
         )
     if any(name.startswith("regressions") for name in page.tables):
         page.paragraph(
-            "The regressions are those of Kasberger, Martin, Normann and Werner (2023), by ordinary "
-            "least squares with one observation for each subject in a group, clustered like the "
-            "rates. With g = (T − R)/(R − P) and l = (P − S)/(R − P), δ(SPE) = g/(1 + g) and "
+            "The regressions are those of Kasberger, Martin, Normann and Werner (2023), by least "
+            "squares with one observation for each subject in a group, and errors clustered like "
+            "the rates'. With g = (T − R)/(R − P) and l = (P − S)/(R − P), δ(SPE) = g/(1 + g) and "
             "δ(RD) = (g + l)/(1 + g + l). sizeBAD is (1 − δ)l/(1 − (1 − δ)(1 + g − l)), or 1 where "
             "Grim is no equilibrium."
         )
     strategies = (
-        "Strategy frequencies are estimated as in Dal Bó and Fréchette (2011): each subject follows "
-        "one strategy in all supergames, and in each round does what it prescribes with probability "
-        "σ; γ = 1/ln(σ/(1 − σ)). Strategies react to the actions as they were played."
+        "Strategy frequencies are estimated as in Dal Bó and Fréchette (2011): each subject "
+        "follows one strategy in all supergames, and in each round does what it prescribes with "
+        "probability σ; γ = 1/ln(σ/(1 − σ)). Strategies react to the actions as they were played."
     )
     if fit.draws:
         strategies += (
