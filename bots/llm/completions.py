@@ -14,7 +14,9 @@ class _Part(BaseModel):
 class _Message(BaseModel):
     content: str | list[_Part] | None = None
     refusal: str | None = None
-    thinking: object = Field(None, validation_alias=AliasChoices("reasoning_content", "reasoning"))
+    thinking: object = Field(
+        default=None, validation_alias=AliasChoices("reasoning_content", "reasoning")
+    )
 
 
 class _Choice(BaseModel):

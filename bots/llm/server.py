@@ -4,7 +4,6 @@ The package's own retries are off. They give up on a rate limit after two tries,
 account again, and would pass by our limit on requests per minute.
 """
 
-import os
 import random
 import re
 import threading
@@ -13,6 +12,7 @@ from typing import Any
 import openai
 from pydantic import ValidationError
 
+from bots.llm.clients import Clients
 from bots.llm.completions import Completion
 from bots.llm.endpoint import Endpoint
 from bots.llm.limits import limits_for
@@ -51,14 +51,7 @@ class Server:
         self._options = options
         self._limits = limits_for(endpoint.url, options.concurrency, options.per_minute)
         self._stop = _Stop()
-        key = endpoint.key or "none"  # The package wants one even for a local server.
-        self._client = openai.OpenAI(
-            base_url=endpoint.url,
-            api_key=key,
-            admin_api_key="",
-            max_retries=0,
-            default_headers={} if endpoint.usual else _own_headers(key),
-        )
+        self._clients = Clients(endpoint)
 
     def send(self, request: Request, *, checking: bool = False) -> Reply:
         """The reply. `PlayerFailure` means that this request fails, `RunStopped` that all will."""
@@ -79,7 +72,8 @@ class Server:
     def greet(self) -> None:
         """Check the address and the key without paying for a reply."""
         try:
-            self._client.get("/models", cast_to=str, options={"timeout": CHECK_TIMEOUT})
+            with self._clients.borrow() as client:
+                client.get("/models", cast_to=str, options={"timeout": CHECK_TIMEOUT})
         except openai.APIConnectionError as error:
             raise RunStopped(self._unreachable(error)) from None
         except openai.APIStatusError as error:
@@ -118,12 +112,13 @@ class Server:
         # Plain text in and out: the package's typed layer costs CPU time for each message of the
         # history, and lets an HTML page or broken JSON through.
         try:
-            text = self._client.post(
-                "/chat/completions",
-                body=request,
-                cast_to=str,
-                options={"timeout": openai.Timeout(timeout, connect=10)},
-            )
+            with self._clients.borrow() as client:
+                text = client.post(
+                    "/chat/completions",
+                    body=request,
+                    cast_to=str,
+                    options={"timeout": openai.Timeout(timeout, connect=10)},
+                )
             completion = Completion.model_validate_json(text)
         except openai.APITimeoutError:
             kind = RunStopped if checking else _Passing
@@ -193,12 +188,3 @@ def _retry_after(headers: Any) -> float:
         if re.fullmatch(r"\d{1,12}(\.\d+)?", headers.get(name, "")):
             return float(headers[name]) * unit
     return 0
-
-
-def _own_headers(key: str) -> dict[str, Any]:
-    """Without those that the package takes from the environment, meant for the usual server."""
-    lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
-    custom = [line.partition(":")[0].strip() for line in lines if ":" in line]
-    names = ["OpenAI-Organization", "OpenAI-Project", *custom]
-    left_out = {name: openai.omit for name in names if name.lower() != "authorization"}
-    return {**left_out, "Authorization": f"Bearer {key}"}

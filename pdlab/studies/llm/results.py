@@ -73,7 +73,7 @@ class LanguageModelStudy:
         """The SFEM of each cell, on the paper's 25 strategies."""
         from analysis.sfem import sfem
 
-        return sfem(self._played(), "all", by="treatment", players="all")
+        return sfem(self._played(), "all", by="treatment")
 
     @cached_property
     def strategies(self) -> pd.DataFrame:

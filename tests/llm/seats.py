@@ -1,0 +1,20 @@
+"""One player, ready for its first move."""
+
+from bots.registry import prepare
+from bots.source import Seat
+from pd_game.game import Game
+from pd_game.player import Rules
+
+RULES = Rules(Game())
+QUICK = "llm:mock?control_questions=false"
+SEAT = Seat(1)
+
+
+def seated(name=QUICK, rules=RULES, seat=SEAT):
+    player = prepare(name, rules).create(seat)
+    player.begin(rules)
+    return player
+
+
+def last_prompt(server):
+    return server.requests[-1]["messages"][-1]["content"]
