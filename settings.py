@@ -97,6 +97,8 @@ SESSION_CONFIGS = [
     ),
     *PRESETS,
 ]
+for config in SESSION_CONFIGS:
+    config.setdefault("app_sequence", ["pd_indefinite"])
 
 ROOMS = [
     dict(name="lab", display_name="Lab, with seat labels", participant_label_file="seats.txt"),

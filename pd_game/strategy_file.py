@@ -34,7 +34,7 @@ class _Next(_Strict):
 
 class _State(_Strict):
     action: Annotated[Literal["C", "D"] | None, BeforeValidator(_upper)] = None
-    cooperate: float | str | None = Field(None, union_mode="left_to_right")
+    cooperate: float | str | None = Field(default=None, union_mode="left_to_right")
     next: Annotated[_Next, BeforeValidator(_upper)]
 
     @model_validator(mode="after")

@@ -1,0 +1,3 @@
+"""The oTree app: a shell over the lab session in pd_game.lab."""
+
+from pd_indefinite.app import *  # noqa: F403

@@ -51,9 +51,5 @@ DEBUG = _scratch
 USE_POINTS = True
 POINTS_DECIMAL_PLACES = 4
 
-DESIGN_DEFAULTS: dict[str, Any] = {
-    "app_sequence": ["pd_indefinite"],
-    "num_demo_participants": 10,
-    **DEFAULTS,
-}
+DESIGN_DEFAULTS: dict[str, Any] = {"num_demo_participants": 10, **DEFAULTS}
 PRESETS = presets()

@@ -49,48 +49,48 @@ class Design(BaseModel):
     sucker: _Points = 12.0
     temptation: _Points = 50.0
     punishment: _Points = 25.0
-    noise: float = Field(0.0, ge=0, lt=0.5)
+    noise: float = Field(default=0.0, ge=0, lt=0.5)
 
-    supergames: int = Field(15, ge=1, le=1000)
-    time_limit_minutes: float = Field(120.0, ge=0)
+    supergames: int = Field(default=15, ge=1, le=1000)
+    time_limit_minutes: float = Field(default=120.0, ge=0)
     termination: Annotated[Literal["random", "block", "fixed"], _Word] = "random"
-    block_length: int = Field(4, ge=1, le=1000)
-    fixed_length: int = Field(10, ge=1, le=MOST_ROUNDS)
-    seed: str = Field("", max_length=40)
+    block_length: int = Field(default=4, ge=1, le=1000)
+    fixed_length: int = Field(default=10, ge=1, le=MOST_ROUNDS)
+    seed: str = Field(default="", max_length=40)
     lengths: _Text = ""
 
-    matching_group_size: int = Field(10, ge=0, le=MOST_SUBJECTS)
+    matching_group_size: int = Field(default=10, ge=0, le=MOST_SUBJECTS)
     matching: Annotated[Matching, _Word] = "random"
     grouping: Annotated[Literal["seats", "arrival"], _Word] = "seats"
-    treatment: str = Field("", max_length=100)
-    treatments: str = Field("", max_length=20_000)
+    treatment: str = Field(default="", max_length=100)
+    treatments: str = Field(default="", max_length=20_000)
 
     opponent: _Text = ""
     bots: _Text = ""
-    bot_share: float = Field(0.0, ge=0, lt=1)
+    bot_share: float = Field(default=0.0, ge=0, lt=1)
     keep_bots: bool = False
     partner_info: Annotated[Literal["identity", "chance"], _Word] = "identity"
     guess_partner: bool = False
     bot_delay_seconds: _Seconds = 0.0
-    bot_deadline_seconds: float = Field(120.0, gt=0, le=3600)
+    bot_deadline_seconds: float = Field(default=120.0, gt=0, le=3600)
 
-    belief_prize: float = Field(0.0, ge=0, le=1e6)
+    belief_prize: float = Field(default=0.0, ge=0, le=1e6)
     belief_rounds: Annotated[Literal["all", "first"], _Word] = "all"
 
     round_seconds: _Seconds = 0.0
-    reminder_seconds: float = Field(10.0, gt=0)
-    missed_deadlines: int = Field(3, ge=1)
-    gone_seconds: float = Field(300.0, gt=0)
-    longest_wait_minutes: float = Field(20.0, gt=0)
-    quiz_attempts: int = Field(50, ge=1, le=100)
+    reminder_seconds: float = Field(default=10.0, gt=0)
+    missed_deadlines: int = Field(default=3, ge=1)
+    gone_seconds: float = Field(default=300.0, gt=0)
+    longest_wait_minutes: float = Field(default=20.0, gt=0)
+    quiz_attempts: int = Field(default=50, ge=1, le=100)
     stand_in: str = "TFT"
 
     payment: Annotated[Literal["all", "random"], _Word] = "all"
-    participation_fee: float = Field(4.0, ge=0, le=1e9)
-    real_world_currency_per_point: float = Field(0.003, ge=0, le=1e6)
-    round_up_to: float = Field(0.0, ge=0, le=1e6)
+    participation_fee: float = Field(default=4.0, ge=0, le=1e9)
+    real_world_currency_per_point: float = Field(default=0.003, ge=0, le=1e6)
+    round_up_to: float = Field(default=0.0, ge=0, le=1e6)
     currency: _Label = "EUR"
-    completion_link: str = Field("", max_length=2000)
+    completion_link: str = Field(default="", max_length=2000)
 
     language: Annotated[Literal["en", "de"], _Word] = "en"
     texts_file: str = ""

@@ -1,0 +1,63 @@
+"""Which rounds a subject is paid for, and what that comes to."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from pd_game.lab.money import amount
+from pd_game.lab.state import Lab, Place, Subject
+from pd_game.table import BY_STAND_IN
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The exchange rate and the show-up fee, which oTree lets the experimenter change later."""
+
+    rate: float
+    fee: float
+
+
+@dataclass(frozen=True)
+class Earnings:
+    """`final` is false while they can still change."""
+
+    points: float
+    belief_points: float
+    amount: Decimal
+    final: bool
+
+
+def is_paid(place: Place, round_number: int) -> bool | None:
+    """Whether a round's points become money; None until the paid supergame is drawn."""
+    pair, side = place
+    if (
+        place.member.is_bot
+        or round_number > pair.length
+        or pair.rounds[round_number - 1].choices[side].by == BY_STAND_IN
+    ):
+        return False
+    if pair.group.design.payment == "all":
+        return True
+    return pair.supergame == pair.group.paid_supergame if pair.group.is_last else None
+
+
+def awaits_draw(subject: Subject) -> bool:
+    """Whether a subject has points in supergames of which the paid one isn't drawn yet."""
+    return any(is_paid(place, 1) is None for place in subject.places if place.pair.rounds)
+
+
+def earnings(lab: Lab, subject: Subject, terms: Terms) -> Earnings:
+    """Someone who never arrived earns nothing; everyone else gets at least the fee."""
+    points = belief_points = 0.0
+    for place in subject.places:
+        for number, played in enumerate(place.pair.rounds, 1):
+            if is_paid(place, number):
+                points += played.points[place.side]
+                belief_points += played.belief_points[place.side]
+    fee = 0.0 if subject.stage == "absent" else terms.fee
+    step = lab.designs[subject.treatment].round_up_to
+    return Earnings(
+        round(points, 6),
+        round(belief_points, 6),
+        amount(points + belief_points, terms.rate, fee, step),
+        subject.page in ("questionnaire", "payment") and not awaits_draw(subject),
+    )

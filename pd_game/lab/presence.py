@@ -1,0 +1,25 @@
+"""Who is connected. None of this is stored: after an outage every timer starts again."""
+
+SILENCE_SECONDS = 3.0
+
+
+class Presence:
+    """The server calls `hear` for each message, and several times a second for each socket."""
+
+    def __init__(self, now: float) -> None:
+        self.resumed = now
+        self._heard: dict[int, float] = {}
+        self._connected: dict[int, float] = {}
+
+    def hear(self, subject: int, now: float) -> None:
+        if self.connected_since(subject, now) is None:
+            self._connected[subject] = now
+        self._heard[subject] = now
+
+    def connected_since(self, subject: int, now: float) -> float | None:
+        if subject in self._heard and now - self._heard[subject] <= SILENCE_SECONDS:
+            return self._connected[subject]
+        return None
+
+    def last_heard(self, subject: int) -> float:
+        return max(self._heard.get(subject, 0.0), self.resumed)

@@ -1,0 +1,49 @@
+"""The lab's own database, with a connection for each request.
+
+oTree keeps SQLite in db.sqlite3, which `otree test` asks users to delete, and shares one
+connection among all threads. With that, a download during play can roll back or close another
+request's work, and a restart of PostgreSQL is never recovered from.
+"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from otree import database, middleware, settings
+from otree.channels import consumers
+from sqlalchemy import create_engine, event
+from sqlalchemy.engine import Engine
+from sqlalchemy.engine.url import make_url
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.pool import QueuePool
+
+
+def _engine(address: str) -> Engine:
+    url = make_url(address)
+    if url.get_backend_name() != "sqlite":
+        return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5})
+    Path(url.database).parent.mkdir(parents=True, exist_ok=True)
+    engine = create_engine(
+        url, poolclass=QueuePool, connect_args={"check_same_thread": False, "timeout": 30}
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def install() -> None:
+    if database.IN_MEMORY:  # Scratch data has one connection, so every request takes the lock.
+        middleware.PATHS_WITHOUT_LOCK = set()
+        return
+    database.engine = _engine(settings.PDLAB_DATABASE)
+    database.DBSession.configure(bind=database.engine)
+    try:
+        database.engine.connect().close()
+    except OperationalError as error:
+        sys.exit(f"Error: can't open the database {database.engine.url!r}: {error.orig}")
+    # oTree asks this outside any transaction's scope, which would keep a connection for good.
+    consumers.live_method_is_async = database.session_scope()(consumers.live_method_is_async)

@@ -1,0 +1,16 @@
+"""Lets oTree find the app's templates and static files where pdlab is installed.
+
+A template of the same name in the lab folder's pd_indefinite/ comes first.
+"""
+
+from pathlib import Path
+
+from otree.common2 import static_files_app
+from otree.templating import ibis_loader
+
+_APP = Path(__file__).resolve().parent.parent
+
+
+def install() -> None:
+    ibis_loader.dirs = (*ibis_loader.dirs, _APP.parent)
+    static_files_app.all_directories.append(str(_APP / "static"))

@@ -1,0 +1,120 @@
+"""`otree prodserver` for a lab: on loopback unless told otherwise, and one server at a time."""
+
+import gc
+import os
+import socket
+import subprocess
+import sys
+from typing import Any
+
+import uvicorn
+from filelock import FileLock, Timeout
+from otree import common, database, settings
+from otree.cli.prodserver1of2 import Command
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MOST_BYTES = 1_000_000
+
+
+class _WholeRequests:
+    """oTree reads a form while it holds the global lock, so one stalled browser would stop all."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        body, more = bytearray(), True
+        while more:
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                return None
+            body += message.get("body", b"")
+            more = message.get("more_body", False)
+            if len(body) > MOST_BYTES:
+                refusal = PlainTextResponse(f"A request can have {MOST_BYTES:,} bytes.", 413)
+                return await refusal(scope, receive, send)
+        unread = [{"type": "http.request", "body": bytes(body)}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self.app(scope, replay, send)
+
+
+def _address(given: str | None) -> tuple[str, int]:
+    """Heroku, which sets DYNO, reaches a server only on all interfaces."""
+    host, _, port = (given or os.environ.get("PORT") or "8000").rpartition(":")
+    default = os.environ.get("PDLAB_HOST") or ("0.0.0.0" if "DYNO" in os.environ else "127.0.0.1")
+    host = host.strip("[]") or default
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, int(port)), family=family).close()
+    except (OSError, ValueError, OverflowError) as error:
+        sys.exit(
+            f"Error: can't listen on {host}, port {port}: {error}. "
+            "If a server is running already, stop it or choose another port."
+        )
+    return host, int(port)
+
+
+def _announce(host: str, port: int) -> None:
+    name = socket.gethostname() if host in ("0.0.0.0", "::") else host
+    site = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+    if os.environ.get("OTREE_ADMIN_PASSWORD"):
+        password = "as in OTREE_ADMIN_PASSWORD"
+    elif sys.stdout.isatty():
+        password = settings.ADMIN_PASSWORD
+    else:  # Never into a log.
+        password = f"see {settings.PDLAB_DATA / 'secrets.env'}"
+    url = database.engine.url
+    lines = [
+        f"Experimenter: {site}/sessions",
+        f"Login:        {settings.ADMIN_USERNAME}",
+        f"Password:     {password}",
+        *(f"Subjects:     {site}/room/{room['name']}" for room in getattr(settings, "ROOMS", [])),
+        f"Data:         {url.database}" + f" on PostgreSQL {url.host or ''}" * _on_postgresql(),
+    ]
+    if host in ("127.0.0.1", "localhost", "::1"):
+        lines.append("Only this computer can connect. For a lab: pdlab serve --host 0.0.0.0")
+    print(*lines, "Stop with Ctrl-C. Play goes on where it was at the next start.", sep="\n")
+    sys.stdout.flush()
+
+
+def _on_postgresql() -> bool:
+    return bool(database.engine.name != "sqlite")
+
+
+def _serve(command: Command, *, addrport: str | None = None, **_: Any) -> None:
+    host, port = _address(addrport)
+    only_server = FileLock(f"{database.engine.url.database}.lock")
+    try:
+        if not _on_postgresql():
+            only_server.acquire(timeout=5)
+    except Timeout:
+        sys.exit("Error: another server is using this lab's data. Stop it first.")
+    # oTree's timeout worker locks SQLite. Only other apps' pages have a use for it.
+    common.USE_TIMEOUT_WORKER = _on_postgresql() and len(settings.OTREE_APPS) > 1
+    if common.USE_TIMEOUT_WORKER:
+        start = "from otree.main import execute_from_command_line as run; run()"
+        subprocess.Popen([sys.executable, "-c", start, "timeoutsubprocess", str(port)])
+    from otree.asgi import app
+
+    gc.freeze()
+    sys.setswitchinterval(0.001)  # A bot's thread then delays a reply by less.
+    _announce(host, port)
+    uvicorn.run(
+        _WholeRequests(app),
+        host=host,
+        port=port,
+        log_level="warning",
+        log_config=None,
+        workers=1,
+        ws="websockets",
+    )
+
+
+def install() -> None:
+    Command.handle = _serve
