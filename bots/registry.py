@@ -5,12 +5,13 @@ import importlib
 from bots.fixed import strategy_source
 from bots.names import PlayerName
 from bots.source import PlayerSource
+from bots.user_code import class_source
 from pd_game.catalogue import ALIASES, STRATEGIES, strategy
-from pd_game.errors import PdlabError, unknown
-from pd_game.player import Rules
+from pd_game.errors import PdlabError, pick, unknown
+from pd_game.player import Player, Rules
 from pd_game.strategies import Strategy
 
-PlayerLike = str | Strategy | PlayerSource
+PlayerLike = str | Strategy | type[Player] | PlayerSource
 
 # Each module has prepare(name: PlayerName, rules: Rules) -> PlayerSource, and is imported on use.
 _KINDS = {
@@ -19,6 +20,22 @@ _KINDS = {
     "actr": "bots.actr.player",
     "llm": "bots.llm.player",
     "axelrod": "bots.axelrod_library",
+    "python": "bots.user_code",
+}
+
+_DESCRIPTIONS = {
+    **{name: found.description for name, found in STRATEGIES.items()},
+    "strategy:FILE?name=NAME": "A strategy of your own, from a JSON file.",
+    "q": "A Q-learner's policy, trained for the game at hand.",
+    "q:FILE": "A Q-learner's policy that you trained before.",
+    "actr:self-payoff": "Recalls an outcome of each own move, and plays the one that paid more.",
+    "actr:opponent-perspective": "Recalls which move pays the partner more, and plays the same.",
+    "actr:modeler": "Recalls what the partner did after the last outcome, and plays the same.",
+    "actr:look-ahead": "A modeler that predicts the answer to each move, and plans two rounds.",
+    "actr:multi-perspective": "Plans two rounds against the strategy that fits the partner best.",
+    "llm:MODEL": "A language model, on OpenAI or a server with the same interface.",
+    "axelrod:NAME": "A strategy of the Axelrod library. List them with: pdlab players axelrod",
+    "python:FILE.py?class=NAME": "A player of your own, in a few lines of Python.",
 }
 
 
@@ -28,11 +45,47 @@ def prepare(player: PlayerLike, rules: Rules) -> PlayerSource:
         return player
     if isinstance(player, Strategy):
         return strategy_source(player)
+    if isinstance(player, type) and issubclass(player, Player):
+        return class_source(player, rules)
+    if not isinstance(player, str):
+        raise PdlabError(
+            f"A player is a name, a Strategy or a subclass of Player, not {player!r:.60}. Each "
+            "game makes its own players, so give the class itself."
+        )
     name = PlayerName.parse(player)
     if name.kind in _KINDS:
         return importlib.import_module(_KINDS[name.kind]).prepare(name, rules)
     try:
-        found = strategy(name.text)
+        found = strategy(name.text.partition("?")[0])
     except PdlabError:
-        raise unknown("player", name.text, [*STRATEGIES, *ALIASES, *_KINDS]) from None
+        raise _unknown_player(name) from None
+    if name.options:
+        raise PdlabError(f"The strategy {found.name} has no options.")
     return strategy_source(found)
+
+
+def players(kind: str | None = None) -> dict[str, str]:
+    """Each player's name and what it does; of one `kind`, if that is given.
+
+    The Axelrod library is slow to load, so its strategies are named only for that kind.
+    """
+    if kind is None:
+        return dict(_DESCRIPTIONS)
+    kind = pick("kind of player", kind.rstrip(": "), _KINDS)
+    if kind == "axelrod":
+        from bots.axelrod_library import descriptions
+
+        return descriptions()
+    return {
+        name: text
+        for name, text in _DESCRIPTIONS.items()
+        if kind == ("strategy" if name in STRATEGIES else PlayerName.parse(name).kind)
+    }
+
+
+def _unknown_player(name: PlayerName) -> PdlabError:
+    """Options are left out of the message, as they may hold something private."""
+    given = name.text.partition("?")[0]
+    if given.lower().endswith(".py"):
+        return PdlabError(f'Unknown player "{given}". Did you mean python:{given}?')
+    return unknown("player", given, [*_DESCRIPTIONS, *ALIASES])

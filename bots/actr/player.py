@@ -12,16 +12,14 @@ from pd_game.errors import PdlabError, unknown
 from pd_game.game import OUTCOMES
 from pd_game.player import Player, Rules
 
-AGENTS = {
-    "self-payoff": "Recalls an outcome of each of its own moves, and plays the one that paid more.",
-    "opponent-perspective": "Works out the partner's better move from memory, and plays the same.",
-    "modeler": "Recalls what the partner did after the last outcome, and plays the same.",
-    "look-ahead": "A modeler that also predicts the answer to each move, and plans two rounds.",
-    "multi-perspective": "Plans two rounds against the candidate strategy that has fitted best.",
-}
+AGENTS = ("self-payoff", "opponent-perspective", "modeler", "look-ahead", "multi-perspective")
 
-MOST_ROUNDS = 50_000
-"""In one agent's life. Each move sums over the whole past, so n rounds cost n² steps."""
+MOST_REMEMBERED_ROUNDS = 50_000
+"""For simulations. Each move sums over the agent's whole past, so n rounds cost n² steps."""
+
+
+class AgentSource(PlayerSource):
+    """Marks the players that this limit is for."""
 
 
 def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
@@ -30,7 +28,7 @@ def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
         raise unknown("player", f"actr:{name.argument}", (f"actr:{known}" for known in AGENTS))
     create = _creator(agent, name)
     options = "".join(name.text.partition("?")[1:]) if name.options else ""
-    return PlayerSource(f"actr:{agent}{options}", lambda seat: create(seat.seed))
+    return AgentSource(f"actr:{agent}{options}", lambda seat: create(seat.seed))
 
 
 def _creator(agent: str, name: PlayerName) -> Callable[[int], Player]:

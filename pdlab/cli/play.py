@@ -1,10 +1,13 @@
 """pdlab play, pdlab tournament and pdlab players."""
 
+import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast, get_args
 
 import typer
 
+from pd_game.errors import PdlabError, pick
+from pdlab.cli.llm import DryRun, emit_dry_run, say_usage
 from pdlab.cli.options import Delta, Format, FormatOption, Jobs, Payoffs, Reward, Seed, game_from
 from pdlab.cli.output import emit, progress_bar, say
 
@@ -13,7 +16,6 @@ app = typer.Typer()
 Rounds = Annotated[
     int | None, typer.Option(help="Rounds in every supergame.  [default: drawn with delta]")
 ]
-Supergames = Annotated[int, typer.Option(help="Supergames that the same players play.")]
 Noise = Annotated[
     float, typer.Option(help="The chance that an action is carried out as its opposite.")
 ]
@@ -29,23 +31,35 @@ KeepPlayers = Annotated[
 def play(
     first: Annotated[str, typer.Argument(help="A player's name: see pdlab players.")],
     second: Annotated[str, typer.Argument(help="Its partner's name.")],
-    out: Annotated[Path, typer.Option(help="The CSV file for the decision table.")],
+    out: Annotated[Path | None, typer.Option(help="The CSV file for the decision table.")] = None,
     reward: Reward = None,
     payoffs: Payoffs = None,
     delta: Delta = 0.9,
     rounds: Rounds = None,
-    supergames: Supergames = 1,
+    supergames: Annotated[int, typer.Option(help="Supergames that each pair plays.")] = 1,
     pairs: Annotated[int, typer.Option(help="Independent pairs.")] = 1,
     noise: Noise = 0.0,
     keep_players: KeepPlayers = True,
+    trace: Annotated[
+        Path | None,
+        typer.Option(help="A CSV file for what ACT-R agents retrieved and language models wrote."),
+    ] = None,
+    dry_run: DryRun = False,
     seed: Seed = None,
     jobs: Jobs = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Let two computer players play, and write the decision table."""
-    from analysis.tables import write_decisions
+    from analysis.tables import to_csv, write_decisions
     from pdlab.studies.play import play, summarise_play
+    from pdlab.studies.trace import trace as lay_out
 
+    if not (out or trace or dry_run):
+        raise PdlabError("Name the file for the decision table with --out FILE.")
+    if out and trace and out.resolve() == trace.resolve():
+        raise PdlabError("--out and --trace name the same file.")
+    for file in filter(None, (out, trace)):
+        _check_csv(file)
     with progress_bar("Playing") as progress:
         decisions = play(
             first,
@@ -56,11 +70,140 @@ def play(
             pairs=pairs,
             noise=noise,
             keep_players=keep_players,
+            notes=bool(trace),
+            dry_run=dry_run,
             seed=seed,
             jobs=jobs,
             progress=progress,
         )
-    write_decisions(decisions, out)
-    say(f"Wrote {len(decisions):,} decisions to {out}. The seed was {decisions.attrs['seed']}.")
+    about, decisions.attrs = decisions.attrs, {}
+    if dry_run:
+        emit_dry_run(form, about["usage"])
+        return
+    say_usage(about["usage"])
+    say(f"The seed was {about['seed']}.")
+    if out:
+        write_decisions(decisions.drop(columns="notes", errors="ignore"), out)
+        say(f"Wrote {len(decisions):,} decisions to {out}.")
+    if trace:
+        rows = lay_out(decisions)
+        trace.parent.mkdir(parents=True, exist_ok=True)
+        trace.write_bytes(to_csv(rows).encode())
+        say(f"Wrote the trace to {trace}." + (" Neither player keeps notes." if rows.empty else ""))
     summary = summarise_play(decisions)
-    emit(form, summary, {"players": summary.to_dict("records"), **decisions.attrs})
+    emit(form, summary, {"players": summary.to_dict("records"), **about})
+
+
+@app.command()
+def tournament(
+    players: Annotated[list[str], typer.Argument(help="Players' names: see pdlab players.")],
+    out: Annotated[
+        Path | None, typer.Option(help="A folder for the report, heat maps and decision table.")
+    ] = None,
+    reward: Reward = None,
+    payoffs: Payoffs = None,
+    delta: Delta = 0.9,
+    rounds: Rounds = None,
+    supergames: Annotated[
+        int | None, typer.Option(help="Supergames in a game.  [default: 1; in a population, 10]")
+    ] = None,
+    repetitions: Annotated[
+        int, typer.Option(help="Independent games of each pairing, or of the population.")
+    ] = 100,
+    noise: Noise = 0.0,
+    keep_players: KeepPlayers = True,
+    self_play: Annotated[bool, typer.Option(help="Whether each player also meets itself.")] = True,
+    population: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COPIES",
+            help="Form one matching group, with this many copies of every player (4) or of each "
+            "(6,2,2), in place of a round robin.",
+        ),
+    ] = None,
+    matching: Annotated[
+        str, typer.Option(help="For a population: random, perfect_stranger or fixed.")
+    ] = "random",
+    decisions: Annotated[bool, typer.Option(help="Whether --out gets the decision table.")] = True,
+    dry_run: DryRun = False,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Let computer players meet in a round robin, or in a population that is rematched."""
+    from analysis.document import check_destination
+    from pd_game.matching import Matching
+    from pdlab.studies.tournament.study import tournament
+
+    if out:
+        if out.suffix.lower() in (".csv", ".html") and not out.is_dir():
+            raise PdlabError(f"--out is a folder here, for several files. Try --out {out.stem}")
+        check_destination(out / "report.html", out)
+        _check_csv(out / "decisions.csv")
+    with progress_bar("Playing") as progress:
+        result = tournament(
+            players,
+            game_from(delta, reward, payoffs),
+            repetitions=repetitions,
+            supergames=supergames,
+            rounds=rounds,
+            noise=noise,
+            keep_players=keep_players,
+            self_play=self_play,
+            population=None if population is None else _copies(population),
+            matching=cast(
+                Matching, pick("matching", matching.replace("-", "_"), get_args(Matching))
+            ),
+            decisions=decisions and bool(out),
+            dry_run=dry_run,
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
+        )
+    if dry_run:
+        emit_dry_run(form, result.usage)
+        return
+    say_usage(result.usage)
+    say(f"The seed was {result.seed}.")
+    emit(form, result.ranking, result.to_dict(), str(result))
+    if out:
+        result.save(out)
+        say(f"Wrote report.html{', decisions.csv' * decisions}, tables and figures in {out}.")
+
+
+@app.command()
+def players(
+    kind: Annotated[
+        str | None, typer.Argument(help="Only one kind: strategy, q, actr, llm, axelrod or python.")
+    ] = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """List the computer players, with a line on what each does."""
+    import pandas as pd
+
+    from bots.registry import players
+
+    table = pd.DataFrame(players(kind).items(), columns=["player", "description"])
+    emit(form, table, {"players": table.to_dict("records")})
+
+
+def _check_csv(file: Path) -> None:
+    """Refuse, before anything is played, a file that can't or shouldn't be written."""
+    if file.is_dir() or file.suffix.lower() not in ("", ".csv", ".txt"):
+        raise PdlabError(f'The table can\'t be saved as "{file}". Give a file that ends in .csv.')
+    if file.exists():
+        file.open("ab").close()  # On Windows this fails while Excel has the file open.
+        return
+    folder = next(folder for folder in file.resolve().parents if folder.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise PdlabError(f"Can't write in {folder}: it is no folder, or permission is denied.")
+
+
+def _copies(text: str) -> int | list[int]:
+    try:
+        copies = [int(part) for part in text.split(",")]
+    except ValueError:
+        raise PdlabError(
+            f'--population is "{text[:60]}"; expected a number of copies, such as 4 or 6,2,2.'
+        ) from None
+    return copies[0] if len(copies) == 1 else copies

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bots.actr.player import MOST_REMEMBERED_ROUNDS, AgentSource
 from bots.source import PlayerSource
 from pd_game.errors import PdlabError, check_range, pick
 from pd_game.matching import Matching, check_matching
@@ -41,6 +42,14 @@ class Treatment:
         check_range(what, round(self.expected_rounds), 1, MOST_ROUNDS)
         pick("matching", self.matching, ("random", "perfect_stranger", "fixed"))
         check_matching(self.matching, len(self.members), self.supergames)
+        life = self.expected_rounds * (self.supergames if self.keep_players else 1)
+        if round(life) > MOST_REMEMBERED_ROUNDS and any(
+            isinstance(member, AgentSource) for member in self.members
+        ):
+            raise PdlabError(
+                f"An ACT-R agent would have to remember about {life:,.0f} rounds; the limit is "
+                f"{MOST_REMEMBERED_ROUNDS:,}. Play more games with fewer rounds in each."
+            )
 
     @property
     def expected_rounds(self) -> float:
@@ -58,6 +67,8 @@ class Treatment:
 def check_size(treatments: Sequence[Treatment], table: bool) -> None:
     """Refuse a study that is too large to play or, if a decision `table` is wanted, to hold."""
     check_range("The number of games", sum(t.games for t in treatments), 1, MOST_GAMES)
+    supergames = sum(t.games * len(t.members) * t.supergames for t in treatments)
+    check_range("The number of supergames, over all players,", supergames, 1, MOST_ROWS)
     decisions = sum(treatment.expected_decisions for treatment in treatments)
     most, what = (MOST_ROWS, "A decision table") if table else (MOST_DECISIONS, "A simulation")
     if decisions > most:

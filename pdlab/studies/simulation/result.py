@@ -14,7 +14,7 @@ from pd_game.table import COLUMNS
 from pdlab.studies.simulation.design import Treatment, check_size
 from pdlab.studies.simulation.games import Failure, Record
 
-_DETAILS = ("policy", "opening", "cooperate_label")
+_DETAILS = ("policy", "opening", "cooperate_label", "first_label", "conversation")
 # A round's byte as the second player sees it.
 _SWAPPED = np.array([(code & 0b0101) << 1 | (code & 0b1010) >> 1 for code in range(16)], np.uint8)
 

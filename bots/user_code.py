@@ -1,0 +1,137 @@
+"""Users' own players: a subclass of `Player`, or by name, ``python:FILE.py?class=NAME``."""
+
+import ast
+import hashlib
+import sys
+import traceback
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
+
+from bots.names import PlayerName
+from bots.source import PlayerSource
+from pd_game.errors import PdlabError, pick
+from pd_game.game import Action
+from pd_game.player import Player, PlayerFailure, Rules
+from pd_game.supergame import ask
+
+Value = TypeVar("Value")
+
+
+def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
+    """Options other than `class` go to the class's `__init__`, beside `seed`."""
+    path = Path(name.argument).expanduser().resolve()
+    if path.suffix.lower() != ".py":
+        raise PdlabError("Name a Python file after the colon: python:FILE.py?class=NAME.")
+    try:
+        code = path.read_bytes()
+    except OSError as error:
+        raise PdlabError(f"Can't read {name.argument}: {error.strerror}.") from None
+    options = dict(name.options)
+    wanted = options.pop("class", "")
+    classes = _classes(path, code)
+    if not classes:
+        raise PdlabError(f"{name.argument} defines no subclass of pd_game.Player.")
+    if not wanted and len(classes) > 1:
+        raise PdlabError(f"Choose from {name.argument} with ?class=NAME: {', '.join(classes)}.")
+    found = wanted if wanted in classes else pick("class", wanted or next(iter(classes)), classes)
+    arguments = as_arguments(options)
+    # The code travels with the source, so that worker processes run the file as it was checked.
+    return _checked(
+        name.text, lambda seed: _classes(path, code)[found](seed=seed, **arguments), rules
+    )
+
+
+def class_source(kind: type[Player], rules: Rules) -> PlayerSource:
+    return _checked(kind.__name__, lambda seed: kind(seed=seed), rules)
+
+
+def as_arguments(options: Mapping[str, str]) -> dict[str, Any]:
+    """Each value as the Python literal that it spells, such as 0.3 or True, or else as text."""
+
+    def value(text: str) -> Any:
+        try:
+            return ast.literal_eval({"true": "True", "false": "False"}.get(text.lower(), text))
+        except (ValueError, SyntaxError, TypeError):
+            return text
+
+    return {key: value(text) for key, text in options.items()}
+
+
+def _checked(name: str, make: Callable[[int], Player], rules: Rules) -> PlayerSource:
+    try:
+        trial = _Guarded(name, make, 0)
+        trial.begin(rules)
+    except PlayerFailure as failure:
+        raise PdlabError(str(failure)) from failure
+    if type(trial.player).choose is Player.choose:
+        raise PdlabError(f'{name} needs a method choose(self) that returns "C" or "D".')
+    return PlayerSource(name, lambda seat: _Guarded(name, make, seat.seed))
+
+
+@cache
+def _classes(path: Path, code: bytes) -> dict[str, type[Player]]:
+    """Run the file as a module that can import the files beside it, and find its players."""
+    module = ModuleType(f"pdlab_player_{hashlib.sha256(bytes(path) + code).hexdigest()[:16]}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    try:
+        exec(compile(code, path, "exec"), vars(module))
+    except SyntaxError as error:
+        raise PdlabError(f"{error.filename}, line {error.lineno}: {error.msg}.") from error
+    except (Exception, SystemExit) as error:
+        raise PdlabError(f"Can't load {path.name}: {_explain(error)}") from error
+    return {
+        name: kind
+        for name, kind in vars(module).items()
+        if isinstance(kind, type)
+        if issubclass(kind, Player) and kind.__module__ == module.__name__
+    }
+
+
+def _explain(error: BaseException) -> str:
+    """The error with its place in the user's code, which is the frame after pdlab's own."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename != __file__]
+    frames = [f for f in frames if Path(f.filename).parent.name != "pd_game"]
+    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {error}{place}."
+
+
+class _Guarded(Player):
+    """Turns a fault in the user's code into a failure that says where it is."""
+
+    def __init__(self, name: str, make: Callable[[int], Player], seed: int) -> None:
+        super().__init__(seed)
+        self._name = name
+        self.player = self._call(make, seed)
+
+    def begin(self, rules: Rules) -> None:
+        self._call(self.player.begin, rules)
+
+    def choose(self) -> Action:
+        return self._call(ask, self.player)
+
+    def observe(self, intended: Action, action: Action, partner_action: Action) -> None:
+        self._call(self.player.observe, intended, action, partner_action)
+
+    def notes(self) -> str:
+        return str(self._call(self.player.notes))
+
+    def recall(self, action: Action, notes: str) -> None:
+        self._call(self.player.recall, action, notes)
+
+    def details(self) -> Mapping[str, str]:
+        return self._call(lambda: {key: str(text) for key, text in self.player.details().items()})
+
+    def _call(self, method: Callable[..., Value], *arguments: Any) -> Value:
+        try:
+            return method(*arguments)
+        except (PlayerFailure, PdlabError):
+            raise
+        except (Exception, SystemExit) as error:
+            raise PlayerFailure(f"{self._name} raised {_explain(error)}") from error

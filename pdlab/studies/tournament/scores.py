@@ -1,0 +1,66 @@
+"""Scores and cooperation per round, with 95% intervals.
+
+Each is a ratio: a total over all games, divided by their rounds. Only repetitions are independent
+of each other, so the intervals treat them as the units, with Student's t.
+"""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from analysis.statistics.means import means
+
+MEASURES = ("score", "cooperation", "joint_cooperation")
+PAIRING = ["player", "opponent"]
+
+
+def game_totals(supergames: pd.DataFrame) -> pd.DataFrame:
+    """A row per player, opponent and game, with its rounds and the total of each measure."""
+    totals = pd.DataFrame(
+        {
+            "player": supergames["player_type"],
+            "opponent": supergames["partner_type"],
+            "game": supergames["game"],
+            "rounds": supergames["rounds"].astype(float),
+            "score": supergames["payoff"].astype(float),
+            "cooperation": (supergames["CC"] + supergames["CD"]).astype(float),
+            "joint_cooperation": supergames["CC"].astype(float),
+        }
+    )
+    return totals.groupby([*PAIRING, "game"], observed=True, as_index=False).sum()
+
+
+def opponents_alike(totals: pd.DataFrame) -> pd.DataFrame:
+    """The totals, scaled so that each opponent has the same weight."""
+    rounds = totals.groupby(PAIRING, observed=True)["rounds"].transform("sum")
+    return totals.assign(**{name: totals[name] / rounds for name in ("rounds", *MEASURES)})
+
+
+def per_round(totals: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """`by`, then each measure with its `_low` and `_high`, and the number of `games`."""
+    sums = totals.groupby([*by, "game"], observed=True, as_index=False)[["rounds", *MEASURES]].sum()
+    groups = sums.groupby(list(by), observed=True)
+    columns = {}
+    for measure in MEASURES:
+        ratio = groups[measure].transform("sum") / groups["rounds"].transform("sum")
+        # The delta method: the mean of these values has the ratio's value and its variance.
+        values = ratio + (sums[measure] - ratio * sums["rounds"]) / groups["rounds"].transform(
+            "mean"
+        )
+        found = means(sums.assign(value=values), "value", by).set_index(list(by))
+        estimates = found[["mean", "low", "high"]].round(12)
+        if measure != "score":
+            estimates = estimates.clip(0, 1)
+        for suffix, name in ("", "mean"), ("_low", "low"), ("_high", "high"):
+            columns[measure + suffix] = estimates[name]
+    return pd.DataFrame(columns).assign(games=found["units"]).reset_index()
+
+
+def with_intervals(table: pd.DataFrame, measure: str, digits: int, scale: float = 1) -> list[str]:
+    """A measure as text, such as ``0.52 [0.49, 0.55]``."""
+    columns = table[[measure, f"{measure}_low", f"{measure}_high"]] * scale
+    return [
+        f"{value:z.{digits}f}"
+        + ("" if pd.isna(low) else f" [{low:z.{digits}f}, {high:z.{digits}f}]")
+        for value, low, high in columns.itertuples(index=False)
+    ]
