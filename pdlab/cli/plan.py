@@ -1,3 +1,138 @@
+"""pdlab plan."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
 import typer
 
+from pd_game.errors import PdlabError
+from pdlab.cli.options import Format, FormatOption, Payoffs, Reward, Seed, game_from
+from pdlab.cli.output import emit, progress_bar, say
+from pdlab.cli.reading import Columns, Cooperate, WindowOption, read_files
+
 app = typer.Typer()
+
+
+def _keys(flag: str, purpose: str) -> Any:
+    return typer.Option(flag, metavar="KEY=VALUE,...", help=purpose)
+
+
+@app.command()
+def plan(
+    delta: Annotated[
+        float | None,
+        typer.Option(help="The chance that a supergame goes on after a round.  [default: 0.9]"),
+    ] = None,
+    reward: Reward = None,
+    payoffs: Payoffs = None,
+    supergames: Annotated[
+        int | None, typer.Option(help="The most that a subject plays.  [default: 15]")
+    ] = None,
+    subjects: Annotated[
+        int | None, typer.Option(help="The subjects in one lab session.  [default: about 20]")
+    ] = None,
+    lab_sessions: Annotated[int, typer.Option(help="How many such lab sessions.")] = 1,
+    config: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The session config to start from.")
+    ] = None,
+    folder: Annotated[
+        Path | None, typer.Option("--dir", help="The lab folder that has the config.")
+    ] = None,
+    changes: Annotated[
+        list[str] | None, _keys("--set", "Other config keys, such as time_limit_minutes=60.")
+    ] = None,
+    versus: Annotated[
+        list[str] | None, _keys("--versus", "The keys that differ in a second treatment.")
+    ] = None,
+    effect: Annotated[
+        float | None,
+        typer.Option(
+            help="A difference in first-round cooperation to find the power for.  "
+            "[default: 0.2 with one treatment]"
+        ),
+    ] = None,
+    population: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SHARES|NAME",
+            help="Shares such as TFT=0.6,AllD=0.4, a published mix such as df2011_d75_r40, or a "
+            "group of the pilot. Once, or once for each treatment.  "
+            "[default: the nearest published mix]",
+        ),
+    ] = None,
+    pilot: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Choices to estimate the population from. Repeatable."),
+    ] = None,
+    columns: Columns = None,
+    cooperate: Cooperate = None,
+    window: WindowOption = None,
+    tremble: Annotated[
+        float | None,
+        typer.Option(help="A subject's chance of an error.  [default: the population's, or 0.05]"),
+    ] = None,
+    correlation: Annotated[
+        float,
+        typer.Option(
+            help="Variation between matching groups: the intraclass correlation of strategies."
+        ),
+    ] = 0.0,
+    strategies: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SET|NAMES|FILE",
+            help="SFEM's candidates.  [default: df2011 and the population's]",
+        ),
+    ] = None,
+    choice_seconds: Annotated[float, typer.Option(help="The mean time for a choice.")] = 6.0,
+    most_groups: Annotated[
+        int, typer.Option(help="Where the power curve ends, in matching groups per treatment.")
+    ] = 30,
+    seed: Seed = None,
+    out: Annotated[Path | None, typer.Option(help="An HTML page with tables and plots.")] = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Simulate a design, to see what it will cost and what it can show."""
+    from analysis.document import check_destination
+    from pdlab.studies.plan.settings import config_keys
+    from pdlab.studies.plan.study import plan
+
+    given: dict[str, Any] = {"delta": delta, "reward": reward, "supergames": supergames}
+    if payoffs is not None:
+        names = ("reward", "sucker", "temptation", "punishment")
+        given |= zip(names, game_from(0, reward, payoffs).payoffs, strict=True)
+    given = {key: value for key, value in given.items() if value is not None}
+    keys = config_keys(changes or ())
+    if twice := sorted(given.keys() & keys.keys()):
+        raise PdlabError(f"{twice[0]} is given twice: by its option and with --set.")
+    if (columns or cooperate) and not pilot:
+        raise PdlabError("--columns and --cooperate describe the file of a --pilot.")
+    if "seed" in keys:
+        raise PdlabError("Give the seed with --seed.")
+    if out:
+        check_destination(out, inputs=pilot or ())
+    decisions = read_files(pilot, columns, cooperate) if pilot else None
+    with progress_bar("Simulating") as progress:
+        result = plan(
+            config,
+            subjects=subjects,
+            lab_sessions=lab_sessions,
+            versus=config_keys(versus or ()),
+            effect=effect,
+            population=population,
+            pilot=decisions,
+            window=window,
+            tremble=tremble,
+            correlation=correlation,
+            strategies=strategies,
+            choice_seconds=choice_seconds,
+            most_groups=most_groups,
+            folder=folder,
+            seed=seed,
+            progress=progress,
+            **given | keys,
+        )
+    emit(form, result.table(), result.to_dict(), str(result))
+    if out:
+        result.save(out)
+        say(f"Wrote {out}.")

@@ -1,0 +1,66 @@
+"""The figures of a plan's page."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from analysis.document import Document
+from analysis.figures import charts
+from analysis.statistics.ranks import LEVEL
+from pdlab.studies.plan.power import WANTED
+from pdlab.studies.plan.simulation import Played
+
+_BINS = 30
+_DISTRIBUTIONS = {
+    "rounds": ("Rounds", "The rounds that a matching group plays."),
+    "minutes": ("Minutes", "The minutes that a matching group plays."),
+    "payment": ("Payment", "What a subject is paid, with the fee."),
+}
+
+
+def add_distributions(page: Document, played: Mapping[str, Played]) -> None:
+    for name, (label, caption) in _DISTRIBUTIONS.items():
+        values = {title: getattr(one, name).ravel() for title, one in played.items()}
+        edges = _edges(np.concatenate(list(values.values())))
+        page.figure(name, charts.histogram(values, label, bins=edges), caption)
+
+
+def add_power(page: Document, power: pd.DataFrame) -> None:
+    curves = power[power["groups"] == power["other_groups"]]
+    first = curves[curves["versus"] == curves["versus"].iloc[0]]
+    table = pd.concat(
+        [
+            curves.assign(rejects=curves["power"], case="against " + curves["versus"]),
+            first.assign(rejects=first["false_alarms"], case="no true difference"),
+        ]
+    )
+    figure = charts.lines(
+        table.assign(measure="Cooperation in " + table["measure"]),
+        "groups",
+        "rejects",
+        series="case",
+        panel="measure",
+        xlabel="Matching groups per treatment",
+        ylabel="The test rejects",
+        levels=(LEVEL, WANTED),
+    )
+    name = power["treatment"].iloc[0]
+    caption = (
+        f"The power of a test of {name}. The dotted lines are at {LEVEL:.0%} and {WANTED:.0%}."
+    )
+    page.figure("power", figure, caption)
+
+
+def add_recovery(page: Document, recovery: pd.DataFrame) -> None:
+    table = recovery.rename(columns={"treatment": "group", "p05": "low", "p95": "high"})
+    caption = "The true shares, and the range that holds 90% of SFEM's estimates."
+    page.figure("recovery", charts.shares(table), caption)
+
+
+def _edges(values: np.ndarray) -> np.ndarray:
+    """Each bin spans as many of the possible values, so that steps don't show as spikes."""
+    distinct = np.unique(values)
+    step = np.diff(distinct).min() if len(distinct) > 1 else 1.0
+    width = step * np.ceil((np.ptp(distinct) + step) / step / _BINS)
+    return np.arange(distinct[0] - step / 2, distinct[-1] + width, width)

@@ -1,0 +1,222 @@
+"""A plan as text and as a page. Both show the same sections."""
+
+import math
+import textwrap
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from analysis.document import Document
+from analysis.statistics.ranks import LEVEL
+from analysis.tables import to_text
+from pdlab.studies.plan.assumptions import NO_LEARNING
+from pdlab.studies.plan.power import EXPERIMENTS, WANTED
+from pdlab.studies.plan.simulation import Played
+
+if TYPE_CHECKING:
+    from pdlab.studies.plan.result import Plan
+
+_THEORY = {
+    "delta": "δ",
+    "delta_spne": "δ_SPNE",
+    "delta_rd": "δ_RD",
+    "size_bad": "sizeBAD",
+    "expected_length": "mean length",
+}
+_OF_TREATMENT = {
+    "supergames": "supergames played",
+    "rounds": "rounds played",
+    "rounds_without_limit": "rounds without the time limit",
+    "minutes": "minutes of a matching group",
+    "payment": "payment of a subject, {currency}",
+    "first_round_cooperation": "a group's cooperation, first rounds",
+    "cooperation": "a group's cooperation, all rounds",
+}
+_OF_LAB_SESSION = {
+    "minutes": "minutes of the lab session",
+    "cost": "cost of the lab session, {currency}",
+}
+_QUANTILES = {"p05": "5%", "p50": "median", "p95": "95%"}
+
+
+class _Text:
+    """Takes what a `Document` takes, and keeps it as plain text."""
+
+    def __init__(self) -> None:
+        self.blocks: list[str] = []
+
+    def heading(self, text: str) -> None:
+        self.blocks.append(f"{text}\n{'=' * len(text)}")
+
+    def paragraph(self, text: str) -> None:
+        self.blocks.append(textwrap.fill(text, 100))
+
+    note = paragraph
+
+    def bullets(self, texts: Iterable[str]) -> None:
+        items = (textwrap.fill(f"- {text}", 100, subsequent_indent="  ") for text in texts)
+        self.blocks.append("\n".join(items))
+
+    def code(self, text: str) -> None:
+        self.blocks.append(textwrap.indent(text, "    "))
+
+    def table(
+        self, name: str, table: pd.DataFrame, caption: str, *, shown: pd.DataFrame, digits: int = 3
+    ) -> None:
+        self.blocks += [textwrap.fill(caption, 100), to_text(shown, digits)]
+
+
+def text(plan: "Plan") -> str:
+    out = _Text()
+    for section in (_assumed, _theory, _costs, _power, _recovery, _lengths):
+        section(out, plan)
+    return "\n\n".join(out.blocks)
+
+
+def page(plan: "Plan", played: Mapping[str, Played]) -> Document:
+    from pdlab.studies.plan import figures
+
+    out = Document("Plan of an experiment", f"{', '.join(played)}. Seed {plan.seed}.")
+    _assumed(out, plan)
+    _theory(out, plan)
+    _costs(out, plan)
+    figures.add_distributions(out, played)
+    _power(out, plan)
+    figures.add_power(out, plan.power)
+    _recovery(out, plan)
+    figures.add_recovery(out, plan.recovery)
+    _lengths(out, plan)
+    return out
+
+
+def distributions(plan: "Plan") -> pd.DataFrame:
+    parts = [(one["treatment"], one, _OF_TREATMENT) for one in plan.treatments]
+    parts += [(one["name"], one, _OF_LAB_SESSION) for one in plan.lab_sessions]
+    table = pd.DataFrame(
+        {"treatment": name, "quantity": label.format(currency=one["currency"]), **one[key]}
+        for name, one, labels in parts
+        for key, label in labels.items()
+    )
+    order = {name: place for place, name in enumerate(table["treatment"].unique())}
+    return table.sort_values("treatment", key=lambda names: names.map(order), kind="stable")
+
+
+def _assumed(out: Document | _Text, plan: "Plan") -> None:
+    out.heading("Assumptions")
+    out.bullets([*plan.notes, f"The seed is {plan.seed}."])
+
+
+def _theory(out: Document | _Text, plan: "Plan") -> None:
+    out.heading("Theory")
+    table = pd.DataFrame({"treatment": t["treatment"], **t["theory"]} for t in plan.treatments)
+    shown = table[["treatment"]].assign(
+        **{name: table[name].map("{:g}".format) for name in "RSTP"},
+        **{label: table[name].astype(float) for name, label in _THEORY.items()},
+    )
+    caption = (
+        "Grim is an equilibrium from δ_SPNE, and risk dominant from δ_RD. sizeBAD is AllD's basin "
+        "of attraction."
+    )
+    out.table("theory", table, caption, shown=shown)
+    out.bullets(f"{t['treatment']}: {t['theory']['prediction']}" for t in plan.treatments)
+
+
+def _costs(out: Document | _Text, plan: "Plan") -> None:
+    out.heading("Time and money")
+    table = distributions(plan)
+    shown = _once(table.rename(columns=_QUANTILES))
+    caption = "Means and quantiles. A lab session lasts as long as its slowest matching group."
+    out.table("distributions", table, caption, shown=shown, digits=2)
+    out.bullets(
+        f"{one['name']}: the chance that the time limit cuts the lab session short, in any of its "
+        f"matching groups, is {one['cut_short']:.1%}."
+        for one in plan.lab_sessions
+    )
+    totals: dict[str, float] = {}
+    for one in plan.lab_sessions:
+        totals[one["currency"]] = (
+            totals.get(one["currency"], 0) + one["count"] * one["cost"]["mean"]
+        )
+    if (count := sum(one["count"] for one in plan.lab_sessions)) > 1:
+        money = " and ".join(f"{total:,.0f} {currency}" for currency, total in totals.items())
+        out.paragraph(f"All {count} lab sessions are expected to cost {money}.")
+
+
+def _power(out: Document | _Text, plan: "Plan") -> None:
+    out.heading("Power")
+    for number, (versus, curves) in enumerate(plan.power.groupby("versus", sort=False), 1):
+        measures = [curve for _, curve in curves.groupby("measure", sort=False)]
+        shown = pd.DataFrame({"groups per treatment": list(map(_groups, measures[0].itertuples()))})
+        for column, label in (("power", "power"), ("false_alarms", "no difference")):
+            for curve in measures:
+                shown[f"{label}, {curve['measure'].iloc[0]}"] = curve[column].to_numpy()
+        caption = (
+            f"{curves['treatment'].iloc[0]} against {versus}: how often a two-sided Mann-Whitney "
+            f"test of matching groups' cooperation rejects at {LEVEL:.0%}."
+        )
+        shown.columns = [name.removesuffix(" rounds") for name in shown.columns]
+        out.table(f"power-{number}", curves, caption, shown=shown)
+        out.bullets(map(_needed, measures))
+    margin = 1.96 * math.sqrt(LEVEL * (1 - LEVEL) / EXPERIMENTS)
+    out.paragraph(
+        f"With no true difference the test rejects in {plan.power['false_alarms'].mean():.1%} of "
+        f"all these experiments; its level is {LEVEL:.0%}. Each figure is of {EXPERIMENTS:,} "
+        f"experiments, so one near the level may be off by {margin:.2f}. With fewer than 4 "
+        "matching groups in each treatment the test can never reject."
+    )
+    out.note(NO_LEARNING)
+
+
+def _groups(row: Any) -> str:
+    count = f"{row.groups}" + (f" and {row.other_groups}" * (row.groups != row.other_groups))
+    return f"{count} (planned)" if row.planned else count
+
+
+def _needed(curve: pd.DataFrame) -> str:
+    first, enough = curve.iloc[0], curve[curve["power"] >= WANTED]
+    start = f"In {first['measure']}, cooperation differs by {first['difference']:+z.2f}."
+    if enough.empty:
+        return f"{start} Even {curve['groups'].max()} matching groups each give under {WANTED:.0%}."
+    return f"{start} {enough['groups'].min()} matching groups each give {WANTED:.0%} or more."
+
+
+def _recovery(out: Document | _Text, plan: "Plan") -> None:
+    out.heading("Strategy estimates")
+    labels = {"share": "true share", "rmse": "RMSE", **_QUANTILES}
+    for number, (name, table) in enumerate(plan.recovery.groupby("treatment", sort=False), 1):
+        caption = (
+            f"{name}: SFEM's estimates in {table['experiments'].iloc[0]} simulated experiments of "
+            f"{table['subjects'].iloc[0]} subjects, and how often a share was unidentified."
+        )
+        shown = table.drop(columns=["treatment", "subjects", "experiments"]).rename(columns=labels)
+        out.table(f"recovery-{number}", table, caption, shown=shown, digits=2)
+    if plan.confusions.empty:
+        out.paragraph(
+            "The design tells all these strategies apart: any two prescribe different choices at "
+            "some point for most subjects who follow one of them."
+        )
+        return
+    caption = (
+        "Strategies that this design can't tell apart for most subjects: the share of the first "
+        "one's followers for whom the rival prescribes the same in every round, and a follower's "
+        "mean number of choices in which the two differ."
+    )
+    shown = plan.confusions.rename(columns={"telling_choices": "telling choices"})
+    out.table("confusions", plan.confusions, caption, shown=_once(shown), digits=2)
+
+
+def _lengths(out: Document | _Text, plan: "Plan") -> None:
+    out.heading("Lengths to share")
+    out.paragraph(
+        "Paste these lines into each lab session's config in settings.py, in place of the same "
+        "keys. Treatments with the same δ get the same lengths, matching group by matching group."
+    )
+    for one in plan.sequences:
+        title = " ".join(f"# Lab session {one.lab_session} of {one.name}".split())
+        out.code(f"{title}\n{one.config}")
+
+
+def _once(table: pd.DataFrame) -> pd.DataFrame:
+    """With each treatment named only in its first row."""
+    return table.assign(treatment=table["treatment"].mask(table["treatment"].duplicated(), ""))

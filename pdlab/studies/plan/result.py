@@ -1,0 +1,58 @@
+"""What `plan` returns."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pdlab.studies.plan import presentation
+from pdlab.studies.plan.assumptions import NO_LEARNING
+from pdlab.studies.plan.sequences import Sequences
+from pdlab.studies.plan.simulation import Played
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan:
+    """What a design will cost and what it can show. It prints as tables."""
+
+    seed: int
+    treatments: list[dict[str, Any]]
+    """Each one's theory, and the mean and quantiles of its rounds, minutes, payments and more."""
+    lab_sessions: list[dict[str, Any]]
+    """Each kind's minutes, cost and chance of being cut short."""
+    power: pd.DataFrame
+    recovery: pd.DataFrame
+    confusions: pd.DataFrame
+    sequences: list[Sequences]
+    notes: list[str]
+    """What was assumed."""
+    _played: dict[str, Played]
+
+    def table(self) -> pd.DataFrame:
+        """A row for each treatment or lab session and quantity, with its mean and quantiles."""
+        return presentation.distributions(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `pdlab plan --format json` prints. The first treatment is also at the top."""
+        return {
+            **self.treatments[0],
+            "treatments": self.treatments,
+            "lab_sessions": self.lab_sessions,
+            "power": self.power.to_dict("records"),
+            "recovery": self.recovery.to_dict("records"),
+            "confusions": self.confusions.to_dict("records"),
+            "sequences": [asdict(one) | {"config": one.config} for one in self.sequences],
+            "notes": [*self.notes, NO_LEARNING],
+            "seed": self.seed,
+        }
+
+    def save(self, path: str | Path, files: str | Path | None = None) -> None:
+        """Write the HTML page, and in the folder `files` its tables and figures one by one."""
+        presentation.page(self, self._played).save(path, files)
+
+    def __repr__(self) -> str:
+        return presentation.text(self)
+
+    def _repr_html_(self) -> str:
+        return presentation.page(self, self._played)._repr_html_()

@@ -1,0 +1,113 @@
+"""A treatment to be simulated: its design, its subjects and its bots."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from bots.names import PlayerName
+from bots.registry import prepare
+from bots.source import PlayerSource
+from pd_game.catalogue import strategy
+from pd_game.errors import PdlabError
+from pd_game.lab.design import Design
+from pd_game.strategies import Strategy
+from pdlab.studies.plan.populations import Population
+from pdlab.studies.plan.settings import LabSession
+
+MOST_CHOICES = 500_000
+"""The most choices that one matching group may be expected to make."""
+MOST_ROUNDS = 20_000
+
+_SLOW_BOT = 150
+"""A move of a player that is no automaton costs about as much as this many of a subject."""
+_SUPERGAME = 30
+"""And so does starting a supergame in a matching group."""
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """`lengths` has a list for each matching group of a lab session, if the config sets them."""
+
+    name: str
+    design: Design
+    population: Population
+    groups: int
+    """The matching groups in one lab session."""
+    bots: tuple[Strategy | PlayerSource, ...] = ()
+    """Who plays for each of the design's `bot_names`."""
+    lengths: tuple[list[int], ...] = ()
+    correlation: float = 0.0
+    choice_seconds: float = 6.0
+
+    @cached_property
+    def rounds(self) -> float:
+        """Roughly the rounds that a subject plays, for sizing the work."""
+        design, block = self.design, self.design.rules.block_length or 1
+        each = (design.rules.known_length or design.game.expected_rounds) + (block - 1)
+        if self.lengths:
+            each = max(map(sum, self.lengths)) / design.supergames + (block - 1)
+        seconds = min(self.choice_seconds, design.round_seconds or self.choice_seconds)
+        if not design.time_limit_minutes:
+            return each * design.supergames
+        return min(each * design.supergames, each + 60 * design.time_limit_minutes / seconds)
+
+    @property
+    def work(self) -> float:
+        """What simulating a matching group costs, in subjects' choices."""
+        slow = any(isinstance(bot, PlayerSource) for bot in self.bots)
+        each = 1 + self.design.computer_chance * (_SLOW_BOT if slow else 1)
+        supergames = min(self.design.supergames, self.rounds)
+        return self.rounds * self.design.people * each + _SUPERGAME * supergames
+
+    def check_size(self) -> None:
+        choices = self.rounds * self.design.people
+        if self.rounds > MOST_ROUNDS or choices > MOST_CHOICES:
+            raise PdlabError(
+                f"In {self.name} a subject would play about {self.rounds:,.0f} rounds, and a "
+                f"matching group make {choices:,.0f} choices. A plan takes at most "
+                f"{MOST_ROUNDS:,} and {MOST_CHOICES:,}. Set a time limit, or fewer supergames."
+            )
+
+
+def treatments_of(
+    session: LabSession,
+    populations: Mapping[str, Population],
+    correlation: float,
+    choice_seconds: float,
+) -> list[Treatment]:
+    treatments = []
+    for number, design in enumerate(session.setup.designs):
+        lengths = tuple(g.lengths for g in session.setup.groups if g.treatment == number)
+        treatment = Treatment(
+            name=design.name,
+            design=design,
+            population=populations[design.name],
+            groups=len(lengths),
+            bots=bots_of(design),
+            lengths=lengths if session.lengths_are_set else (),
+            correlation=correlation,
+            choice_seconds=choice_seconds,
+        )
+        treatment.check_size()
+        treatments.append(treatment)
+    return treatments
+
+
+def is_language_model(name: str) -> bool:
+    return PlayerName.parse(name).kind == "llm"
+
+
+def bots_of(design: Design) -> tuple[Strategy | PlayerSource, ...]:
+    """A plan costs nothing, so the lab's stand-in plays for a language model."""
+    return tuple(
+        _bot(design.stand_in if is_language_model(name) else name, design)
+        for name in design.bot_names
+    )
+
+
+def _bot(name: str, design: Design) -> Strategy | PlayerSource:
+    source = prepare(name, design.rules)
+    try:
+        return strategy(name)
+    except PdlabError:
+        return source
