@@ -11,7 +11,7 @@ import psutil
 
 from bots.qlearning.runs import train_runs
 from bots.qlearning.settings import PAPER_WINDOW, Cell, Stopping
-from pdlab.studies.qlearning.paper import GAMES, MEMORIES
+from pdlab.studies.qlearning.replication.paper import GAMES, MEMORIES
 from pdlab.studies.qlearning.training import train
 from tests.qlearning.oracle import oracle
 

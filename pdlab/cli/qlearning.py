@@ -164,7 +164,8 @@ def policy(
     about, table = policies.describe_policy(chosen), policies.policy_table(chosen)
     text = (
         f"{about['policy']}\nNearest strategy: {about['strategy']} "
-        f"(agreement {about['agreement']:.2f})\nFinal cycle: {', '.join(about['cycle'])}\nOpening: {about['opening']}\n\n"
+        f"(agreement {about['agreement']:.2f})\n"
+        f"Final cycle: {', '.join(about['cycle'])}\nOpening: {about['opening']}\n\n"
     )
     emit(form, table, {**about, "states": table.to_dict("records")}, text + to_text(table))
 
@@ -213,7 +214,7 @@ def algorithmic_cooperation(
 ) -> None:
     """The Q-learners of Kasberger, Martin, Normann and Werner (2023)."""
     from analysis.document import check_destination
-    from pdlab.studies.qlearning.replication import REPORT, replicate_algorithmic_cooperation
+    from pdlab.studies.qlearning.replication.study import REPORT, replicate_algorithmic_cooperation
 
     check_destination(out / REPORT, out, [*(humans or ()), *(language_models or ())])
     people = read_files(humans, columns, cooperate) if humans else None

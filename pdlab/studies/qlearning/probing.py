@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.tables import to_csv
-from bots.qlearning.settings import Cell
+from bots.qlearning.settings import BASELINE_ALPHA, BASELINE_NU, Cell
 from bots.qlearning.states import mirror
 from pd_game.errors import PdlabError
 from pd_game.seeds import derive_seed
@@ -31,8 +31,10 @@ def probe(
     """
     sweep = sweep if isinstance(sweep, Sweep) else read_sweep(sweep)
     cells = sweep.select(cell, rows_per_run=ROUNDS)
-    treatments = pd.CategoricalDtype([one.label for one in cells])
-    tables = (probe_cell(sweep, one, seed).astype({"treatment": treatments}) for one in cells)
+    players = pd.CategoricalDtype(list(dict.fromkeys(map(_player_name, cells))))
+    types = dict.fromkeys(("player_type", "partner_type"), players)
+    types["treatment"] = pd.CategoricalDtype([one.label for one in cells])
+    tables = (probe_cell(sweep, one, seed).astype(types) for one in cells)
     return pd.concat(tables, ignore_index=True)
 
 
@@ -59,11 +61,13 @@ def probe_cell(sweep: Sweep, cell: Cell, seed: int | None = None) -> pd.DataFram
     flipped = flipped_rounds(len(runs), key)[runs["converged"]]
     runs = runs[runs["converged"]]
     own, partner = _play(runs, cell, flipped)
-    rows = np.zeros(own.size, np.int8)
+    rows, numbers = np.zeros(own.size, np.int8), np.repeat(runs["run"].to_numpy(np.int32), ROUNDS)
+    player = pd.Categorical.from_codes(rows, [_player_name(cell)])
     return pd.DataFrame(
         {
             "treatment": pd.Categorical.from_codes(rows, [cell.label]),
-            "subject": np.repeat(runs["run"].to_numpy(np.int32), ROUNDS),
+            "matching_group": numbers,
+            "subject": numbers,
             "supergame": rows + 1,
             "round": np.tile(np.arange(1, ROUNDS + 1, dtype=np.int16), len(runs)),
             "action": pd.Categorical.from_codes(own.ravel(), ["C", "D"]),
@@ -71,14 +75,20 @@ def probe_cell(sweep: Sweep, cell: Cell, seed: int | None = None) -> pd.DataFram
             "payoff": np.array(cell.game.payoffs)[2 * own + partner].ravel(),
             "delta": cell.game.delta,
             **dict(zip("RSTP", cell.game.payoffs, strict=True)),
-            "player_type": pd.Categorical.from_codes(rows, ["q"]),
-            "partner_type": pd.Categorical.from_codes(rows, ["q"]),
+            "player_type": player,
+            "partner_type": player,
             "memory": rows + cell.memory,
             "alpha": cell.alpha,
             "nu": cell.nu,
             "partner_flipped": flipped.ravel().astype(np.int8),
         }
     )
+
+
+def _player_name(cell: Cell) -> str:
+    alpha = "" if cell.alpha == BASELINE_ALPHA else f"&alpha={cell.alpha:g}"
+    nu = "" if cell.nu == BASELINE_NU else f"&nu={cell.nu:g}"
+    return f"q?memory={cell.memory}{alpha}{nu}"
 
 
 def flipped_rounds(runs: int, seed: int) -> np.ndarray:

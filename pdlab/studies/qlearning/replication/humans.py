@@ -1,0 +1,136 @@
+"""People beside Q-learners and language models."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from analysis.document import Document
+from analysis.figures.charts import cooperation_by_game
+from analysis.readers import Source, read_decisions
+from analysis.selection import scored_rows
+from analysis.statistics.means import means
+from analysis.statistics.ranks import mann_whitney
+from analysis.units import independent_units
+from pd_game.errors import PdlabError, warn
+from pdlab.studies.qlearning.replication.display import estimates, settings
+from pdlab.studies.qlearning.replication.paper import (
+    GAME,
+    GAMES,
+    at,
+    published,
+    published_cooperation,
+)
+
+HUMANS, MODELS = "Humans", "Language models"
+
+
+def unit_rates(source: Source, who: str) -> pd.DataFrame:
+    """The cooperation rate of each independent unit in those games that the paper has."""
+    table = read_decisions(source)
+    if missing := [name for name in GAME if name not in table]:
+        raise PdlabError(f"{who}: the data need {' and '.join(missing)}, to tell the games apart.")
+    scored = scored_rows(table)
+    for note in scored.notes:
+        warn(f"{who}: {note}")
+    known = pd.MultiIndex.from_frame(table[GAME].astype(float).round(6)).isin(
+        [(game.delta, game.reward) for game in GAMES]
+    )
+    for name, payoff in zip("STP", GAMES[0].payoffs[1:], strict=True):
+        known &= (table[name] == payoff).to_numpy() if name in table else True
+    if not (scored.mask & known).any():
+        raise PdlabError(f"{who}: none of the games is one of the paper's twelve.")
+    if others := (scored.mask & ~known).sum():
+        warn(f"{who}: {others:,} choices in games other than the paper's twelve are left out.")
+    rows = table[GAME].astype(float).round(6).assign(unit=independent_units(table).codes)
+    rows["cooperation"] = table["action"] == "C"
+    return rows[scored.mask & known].groupby([*GAME, "unit"], as_index=False)["cooperation"].mean()
+
+
+def add_humans(
+    report: Document, runs: pd.DataFrame, brought: Mapping[str, pd.DataFrame], full: bool
+) -> None:
+    """`brought` has the `unit_rates` of the user's own data, under HUMANS and MODELS."""
+    report.heading("Humans and algorithms")
+    learners = {f"Q, ν = {nu}": at(runs, nu) for nu in ((20, 1000) if full else (20,))}
+    units = learners | {f"{who} (your data)": rates for who, rates in brought.items()}
+    rates = {
+        f"{who} (published)": published_cooperation(name).rename(columns={"published": "mean"})
+        for who, name in ((HUMANS, "human_cooperation"), (MODELS, "llm_cooperation"))
+    } | {who: means(rows, "cooperation", GAME) for who, rows in units.items()}
+    table = pd.concat(rates, names=["players"]).reset_index("players").reset_index(drop=True)
+    table = table.rename(columns={"mean": "cooperation"}).drop(columns="units")
+    figure = cooperation_by_game(table, series="players", panel="R")
+    report.figure(
+        "humans-and-algorithms", figure, "Cooperation, with Q-learners pooled over memory."
+    )
+    text = estimates(table["cooperation"], table["se"])
+    wide = table.assign(text=text).pivot(index=GAME, columns="players", values="text").reset_index()
+    shown = settings(wide, GAME).join(wide[list(rates)])
+    caption = "Cooperation in percent. Eight of the human rates are from earlier experiments."
+    report.table("humans-and-algorithms", table, caption, shown=shown)
+    _add_differences(report, rates, units)
+
+    shares = published("human_strategies")
+    shown = settings(shares, GAME).join(shares.drop(columns=GAME).map("{:g}".format))
+    caption = "For comparison, the published strategy shares of people, in percent, and σ."
+    report.table("human-strategies", shares, caption, shown=shown)
+
+
+def _add_differences(
+    report: Document, rates: Mapping[str, pd.DataFrame], units: Mapping[str, pd.DataFrame]
+) -> None:
+    people = [who for who in rates if who.startswith(HUMANS)]
+    rows = [
+        {
+            "humans": humans,
+            "algorithm": algorithm,
+            **{name: pair[name] for name in GAME},
+            "difference": pair["mean_x"] - pair["mean_y"],
+            "se": (pair["se_x"] ** 2 + pair["se_y"] ** 2) ** 0.5,
+            **_test(units.get(humans), units.get(algorithm), pair["delta"], pair["R"]),
+        }
+        for humans in people
+        for algorithm in rates
+        if algorithm not in people
+        for pair in _paired(rates[humans], rates[algorithm])
+    ]
+    table = pd.DataFrame(rows)
+    for humans, name in zip(people, ("", "-your-data"), strict=False):
+        part = table[table["humans"] == humans]
+        text = estimates(part["difference"], part["se"].where(part["se"] > 0))
+        text += ["" if pd.isna(p) else f", p = {p:.3g}" for p in part["p"]]
+        wide = part.assign(text=text).pivot(index=GAME, columns="algorithm", values="text")
+        shown = settings(wide.reset_index(), GAME).join(wide.reset_index(drop=True))
+        caption = f"{humans} minus algorithms, in points. Published rates are taken as exact."
+        report.table(f"humans-minus-algorithms{name}", part, caption, shown=shown)
+    if table["p"].isna().all():
+        report.note(
+            "The paper's individual records aren't public, so there is no Mann-Whitney test. "
+            "Give your own data with --humans to get one for each game."
+        )
+    else:
+        report.paragraph(
+            "p is from a two-sided Mann-Whitney test of runs against your independent units: "
+            "matching groups, else lab sessions, else subjects. Each unit counts once in the rates."
+        )
+
+
+def _paired(humans: pd.DataFrame, algorithm: pd.DataFrame) -> list[dict[str, float]]:
+    first, second = (
+        rates.reindex(columns=[*GAME, "mean", "se"], fill_value=0.0)
+        for rates in (humans, algorithm)
+    )
+    return list(first.merge(second, on=GAME).to_dict("records"))
+
+
+def _test(
+    humans: pd.DataFrame | None, algorithm: pd.DataFrame | None, delta: float, reward: float
+) -> dict[str, float]:
+    if humans is None or algorithm is None:
+        return dict.fromkeys(("human_units", "u", "p"), float("nan"))
+    first, second = (
+        rows.loc[(rows["delta"] == delta) & (rows["R"] == reward), "cooperation"]
+        for rows in (humans, algorithm)
+    )
+    result = mann_whitney(first, second)
+    return {"human_units": len(first), "u": result.u, "p": result.p}

@@ -1,0 +1,102 @@
+"""The probe, and the paper's study."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.readers import read_decisions
+from pd_game.errors import PdlabError
+from pd_game.game import Game
+from pdlab.studies.play import play
+from pdlab.studies.qlearning.probing import flipped_rounds, probe
+from pdlab.studies.qlearning.replication import paper
+from pdlab.studies.qlearning.replication.study import replicate_algorithmic_cooperation
+from pdlab.studies.qlearning.training import train
+from tests.support import pdlab
+
+
+def test_three_rounds_are_flipped_at_poisson_times():
+    rounds = flipped_rounds(20_000, 1).nonzero()[1].reshape(20_000, 3) + 1
+    assert (rounds[:, 0].mean(), rounds[:, 0].var()) == pytest.approx((20, 20), rel=0.02)
+    assert (np.diff(rounds).mean(), np.diff(rounds).var()) == pytest.approx((2, 1), rel=0.02)
+    assert np.array_equal(flipped_rounds(5, 1), flipped_rounds(9, 1)[:5])
+
+
+def test_the_probe_plays_the_policies_from_the_stopping_state():
+    sweep = train(Game(48, 0.9), memory=2, runs=20, seed=1)
+    states = sweep.runs().set_index("run")["state"]
+    for run, rows in probe(sweep).groupby("subject"):
+        own, partner = (sweep.policy(run, player) for player in (1, 2))
+        history = states[run].split("-")
+        assert (len(rows), rows["partner_flipped"].sum()) == (50, 3)
+        for row in rows.itertuples():
+            mirrored = "-".join(outcome[::-1] for outcome in history[-2:])
+            assert row.action == own.actions[own.states.index("-".join(history[-2:]))]
+            meant = partner.actions[partner.states.index(mirrored)]
+            assert (row.partner_action != meant) == row.partner_flipped
+            history.append(row.action + row.partner_action)
+
+
+def test_the_probe_command_writes_a_treatment_per_cell(tmp_path):
+    sweep = train(Game(48, 0.9), memory=[1, 2], runs=10, seed=1, out=tmp_path / "runs")
+    done = pdlab("probe", tmp_path / "runs", "--out", tmp_path / "probe.csv", "--format", "json")
+    assert [row["subjects"] for row in json.loads(done.stdout)["treatments"]] == [10, 10]
+    written, expected = read_decisions(tmp_path / "probe.csv"), probe(sweep)
+    for column in ("treatment", "action", "partner_action", "payoff"):
+        assert list(written[column]) == list(expected[column])
+
+
+@pytest.fixture(scope="module")
+def baseline(tmp_path_factory):
+    return replicate_algorithmic_cooperation(tmp_path_factory.mktemp("paper"), seed=1, bootstrap=0)
+
+
+def test_the_baseline_meets_the_paper(baseline):
+    assert len(baseline.cells) == 36
+    assert baseline.cells["n"].sum() == 36_000
+    assert baseline.cooperation_rms < 0.03
+    assert baseline.share_difference < 0.025
+
+    both = baseline.report.tables["regressions-published"].query("model != '2'")
+    assert len(both) == 13
+    assert list(both["coefficient"]) == pytest.approx(list(both["published"]), rel=0.12, abs=1)
+
+    read_off = baseline.report.tables["policies-read-off-q"]
+    assert list(read_off.groupby(["delta", "R"])["share"].sum()) == pytest.approx([1] * 12)
+    assert (read_off["share"] - read_off["sfem"]).abs().mean() < 0.025
+
+    out = baseline.sweep.folder.parent
+    assert "Model 2 differs" in (out / "report.html").read_text(encoding="utf-8")
+    files = {path.name for path in out.glob("*/*")}
+    assert {"cycles.csv", "strategies-memory-3.tex", "cooperation.pdf"} < files
+
+
+def test_the_shipped_numbers_are_the_published_ones(shared):
+    for name in ("q_cooperation", "q_strategies", "human_cooperation", "llm_cooperation"):
+        theirs = pd.read_csv(shared / "published" / f"{name}.csv").rename(columns={"reward": "R"})
+        assert (paper.published(name)[theirs.columns] == theirs).all(axis=None)
+
+
+def test_the_full_report_varies_the_learner_and_tests_users_data(tmp_path, monkeypatch):
+    monkeypatch.setattr(paper, "MEMORIES", (1,))
+    monkeypatch.setattr(paper, "ALPHAS", (0.15, 0.25))
+    monkeypatch.setattr(paper, "NUS", (20, 1000))
+    people = play("AllC", "AllC", Game(32, 0.5), pairs=6, seed=1, jobs=1)
+    tables = replicate_algorithmic_cooperation(
+        tmp_path, full=True, runs=8, bootstrap=2, humans=people, seed=1
+    ).report.tables
+    assert {"alpha", "nu"} < set(tables["regressions-full"]["term"])
+    assert set(tables["families-by-nu"]["nu"]) == {20, 1000}
+    tested = tables["humans-minus-algorithms-your-data"].dropna(subset="p")
+    assert list(tested["algorithm"]) == ["Q, ν = 20", "Q, ν = 1000"]
+    assert list(tested["difference"]) == [1, 1]
+    assert list(tested["p"]) == pytest.approx([2 / 3003] * 2)  # 6 of 14 units are the highest.
+
+
+def test_data_from_other_games_are_refused_before_training(tmp_path):
+    people = play("TFT", "TFT", Game(45, 0.5), seed=1, jobs=1)
+    with pytest.raises(PdlabError, match="none of the games"):
+        replicate_algorithmic_cooperation(tmp_path / "out", humans=people)
+    assert not (tmp_path / "out").exists()
