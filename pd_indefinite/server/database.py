@@ -5,6 +5,7 @@ connection among all threads. With that, a download during play can roll back or
 request's work, and a restart of PostgreSQL is never recovered from.
 """
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,8 @@ def install() -> None:
     if database.IN_MEMORY:  # Scratch data has one connection, so every request takes the lock.
         middleware.PATHS_WITHOUT_LOCK = set()
         return
-    database.engine = _engine(settings.PDLAB_DATABASE)
+    # A rehearsal's database comes first, so that no settings.py can lead it to the lab's data.
+    database.engine = _engine(os.environ.get("PDLAB_REHEARSAL_DATABASE") or settings.PDLAB_DATABASE)
     database.DBSession.configure(bind=database.engine)
     try:
         database.engine.connect().close()
