@@ -8,6 +8,8 @@ import pandas as pd
 
 _MISSING = ("", "NA", "N/A", "#N/A", "NaN", "nan", "<NA>", ".")
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?"
+_UNTIDY = re.compile(r"^$|^[\s']|\s$|,")
+_FEW, _MANY = 500, 20_000
 
 
 def labels(column: pd.Series) -> pd.Series:
@@ -17,10 +19,10 @@ def labels(column: pd.Series) -> pd.Series:
         if isinstance(values.dtype, pd.StringDtype):
             return column
     else:
-        if column.dtype == object:
+        if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
             column = column.map(_text, na_action="ignore")
         codes, values = pd.factorize(column)
-    if not isinstance(values.dtype, pd.StringDtype):
+    if values.inferred_type != "string":
         values = pd.Index([_text(value) for value in values.to_numpy()], dtype="str")
     return _categorical(codes, values, column.index)
 
@@ -60,11 +62,17 @@ def trimmed(column: pd.Series, semicolons: bool = False) -> pd.Series:
         texts = texts.str.strip().str.replace(r"^'(\s*[=+@-])", r"\1", regex=True)
         texts = texts.mask(texts == "")
         commas = texts[texts.str.fullmatch(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?")]
-        # Without semicolons, 1,234 may be a thousand and more, unless a neighbour such as 0,5 tells.
+        # Without semicolons, 1,234 may be over a thousand, unless a neighbour such as 0,5 tells.
         if semicolons or not commas.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").all():
             texts[commas.index] = commas.str.replace(",", ".")
         return texts
 
+    if is_number(column):
+        return column
+    column = labels(column)
+    # A wide export has thousands of short columns, nearly all of which need nothing.
+    if len(texts := column.cat.categories) < _FEW and not any(map(_UNTIDY.search, texts.tolist())):
+        return column
     return relabel(column, trim)
 
 
@@ -108,6 +116,12 @@ def looks_numeric(column: pd.Series) -> bool:
     return bool((texts.str.fullmatch(_NUMBER) & ~codes).all())
 
 
+def compacted(column: pd.Series, semicolons: bool) -> pd.Series:
+    """Labels that are all numbers as numbers, which take far less room if they hardly repeat."""
+    tidy = without_missing(trimmed(column, semicolons))
+    return numbers(tidy) if looks_numeric(tidy) else column
+
+
 def in_natural_order(column: pd.Series) -> pd.Series:
     """The labels sorted as people would: D5 before D10."""
 
@@ -115,6 +129,9 @@ def in_natural_order(column: pd.Series) -> pd.Series:
         return re.sub(r"(?<![\d.])\d+", lambda run: run[0].zfill(24), text.casefold()), text
 
     names = column.cat.categories
+    if len(names) > _MANY:  # Nobody reads so many, and Python would be slow to sort them.
+        padded = names.str.pad(int(names.str.len().max()))
+        return column.cat.reorder_categories(names[padded.argsort()])
     if (ordered := sorted(names.tolist(), key=key)) == names.tolist():
         return column
     return column.cat.reorder_categories(ordered)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from glob import glob
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from analysis.units import is_human
 from pd_game.errors import PdlabError, warn
 from pd_game.table import COLUMNS, HUMAN
 
-Source = str | Path | pd.DataFrame | Sequence[str | Path | pd.DataFrame]
+Source: TypeAlias = str | Path | pd.DataFrame | Sequence[str | Path | pd.DataFrame]
 
 
 def read_decisions(
@@ -139,8 +140,8 @@ def _finish(sheet: Sheet) -> pd.DataFrame:
     varying = [name for name in ("R", "delta") if name in table and table[name].nunique() > 1]
     if varying and "treatment" not in table:
         note = (
-            f"There is no treatment column, but {' and '.join(varying)} take"
-            f"{'s' * (len(varying) == 1)} several values; --by {','.join(varying)} keeps them apart."
+            f"There is no treatment column, but the games differ in {' and '.join(varying)}; "
+            f"--columns treatment={'+'.join(varying)} would make one."
         )
         sheet.notes += [note] * (note not in sheet.notes)
     ours = [name for name in COLUMNS if name in table]

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.readers import ztree
-from analysis.readers.cells import is_number, labels, trimmed
+from analysis.readers.cells import trimmed
 from analysis.readers.headers import TITLE_ROWS, distinct_names, find_header, with_header
 from analysis.readers.names import Given
 from analysis.readers.sheet import Sheet, check_size
@@ -50,7 +50,7 @@ def from_frame(frame: pd.DataFrame, name: str) -> Sheet:
     frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
     frame.attrs = {}
     columns = {
-        header: column if is_number(column) else trimmed(column)
+        header: trimmed(column)
         for header, (_, column) in zip(distinct_names(frame), frame.items(), strict=True)
     }
     table = pd.DataFrame(columns, copy=False)
@@ -81,7 +81,7 @@ def _read_parquet(path: Path) -> pd.DataFrame:
         columns = {}
         for name in names:  # One at a time, as text takes far less room once it is categorical.
             column = file.read([name]).column(0).to_pandas(strings_to_categorical=True)
-            columns[name] = labels(column)
+            columns[name] = trimmed(column)
         return pd.DataFrame(columns, copy=False)
 
 
@@ -101,7 +101,7 @@ def _read_workbook(path: Path, given: Given) -> list[Sheet]:
     if not scored:
         raise PdlabError(f"{path} is empty.")
     best = max(score for score, *_ in scored)
-    sheets = [with_header(*rest) for score, *rest in scored if score == best]
+    sheets = [with_header(*entry[1:]) for entry in scored if entry[0] == best]
     if others := [source[0].rpartition(", ")[2] for score, _, _, source in scored if score != best]:
         sheets[0].note(f"left out {', '.join(others)}, whose columns are fewer or other ones.")
     return sheets

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.readers.cells import trimmed
+from analysis.readers.cells import is_number, trimmed
 from analysis.readers.names import Given, likeness
 from analysis.readers.sheet import Sheet
 from pd_game.errors import warn
@@ -50,7 +50,7 @@ def with_header(
     for name, cell in zip(names, cells + [""] * len(names), strict=False):
         present = columns[name].notna().to_numpy()
         full += present
-        if cell in columns[name].cat.categories:
+        if not is_number(columns[name]) and cell in columns[name].cat.categories:
             repeats += (columns[name] == cell).to_numpy()
     for name in names[len(cells) :]:
         if (extra := columns[name].notna()).any():

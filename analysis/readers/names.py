@@ -12,6 +12,7 @@ Given = Mapping[str, str]
 """What the user said: from our name to theirs, which is empty for "there is none"."""
 
 ROLES = (*COLUMNS, "group")
+IDS = ("session", "treatment", "matching_group", "subject", "partner", "group")
 SIDED = ("subject", "action", "intended_action", "payoff", "player_type", "belief")
 
 
@@ -103,6 +104,13 @@ def meaning(header: str) -> tuple[str, float] | None:
     return None
 
 
+def may_be_id(header: str, given: Given) -> bool:
+    """Whether a column may hold codes, which must stay text even if they look like numbers."""
+    known = meaning(header) or meaning((side_of(header) or [""])[0])
+    is_named = any(plain(header) in plain(theirs) for theirs in given.values())
+    return is_named or (known is not None and known[0] in IDS)
+
+
 def side_of(header: str) -> tuple[str, str] | None:
     """("choice", "1") for choice1, choice_a or p1_choice."""
     name = header.lower()
@@ -110,6 +118,8 @@ def side_of(header: str) -> tuple[str, str] | None:
         return match[2], match[1]
     if match := re.fullmatch(r"(.+?)(?:[ _.]+(?:p|player)?([12ab])|(?<!\d)([12]))", name):
         return match[1], "1" if (match[2] or match[3]) in "1a" else "2"
+    if name.endswith(("a", "b")) and meaning(name[:-1]):
+        return name[:-1], "1" if name[-1] == "a" else "2"
     return None
 
 

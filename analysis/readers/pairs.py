@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analysis.readers.cells import labels, relabel, stacked_tables
+from analysis.readers.cells import labels, stacked_tables
 from analysis.readers.names import SIDED, Given, meaning, named, recognised, side_of
 from analysis.readers.rounds import meetings
 from analysis.readers.sheet import Sheet
@@ -36,7 +36,7 @@ def unfold_pairs(sheet: Sheet, given: Given) -> bool:
 def name_players(sheet: Sheet) -> None:
     """Where the two aren't named as individuals, make each game a pair of subjects of its own."""
     table = sheet.table
-    if "subject" in table:
+    if "subject" in table and "partner" in table:
         same = table["subject"].astype("str") == table["partner"].astype("str")
         if not same.any():
             return
@@ -55,7 +55,7 @@ def name_players(sheet: Sheet) -> None:
         subject=labels(game + "-" + side.astype("str").to_numpy()),
         partner=labels(game + "-" + (3 - side).astype("str").to_numpy()),
         supergame=table.get("supergame", np.int32(1)),
-        matching_group=table.get("matching_group", relabel(game, lambda names: names)),
+        matching_group=table.get("matching_group", labels(game)),
     )
     sheet.note(f"{reason}; each of the {games.max():,} games counts as two subjects of its own.")
 
@@ -63,25 +63,35 @@ def name_players(sheet: Sheet) -> None:
 def _sided_columns(sheet: Sheet, given: Given) -> dict[str, list[str]]:
     """From our name, or the file's without its 1 or 2, to the two headers."""
     headers = list(sheet.table)
-    sides = {}
-    for role in SIDED:
-        if any(both := [given.get(role + side) for side in "12"]):
-            if not all(both):
-                raise PdlabError(f"--columns needs both {role}1 and {role}2.")
-            sides[role] = [named(headers, role, str(name), sheet.name)[0] for name in both]
-    has_action = any((known := meaning(name)) and known[0] == "action" for name in headers)
-    if not sides and (has_action or "action" in given):
+    sides = _named_sides(headers, given, sheet.name)
+    named_by_user = bool(sides)
+    unsided = {known[0] for name in headers if (known := meaning(name))} | set(given)
+    if not named_by_user and "action" in unsided:
         return {}
     stems: dict[str, dict[str, str]] = {}
     for header in headers:
         if (split := side_of(header)) and not any(header in both for both in sides.values()):
             stems.setdefault("player" if split[0] == "p" else split[0], {})[split[1]] = header
     pairs = {stem: [both["1"], both["2"]] for stem, both in stems.items() if len(both) == 2}
-    for role, stem in recognised(list(pairs), set(SIDED) - set(sides), sheet.name).items():
+    roles = [role for role in SIDED if role not in sides]
+    for role, stem in recognised(list(pairs), roles, sheet.name).items():
         sides[role] = pairs.pop(stem)
-    others = {
-        stem: both for stem, both in pairs.items() if stem not in headers and not meaning(stem)
-    }
-    return (
-        {role: sides[role] for role in SIDED if role in sides} | others if "action" in sides else {}
-    )
+    if "subject" not in sides and "subject" in unsided:
+        if not named_by_user:  # More likely two choices of one subject.
+            return {}
+        if len(ids := recognised(headers, ["subject", "partner"], sheet.name)) == 2:
+            sides["subject"] = list(ids.values())
+    if "action" not in sides:
+        return {}
+    rest = {stem: both for stem, both in pairs.items() if stem not in headers and not meaning(stem)}
+    return {role: sides[role] for role in SIDED if role in sides} | rest
+
+
+def _named_sides(headers: list[str], given: Given, source: str) -> dict[str, list[str]]:
+    sides = {}
+    for role in SIDED:
+        if any(both := [given.get(role + side, "") for side in "12"]):
+            if not all(both):
+                raise PdlabError(f"--columns needs both {role}1 and {role}2.")
+            sides[role] = [named(headers, role, name, source)[0] for name in both]
+    return sides

@@ -36,6 +36,12 @@ def pair_partners(sheet: Sheet, starts: Mask, one_supergame: bool) -> Mask:
         raise sheet.fault(
             row, f"the row of {sheet.who(row)}'s partner in {sheet.when(row)} is missing."
         )
+    if 0 < (lonely := alone & ~unfinished).mean() < 0.1:
+        row = sheet.first(lonely)
+        sheet.note(
+            f"{lonely.sum():,} choices have no partner's row to check them against, the first in "
+            f"{sheet.place(row, beside=row)}."
+        )
     actions = table["action"].array.take(others, allow_fill=True)
     if known:
         _check_agreement(sheet, actions, others)
@@ -108,7 +114,7 @@ def _check_mutual(
         if "player_type" not in sheet.table:
             sheet.note(
                 "the partners have no rows of their own, so only the subjects are read. If a row "
-                "holds a pair, give --columns subject1=NAME,subject2=NAME,action1=NAME,action2=NAME."
+                "holds a pair, give --columns action1=NAME,action2=NAME."
             )
         return
     both = pd.concat([heads, turned])
@@ -119,8 +125,9 @@ def _check_mutual(
         raise sheet.fault(
             row,
             f"{sheet.who(row)} has the partner {sheet.cell(row, 'partner')} in {sheet.when(row)}, "
-            f"but that subject's partner isn't the same throughout or is another "
-            f"({sheet.place(other, beside=row)}: {sheet.cell(other, 'partner')}).",
+            f"but that subject doesn't name them for the same rounds "
+            f"({sheet.place(other, beside=row)} has {sheet.cell(other, 'partner')}). If the column "
+            "doesn't hold subjects' ids, leave it out with --columns partner=.",
         )
 
 

@@ -75,7 +75,9 @@ def _missing(sheet: Sheet, row: int, expected: int) -> PdlabError:
     found = f"{sheet.who(row)} has {sheet.when(row)}"
     if expected > sheet.table["round"].iloc[row]:
         return sheet.fault(row, f"{found}, where round {expected} was expected.")
-    return sheet.fault(row, f"{found}, but round {expected} is missing.")
+    blank = [name for name in SUBJECT_KEY if pd.isna(sheet.table.iloc[row].get(name, ""))]
+    cause = f" The {blank[0]} is blank here." if blank else ""
+    return sheet.fault(row, f"{found}, but round {expected} is missing.{cause}")
 
 
 def meetings(table: pd.DataFrame, pairs: Codes) -> Codes:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-import warnings
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 
 from analysis.readers import ztree
-from analysis.readers.cells import stacked_tables
+from analysis.readers.cells import compacted, is_number, labels, stacked_tables
 from analysis.readers.headers import TITLE_ROWS, find_header, with_header
-from analysis.readers.names import Given
+from analysis.readers.names import Given, may_be_id
 from analysis.readers.sheet import Sheet, check_size
 from pd_game.errors import PdlabError
 
 _SAMPLE_BYTES = 2**24
-_CHUNK_CELLS = 5_000_000
+_CHUNK_CELLS = 3_000_000
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _NOT_ASCII = bytes(range(128, 256))
 
@@ -61,47 +61,59 @@ def _read(file: io.TextIOBase, name: str, given: Given) -> Sheet:
         file.readline()
     width = max(len(row) for row in splits[mark][above:]) + 1
     check_size(name, 0, width)
-    body = _body(file, mark, width, name, first_line=above + 2)
-    return with_header(body, splits[mark][above], (name, "line"), semicolons=mark == ";")
+    header = splits[mark][above]
+    measures = [number for number, cell in enumerate(header) if not may_be_id(cell, given)]
+    body = _gathered(_chunks(file, mark, width, name, above + 2), measures, mark)
+    body.index = _lines(body, above + 2)
+    return with_header(body, header, (name, "line"), semicolons=mark == ";")
 
 
 def _split(line: str, mark: str) -> list[str]:
     return next(csv.reader([line.rstrip("\n")], delimiter=mark, skipinitialspace=True), [])
 
 
-def _body(file: io.TextIOBase, mark: str, width: int, name: str, first_line: int) -> pd.DataFrame:
-    """The rows under the header as categoricals of text, indexed by their lines."""
-    chunks, rows = [], 0
+def _chunks(
+    file: io.TextIOBase, mark: str, width: int, name: str, first_line: int
+) -> Iterator[pd.DataFrame]:
+    """The rows under the header, some at a time, as categoricals of the text as it stands."""
     try:
-        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-            for chunk in pd.read_csv(
-                file,
-                sep=mark,
-                names=range(width),
-                index_col=False,
-                dtype="category",
-                keep_default_na=False,
-                na_values=[""],
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                low_memory=False,
-                chunksize=_CHUNK_CELLS // width,
-            ):
-                chunks.append(chunk)
-                rows += len(chunk)
-                check_size(name, rows, width)
+        for chunk in pd.read_csv(
+            file,
+            sep=mark,
+            names=range(width),
+            index_col=False,
+            dtype=object,  # With "category", pandas would turn the code 007 into 7.
+            keep_default_na=False,
+            na_values=[""],
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            low_memory=False,
+            chunksize=_CHUNK_CELLS // width,
+        ):
+            check_size(name, chunk.index.stop if len(chunk) else 0, width)
+            yield pd.DataFrame({number: labels(cells) for number, cells in chunk.items()})
     except pd.errors.ParserError as error:
         raise _unreadable(str(error), name, first_line) from None
-    body = stacked_tables(chunks) if len(chunks) > 1 else chunks[0]
-    return body.set_axis(_lines(body, first_line))
+
+
+def _gathered(chunks: Iterator[pd.DataFrame], measures: list[int], mark: str) -> pd.DataFrame:
+    """The chunks as one. Measurements that hardly repeat in the first are kept as numbers."""
+    kept: list[pd.DataFrame] = []
+    for chunk in chunks:
+        if not kept:
+            least = max(0.9 * len(chunk), 10_000)
+            measures = [n for n in measures if len(chunk[n].cat.categories) > least]
+        for number in measures:
+            chunk[number] = compacted(chunk[number], semicolons=mark == ";")
+        kept.append(chunk)
+    return stacked_tables(kept) if len(kept) > 1 else kept[0]
 
 
 def _lines(body: pd.DataFrame, first_line: int) -> pd.Index:
     """The line on which each row starts, since a quoted cell may span several."""
     lines = pd.RangeIndex(first_line, first_line + len(body))
-    for _, column in body.select_dtypes("category").items():
-        texts = column.cat.categories.astype("str")
-        if texts.str.contains("\n", regex=False).any():
+    for _, column in body.items():
+        if not is_number(column) and "\n" in "".join((texts := column.cat.categories).tolist()):
             breaks = np.append(texts.str.count("\n"), 0)[column.array.codes]
             lines = lines + (np.cumsum(breaks) - breaks)
     return lines

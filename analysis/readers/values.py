@@ -5,15 +5,15 @@ import pandas as pd
 from analysis.columns import plain
 from analysis.readers import cells
 from analysis.readers.actions import ACTIONS
+from analysis.readers.names import IDS
 from analysis.readers.sheet import Sheet, listed
 from pd_game.errors import warn
 from pd_game.table import BY_DEADLINE, BY_PLAYER, BY_STAND_IN, HUMAN
 
-_IDS = ("session", "treatment", "matching_group", "subject", "partner", "group")
 _TYPES = ("player_type", "partner_type")
 _DECIDERS = ("decided_by", "partner_decided_by")
 _TEXTS = ("policy", "partner_policy", "opening", "partner_opening", "cooperate_label")
-LABELS = (*_IDS, *_TYPES, *_DECIDERS, *_TEXTS, *ACTIONS)
+LABELS = (*IDS, *_TYPES, *_DECIDERS, *_TEXTS, *ACTIONS)
 _NUMBERS = ("payoff", "delta", "R", "S", "T", "P", "response_ms", "belief")
 _FLAGS = ("paid", "after_end")
 _MOST_COUNTED = 10**9
@@ -33,7 +33,7 @@ def read_keys(sheet: Sheet) -> None:
     """Make labels of ids and other text, and whole numbers of supergames and rounds."""
     table = sheet.table
     for name in table.columns.intersection(LABELS):
-        table[name] = cells.relabel(table[name], _as_id if name in _IDS else lambda texts: texts)
+        table[name] = cells.relabel(table[name], _as_id if name in IDS else lambda texts: texts)
     for name in table.columns.intersection(_TYPES):
         table[name] = cells.relabel(table[name], lambda t: t.mask(t.str.lower() == HUMAN, HUMAN))
     for name in table.columns.intersection(_DECIDERS):
@@ -70,7 +70,7 @@ def order_ids(sheet: Sheet) -> None:
     for name in sheet.table.columns.intersection(LABELS).difference(ACTIONS):
         column = cells.relabel(sheet.table[name], lambda texts: texts)
         texts = cells.used(column).sort_values()
-        if name in _IDS and (twins := texts.str.lower().duplicated(keep=False)).any():
+        if name in IDS and (twins := texts.str.lower().duplicated(keep=False)).any():
             warn(f"{sheet.name}: ignored letter case in the {name}s {listed(texts[twins], 6)}.")
             usual = texts.groupby(texts.str.lower()).transform("first")
             column = cells.relabel(column, lambda _: usual)  # noqa: B023
