@@ -1,0 +1,90 @@
+"""A copy of the lab's data as they were at one moment, made while play goes on."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from psycopg2.extensions import make_dsn
+
+from pd_game.errors import PdlabError
+from pdlab.lab.data import data_folder, database_url
+from pdlab.lab.folder import lab_folder
+from pdlab.lab.postgres import read_url
+
+_SQLITE = "sqlite:///"
+# `otree zip` leaves out a folder with this ending.
+_BACKUPS = "backups.env"
+
+
+def backup(folder: str | Path = ".", out: str | Path | None = None) -> Path:
+    """Copy the lab's database to a new file, by default in its data folder, and return that.
+
+    SQLite gives a database file, and PostgreSQL (where DATABASE_URL is set) one for pg_restore.
+    """
+    lab = lab_folder(folder)
+    url = database_url(lab)
+    source = lab / url.removeprefix(_SQLITE) if url.startswith(_SQLITE) else None
+    if source and not source.is_file():
+        raise PdlabError(
+            f"There are no data in {source} yet. If the lab uses PostgreSQL, set DATABASE_URL."
+        )
+    target = Path(out) if out else data_folder(lab) / _BACKUPS
+    if not out or target.is_dir():
+        target = _new_name(target, ".db.sqlite3" if source else ".dump")
+    if target.exists():
+        raise PdlabError(f"{target} exists already. A backup never replaces a file.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f"unfinished-{os.getpid()}-{target.name}")
+    draft.touch(0o600, exist_ok=False)
+    try:
+        if source:
+            _copy_sqlite(source, draft)
+        else:
+            _dump_postgresql(url, draft)
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        target.touch(exist_ok=False)
+        return draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _new_name(folder: Path, ending: str) -> Path:
+    stem = f"lab-{datetime.now():%Y-%m-%d-%H%M%S}"
+    names = (folder / f"{stem}{f'-{number}' * (number > 1)}{ending}" for number in count(1))
+    return next(name for name in names if not name.exists())
+
+
+def _copy_sqlite(source: Path, target: Path) -> None:
+    try:
+        with closing(sqlite3.connect(source, 30)) as lab, closing(sqlite3.connect(target)) as copy:
+            lab.backup(copy)
+            copy.execute("PRAGMA journal_mode=DELETE")  # The copy is then one file alone.
+            (verdict,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
+    except sqlite3.Error as error:
+        verdict = str(error)
+    if verdict != "ok":
+        raise PdlabError(f"Can't make a sound copy of {source}: {verdict}")
+
+
+def _dump_postgresql(url: str, target: Path) -> None:
+    parts = {"connect_timeout": "10", **read_url(url, "DATABASE_URL")}
+    if not (program := shutil.which("pg_dump")):
+        raise PdlabError("A backup needs pg_dump. Put PostgreSQL's bin folder on the PATH.")
+    # Other users of the computer can read a command line.
+    secret = {"PGPASSWORD": parts.pop("password")} if "password" in parts else {}
+    options = "--format=custom", "--no-password", f"--file={target}"
+    done = subprocess.run(
+        [program, *options, f"--dbname={make_dsn(**parts)}"],
+        env=os.environ | secret,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if done.returncode:
+        raise PdlabError(f"No backup was made. {' '.join(done.stderr.split())}")

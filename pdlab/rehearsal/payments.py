@@ -1,0 +1,54 @@
+"""Payments worked out again in exact fractions, with none of the lab's own arithmetic."""
+
+import math
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from pd_game.lab.design import Design
+from pd_game.lab.wording import Wording
+from pdlab.rehearsal.findings import Finding
+from pdlab.rehearsal.record import Record
+
+
+class Played(NamedTuple):
+    """What a round that is paid brought."""
+
+    points: float
+    belief_points: str
+
+
+def amount_due(design: Design, points: Fraction) -> Fraction:
+    due = _exact(design.participation_fee)
+    due += max(points, Fraction(0)) * _exact(design.real_world_currency_per_point)
+    if step := _exact(design.round_up_to):
+        due = math.ceil(due / step) * step
+    return Fraction(math.floor(100 * due + Fraction(1, 2)), 100)
+
+
+def check_payment(
+    say: Wording, record: Record, played: Iterable[Played], row: dict[str, str]
+) -> Iterator[Finding]:
+    """Compare the amount due with the list of payments, and with the subject's last page."""
+    points = sum((_exact(own) + _exact(prize) for own, prize in played), Fraction(0))
+    due, wrong = amount_due(say.design, points), []
+    if Fraction(row["amount"]) != due:
+        wrong.append(f"the list of payments has {row['amount']}")
+    if record.payment is None:
+        wrong.append("they never saw their payment")
+    elif record.payment != say.money(float(due)):
+        wrong.append(f"their page showed {record.payment}")
+    elif row["final"] != "1":
+        wrong.append("the amount isn't marked as final")
+    if row["seat_label"] != record.label:
+        wrong.append(f'it is listed under the seat "{row["seat_label"]}"')
+    supergames = {str(supergame) for supergame, _ in record.seen}
+    if say.design.payment == "random" and supergames and row["paid_supergame"] not in supergames:
+        wrong.append("the supergame that is paid wasn't played")
+    if wrong:
+        what = f"{float(due):.2f} is due, but {' and '.join(wrong)}."
+        yield Finding("wrong_payments", str(record.subject), what)
+
+
+def _exact(number: float | str) -> Fraction:
+    return Fraction(str(number))

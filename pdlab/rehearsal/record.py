@@ -1,0 +1,71 @@
+"""What one scripted subject sent and saw."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pd_game.table import BY_PLAYER
+
+View = dict[str, Any]
+Key = tuple[int, int]
+"""A supergame and a round."""
+
+
+class Sent(NamedTuple):
+    label: str
+    belief: int | None
+
+
+class Seen(NamedTuple):
+    """A line of the history. `own` and `other` are the labels of what was carried out."""
+
+    own: str
+    other: str
+    points: float
+    other_points: float
+    chose: str
+    by: str
+
+
+@dataclass
+class Record:
+    """`lengths` has the rounds that count, as told at the end of each supergame.
+
+    `taken_back` are rounds whose confirmed choice or shown result the server later contradicted.
+    """
+
+    subject: int
+    label: str = ""
+    sent: dict[Key, Sent] = field(default_factory=dict)
+    confirmed: set[Key] = field(default_factory=set)
+    seen: dict[Key, Seen] = field(default_factory=dict)
+    taken_back: set[Key] = field(default_factory=set)
+    lengths: dict[int, int] = field(default_factory=dict)
+    guesses: dict[int, bool] = field(default_factory=dict)
+    answer: str = ""
+    payment: str | None = None
+    _history: tuple[int, list[dict[str, Any]]] = (0, [])
+
+    def see(self, view: View) -> None:
+        if "history" not in view:
+            return
+        supergame, history = view["supergame"], view["history"]
+        known = self._history[1] if self._history[0] == supergame else []
+        start = len(known) if history[: len(known)] == known else 0
+        for number, row in enumerate(history[start:], start + 1):
+            self._see_round((supergame, number), row)
+        self._history = supergame, history
+        key = supergame, view["round"]
+        if view["phase"] == "chosen" and view["choice_by"] == BY_PLAYER:
+            self.confirmed.add(key)
+        elif view["phase"] == "choose" and (key in self.confirmed or key in self.seen):
+            self.taken_back.add(key)
+        elif view["phase"] in ("ended", "waiting"):
+            self.lengths[supergame] = view["draw"].get("number", len(history))
+
+    def _see_round(self, key: Key, row: dict[str, Any]) -> None:
+        shown = (row[name] for name in ("own", "other", "points", "other_points"))
+        seen = Seen._make([*shown, row.get("chose", row["own"]), row.get("by", BY_PLAYER)])
+        if self.seen.setdefault(key, seen) != seen:
+            self.taken_back.add(key)
+        if seen.by == BY_PLAYER:
+            self.confirmed.add(key)

@@ -1,0 +1,82 @@
+"""Rehearsing a session config from start to payment."""
+
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from pd_game.errors import PdlabError, check_range, warn
+from pdlab.lab.folder import init, lab_folder
+from pdlab.rehearsal.comparison import EXPORTS
+from pdlab.rehearsal.performance import Performance, Progress
+from pdlab.rehearsal.result import Rehearsal
+from pdlab.rehearsal.scratch import borrowed
+from pdlab.rehearsal.script import Script, write_script
+from pdlab.rehearsal.server import Server
+
+MOST_KILLS = 100
+MOST_THINKING_SECONDS = 600
+_KILLS_WITH_FAULTS = 3
+
+
+def rehearse(
+    subjects: int | None = None,
+    config: str = "pd_indefinite",
+    *,
+    supergames: int | None = None,
+    folder: str | Path | None = None,
+    seed: int | None = None,
+    think: tuple[float, float] = (0, 0),
+    faults: bool = False,
+    kills: int | None = None,
+    database: str | None = None,
+    out: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Rehearsal:
+    """Let scripted subjects play a session config on a scratch server, and check the exports.
+
+    The config is that of the lab `folder`, else of this folder, else one of pdlab's own. Before
+    each step a subject waits between the two numbers of seconds in `think`. `faults` drops
+    sockets, repeats and delays messages, and kills the server three times, or `kills` times.
+    `database` is the URL of an empty PostgreSQL database. The exports are kept in `out`.
+    """
+    kills = _KILLS_WITH_FAULTS * faults if kills is None else kills
+    check_range("The number of kills", kills, 0, MOST_KILLS)
+    check_range("The longest time to think", think[1], 0, MOST_THINKING_SECONDS)
+    check_range("The shortest time to think", think[0], 0, think[1])
+    files = _files(Path(out)) if out else {}
+    given = {"supergames": supergames, "seed": None if seed is None else str(seed)}
+    changes = {key: value for key, value in given.items() if value is not None}
+    with ExitStack() as stack:
+        if folder is None and not Path("settings.py").is_file():
+            scratch = tempfile.TemporaryDirectory(prefix="pdlab-", ignore_cleanup_errors=True)
+            folder = init(stack.enter_context(scratch))
+        lab = lab_folder(folder or ".")
+        script = write_script(lab, config, subjects, changes, think=think, faults=faults)
+        _warn_of_costs(script)
+        if out:
+            Path(out).mkdir(parents=True, exist_ok=True)
+        if database is not None:
+            stack.enter_context(borrowed(database))
+        server = stack.enter_context(Server(lab, database=database))
+        performance = Performance(server, script)
+        performance.play([("kills", server.restart)] * kills, progress)
+        result = performance.result()
+    known = "".join(f"{number},{name}\r\n" for number, name in result.strategies.items())
+    texts = result.exports | {"strategies": f"subject,strategy\r\n{known}"}
+    for name, path in files.items():
+        path.write_text(texts[name], "utf-8-sig", newline="")
+    return result
+
+
+def _files(out: Path) -> dict[str, Path]:
+    files = {name: out / f"rehearsal-{name}.csv" for name in (*EXPORTS, "strategies")}
+    for path in files.values():
+        if path.exists():
+            raise PdlabError(f"{path} exists already. Choose another folder with --out.")
+    return files
+
+
+def _warn_of_costs(script: Script) -> None:
+    names = [name for design in script.lab.designs for name in design.bot_names]
+    if any(name.lower().startswith("llm:") for name in names):
+        warn("The language model is really asked, at its price. --supergames 1 keeps that low.")

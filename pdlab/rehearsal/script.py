@@ -1,0 +1,95 @@
+"""What is to be rehearsed: the lab session, and how its scripted subjects behave."""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import chdir
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pd_game.catalogue import strategy
+from pd_game.errors import PdlabError, PdlabWarning, warn
+from pd_game.game import Action, opposite
+from pd_game.lab.setup import Setup, read_setup
+from pd_game.lab.state import Lab, first_event
+from pd_game.lengths import rounds_played
+from pd_game.seeds import uniform
+from pdlab.lab.folder import session_config
+
+STRATEGIES = ("TFT", "AllD", "Grim")
+TREMBLE = 0.05
+_LEFT_OVER_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Script:
+    """`changes` are made to the session config. `lab` is the lab session before any play."""
+
+    config: str
+    changes: dict[str, Any]
+    lab: Lab
+    think: tuple[float, float] = (0, 0)
+    faults: bool = False
+
+    def strategy(self, subject: int) -> str:
+        return STRATEGIES[(subject - 1) % len(STRATEGIES)]
+
+    def action(self, subject: int, supergame: int, outcomes: list[str]) -> Action:
+        """The same seed gives the same play, whatever the timing and the faults."""
+        action = strategy(self.strategy(subject)).after(outcomes).action or "C"
+        trembles = uniform(self.lab.seed, "tremble", subject, supergame, len(outcomes)) < TREMBLE
+        return opposite(action) if trembles else action
+
+    @property
+    def decisions(self) -> int:
+        """How many choices the subjects make, if no time limit ends play."""
+        return sum(
+            group.design.people * rounds_played(length, group.design.rules.block_length)
+            for group in self.lab.groups
+            if len(group.seating.subjects) == group.design.people
+            for length in group.seating.lengths
+        )
+
+
+def write_script(
+    folder: Path,
+    config: str,
+    subjects: int | None,
+    changes: Mapping[str, Any],
+    *,
+    think: tuple[float, float] = (0, 0),
+    faults: bool = False,
+) -> Script:
+    """Check the config as the server will. Without time to think, waits are cut short."""
+    keys = session_config(config, folder)
+    if "pd_indefinite" not in keys.get("app_sequence", ()):
+        raise PdlabError(f"The session config {keys['name']} doesn't have the app pd_indefinite.")
+    if len(keys["app_sequence"]) > 1:
+        warn("The pages of other apps are skipped, and their payoffs aren't checked.")
+    subjects = keys["num_demo_participants"] if subjects is None else subjects
+    changes = dict(changes) | ({} if think[1] else {"bot_delay_seconds": 0.0})
+    with chdir(folder):  # A texts_file is named from there.
+        setup = read_setup(keys | _everywhere(changes, keys), subjects)
+        changes["seed"] = str(setup.seed)
+        if _leaves_some_over(setup) and not think[1]:
+            changes["longest_wait_minutes"] = _LEFT_OVER_SECONDS / 60
+        changes = _everywhere(changes, keys)
+        with warnings.catch_warnings(action="ignore", category=PdlabWarning):  # Given just now.
+            setup = read_setup(keys | changes, subjects)
+    lab = Lab([first_event(setup, {}, [], 0)])
+    return Script(keys["name"], changes, lab, think, faults)
+
+
+def _everywhere(changes: dict[str, Any], keys: Mapping[str, Any]) -> dict[str, Any]:
+    """The changes, made also in each treatment that has a value of its own."""
+    treatments = str((dict(keys) | changes).get("treatments", ""))
+    for key, value in changes.items():
+        treatments = re.sub(rf"\b{key}\s*=\s*[\d.]+", f"{key}={value}", treatments)
+    return changes | {"treatments": treatments}
+
+
+def _leaves_some_over(setup: Setup) -> bool:
+    seated = Counter(group.treatment for group in setup.groups for _ in group.subjects)
+    return any(count % setup.designs[index].people for index, count in seated.items())

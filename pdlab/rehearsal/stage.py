@@ -1,0 +1,65 @@
+"""What the scripted subjects of a rehearsal share: the server, and the notes taken on it."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from pdlab.rehearsal.server import Server
+
+_SETTLING_SECONDS = 2.5
+
+
+class Reply(NamedTuple):
+    """The time from pressing a choice to the view that confirms it."""
+
+    subject: int
+    round: int
+    ms: float
+
+
+class Stage:
+    """`moved` is when a subject last got a step further. `faults` counts those injected."""
+
+    def __init__(self, server: Server) -> None:
+        self.server = server
+        self.replies: list[Reply] = []
+        self.page_ms: list[float] = []
+        self.errors: list[str] = []
+        self.faults: Counter[str] = Counter()
+        self.choices = 0
+        self.moved = time.monotonic()
+        self.calm_since = 0.0
+        self._log_read = len(server.log)
+
+    def is_calm(self, since: float) -> bool:
+        """Whether no outage of the rehearsal's own making can be felt since then."""
+        return since >= self.calm_since
+
+    def complain(self, since: float, error: str) -> None:
+        if self.is_calm(since):
+            self.errors.append(error)
+
+    def read_log(self) -> None:
+        """Take each traceback and pause that the server logged for an error."""
+        log = self.server.log
+        new, self._log_read = log[self._log_read :], len(log)
+        in_traceback = False
+        for line in new.splitlines():
+            if line.startswith("Traceback"):
+                in_traceback = True
+            elif (in_traceback and not line.startswith(" ")) or line.startswith("Play is paused"):
+                self.errors.append(f"The server logged: {line}")
+                in_traceback = False
+
+    @contextmanager
+    def outage(self) -> Iterator[None]:
+        self.read_log()
+        self.calm_since = float("inf")
+        try:
+            yield
+        finally:
+            self.moved = time.monotonic()
+            self.calm_since = self.moved + _SETTLING_SECONDS  # Browsers take this long to retry.
+            self._log_read = len(self.server.log)
