@@ -22,8 +22,10 @@ def labels(column: pd.Series) -> pd.Series:
         if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
             column = column.map(_text, na_action="ignore")
         codes, values = pd.factorize(column)
-    if values.inferred_type != "string":
-        values = pd.Index([_text(value) for value in values.to_numpy()], dtype="str")
+    if values.inferred_type == "string":
+        texts = pd.Categorical.from_codes(codes, values.astype("str"), validate=False)
+        return pd.Series(texts, index=column.index, copy=False)
+    values = pd.Index([_text(value) for value in values.to_numpy()], dtype="str")
     return _categorical(codes, values, column.index)
 
 

@@ -44,7 +44,10 @@ def with_header(
     """The rows of `body` that hold data, trimmed, under the names in `header`."""
     cells = [cell.strip() for cell in header]
     names = distinct_names(cells + [""] * (body.shape[1] - len(cells)))
-    columns = {name: trimmed(body.pop(old), semicolons) for name, old in zip(names, list(body))}  # noqa: B905
+    columns = {
+        name: trimmed(column, semicolons)
+        for name, (_, column) in zip(names, body.items(), strict=True)
+    }
     sheet = Sheet(pd.DataFrame(columns, copy=False), [source])
     full, repeats = np.zeros((2, len(body)), np.int16)
     for name, cell in zip(names, cells + [""] * len(names), strict=False):

@@ -2,10 +2,11 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from analysis.columns import plain
-from analysis.readers.cells import stacked_tables
+from analysis.readers.cells import labels
 from analysis.readers.names import Given, meaning, spelled
 from analysis.readers.sheet import Sheet, listed
 from pd_game.errors import PdlabError
@@ -27,16 +28,20 @@ def unfold_otree(sheet: Sheet, given: Given) -> None:
             common.append(header)
     if apps:
         app = _game_app(apps, given, sheet.name)
-        rounds = [
-            pd.DataFrame(
-                {name: sheet.table[name] for name in common}
-                | {field: sheet.table[header] for field, header in fields.items()}
-            )
-            for fields in apps[app].values()
-        ]
-        sheet.table = stacked_tables(rounds)
+        sheet.table = _by_round(sheet.table, common, list(apps[app].values()))
         sheet.note(f"read as oTree's wide export, from the app {app}.")
     sheet.unfinished = any(plain(name) == "subsessionroundnumber" for name in sheet.table)
+
+
+def _by_round(table: pd.DataFrame, common: list[str], rounds: list[dict[str, str]]) -> pd.DataFrame:
+    long = table[common].iloc[np.tile(np.arange(len(table)), len(rounds))]
+    blank = np.full(len(table), None)
+    for field in dict.fromkeys(field for fields in rounds for field in fields):
+        parts = [
+            table[fields[field]].to_numpy(object) if field in fields else blank for fields in rounds
+        ]
+        long[field] = labels(pd.Series(np.concatenate(parts), dtype=object)).array
+    return long
 
 
 def _game_app(apps: dict[str, Rounds], given: Given, source: str) -> str:
