@@ -111,11 +111,11 @@ class ModelPlayer(Player):
             if answers is None:
                 parts = [fill("unusable", format=how)]
             elif wrong := _wrong(answers, right):
-                parts, fault = [fill("wrong", wrong=wrong, format=how)], f"{wrong} were wrong"
+                parts, fault = [fill("wrong", wrong=wrong, format=how)], f"it got {wrong} wrong"
             else:
                 return [fill("right")]
         raise PlayerFailure(
-            f"{self._model.name} failed the control questions in {options.attempts} attempts; in "
+            f"{self._model.title} failed the control questions in {options.attempts} attempts; in "
             f"the last, {fault}. control_questions=false switches them off."
         )
 
@@ -130,7 +130,7 @@ class ModelPlayer(Player):
                 return "C" if choice == [self._labels.cooperate] else "D"
             parts = [fill("unusable", format=how)]
         raise PlayerFailure(
-            f"{self._model.name} gave no usable reply in {options.attempts} attempts; in the "
+            f"{self._model.title} gave no usable reply in {options.attempts} attempts; in the "
             f"last, {fault}."
         )
 

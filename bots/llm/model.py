@@ -33,6 +33,7 @@ class Model:
         self, name: str, model: str, options: Options, sender: Sender | None, dry: bool = False
     ) -> None:
         self.name = name
+        self.title = f"llm:{model}"
         self.options = options
         self.settings = options.settings(model)
         self.sender = sender

@@ -46,7 +46,7 @@ def study_report(study: "LanguageModelStudy", design: Design) -> Document:
     page.bullets(study.fit.notes)
 
     page.heading("Usage")
-    page.paragraph(describe_usage(study.usage))
+    page.paragraph(describe_usage(study.usage | study.usage["total"]))
     return page
 
 

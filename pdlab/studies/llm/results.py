@@ -78,10 +78,11 @@ class LanguageModelStudy:
     @cached_property
     def strategies(self) -> pd.DataFrame:
         """Each share and σ. `least` and `most` bound a share that the games can't identify."""
-        published, games = _published(), {game.label: game for game in self._design.cells}
+        published, groups = _published(), {group.group: group for group in self.fit.groups}
         rows = []
-        for group in self.fit.groups:
-            game = games[group.group]
+        for game in self._design.cells:
+            if not (group := groups.get(game.label)):
+                continue
             theirs = published.reindex([(game.delta, game.reward)]).iloc[0]
             for name, share in {**group.shares, "sigma": group.sigma}.items():
                 least, most = group.ranges[name] if name in group.unidentified else (None, None)
