@@ -95,7 +95,6 @@ def plan(
     """Simulate a design, to see what it will cost and what it can show."""
     from analysis.document import check_destination
     from pdlab.studies.plan.settings import config_keys
-    from pdlab.studies.plan.study import plan
 
     given: dict[str, Any] = {"delta": delta, "reward": reward, "supergames": supergames}
     if payoffs is not None:
@@ -111,6 +110,8 @@ def plan(
         raise PdlabError("Give the seed with --seed.")
     if out:
         check_destination(out, inputs=pilot or ())
+    from pdlab.studies.plan.study import plan
+
     decisions = read_files(pilot, columns, cooperate) if pilot else None
     with progress_bar("Simulating") as progress:
         result = plan(

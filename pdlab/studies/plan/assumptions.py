@@ -9,7 +9,7 @@ from pdlab.studies.plan.treatments import Treatment, is_language_model
 NO_LEARNING = (
     "Subjects keep one strategy throughout, which leaves out learning. Real matching groups drift "
     "apart as they learn, so the true power is likely lower. Allow for that with variation "
-    "between matching groups: --correlation 0.1 or more."
+    "between matching groups: a correlation of 0.1 to 0.2 (--correlation)."
 )
 
 

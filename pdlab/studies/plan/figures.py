@@ -46,9 +46,7 @@ def add_power(page: Document, power: pd.DataFrame) -> None:
         levels=(LEVEL, WANTED),
     )
     name = power["treatment"].iloc[0]
-    caption = (
-        f"The power of a test of {name}. The dotted lines are at {LEVEL:.0%} and {WANTED:.0%}."
-    )
+    caption = f"The power for {name}. The dotted lines are at {LEVEL:.0%} and {WANTED:.0%}."
     page.figure("power", figure, caption)
 
 

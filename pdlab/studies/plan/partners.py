@@ -14,7 +14,7 @@ from pd_game.supergame import ask
 from pdlab.studies.plan.treatments import Treatment
 
 NOBODY = -1
-_MOST_SCHEDULES = 400
+_MOST_SCHEDULES = 200
 _MOST_MEETINGS = 60_000
 
 

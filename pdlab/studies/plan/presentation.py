@@ -162,8 +162,8 @@ def _power(out: Document | _Text, plan: "Plan") -> None:
     out.paragraph(
         f"With no true difference the test rejects in {plan.power['false_alarms'].mean():.1%} of "
         f"all these experiments; its level is {LEVEL:.0%}. Each figure is of {EXPERIMENTS:,} "
-        f"experiments, so one near the level may be off by {margin:.2f}. With fewer than 4 "
-        "matching groups in each treatment the test can never reject."
+        f"experiments, so one near the level may be off by {margin:.2f} by chance. With fewer "
+        "than 4 matching groups in each treatment the test can never reject."
     )
     out.note(NO_LEARNING)
 
@@ -208,9 +208,12 @@ def _recovery(out: Document | _Text, plan: "Plan") -> None:
 
 def _lengths(out: Document | _Text, plan: "Plan") -> None:
     out.heading("Lengths to share")
+    sharing = "Treatments with the same δ get the same lengths, matching group by matching group."
+    if not all(one.shared for one in plan.sequences):
+        sharing = "The config's own keys decide these lengths, so treatments may not share them."
     out.paragraph(
         "Paste these lines into each lab session's config in settings.py, in place of the same "
-        "keys. Treatments with the same δ get the same lengths, matching group by matching group."
+        f"keys. {sharing}"
     )
     for one in plan.sequences:
         title = " ".join(f"# Lab session {one.lab_session} of {one.name}".split())

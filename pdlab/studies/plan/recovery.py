@@ -10,14 +10,11 @@ from analysis.sfem import sfem
 from analysis.sfem.counts import Histories, walk
 from analysis.sfem.model import Model
 from pd_game.catalogue import strategy_set
-from pd_game.errors import PdlabError, PdlabWarning
+from pd_game.errors import PdlabWarning
 from pd_game.seeds import derive_seed
 from pd_game.strategies import Strategy
 from pdlab.studies.plan.simulation import simulate
 from pdlab.studies.plan.treatments import Treatment
-
-MOST_CHOICES = 2_000_000
-"""The most choices that a treatment's whole sample may be expected to hold."""
 
 _EXPERIMENTS = 20, 100
 _WORK = 1_500_000
@@ -29,15 +26,6 @@ def candidates_of(treatment: Treatment, given: Sequence[Strategy]) -> tuple[Stra
     own = {one.name.lower(): one for one in treatment.population.shares}
     usual = [one for one in strategy_set("df2011") if one.name.lower() not in own]
     return tuple(given or (*own.values(), *usual))
-
-
-def check_sample(treatment: Treatment, groups: int) -> None:
-    choices = groups * treatment.design.people * treatment.rounds
-    if choices > MOST_CHOICES:
-        raise PdlabError(
-            f"{treatment.name} would hold about {choices:,.0f} choices; a plan takes at most "
-            f"{MOST_CHOICES:,} in a treatment. Plan for fewer subjects or lab sessions."
-        )
 
 
 def recovery(

@@ -4,12 +4,15 @@ The n-th matching group of each treatment gets the lengths that the seed gives t
 one δ they are the same; with different ones they are the same quantiles.
 """
 
-from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from pd_game.lengths import draw_lengths, format_lengths
+from pd_game.errors import PdlabError
+from pd_game.lab.design import MOST_ROUNDS, Design
+from pd_game.lengths import format_lengths
 from pd_game.seeds import derive_seed
+from pd_game.validation import validated
 from pdlab.studies.plan.settings import LabSession
 
 
@@ -22,6 +25,8 @@ class Sequences:
     seed: int
     treatments: list[str]
     lengths: list[list[int]]
+    shared: bool
+    """Whether the lengths were drawn here so that treatments share them."""
     keys: dict[str, Any]
 
     @property
@@ -36,17 +41,31 @@ def sequences(session: LabSession, number: int) -> Sequences:
     designs = [setup.designs[group.treatment] for group in setup.groups]
     fresh = number > 1 and not session.lengths_are_set
     seed = derive_seed(setup.seed, "lab session", number) % 10**9 if fresh else setup.seed
-    # A config with a known length in any treatment takes no lists; there the seed alone decides.
-    listed = not any(design.rules.known_length for design in designs)
-    lengths, taken = [], Counter[int]()
-    for place, (group, design) in enumerate(zip(setup.groups, designs, strict=True), 1):
-        taken[group.treatment] += 1
-        if session.lengths_are_set or design.rules.known_length:
-            lengths.append(group.lengths)
-        else:
-            shared = taken[group.treatment] if listed else place
-            lengths.append(draw_lengths(design.delta, seed, shared, design.supergames))
+    lengths = [group.lengths for group in setup.groups]
+    if not session.lengths_are_set:
+        names = [design.name for design in designs]
+        lengths = _draw(designs, seed, [names[:n].count(name) for n, name in enumerate(names, 1)])
     keys = session.changes | {"seed": str(seed)}
-    if listed:
+    if listed := _can_be_listed(setup.designs, lengths):
         keys["lengths"] = format_lengths(lengths)
-    return Sequences(number, session.name, seed, [d.name for d in designs], lengths, keys)
+    elif not session.lengths_are_set:
+        lengths = _draw(designs, seed, range(1, len(designs) + 1))
+    shared = not session.lengths_are_set and (listed or len(setup.designs) == 1)
+    return Sequences(number, session.name, seed, [d.name for d in designs], lengths, shared, keys)
+
+
+def _draw(designs: list[Design], seed: int, groups: Iterable[int]) -> list[list[int]]:
+    return [
+        [design.length(seed, group, number) for number in range(1, design.supergames + 1)]
+        for design, group in zip(designs, groups, strict=True)
+    ]
+
+
+def _can_be_listed(designs: list[Design], lengths: list[list[int]]) -> bool:
+    """A config takes no lists beside a known length, nor very long ones. Then the seed decides."""
+    try:
+        for design in designs:
+            validated(Design, design.model_dump() | {"lengths": format_lengths(lengths)}, "")
+    except PdlabError:
+        return False
+    return max(map(max, lengths)) <= MOST_ROUNDS

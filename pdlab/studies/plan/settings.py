@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from pd_game.errors import PdlabError, check_range, pick
+from pd_game.game import Game
 from pd_game.lab.design import DEFAULTS, MOST_SUBJECTS, Design
 from pd_game.lab.setup import Setup, read_designs, read_setup
 from pdlab.lab.folder import session_config
 
-Config = str | Mapping[str, Any] | None
+Config = str | Mapping[str, Any] | Game | None
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ def lab_sessions_of(
     """The lab session and, with `versus`, a second kind; and what was assumed for them."""
     if folder is not None and not isinstance(config, str):
         raise PdlabError("A lab folder is read only for a session config. Give the config's name.")
+    if isinstance(config, Game):
+        config, keys = None, {**asdict(config), **keys}
     base = session_config(config, folder) if isinstance(config, str) else dict(config or {})
     base.setdefault("name", "of the plan")
     changes, notes = dict(keys), []

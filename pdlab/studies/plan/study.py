@@ -1,6 +1,7 @@
 """Plan an experiment by simulating it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -59,7 +60,7 @@ def plan(
     """Simulate a design by the lab's rules, to see what it will cost and what it can show.
 
     Args:
-        config: A session config, or its name. Without one, the lab's defaults.
+        config: A session config, its name, or a `Game` with the lab's defaults.
         subjects: The subjects in one lab session.
         lab_sessions: How many such lab sessions there will be.
         versus: Config keys that make a second treatment, with lab sessions of its own.
@@ -96,10 +97,11 @@ def plan(
     populations = _populations(sessions, given, _piloted(pilot, window, candidates), candidates)
     if tremble is not None:
         populations = {name: replace(one, tremble=tremble) for name, one in populations.items()}
-    planned = [treatments_of(one, populations, correlation, choice_seconds) for one in sessions]
+    with chdir(folder or Path.cwd()):  # A config names its bots' files from the lab folder.
+        planned = [treatments_of(s, populations, correlation, choice_seconds) for s in sessions]
     treatments = [treatment for own in planned for treatment in own]
     for treatment in treatments:
-        recovery.check_sample(treatment, lab_sessions * treatment.groups)
+        treatment.check_size(lab_sessions)
     imagined = _imagined(treatments, effect)
 
     step = _steps(progress, 3 * len(treatments) + 2 * len(imagined) - 1)

@@ -14,10 +14,6 @@ from pd_game.strategies import Strategy
 from pdlab.studies.plan.populations import Population
 from pdlab.studies.plan.settings import LabSession
 
-MOST_CHOICES = 500_000
-"""The most choices that one matching group may be expected to make."""
-MOST_ROUNDS = 20_000
-
 _SLOW_BOT = 150
 """A move of a player that is no automaton costs about as much as this many of a subject."""
 _SUPERGAME = 30
@@ -52,21 +48,33 @@ class Treatment:
         return min(each * design.supergames, each + 60 * design.time_limit_minutes / seconds)
 
     @property
+    def bot_moves(self) -> float:
+        """Roughly a matching group's moves by bots that are no automata."""
+        slow = [bot for bot in self.bots if isinstance(bot, PlayerSource)]
+        share = self.design.computer_chance * len(slow) / max(1, len(self.bots))
+        return self.rounds * self.design.people * share
+
+    @property
     def work(self) -> float:
         """What simulating a matching group costs, in subjects' choices."""
-        slow = any(isinstance(bot, PlayerSource) for bot in self.bots)
-        each = 1 + self.design.computer_chance * (_SLOW_BOT if slow else 1)
         supergames = min(self.design.supergames, self.rounds)
-        return self.rounds * self.design.people * each + _SUPERGAME * supergames
-
-    def check_size(self) -> None:
         choices = self.rounds * self.design.people
-        if self.rounds > MOST_ROUNDS or choices > MOST_CHOICES:
-            raise PdlabError(
-                f"In {self.name} a subject would play about {self.rounds:,.0f} rounds, and a "
-                f"matching group make {choices:,.0f} choices. A plan takes at most "
-                f"{MOST_ROUNDS:,} and {MOST_CHOICES:,}. Set a time limit, or fewer supergames."
-            )
+        return choices + _SLOW_BOT * self.bot_moves + _SUPERGAME * supergames
+
+    def check_size(self, lab_sessions: int) -> None:
+        choices, groups = self.rounds * self.design.people, lab_sessions * self.groups
+        for what, expected, most in (
+            ("rounds for a subject", self.rounds, 10_000),
+            ("choices in a matching group", choices, 500_000),
+            ("choices in all", choices * groups, 2_000_000),
+            ("bots' moves in a matching group", self.bot_moves, 20_000),
+            ("bots' moves in all", self.bot_moves * groups, 200_000),
+        ):
+            if expected > most:
+                raise PdlabError(
+                    f"{self.name} would have about {expected:,.0f} {what}; a plan takes at most "
+                    f"{most:,}. Set a time limit, or plan for fewer supergames or subjects."
+                )
 
 
 def treatments_of(
@@ -88,7 +96,6 @@ def treatments_of(
             correlation=correlation,
             choice_seconds=choice_seconds,
         )
-        treatment.check_size()
         treatments.append(treatment)
     return treatments
 

@@ -1,0 +1,57 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from analysis.statistics.ranks import mann_whitney
+from pdlab.studies.plan.power import group_counts, power_curve, rejects
+from pdlab.studies.plan.simulation import simulate
+from tests.plan.support import treatment
+
+VALUES = [[9, 1], [1, 8, 1], [6, 3, 1], [1] * 20, [1] * 1000, [70] + [1] * 30]
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    size=st.sampled_from([1, 2, 3, 4, 5, 6, 8, 12, 20, 40]),
+    more=st.sampled_from([0, 0, 0, 1, 5]),
+    weights=st.sampled_from(VALUES),
+    seed=st.integers(0, 1000),
+)
+def test_the_verdict_is_that_of_the_reports_test(size, more, weights, seed):
+    random, own = np.random.default_rng(seed), np.array(weights) / sum(weights)
+    other = own * np.exp(np.linspace(0, 10 / (size + 3) ** 0.5, len(own)))
+    first = random.choice(len(own), (40, size), p=own)
+    second = random.choice(len(own), (40, size + more), p=other / other.sum())
+    expected = [mann_whitney(a, b).p <= 0.05 for a, b in zip(first, second, strict=True)]
+    assert rejects(first, second).tolist() == expected
+
+
+def test_equal_samples_are_never_rejected():
+    assert not rejects(np.ones((3, 8)), np.ones((3, 8))).any()
+
+
+def test_with_no_difference_the_test_keeps_its_level():
+    """Here the two treatments are simulated apart, with much variation between groups."""
+    first, second = (simulate(treatment(delta=0.5, correlation=0.3), 4000, seed) for seed in (1, 2))
+    curve = power_curve(first, second, [(3, 3), (4, 4), (6, 6), (10, 10)], 1)
+    rates = curve[["power", "false_alarms"]].to_numpy()
+    assert rates.max() < 0.05 + 3 * (0.05 * 0.95 / 2000) ** 0.5
+    assert 0.02 < rates.mean() < 0.05
+
+
+def test_power_matches_the_chance_of_no_overlap():
+    """Four against four reject only without overlap, which has a closed form."""
+    own = np.linspace(0, 1, 10_001)
+    first = SimpleNamespace(cooperation=own, first_round_cooperation=own)
+    second = SimpleNamespace(cooperation=own**0.25, first_round_cooperation=own + 1)
+    curve = power_curve(first, second, [(3, 3), (4, 4)], 1)
+    grid = np.linspace(0, 1, 100_001)
+    above = np.mean(4 * grid**3 * (1 - grid**4) ** 4) + np.mean(16 * grid**15 * (1 - grid) ** 4)
+    assert curve["power"].tolist() == pytest.approx([0, 1, 0, above], abs=0.035)
+
+
+def test_the_curve_holds_the_planned_size():
+    assert group_counts(7, (2, 1)) == [(2, 1), (3, 3), (4, 4), (5, 5), (6, 6), (7, 7)]
