@@ -1,5 +1,6 @@
 """Tables as text, CSV, LaTeX and HTML. Users' text stays text in each."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -7,14 +8,23 @@ from tabulate import tabulate
 
 from pd_game.table import TABLE_VERSION, spreadsheet_text
 
+_MATHS = {
+    **{"α": r"\alpha", "β": r"\beta", "γ": r"\gamma", "δ": r"\delta", "ν": r"\nu"},
+    **{"σ": r"\sigma", "χ": r"\chi", "²": "^2", "−": "-", "±": r"\pm", "≥": r"\geq"},
+    **{"≤": r"\leq", "×": r"\times", "→": r"\to", "|": "|", "†": r"\dagger"},
+}
+_LATEX_SYMBOLS = str.maketrans({"–": "--"} | {sign: f"${tex}$" for sign, tex in _MATHS.items()})
+
 
 def to_text(table: pd.DataFrame, digits: int = 3) -> str:
     return _render(table, "simple", digits)
 
 
 def to_latex(table: pd.DataFrame, digits: int = 3) -> str:
-    """A tabular for the booktabs package."""
-    return _render(table, "latex_booktabs", digits)
+    """A tabular for the booktabs package, which pdflatex accepts."""
+    latex = _render(table, "latex_booktabs", digits).translate(_LATEX_SYMBOLS)
+    # After the \\ that ends a row, LaTeX would take a leading [ or * for an option.
+    return re.sub(r"(?m)^( *)([\[*])", r"\1{}\2", latex)
 
 
 def to_html(table: pd.DataFrame, digits: int = 3) -> str:
@@ -39,7 +49,10 @@ def _render(table: pd.DataFrame, style: str, digits: int) -> str:
         return f"{value:z.{digits}f}" if isinstance(value, float) else str(value)
 
     rows = [[cell(value) for value in row] for row in table.itertuples(index=False)]
-    align = ["right" if pd.api.types.is_numeric_dtype(kind) else "left" for kind in table.dtypes]
+    align = [
+        "right" if all(re.match(r"[-−<(\[]*\d(?![a-zA-Z])|$", text) for text in column) else "left"
+        for column in zip(*rows, strict=True)
+    ]
     headers = [str(name) for name in table.columns]
     return str(
         tabulate(rows, headers, style, colalign=align if rows else None, disable_numparse=True)

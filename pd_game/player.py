@@ -65,5 +65,5 @@ class Player:
         self.choose()
 
     def details(self) -> Mapping[str, str]:
-        """This supergame's `policy`, `opening` or `cooperate_label`, for the decision table."""
+        """Values for this supergame's rows of the decision table, such as its `policy`."""
         return {}

@@ -9,8 +9,11 @@ COLUMNS = (
     *("action", "partner_action", "intended_action", "payoff", "delta", "R", "S", "T", "P"),
     *("player_type", "partner_type", "policy", "opening", "partner_policy", "partner_opening"),
     *("decided_by", "partner_decided_by", "response_ms", "paid", "after_end", "belief"),
-    *("cooperate_label", "first_label"),
+    *("cooperate_label", "first_label", "conversation"),
 )
+
+DETAILS = ("policy", "opening", "cooperate_label", "first_label", "conversation")
+"""The columns that a player's `details` can fill."""
 
 HUMAN = "human"
 """The `player_type` of a person."""

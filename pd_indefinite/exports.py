@@ -75,7 +75,7 @@ def custom_export_payments(players: Iterable[Player]) -> Table:
 
 
 def custom_export_transcripts(players: Iterable[Player]) -> Table:
-    """What language models were told and what they answered."""
+    """What language models were told and what they answered, and other bots' notes."""
     return _table(players, _TRANSCRIPT_COLUMNS, _transcript_rows)
 
 

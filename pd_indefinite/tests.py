@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from otree.api import Bot, Submission, SubmissionMustFail, expect
+from sqlalchemy.orm import object_session
 
 from pd_game.catalogue import strategy
 from pd_game.lab.design import Design
@@ -49,6 +50,8 @@ def call_live_method(method: Callable[[int, Any], Any], group: Group, **_: Any) 
         return dict(loop.run_until_complete(anext(method(number, message)))[number])
 
     flow = ledger_of(group.subsession).flow
+    transaction = object_session(group)
+    transaction.expire_on_commit = False  # Or most of the time goes on reloading players.
     playing = list(flow.lab.subjects)
     while playing:
         before = flow.lab.size
@@ -65,6 +68,7 @@ def call_live_method(method: Callable[[int, Any], Any], group: Group, **_: Any) 
             time.sleep(0.002)  # Bots are thinking.
     loop.run_until_complete(loop.shutdown_asyncgens())
     loop.close()
+    transaction.expire_on_commit = True
     _check(flow.lab, group.get_players())
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from pd_game.lab.earnings import is_paid
 from pd_game.lab.state import Choice, Lab, Place
 from pd_game.lab.view import actions_in_order
-from pd_game.table import COLUMNS, HUMAN
+from pd_game.table import COLUMNS, DETAILS, HUMAN
 
 DECISION_COLUMNS = (
     *COLUMNS,
@@ -93,7 +93,7 @@ def _supergame_columns(lab: Lab, place: Place) -> Row:
         **dict(zip("RSTP", map(_number, design.game.payoffs), strict=True)),
         "player_type": _player_type(lab, place),
         "partner_type": _player_type(lab, place.opposite),
-        **{key: own.get(key) for key in ("policy", "opening", "cooperate_label", "first_label")},
+        **{key: own.get(key) for key in DETAILS},
         "partner_policy": other.get("policy"),
         "partner_opening": other.get("opening"),
         "guessed_computer": subject.guesses.get(pair.supergame) if subject else None,

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+HOST ?= 127.0.0.1
+PORT ?= 8000
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: serve test lint pins
+
+serve: $(VENV)/installed
+	exec $(BIN)/pdlab serve --host $(HOST) --port $(PORT)
+
+test: $(VENV)/installed-dev
+	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Pins the dependencies of pyproject.toml for every platform and supported Python. Needs uv.
+pins:
+	uv pip compile --quiet pyproject.toml --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file requirements.txt
+	sed -i '1i # oTree-may-not-overwrite-this-file\n# The dependencies in pyproject.toml, pinned by: make pins' requirements.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13) and \
+		"pdlab needs Python 3.11 to 3.13. Name one like this: make serve PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
+	touch $@
+
+$(VENV)/installed-dev: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet -r requirements.txt -e ".[dev,dask]"
+	touch $@

@@ -1,0 +1,168 @@
+"""People who are slow or leave, and servers that restart."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pd_game import PdlabError
+from pd_game.lab.overview import group_status, subject_status
+from tests.lab.room import Room
+
+LONG = {"lengths": "9,9", "supergames": 2}
+
+
+def deciders(room, subject):
+    return [row["decided_by"] for row in room.rows(subject)]
+
+
+def test_deadlines_then_a_stand_in_then_a_return():
+    room = Room(round_seconds=10, missed_deadlines=2, **LONG)
+    room.choose(1, "B")
+    room.wait(9)
+    assert room.see(2)["seconds"] == 1
+    room.wait(1)
+    room.choose(1)
+    room.wait(10)
+    assert room.see(2)["phase"] == "away"
+    assert room.choose(1)["partner"]["stand_in"]
+    assert room.send(2, {"type": "back"})["seconds"] == 10
+    room.choose(1)
+    room.choose(2)
+    assert deciders(room, 2) == ["deadline", "deadline", "stand_in", "player"]
+    assert [row["action"] for row in room.rows(2)] == ["C", "D", "C", "C"]
+    assert [row["paid"] for row in room.rows(2)] == [True, True, False, True]
+    assert [r.get("other_by") for r in room.see(1)["history"]] == [*deciders(room, 2)[:3], None]
+
+
+def test_a_disconnected_subject_is_replaced_once_someone_has_waited():
+    room = Room(gone_seconds=30, **LONG)
+    room.connected.remove(2)
+    room.wait(100)
+    room.choose(1)
+    room.wait(29)
+    assert room.see(1)["phase"] == "chosen"
+    status = subject_status(room.flow, room.lab.subjects[2], room.now)
+    assert (status.is_missed, status.awaited) == (True, 129)
+    room.wait(1)
+    room.play([1])
+    assert room.see(1) == {"page": "questionnaire"}
+    assert set(deciders(room, 2)) == {"stand_in"}
+    assert group_status(room.lab.groups[0], room.now).cooperation == 1
+
+
+def test_an_outage_costs_nobody_their_turn():
+    room = Room(round_seconds=10, gone_seconds=5, **LONG)
+    room.choose(1)
+    room.restart(after=3600)
+    room.wait(9)
+    assert room.choose(2)["round"] == 2
+    assert deciders(room, 2) == ["player"]
+
+
+def test_nobody_is_replaced_while_the_whole_room_is_offline():
+    room = Room(gone_seconds=5, **LONG)
+    room.choose(1)
+    room.connected.clear()
+    room.wait(100)
+    room.connected.add(1)
+    room.wait(3)
+    assert room.choose(2)["round"] == 2
+
+
+def test_a_group_starts_without_those_who_decline_or_never_come():
+    room = Room(4, ready=False, longest_wait_minutes=1, **LONG)
+    room.status(2, stage="consent", out="declined")
+    room.status(3, stage="quiz")
+    room.arrive(1)
+    room.wait(59)
+    assert room.see(1)["phase"] == "lobby"
+    room.wait(1)
+    room.play([1], supergames=1)
+    room.arrive(3)
+    room.play([1, 3])
+    assert room.see(1) == room.see(3) == {"page": "questionnaire"}
+    assert "player" in deciders(room, 3)
+    assert [float(room.earned(n).amount) for n in (2, 4)] == [4, 0]
+
+
+def test_removing_and_letting_back_in():
+    room = Room(**LONG)
+    room.choose(1)
+    room.control("remove", 2)
+    assert (room.see(1)["round"], room.see(2)) == (2, {"page": "payment"})
+    room.control("restore", 2)
+    room.play()
+    assert deciders(room, 2) == ["stand_in"] + ["player"] * 17
+
+
+def test_groups_form_on_arrival_and_the_rest_are_sent_home():
+    room = Room(6, ready=False, grouping="arrival", matching_group_size=2, longest_wait_minutes=1)
+    room.arrive(1)
+    room.connected.remove(1)
+    room.wait(5)
+    for number in (5, 3, 6):
+        room.arrive(number)
+        room.wait(1)
+    assert [subject.number for subject in room.lab.groups[0].subjects] == [5, 3]
+    room.wait(60)
+    assert room.lab.subjects[6].out == "no_group"
+    assert room.earned(6).amount == 4
+
+
+acts = st.tuples(
+    st.sampled_from(
+        ["A", "B"] * 4
+        + ["continue"] * 3
+        + ["arrive", "leave", "back", "wait", "restart", "remove", "restore", "last", "start"]
+    ),
+    st.integers(1, 4),
+)
+designs = st.fixed_dictionaries(
+    {
+        "round_seconds": st.sampled_from([0, 4]),
+        "termination": st.sampled_from(["random", "block"]),
+        "payment": st.sampled_from(["all", "random"]),
+        "grouping": st.sampled_from(["seats", "arrival"]),
+        "opponent": st.sampled_from(["", "human; AllC"]),
+        "ready": st.booleans(),
+    }
+)
+
+
+@given(designs, st.lists(acts, max_size=80))
+def test_whatever_happens_the_log_replays_and_whoever_stays_finishes(design, script):
+    room = Room(4, lengths="2,1,3", supergames=3, longest_wait_minutes=0.1, **design)
+    for act, number in script:
+        if act in "AB":
+            room.choose(number, act)
+        elif act in ("continue", "back"):
+            room.press(number, act)
+        elif act == "arrive" and room.lab.subjects[number].stage == "absent":
+            room.arrive(number)
+        elif act == "leave":
+            room.connected.discard(number)
+        elif act == "wait":
+            room.wait(2 * number)
+        elif act == "restart":
+            rows, amounts = room.rows(), [room.earned(n) for n in range(1, 5)]
+            room.restart()
+            assert (room.rows(), [room.earned(n) for n in range(1, 5)]) == (rows, amounts)
+        elif act != "arrive":
+            try:
+                room.control(act, number if act in ("remove", "restore") else 0)
+            except PdlabError as error:
+                assert "No matching group" in str(error)
+    if room.lab.subjects[1].stage == "absent":
+        room.arrive(1)
+    room.connected.add(1)
+    for _ in range(200):
+        room.press(1, "back")
+        room.play([1])
+        room.wait(1)
+    assert room.see(1)["page"] in ("questionnaire", "payment")
+    rows = {(row["subject"], row["supergame"], row["round"]): row for row in room.rows()}
+    assert len(rows) == len(room.rows())
+    for row in rows.values():
+        assert (
+            rows[row["partner"], row["supergame"], row["round"]]["action"] == row["partner_action"]
+        )
+    assert room.earned(1).points == sum(row["payoff"] for row in room.rows(1) if row["paid"])

@@ -1,0 +1,115 @@
+"""Bots as partners in a lab session."""
+
+import time
+
+import pytest
+from scipy import stats
+
+from bots.background import BackgroundBots
+from pd_game.lab.overview import bot_failures
+from pd_game.lab.rounds import BotMove
+from tests.lab.room import Room
+from tests.llm.mock_server import MockServer
+
+
+def patient(bots):
+    def ask(lab, place):
+        while (move := bots(lab, place)) is None:
+            time.sleep(0.001)
+        return move
+
+    return ask
+
+
+def play(opponent, restarts, **config):
+    room = Room(1, ask_bot=patient(BackgroundBots()), opponent=opponent, supergames=3, **config)
+    for label in "ABBAABABBBAA":
+        room.choose(1, label)
+        room.press(1, "continue")
+        if restarts:
+            room.bots = patient(BackgroundBots())
+            room.restart()
+    assert bot_failures(room.lab) == []
+    return [row for row in room.rows() if row["player_type"] != "human"]
+
+
+@pytest.mark.parametrize("keep", [False, True])
+@pytest.mark.parametrize("opponent", ["Grim", "actr:modeler", "actr:self-payoff", "q"])
+def test_a_restart_does_not_change_a_bots_play(opponent, keep):
+    steady, restarted = (
+        [(r["action"], r["policy"], r["opening"]) for r in play(opponent, restarts, **config)]
+        for restarts in (False, True)
+        for config in [{"keep_bots": keep, "lengths": "4,3,5"}]
+    )
+    assert len(steady) == 12
+    assert steady == restarted
+
+
+@pytest.mark.parametrize(("keep", "policies"), [(False, 3), (True, 1)])
+def test_each_new_q_partner_is_a_new_draw(keep, policies):
+    rows = play("q", False, keep_bots=keep, lengths="4,3,5")
+    assert len({row["policy"] for row in rows}) == policies
+    assert all(row["policy"] and row["opening"] for row in rows)
+
+
+def test_a_restart_resumes_a_conversation_without_asking_again():
+    with MockServer() as server:
+        rows = play(server.player(control_questions="false"), True, lengths="4,3,5")
+    asked = [body for body in server.requests if len(str(body["messages"])) > 500]
+    assert "".join(row["action"] for row in rows) == "CCDD" + "CCD" + "CDDDC"
+    assert len(asked) == 12
+
+
+def test_a_stand_in_moves_for_a_bot_that_fails_or_is_late():
+    answers = iter([BotMove(None, failure="the server is down")])
+    room = Room(
+        1,
+        ask_bot=lambda lab, place: next(answers, None),
+        opponent="llm:x",
+        bot_deadline_seconds=20,
+        lengths="5",
+        supergames=1,
+    )
+    room.choose(1, "B")
+    room.choose(1)
+    room.wait(19)
+    assert room.see(1)["phase"] == "chosen"
+    room.wait(1)
+    assert [(r["other"], r["other_by"]) for r in room.see(1)["history"]] == [
+        ("A", "stand_in"),
+        ("B", "stand_in"),
+    ]
+    assert {row["partner_decided_by"] for row in room.rows(1)} == {"stand_in"}
+    late, down = bot_failures(room.lab)
+    assert late.endswith("round 2: no answer within 20 s")
+    assert down.endswith("round 1: the server is down")
+
+
+def test_opponents_in_turn_are_named():
+    room = Room(2, opponent="TFT; human; q", supergames=4, lengths="1,1,1,1")
+    told = []
+    for supergame in range(1, 5):
+        room.play(supergames=supergame)
+        told.append(room.see(1)["partner"]["who"])
+    assert [row["partner_type"] for row in room.rows(1)] == ["TFT", "human", "q", "TFT"]
+    for text, words in zip(told, ["fixed rule", "participant", "learned", "fixed"], strict=True):
+        assert words in text
+
+
+@pytest.mark.parametrize(
+    ("subjects", "config", "chance"),
+    [
+        (6, {"matching_group_size": 10, "bots": "TFT, Grim", "bot_share": 0.4}, 4 / 9),
+        (2, {"opponent": "human; TFT; human; human"}, 1 / 4),
+    ],
+)
+def test_the_stated_chance_of_a_computer_is_the_real_one(subjects, config, chance):
+    met = 0
+    for seed in range(400):
+        room = Room(subjects, seed=seed, partner_info="chance", guess_partner=True, **config)
+        met += room.lab.subjects[1].places[0].opposite.member.is_bot
+        assert room.see(1)["partner"] == {"notice": "first_partner", "who": "", "stand_in": False}
+    assert room.lab.designs[0].computer_chance == pytest.approx(chance)
+    assert stats.binomtest(met, 400, chance).pvalue > 1e-3
+    room.play()
+    assert {row["guessed_computer"] for row in room.rows(1)} == {True}

@@ -1,0 +1,156 @@
+"""Session configs, and what subjects are told about them."""
+
+import re
+from string import Template
+
+import pytest
+
+from pd_game import PdlabError, PdlabWarning
+from pd_game.lab.design import DEFAULTS, Design
+from pd_game.lab.instructions import instructions
+from pd_game.lab.presets import presets
+from pd_game.lab.quiz import questions
+from pd_game.lab.setup import read_setup
+from pd_game.lab.wording import Wording, read_texts, shipped
+from tests.support import ROOT, SAMPLES, pdlab
+
+
+@pytest.mark.parametrize(
+    ("config", "subjects", "cause"),
+    [
+        ({"delta": 1}, 10, "below 1"),
+        ({"delta": "0,9"}, 10, "delta is '0,9'"),
+        ({"reward": 60}, 10, "T > R > P > S"),
+        ({}, 25, "Use 20 or 30 subjects"),
+        ({}, 4, "Use 10 subjects"),
+        ({}, 5000, "from 1 to 1,000"),
+        ({"matching_group_size": 5}, 10, "can't be split into pairs"),
+        ({"detla": 0.5}, 10, 'Unknown key "detla". Did you mean delta.*Valid choices: delta'),
+        ({"matching": "strangers"}, 10, "'random', 'perfect_stranger' or 'fixed'"),
+        ({"matching": "Perfect stranger"}, 10, "at most 9 supergames"),
+        ({"seed": "1.5"}, 10, "whole number"),
+        ({"lengths": "3,4"}, 10, "set supergames to 2"),
+        ({"lengths": "3,4", "supergames": 2}, 20, "2 matching groups"),
+        ({"bots": "TFT", "bot_share": 0.25}, 10, "2.5 bots"),
+        ({"bots": "TFT"}, 10, "go together"),
+        ({"opponent": "TFT", "partner_info": "chance"}, 10, "both people and bots"),
+        ({"guess_partner": True}, 10, "answer is known"),
+        ({"block_length": 5}, 10, "no effect"),
+        ({"stand_in": "q"}, 10, "Unknown strategy"),
+        ({"defect_label": "a"}, 10, "must differ"),
+        ({"completion_link": "javascript:alert(1)"}, 10, "https://"),
+        ({"treatments": "a: delta=0.5 | b: detla=0.9"}, 20, "treatment b: Unknown key"),
+        ({"treatments": "delta=0.5 | delta=0.9"}, 20, "Write treatments as"),
+        ({"treatments": "a: delta=0.5 | b: seed=1"}, 20, "whole lab session"),
+        ({"treatments": "a: delta=0.5 | b: delta=0.9"}, 10, "too few"),
+        ({"texts_file": "nowhere.toml"}, 10, "Can't read"),
+    ],
+)
+def test_a_wrong_config_is_refused_with_the_cause(config, subjects, cause):
+    with pytest.raises(PdlabError, match=cause):
+        read_setup(config, subjects)
+
+
+def test_seeds_are_fresh_unless_given_and_lists_are_doubted():
+    assert read_setup({}, 10).seed != read_setup({}, 10).seed
+    low, high = (read_setup({"seed": 5, "reward": r}, 20).groups for r in (32, 48))
+    assert low == high
+    with pytest.warns(PdlabWarning, match="List 2 of lengths is implausible"):
+        groups = read_setup({"lengths": [[9, 4, 20], [1, 1, 1]], "supergames": 3}, 20).groups
+    assert [group.lengths for group in groups] == [[9, 4, 20], [1, 1, 1]]
+
+
+def test_the_presets():
+    designs = {p["name"]: read_setup(p, 20) for p in presets()}
+    assert len(designs) == 18
+    assert len(designs["kasberger_d95_r32"].groups) == 2
+    (group,) = designs["df2011_d75_r48"].groups
+    assert (len(group.subjects), len(group.lengths)) == (20, 80)
+
+
+def told(**keys):
+    return re.sub("<[^>]+>", " ", instructions(Wording(Design(**keys)), ("C", "D")))
+
+
+@pytest.mark.parametrize(
+    ("keys", "said", "unsaid"),
+    [
+        ({}, ["90%", "10%", "at most 15", "120 minutes", "another participant", "0.30"], ["block"]),
+        ({"delta": 0.875, "reward": 32.5}, ["87.5%", "12.5%", "You: 32.5"], ["90%"]),
+        ({"opponent": "tft"}, ["not a person", "fixed rule"], ["another participant", "pairs"]),
+        ({"opponent": "llm:a:b?x=1"}, ["language model", "no answer in time"], []),
+        ({"opponent": "axelrod:Random"}, ["It is a computer program."], []),
+        ({"termination": "fixed"}, ["exactly 10 rounds"], ["chance"]),
+        ({"termination": "block"}, ["blocks of 4", "90%"], []),
+        ({"noise": 0.125}, ["12.5%", "opposite option"], []),
+        ({"time_limit_minutes": 0}, ["You play 15 matches"], ["minutes"]),
+        ({"payment": "random", "round_up_to": 0.5}, ["that match only", "0.50"], ["all matches"]),
+        ({"round_seconds": 30, "belief_prize": 8}, ["30 seconds", "8 points"], []),
+        (
+            {"bots": "TFT", "bot_share": 0.4, "partner_info": "chance"},
+            ["6 participants", "4 computer programs", "about 44%"],
+            ["you are told which"],
+        ),
+        ({"language": "de", "delta": 0.875}, ["87,5", "0,30"], [" the "]),
+    ],
+)
+def test_instructions_follow_the_design(keys, said, unsaid):
+    text = told(**keys)
+    assert [words for words in said if words not in text] == []
+    assert [words for words in [*unsaid, "$"] if words in text] == []
+
+
+def test_the_quiz_follows_the_design():
+    design = Design(delta=0.75, reward=48, noise=0.1, matching="fixed", payment="random")
+    asked = list(questions(Wording(design), ("C", "D")))
+    assert {q.name: q.right for q in asked} == {
+        **{"points_alike": "48", "points_own": "12", "points_other": "50", "continue": "0.75"},
+        **{"who": "people", "matching": "fixed", "noise": "no", "payment": "random"},
+    }
+    assert all(q.right in q.options for q in asked)
+
+
+def test_both_languages_say_the_same_in_neutral_words():
+    english, german = shipped("en"), shipped("de")
+    assert list(english) == list(german)
+    for key, text in english.items():
+        assert set(Template(text).get_identifiers()) == set(Template(german[key]).get_identifiers())
+        assert not re.search("[ck]ooper|defe[ck]t|prisoner|gefangen", text + german[key], re.I)
+
+
+def test_own_texts_version_1_stay_text():
+    say = Wording(Design(cooperate_label="<b>"), read_texts(SAMPLES / "texts-v1.toml"))
+    assert say("consent") == "Study 17 pays 4.00\N{NO-BREAK SPACE}EUR, or $5."
+    page = instructions(say, ("C", "D"))
+    assert "&lt;i&gt;Choices" in page
+    assert "<b>" not in page
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('consnet = "x"', "Did you mean consent"),
+        ('consent = "$fees"', "Did you mean fee"),
+        ('consent = "5 $"', "dollar sign"),
+        ("consent = Hello", "line 1"),
+        ("version = 2", "newer"),
+    ],
+)
+def test_wrong_texts_name_the_cause(tmp_path, text, cause):
+    (tmp_path / "texts.toml").write_text(text)
+    with pytest.raises(PdlabError, match=cause):
+        read_texts(tmp_path / "texts.toml")
+
+
+def test_texts_and_instructions_from_the_command_line(tmp_path):
+    pdlab("texts", "--language", "DE", cwd=tmp_path)
+    assert read_texts(tmp_path / "texts.toml") == shipped("de")
+    assert "exists already" in pdlab("texts", cwd=tmp_path, ok=False).stderr
+    pdlab("instructions", "--config", "pd_treatments", cwd=tmp_path)
+    page = (tmp_path / "instructions.html").read_text("utf-8")
+    assert re.findall(r"chance of (\d+)% there is", page) == ["50", "90"]
+
+
+def test_every_key_is_in_the_reference():
+    reference = (ROOT / "docs" / "reference" / "config.md").read_text("utf-8")
+    assert [key for key in DEFAULTS if f"`{key}`" not in reference] == []
