@@ -2,7 +2,8 @@
 
 oTree's own live socket makes six queries a message, answers before it commits, and can't say who
 is connected or speak unasked. This one takes the same lock and gives the same answers as
-`Play.live_method`.
+`Play.live_method`. Messages that arrive together share a commit, so a busy server or a slow disk
+makes the batches larger, not the queue longer.
 """
 
 import asyncio
@@ -10,8 +11,9 @@ import json
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from otree.channels.routing import websocket_routes
@@ -29,17 +31,20 @@ from pd_game.lab.flow import Flow
 from pd_game.lab.view import view
 from pd_indefinite.ledger import Ledger, ledger_of
 from pd_indefinite.models import Player
+from pd_indefinite.server.requests import arrivals
 
 MOST_CHARACTERS = 2000
 MOST_SOCKETS = 10
 _MESSAGE_GAP = 0.02
 _TICK = 0.2
+_PAUSE = 1.0
 _OUTAGE = 5.0
 _TRY_AGAIN, _REFUSED = 1013, 1008
 
+_Messages = list[tuple[int, Any]]
+
 _log = logging.getLogger("pdlab")
-_sockets: dict[Ledger, dict[int, list["SubjectSocket"]]] = defaultdict(lambda: defaultdict(list))
-_clocks: dict[Ledger, "asyncio.Task[None]"] = {}
+_exchanges: dict[Ledger, "_Exchange"] = {}
 
 
 def socket_path(participant_code: str) -> str:
@@ -49,33 +54,29 @@ def socket_path(participant_code: str) -> str:
 class SubjectSocket(WebSocketEndpoint):
     """Each message is answered with the subject's whole view, and so is each change to it."""
 
-    ledger: Ledger | None = None
+    _exchange: "_Exchange | None" = None
 
     async def on_connect(self, websocket: WebSocket) -> None:
         self.websocket = websocket
-        self._next_view: dict[str, Any] | None = None
+        self._next_view: str | None = None
         self._sender: asyncio.Task[None] | None = None
         await websocket.accept()
         try:
-            async with lock2:
+            async with arrivals, lock2:
+                await asyncio.sleep(0)  # Other new sockets now find the way barred, and queue.
                 with session_scope():
-                    self._identify(websocket.path_params["code"])
+                    found = _identify(websocket.path_params["code"])
         except SQLAlchemyError:
             return await websocket.close(_TRY_AGAIN)
-        if self.ledger is None:
+        if found is None:
             return await websocket.close(_REFUSED)
-        own = _sockets[self.ledger][self.number]
+        ledger, self._number = found
+        self._exchange = _exchanges[ledger] = _exchanges.get(ledger) or _Exchange(ledger)
+        own = self._exchange.sockets[self._number]
         own.append(self)
-        if self.ledger not in _clocks:
-            _clocks[self.ledger] = asyncio.create_task(_run_clock(self.ledger))
         if len(own) > MOST_SOCKETS:
             await own.pop(0).websocket.close(_REFUSED)
         return None
-
-    def _identify(self, code: str) -> None:
-        found = Player.objects_filter().join(Participant).filter(Participant.code == code)
-        if code.isalnum() and (player := found.first()):
-            self.ledger, self.number = ledger_of(player.subsession), player.id_in_group
 
     async def decode(self, websocket: WebSocket, message: Any) -> Any:
         text = message.get("text") or ""
@@ -83,21 +84,15 @@ class SubjectSocket(WebSocketEndpoint):
             return json.loads(text) if len(text) <= MOST_CHARACTERS else None
 
     async def on_receive(self, websocket: WebSocket, data: Any) -> None:
-        def act(flow: Flow, now: float) -> None:
-            subject = flow.lab.subjects[self.number]
-            receive(flow, subject, data, now)
-            flow.lab.touched.add(subject)
-
-        if self.ledger:
-            wants_earlier = isinstance(data, dict) and data.get("type") == "earlier"
-            await _change(self.ledger, act, earlier_for=self.number if wants_earlier else None)
+        if self._exchange:
+            self._exchange.post(self._number, data)
         await asyncio.sleep(_MESSAGE_GAP)
 
     async def on_disconnect(self, websocket: WebSocket, close_code: int) -> None:
-        if self.ledger in _sockets and self in _sockets[self.ledger][self.number]:
-            _sockets[self.ledger][self.number].remove(self)
+        if self._exchange and self in (own := self._exchange.sockets[self._number]):
+            own.remove(self)
 
-    def show(self, shown: dict[str, Any]) -> None:
+    def show(self, shown: str) -> None:
         """Send without waiting. A browser that falls behind gets only the latest view."""
         self._next_view = shown
         if self._sender is None or self._sender.done():
@@ -107,55 +102,102 @@ class SubjectSocket(WebSocketEndpoint):
         with suppress(ConnectionClosed, RuntimeError):  # Starlette's word for a closed socket.
             while shown := self._next_view:
                 self._next_view = None
-                await self.websocket.send_text(json.dumps(shown, separators=(",", ":")))
+                await self.websocket.send_text(shown)
 
 
-async def _change(
-    ledger: Ledger, act: Callable[[Flow, float], None], earlier_for: int | None = None
-) -> bool:
-    """Act, commit, and then tell those concerned. On a failure, pages send their message again."""
-    async with lock2:
-        now = time.time()
+def _identify(code: str) -> tuple[Ledger, int] | None:
+    found = Player.objects_filter().join(Participant).filter(Participant.code == code)
+    if code.isalnum() and (player := found.first()):
+        return ledger_of(player.subsession), player.id_in_group
+    return None
+
+
+class _Exchange:
+    """While anyone is connected to a lab session, takes its messages and runs its clock."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self.sockets: dict[int, list[SubjectSocket]] = defaultdict(list)
+        self._ledger = ledger
+        self._inbox: _Messages = []
+        self._has_work = asyncio.Event()
+        self._ticked = time.time()
+        self._task = asyncio.create_task(self._run())
+
+    def post(self, subject: int, message: Any) -> None:
+        self._inbox.append((subject, message))
+        self._has_work.set()
+
+    async def _run(self) -> None:
+        loop, next_tick = asyncio.get_running_loop(), 0.0
         try:
-            with session_scope(), ledger.change() as flow:
-                act(flow, now)
-        except (SQLAlchemyError, LookupError) as error:
-            _log.error("Play is paused: %s", str(error).partition("\n")[0])
-            return False
-        for subject in flow.lab.touched:
-            if sockets := _sockets.get(ledger, {}).get(subject.number):
-                shown = view(flow, subject, now, earlier=subject.number == earlier_for)
-                for socket in sockets:
-                    socket.show(shown)
-        flow.lab.touched.clear()
-    return True
+            while self._inbox or any(self.sockets.values()):
+                async with lock2:
+                    messages, self._inbox = self._inbox, []
+                    self._has_work.clear()
+                    worked = not messages or self._answer(messages)
+                    if worked and loop.time() >= next_tick:
+                        worked = self._keep_time()
+                        next_tick = loop.time() + _TICK
+                if not worked:
+                    await asyncio.sleep(_PAUSE)
+                alarm = loop.call_at(next_tick, self._has_work.set)
+                await self._has_work.wait()
+                alarm.cancel()
+        finally:
+            del _exchanges[self._ledger]
 
+    def _answer(self, messages: _Messages) -> bool:
+        earlier = [n for n, m in messages if isinstance(m, dict) and m.get("type") == "earlier"]
+        try:
+            return self._change(partial(_receive_all, messages), earlier)
+        except Exception:
+            if len(messages) > 1:  # The fault of one message must not cost the others theirs.
+                return all(self._answer([message]) for message in messages)
+            _log.exception("A message of subject %d failed", messages[0][0])
+            return True
 
-async def _run_clock(ledger: Ledger) -> None:
-    """While anyone is connected: collect bots' moves, enforce deadlines, and start groups."""
-    last = time.time()
+    def _keep_time(self) -> bool:
+        try:
+            return self._change(self._tick)
+        except Exception:
+            _log.exception("The lab session's clock failed, and tries again")
+            return True
 
-    def tick(flow: Flow, now: float) -> None:
-        nonlocal last
-        if now - last > _OUTAGE:
+    def _tick(self, flow: Flow, now: float) -> None:
+        """Collect bots' moves, enforce deadlines, and start groups."""
+        if now - self._ticked > _OUTAGE:
             flow.presence.resumed = now
             flow.lab.touched.update(flow.lab.subjects.values())
-        last = now
-        for number, sockets in _sockets[ledger].items():
+        self._ticked = now
+        for number, sockets in self.sockets.items():
             if sockets:
                 flow.presence.hear(number, now)
         flow.advance(now)
 
-    try:
-        while any(_sockets[ledger].values()):
-            try:
-                worked = await _change(ledger, tick)
-            except Exception:
-                _log.exception("The lab session's clock failed, and tries again")
-                worked = False
-            await asyncio.sleep(_TICK if worked else 1.0)
-    finally:
-        del _clocks[ledger], _sockets[ledger]
+    def _change(self, act: Callable[[Flow, float], None], earlier: Collection[int] = ()) -> bool:
+        """Act, commit, and then tell those concerned. On a failure, pages send again."""
+        now = time.time()
+        try:
+            with session_scope(), self._ledger.change() as flow:
+                act(flow, now)
+        except (SQLAlchemyError, LookupError) as error:
+            _log.error("Play is paused: %s", str(error).partition("\n")[0])
+            return False
+        touched, flow.lab.touched = flow.lab.touched, set()
+        for subject in touched:
+            if sockets := self.sockets.get(subject.number):
+                shown = view(flow, subject, now, earlier=subject.number in earlier)
+                text = json.dumps(shown, separators=(",", ":"))
+                for socket in sockets:
+                    socket.show(text)
+        return True
+
+
+def _receive_all(messages: _Messages, flow: Flow, now: float) -> None:
+    for number, message in messages:
+        subject = flow.lab.subjects[number]
+        receive(flow, subject, message, now)
+        flow.lab.touched.add(subject)
 
 
 def install() -> None:

@@ -20,12 +20,18 @@ from sqlalchemy.pool import QueuePool
 
 
 def _engine(address: str) -> Engine:
+    """A request never waits for a free connection, since it would do so in the event loop."""
     url = make_url(address)
     if url.get_backend_name() != "sqlite":
-        return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5})
+        return create_engine(
+            url, max_overflow=-1, pool_pre_ping=True, connect_args={"connect_timeout": 5}
+        )
     Path(url.database).parent.mkdir(parents=True, exist_ok=True)
     engine = create_engine(
-        url, poolclass=QueuePool, connect_args={"check_same_thread": False, "timeout": 30}
+        url,
+        poolclass=QueuePool,
+        max_overflow=-1,
+        connect_args={"check_same_thread": False, "timeout": 30},
     )
 
     @event.listens_for(engine, "connect")

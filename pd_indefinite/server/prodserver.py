@@ -11,37 +11,8 @@ import uvicorn
 from filelock import FileLock, Timeout
 from otree import common, database, settings
 from otree.cli.prodserver1of2 import Command
-from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MOST_BYTES = 1_000_000
-
-
-class _WholeRequests:
-    """oTree reads a form while it holds the global lock, so one stalled browser would stop all."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self.app(scope, receive, send)
-        body, more = bytearray(), True
-        while more:
-            message = await receive()
-            if message["type"] == "http.disconnect":
-                return None
-            body += message.get("body", b"")
-            more = message.get("more_body", False)
-            if len(body) > MOST_BYTES:
-                refusal = PlainTextResponse(f"A request can have {MOST_BYTES:,} bytes.", 413)
-                return await refusal(scope, receive, send)
-        unread = [{"type": "http.request", "body": bytes(body)}]
-
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
-
-        return await self.app(scope, replay, send)
+from pd_indefinite.server import requests
 
 
 def _address(given: str | None) -> tuple[str, int]:
@@ -102,11 +73,12 @@ def _serve(command: Command, *, addrport: str | None = None, **_: Any) -> None:
         subprocess.Popen([sys.executable, "-c", start, "timeoutsubprocess", str(port)])
     from otree.asgi import app
 
+    requests.install()
     gc.freeze()
     sys.setswitchinterval(0.001)  # A bot's thread then delays a reply by less.
     _announce(host, port)
     uvicorn.run(
-        _WholeRequests(app),
+        requests.Orderly(app),
         host=host,
         port=port,
         log_level="warning",
@@ -114,6 +86,8 @@ def _serve(command: Command, *, addrport: str | None = None, **_: Any) -> None:
         workers=1,
         ws="websockets",
     )
+    database.db.close()
+    database.engine.dispose()  # SQLite then gathers all data in its one file.
 
 
 def install() -> None:

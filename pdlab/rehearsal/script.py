@@ -36,6 +36,10 @@ class Script:
     def strategy(self, subject: int) -> str:
         return STRATEGIES[(subject - 1) % len(STRATEGIES)]
 
+    def think_in(self, round_number: int) -> tuple[float, float]:
+        """The least and most seconds before a step; the round is 0 on the other pages."""
+        return self.think
+
     def action(self, subject: int, supergame: int, outcomes: list[str]) -> Action:
         """The same seed gives the same play, whatever the timing and the faults."""
         action = strategy(self.strategy(subject)).after(outcomes).action or "C"
@@ -83,11 +87,11 @@ def write_script(
 
 
 def _everywhere(changes: dict[str, Any], keys: Mapping[str, Any]) -> dict[str, Any]:
-    """The changes, made also in each treatment that has a value of its own."""
-    treatments = str((dict(keys) | changes).get("treatments", ""))
+    """The changes, made also in each of the config's treatments that has a value of its own."""
+    treatments = str(keys.get("treatments", ""))
     for key, value in changes.items():
         treatments = re.sub(rf"\b{key}\s*=\s*[\d.]+", f"{key}={value}", treatments)
-    return changes | {"treatments": treatments}
+    return {"treatments": treatments} | changes
 
 
 def _leaves_some_over(setup: Setup) -> bool:

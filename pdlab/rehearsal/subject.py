@@ -83,7 +83,7 @@ class Subject:
         if page.choices != [self._say.design.label(action) for action in self._order]:
             self._stage.errors.append(f"The decision page has the buttons {page.choices}.")
         while (view := await connection.until(_asks_for_something))["page"] == "play":
-            await self._think()
+            await self._think(view["round"])
             if step(connection.view) == step(view):
                 await self._press(connection, view)
                 self._stage.moved = time.monotonic()
@@ -135,8 +135,8 @@ class Subject:
             connection.drop()
         return dropped
 
-    async def _think(self) -> None:
-        await asyncio.sleep(random.uniform(*self._script.think))
+    async def _think(self, round_number: int = 0) -> None:
+        await asyncio.sleep(random.uniform(*self._script.think_in(round_number)))
 
     async def _load(self, url: str, form: dict[str, str] | None = None) -> Page:
         """Load a page or submit its form, and reload for as long as that fails."""
