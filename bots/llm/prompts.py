@@ -19,6 +19,7 @@ from pd_game.player import Rules
 BUILT_IN = Path(__file__).with_name("templates")
 MOST_BYTES = 200_000
 
+_ESSENTIAL = ("instructions", "control", "wrong", "decision", "result", "unusable")
 _OF_THE_RULES = (
     *("first", "second", "first_first", "first_second", "second_first", "second_second"),
     *("delta_percent", "noise_percent", "known_length", "block_length", "persona"),
@@ -75,6 +76,8 @@ class Templates:
             if name not in texts:
                 raise unknown("template", path.name, sorted(f"{known}.txt" for known in texts))
             texts[name] = _read(path)
+            if not texts[name] and name in _ESSENTIAL:
+                raise PdlabError(f"{path} is empty. Delete it to use the built-in template.")
             _check_placeholders(path, texts[name], _FURTHER_PLACEHOLDERS.get(name, ()))
         if persona and not any(
             "persona" in Template(text).get_identifiers() for text in texts.values()
@@ -143,7 +146,7 @@ def write_prompts(folder: str | Path) -> list[Path]:
 def _question(template: str, line: str) -> tuple[str, float]:
     if found := re.fullmatch(r"(.*\S)\s*=\s*(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)\s*", line):
         return found[1], float(found[2])
-    raise PdlabError(f'{template}.txt: "{line[:80]}" must have the form "question = number".')
+    raise PdlabError(f'{template}.txt: "{line[:300]}" must have the form "question = number".')
 
 
 def _read(path: Path) -> str:

@@ -115,8 +115,10 @@ def transcripts(
 
 
 def _numbers(flag: str, text: str | None) -> list[float] | None:
+    if text is None:
+        return None
     try:
-        return None if text is None else [float(part) for part in text.split(",")]
+        return [float(part) for part in text.split(",")]
     except ValueError:
         raise PdlabError(
             f'{flag} is "{text[:60]}"; expected numbers with commas between them.'

@@ -245,6 +245,7 @@ def test_copied_templates_are_the_same_and_are_not_overwritten(tmp_path):
     ("file", "content", "message"),
     [
         ("decison.txt", b"", "Did you mean decision.txt"),
+        ("instructions.txt", b"\r\n", "is empty"),
         ("decision.txt", b"$rond", "Did you mean round"),
         ("instructions.txt", b"$round", 'placeholder "round"'),
         ("decision.txt", b"You get $5", "dollar sign"),
