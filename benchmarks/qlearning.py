@@ -2,8 +2,12 @@
 
 The plain loop is the tests' oracle. It trains one run at a time on the same random draws, and
 stops by the same rule: once its last deviation has passed and its Q-values are at rest.
+
+That rule needs the late deviations to be drawn directly. For comparison, "coins" is the same loop
+tossing a coin in every round until the chance of any further exploration is below one in a million.
 """
 
+import math
 import time
 
 import numpy as np
@@ -16,27 +20,31 @@ from pdlab.studies.qlearning.training import train
 from tests.qlearning.oracle import oracle
 
 SEED = 1
+NEGLIGIBLE = 1e-6
 
 
 def compare(memory: int, nu: float) -> str:
-    """CPU time over the paper's twelve games. The two take turns, so a busy machine slows both."""
-    plain_runs, fast_runs = range(1, 1 + max(8, int(10_000 / nu / 4**memory))), range(1, 257)
-    plain = fast = rounds = 0.0
+    """CPU time over the paper's twelve games. The three take turns, so a busy machine slows all."""
+    few, many = range(1, 1 + max(6, int(6_000 / nu / 4**memory))), range(1, 257)
+    seconds, rounds = np.zeros(3), 0
     for game in GAMES:
         cell = Cell.of(game, memory, nu=nu)
-        start = time.process_time()
-        expected = [oracle(cell, run, SEED, PAPER_WINDOW, stop_at_rest=True) for run in plain_runs]
-        middle = time.process_time()
-        runs = train_runs(cell, fast_runs, SEED, Stopping())
-        fast += time.process_time() - middle
-        plain += middle - start
+        horizon = math.ceil(math.log(2 / (NEGLIGIBLE * cell.beta)) / cell.beta)
+        clock = [time.process_time()]
+        runs = train_runs(cell, many, SEED, Stopping())
+        clock.append(time.process_time())
+        expected = [oracle(cell, run, SEED, PAPER_WINDOW, stop_at_rest=True) for run in few]
+        clock.append(time.process_time())
+        for run in few:
+            oracle(cell, run, SEED, PAPER_WINDOW, stop_at_rest=True, coins=horizon)
+        seconds += np.diff([*clock, time.process_time()])
         rounds += sum(run[-1] for run in expected)
-        if not np.array_equal(runs.q[: len(expected)], [run[0] for run in expected]):
+        if not np.array_equal(runs.q[: len(few)], [run[0] for run in expected]):
             raise SystemExit(f"The fast trainer and the plain loop disagree on {cell.label}.")
-    plain_rate, fast_rate = len(GAMES) * len(plain_runs) / plain, len(GAMES) * len(fast_runs) / fast
+    fast, plain, coins = len(GAMES) * np.array([len(many), len(few), len(few)]) / seconds
     return (
-        f"{memory:6} {nu:5} {1e9 * plain / rounds:14.1f} {plain_rate:12,.0f} {fast_rate:11,.0f}"
-        f" {fast_rate / plain_rate:6.1f}"
+        f"{memory:6} {nu:4} {fast:8,.0f} {plain:8,.0f} {1e9 * seconds[1] / rounds:9.1f}"
+        f" {fast / plain:6.1f} {coins:8,.0f} {fast / coins:6.1f}"
     )
 
 
@@ -44,8 +52,8 @@ def main() -> None:
     cell = Cell.of(GAMES[0])
     oracle(cell, 1, SEED, PAPER_WINDOW, stop_at_rest=True)  # Compile both.
     train_runs(cell, range(1), SEED, Stopping())
-    print("Runs per core-second. Target: a ratio of at least 4; aim: 10.")
-    print("memory    nu plain ns/round plain runs/s fast runs/s  ratio")
+    print("Runs per core-second. Target: at least 4 times the plain loop; aim: 10.")
+    print("memory   nu     fast    plain  ns/round  ratio    coins  ratio")
     for nu in (20, 100):
         for memory in MEMORIES:
             print(compare(memory, nu), flush=True)

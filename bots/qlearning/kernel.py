@@ -8,7 +8,7 @@ A state is the last outcomes as base-4 digits, oldest first, as the first player
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -24,7 +24,8 @@ _IDLE = -1
 _CACHE_LINE = 64
 
 # Nothing here allocates, so reference counting (_nrt) can be left out of the inner loops.
-_compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
+_compiled = njit(**_OPTIONS)
 _u = np.uint64  # An unsigned index needs no check for being negative.
 
 

@@ -63,10 +63,10 @@ def read_policy(path: str | Path) -> Policy:
 
 
 def _check(policy: Policy, file: _File) -> None:
-    for state, action in zip(policy.states, policy.actions, strict=True):
-        if file.policy[state] != action:
+    for name, action in zip(policy.states, policy.actions, strict=True):
+        if file.policy[name] != action:
             raise PdlabError(
-                f"The policy plays {file.policy[state]} in {state}, but its Q-values give "
+                f"The policy plays {file.policy[name]} in {name}, but its Q-values give "
                 f"{action}. The file is damaged: save the policy again."
             )
     for state, following in zip(policy.cycle, (*policy.cycle[1:], policy.cycle[0]), strict=True):

@@ -8,7 +8,7 @@ and then updates Q(s, a) ← (1 − α) Q(s, a) + α (payoff + δ max Q(s′, ·
 import math
 import re
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -91,8 +91,9 @@ class Cell:
         match = re.fullmatch(_LABEL, label)
         if not match:
             raise PdlabError(f'"{label}" names no cell; expected one like D9R40-k1-a0.15-nu20.')
-        digits, *numbers = match.groups()
-        reward, *others, memory, alpha, nu, beta = (n and float(n) for n in numbers)
+        digits, *texts = match.groups()
+        numbers: list[Any] = [None if text is None else float(text) for text in texts]
+        reward, *others, memory, alpha, nu, beta = numbers
         game = Game(reward, float(f"0.{digits}"), *(n for n in others if n is not None))
         return cls.of(game, int(memory), alpha, nu, beta)
 

@@ -30,8 +30,7 @@ def weights(payoffs: tuple[float, float, float, float], alpha: float) -> np.ndar
     return table.ravel()
 
 
-@intrinsic
-def learn(_: Any, q: Any, row: Any, next_row: Any, table: Any, outcome: Any, delta: Any) -> Any:
+def _learn(_: Any, q: Any, row: Any, next_row: Any, table: Any, outcome: Any, delta: Any) -> Any:
     """Update row number `row` of `q` after `outcome`, and return its new greedy outcome."""
 
     def generate(context: Any, build: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
@@ -63,3 +62,6 @@ def learn(_: Any, q: Any, row: Any, next_row: Any, table: Any, outcome: Any, del
 
     index = types.uint64
     return index(q, index, index, table, index, types.float64), generate
+
+
+learn: Any = intrinsic(_learn)  # Compiled code calls it without the first argument.

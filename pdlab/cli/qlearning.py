@@ -1,5 +1,7 @@
 """pdlab train, policies, policy, probe and replicate algorithmic-cooperation."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -25,7 +27,7 @@ CellOption = Annotated[
 
 
 def _grid_option(text: str) -> typer.models.OptionInfo:
-    return typer.Option(metavar="X[,X...]", help=text)  # type: ignore[no-any-return]
+    return typer.Option(metavar="X[,X...]", help=text)
 
 
 def _numbers(option: str, text: str) -> list[float]:
@@ -43,6 +45,16 @@ def _whole(option: str, text: str) -> int:
     if others or not number.is_integer():
         raise PdlabError(f'--{option} is "{text}"; expected a whole number.')
     return int(number)
+
+
+@contextmanager
+def _resumable(out: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        if out:
+            say(f"Stopped. Finished cells are kept in {out}; repeat the command to resume.")
+        raise
 
 
 @app.command()
@@ -75,12 +87,13 @@ def train(
     form: FormatOption = Format.table,
 ) -> None:
     """Train pairs of Q-learners. Comma lists make a grid."""
+    rewards = [None] if reward is None else _numbers("reward", reward)
+    games = [game_from(d, r, payoffs) for d in _numbers("delta", delta) for r in rewards]
+
     from pdlab.studies.qlearning.sweep import shown_cells
     from pdlab.studies.qlearning.training import train
 
-    rewards = [None] if reward is None else _numbers("reward", reward)
-    games = [game_from(d, r, payoffs) for d in _numbers("delta", delta) for r in rewards]
-    with progress_bar("Training") as progress:
+    with _resumable(out), progress_bar("Training") as progress:
         sweep = train(
             games,
             memory=[_whole("memory", text) for text in memory.split(",")],
@@ -219,7 +232,7 @@ def algorithmic_cooperation(
     check_destination(out / REPORT, out, [*(humans or ()), *(language_models or ())])
     people = read_files(humans, columns, cooperate) if humans else None
     models = read_files(language_models, None, None) if language_models else None
-    with progress_bar("Replicating") as progress:
+    with _resumable(out), progress_bar("Replicating") as progress:
         result = replicate_algorithmic_cooperation(
             out,
             full=full,

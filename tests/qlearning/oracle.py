@@ -14,13 +14,13 @@ from bots.qlearning.states import mirror
 
 
 @njit
-def plain_run(key, payoffs, delta, states, alpha, beta, window, stop_at_rest):
+def plain_run(key, payoffs, delta, states, alpha, beta, window, stop_at_rest, sparse):
     start, each_round = draws.bits(key, draws.START), draws.bits(key, draws.EACH_ROUND)
     q = np.empty((2, states, 2))  # Both players' states are as the first one sees them.
     for player, state, action in np.ndindex(q.shape):
         q[player, state, action] = draws.uniform(start, 4 * state + 2 * action + 1 - player)
     state = int(draws.uniform(start, 4 * states) * states)
-    sparse, epsilon, decay = draws.sparse_from(beta), 1.0, math.exp(-beta)
+    epsilon, decay = 1.0, math.exp(-beta)
     due = np.array([draws.next_deviation(key, player, sparse, beta) for player in range(2)])
     now = last_change = last_move = 0
     while now < last_change + window:
@@ -55,9 +55,14 @@ def plain_run(key, payoffs, delta, states, alpha, beta, window, stop_at_rest):
     return q, state, last_change, now
 
 
-def oracle(cell, number, seed, window, stop_at_rest=False):
-    """Q-values, stopping state, last change and rounds played."""
+def oracle(cell, number, seed, window, stop_at_rest=False, coins=None):
+    """Q-values, stopping state, last change and rounds played.
+
+    `coins` is the number of rounds that each have their own draw; by default the trainer's.
+    """
     key = np.uint64(draws.bits(np.uint64(cell_key(cell, seed)), number))
     game = np.array(cell.game.payoffs, float), float(cell.game.delta)
-    q, *rest = plain_run(key, *game, cell.states, cell.alpha, cell.beta, window, stop_at_rest)
+    learner = cell.states, cell.alpha, cell.beta
+    coins = coins or draws.sparse_from(cell.beta)
+    q, *rest = plain_run(key, *game, *learner, window, stop_at_rest, coins)
     return np.array([q[0], q[1, mirror(cell.memory)]]), *rest

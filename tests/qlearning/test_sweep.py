@@ -144,7 +144,7 @@ def test_a_newer_or_damaged_sweep_is_refused(tmp_path):
     folder = shutil.copytree(SAMPLES / "q-sweep-v1", tmp_path / "runs")
     (cell,) = folder.glob("cells/*.parquet")
     cell.write_bytes(cell.read_bytes()[:-20])
-    with pytest.raises(PdlabError, match="damaged. Delete it"):
+    with pytest.raises(PdlabError, match="missing or damaged"):
         read_sweep(folder)
     (folder / "sweep.json").write_text('{"format": "pdlab-q-sweep", "version": 2}')
     with pytest.raises(PdlabError, match="Upgrade pdlab"):

@@ -71,7 +71,7 @@ def claimed(folder: Path, settings: Settings) -> Iterator[None]:
         elif any((folder / CELLS).glob("*.parquet")):
             raise PdlabError(f"{folder} has results but no {SETTINGS}. Choose another folder.")
         else:
-            with _replacing(folder / SETTINGS) as file:
+            with replacing(folder / SETTINGS) as file:
                 file.write(json.dumps(_content(settings), indent=1).encode())
         (folder / CELLS).mkdir(exist_ok=True)
         yield
@@ -108,7 +108,8 @@ def _summary(settings: Settings) -> dict[str, object]:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that takes its name only once it is whole."""
     unfinished = path.with_name(f".{path.name}.part")  # Parquet readers pass over hidden files.
     with unfinished.open("wb") as file:
         yield file
@@ -124,7 +125,7 @@ def cell_path(folder: Path, cell: Cell) -> Path:
 def write_cell(folder: Path, cell: Cell, batches: Iterable[tuple[Runs, float]]) -> None:
     """Store a cell from its batches of runs, each with the CPU seconds it took."""
     total = 0.0
-    with _replacing(cell_path(folder, cell)) as file, pq.ParquetWriter(file, _SCHEMA) as writer:
+    with replacing(cell_path(folder, cell)) as file, pq.ParquetWriter(file, _SCHEMA) as writer:
         for runs, seconds in batches:
             writer.write_table(_table(cell, runs))
             total += seconds

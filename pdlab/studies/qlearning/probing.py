@@ -16,6 +16,7 @@ from bots.qlearning.states import mirror
 from pd_game.errors import PdlabError
 from pd_game.seeds import derive_seed
 from pd_game.table import TABLE_VERSION
+from pdlab.studies.qlearning.folder import replacing
 from pdlab.studies.qlearning.sweep import Sweep, read_sweep, trained_pairs
 
 ROUNDS = 50
@@ -42,15 +43,15 @@ def write_probe(sweep: Sweep, out: Path, cell: str | None, seed: int | None) -> 
     """Save the probe as CSV, a cell at a time, and return what each treatment holds."""
     cells = sweep.select(cell)
     sweep.select(cells[0].label, rows_per_run=ROUNDS)
-    if out.suffix.lower() != ".csv":
+    if out.suffix.lower() != ".csv" or out.is_dir():
         raise PdlabError(f'The probe can\'t be saved as "{out}". Give a file that ends in .csv.')
     out.parent.mkdir(parents=True, exist_ok=True)
-    rows = []
-    with out.open("w", encoding="utf-8", newline="") as file:
+    rows: list[tuple[str, int, float]] = []
+    with replacing(out) as file:
         for one in cells:
             table = probe_cell(sweep, one, seed)
             text = to_csv(table.assign(table_version=TABLE_VERSION))
-            file.write(text.partition("\n")[2] if rows else text)
+            file.write((text.partition("\n")[2] if rows else text).encode())
             rows.append((one.label, len(table) // ROUNDS, (table["action"] == "C").mean()))
     return pd.DataFrame(rows, columns=["treatment", "subjects", "cooperation"])
 

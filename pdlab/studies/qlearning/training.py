@@ -73,7 +73,9 @@ def train(
 
 
 def _grid(*axes: Any) -> tuple[Cell, ...]:
-    lists = [[a] if a is None or isinstance(a, Game | numbers.Real) else list(a) for a in axes]
+    lists: list[Any] = [
+        [a] if a is None or isinstance(a, Game | numbers.Real) else list(a) for a in axes
+    ]
     check_range("The number of cells", math.prod(map(len, lists)), 1, MOST_CELLS)
     cells = {Cell.of(*values) for values in product(*lists)}
     return tuple(sorted(cells, key=lambda c: (c.nu, c.alpha, c.memory, *c.values().values())))

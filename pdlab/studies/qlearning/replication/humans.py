@@ -98,7 +98,7 @@ def _add_differences(
     for humans, name in zip(people, ("", "-your-data"), strict=False):
         part = table[table["humans"] == humans]
         text = estimates(part["difference"], part["se"].where(part["se"] > 0))
-        text += ["" if pd.isna(p) else f", p = {p:.3g}" for p in part["p"]]
+        text += list(map(_shown_p, part["p"]))
         wide = part.assign(text=text).pivot(index=GAME, columns="algorithm", values="text")
         shown = settings(wide.reset_index(), GAME).join(wide.reset_index(drop=True))
         caption = f"{humans} minus algorithms, in points. Published rates are taken as exact."
@@ -113,6 +113,12 @@ def _add_differences(
             "p is from a two-sided Mann-Whitney test of runs against your independent units: "
             "matching groups, else lab sessions, else subjects. Each unit counts once in the rates."
         )
+
+
+def _shown_p(p: float) -> str:
+    if pd.isna(p):
+        return ""
+    return ", p < 0.001" if p < 0.001 else f", p = {p:.3f}"
 
 
 def _paired(humans: pd.DataFrame, algorithm: pd.DataFrame) -> list[dict[str, float]]:

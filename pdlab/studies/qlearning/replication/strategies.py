@@ -38,34 +38,42 @@ def add_strategies(report: Document, strategies: pd.DataFrame, read_off: pd.Data
 
 
 def _add_shares(report: Document, rows: pd.DataFrame, memory: int) -> None:
-    visible = (rows["kind"] == "share") & (rows["estimate"] > _VISIBLE)
-    names = rows.loc[visible | (rows["published"] > 0), "name"]
-    chosen = rows[rows["name"].isin(names)]
-    text = estimates(chosen["estimate"], chosen["standard_error"], chosen["published"])
-    text = text.where(chosen["identified"], text + " †")
-    shown = _by_game(chosen, text).rename(columns={"sigma": "σ"})
-    caption = f"Strategy shares and σ at the baseline with memory {memory}, in percent."
-    report.table(f"strategies-memory-{memory}", rows, caption, shown=shown)
+    in_paper = rows.groupby(GAME)["published"].transform("count") > 0
+    name, caption = f"strategies-memory-{memory}", f"Memory {memory}: shares and σ in percent"
+    report.table(name, rows[in_paper], f"{caption}.", shown=_shown_shares(rows[in_paper]))
+    caption += ", in the games that the paper leaves out as almost all AllD."
+    others = rows[~in_paper]
+    report.table(f"{name}-other-games", others, caption, shown=_shown_shares(others), folded=True)
 
-    drawn = chosen[chosen["kind"] == "share"].rename(columns={"name": "strategy"})
-    drawn = drawn[drawn.groupby(GAME)["published"].transform("count") > 0]
-    figure = shares(drawn.assign(share=drawn["estimate"], group=_titles(drawn)))
-    caption = f"Memory {memory}: the shares in the games for which the paper gives them."
-    report.figure(f"strategies-memory-{memory}", figure, caption)
+    pooled = share_differences(rows).rename(columns={"name": "strategy", "estimate": "share"})
+    pooled = pooled[pooled.groupby("strategy")["published"].transform("max") > 0]
+    caption = f"Memory {memory}: shares beside the published ones, with DWShLSh added to WShLSh."
+    report.figure(name, shares(pooled.assign(group=_titles(pooled))), caption)
+
+
+def _shown_shares(rows: pd.DataFrame) -> pd.DataFrame:
+    visible = (rows["kind"] != "family") & (rows["estimate"] > _VISIBLE)
+    rows = rows[rows["name"].isin(rows.loc[visible | (rows["published"] > 0), "name"])]
+    text = estimates(rows["estimate"], rows["standard_error"], rows["published"])
+    return _by_game(
+        rows.replace({"name": {"sigma": "σ"}}), text.where(rows["identified"], text + " †")
+    )
 
 
 def _add_read_off(report: Document, read_off: pd.DataFrame) -> None:
-    named = read_off[read_off["strategy"] != ""]
-    text = estimates(named["share"], named["se"]) + " / " + estimates(named["sfem"])
-    shown = _by_game(named.assign(name=named["strategy"] + ": " + named["actions"]), text)
-    rest = 1 - named.groupby(GAME)[["share", "sfem"]].sum().reset_index(drop=True)
-    shown["Others"] = estimates(rest["share"]) + " / " + estimates(rest["sfem"])
-    caption = (
-        "Memory 1: the policies read off Q / SFEM's shares, in percent. Letters are the actions "
-        "after CC, CD, DC and DD. SFEM has no name for nine of the 16 policies, and counts their "
-        "players towards the strategy that they resemble in the probe."
-    )
+    named = read_off.replace({"strategy": {"": "Others"}}).rename(columns={"strategy": "name"})
+    named = named.groupby([*GAME, "name"], as_index=False)[["share", "sfem"]].sum()
+    others = named["name"] == "Others"
+    named.loc[others, "sfem"] = 1 - named.groupby(GAME)["sfem"].transform("sum")
+    named = named.sort_values("name", key=lambda names: names == "Others", kind="stable")
+    shown = _by_game(named, estimates(named["share"]) + " / " + estimates(named["sfem"]))
+    caption = "Memory 1: policies read off Q / SFEM's shares, in percent."
     report.table("policies-read-off-q", read_off, caption, shown=shown)
+    report.paragraph(
+        "SFEM sees only the states that the probe reaches. A Grim policy whose pair is stuck in DD "
+        "looks like AllD, and the nine policies without a name count towards the strategies they "
+        "resemble. The CSV file has all 16 policies, with standard errors."
+    )
 
 
 def add_families(report: Document, strategies: pd.DataFrame, full: bool) -> None:
@@ -106,7 +114,7 @@ def _titles(rows: pd.DataFrame) -> list[str]:
 
 
 def _by_game(rows: pd.DataFrame, text: pd.Series) -> pd.DataFrame:
-    """A row per game, with `text` in a column per name."""
-    wide = rows.assign(text=text).pivot(index=GAME, columns="name", values="text")
-    wide = wide[rows["name"].unique()].reset_index()
-    return settings(wide, GAME).join(wide.drop(columns=GAME))
+    """`text` in a row per name and a column per game."""
+    games = pd.Series(_titles(rows), rows.index)
+    wide = rows.assign(text=text, game=games).pivot(index="name", columns="game", values="text")
+    return wide.loc[rows["name"].unique(), games.unique()].reset_index(names="Strategy")

@@ -58,15 +58,16 @@ class Replication:
             "seed": self.sweep.settings.seed,
         }
 
-    def _verdict(self) -> str:
-        return (
-            f"The 36 cooperation rates differ from the published ones by a root mean square of "
-            f"{100 * self.cooperation_rms:.2f} points, and the strategy shares by "
-            f"{100 * self.share_difference:.2f} points on average."
-        )
-
     def __repr__(self) -> str:
-        return f"{to_text(cooperation.shown_rates(self.cells))}\n\n{self._verdict()}"
+        return f"{to_text(cooperation.shown_rates(self.cells))}\n\n{_verdict(self)}"
+
+
+def _verdict(result: Replication) -> str:
+    return (
+        "The 36 cooperation rates differ from the published ones by a root mean square of "
+        f"{100 * result.cooperation_rms:.2f} points, and the strategy shares by "
+        f"{100 * result.share_difference:.2f} points on average."
+    )
 
 
 def replicate_algorithmic_cooperation(
@@ -145,7 +146,7 @@ def _add_summary(result: Replication, converged: int, bootstrap: int, full: bool
         "baseline is α = 0.15 and ν = 20. A run stops once no greedy action has changed for a "
         f"billion rounds; {total - converged:,} did not converge and are left out."
     )
-    report.paragraph(result._verdict())
+    report.paragraph(_verdict(result))
     shares = f"{bootstrap:,} bootstrap draws of runs" if bootstrap else "a bootstrap, here left out"
     report.paragraph(
         f"Monte Carlo standard errors are in parentheses. Those of shares come from {shares}."
