@@ -154,6 +154,12 @@ def test_a_bots_file_is_found_in_the_lab_folder(quick, tmp_path):
     assert one["points"]["mean"] == pytest.approx(12 * one["rounds"]["mean"])
 
 
+def test_the_verdict_names_strategies_that_look_alike(quick):
+    text = str(plan(population="TFT=1", tremble=0, strategies="TFT,Grim,AllD", **SMALL))
+    assert "can't tell TFT from Grim." in text
+    assert "closest rivals" not in str(plan(population="TFT=1", strategies="TFT", **SMALL))
+
+
 def test_names_stay_text(quick, tmp_path):
     plan(treatment="<script>$x^$", **SMALL).save(tmp_path / "plan.html")
     page = (tmp_path / "plan.html").read_text(encoding="utf-8")
@@ -173,7 +179,8 @@ def test_strategies_that_a_design_cant_tell_apart():
     def alike(tremble=0, **keys):
         planned = treatment({"TFT": 1}, tremble, **keys)
         table = recovery.confusions(planned, strategy_set("TFT,Grim,AllC,AllD"), 1)
-        return dict(zip(table["rival"], table["alike"], strict=True))
+        assert len(table) >= 1
+        return table[~table["told_apart"]].set_index("rival")["alike"].to_dict()
 
     assert alike() == alike(0.2, delta=0) == {"Grim": 1, "AllC": 1}
     assert alike(opponent="AllD") == {"Grim": 1}

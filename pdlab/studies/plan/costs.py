@@ -46,7 +46,7 @@ def lab_session_outcomes(
         "subjects": session.subjects,
         "matching_groups": len(session.setup.groups),
         "minutes": describe(drawn["minutes"]),
-        "cost": describe(drawn["cost"]),
+        "cost": describe(drawn["cost"].round(2)),
         "cut_short": float(drawn["cut_short"].mean()),
         "currency": session.setup.designs[0].currency,
     }

@@ -191,19 +191,24 @@ def _recovery(out: Document | _Text, plan: "Plan") -> None:
         )
         shown = table.drop(columns=["treatment", "subjects", "experiments"]).rename(columns=labels)
         out.table(f"recovery-{number}", table, caption, shown=shown, digits=2)
-    if plan.confusions.empty:
-        out.paragraph(
-            "The design tells all these strategies apart: any two prescribe different choices at "
-            "some point for most subjects who follow one of them."
-        )
-        return
+    if not plan.confusions.empty:
+        _confusions(out, plan.confusions)
+
+
+def _confusions(out: Document | _Text, table: pd.DataFrame) -> None:
     caption = (
-        "Strategies that this design can't tell apart for most subjects: the share of the first "
-        "one's followers for whom the rival prescribes the same in every round, and a follower's "
-        "mean number of choices in which the two differ."
+        "Each strategy's closest rivals: the share of its followers for whom the two prescribe "
+        "the same in every round, and a follower's mean number of choices in which they differ."
     )
-    shown = plan.confusions.rename(columns={"telling_choices": "telling choices"})
-    out.table("confusions", plan.confusions, caption, shown=_once(shown), digits=2)
+    shown = table.drop(columns="told_apart").rename(columns={"telling_choices": "telling choices"})
+    out.table("confusions", table, caption, shown=_once(shown), digits=2)
+    verdicts = []
+    for name, rows in table.groupby("treatment", sort=False):
+        rivals = rows[~rows["told_apart"]].groupby("strategy", sort=False)["rival"]
+        pairs = "; ".join(f"{one} from {', '.join(others)}" for one, others in rivals)
+        can = f"can't tell {pairs}" if pairs else "can tell each strategy from its rivals"
+        verdicts.append(f"{name}: for most followers, this design {can}.")
+    out.bullets(verdicts)
 
 
 def _lengths(out: Document | _Text, plan: "Plan") -> None:

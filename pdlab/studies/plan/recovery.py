@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.sfem import sfem
+from analysis.sfem import GroupFit, sfem
 from analysis.sfem.counts import Histories, walk
 from analysis.sfem.model import Model
 from pd_game.catalogue import strategy_set
@@ -34,7 +34,8 @@ def recovery(
     """A row per candidate: its estimates over simulated experiments of `groups` matching groups."""
     affordable = int(_WORK // (groups * treatment.work))
     experiments = int(np.clip(affordable, *_EXPERIMENTS))
-    batch, fits = max(1, affordable), []
+    batch = max(1, affordable)
+    fits: list[GroupFit] = []
     for done in range(0, experiments, batch):
         count = groups * min(batch, experiments - done)
         table = simulate(treatment, count, derive_seed(seed, done), record=True).decisions
@@ -62,10 +63,10 @@ def recovery(
 
 
 def confusions(treatment: Treatment, candidates: Sequence[Strategy], seed: int) -> pd.DataFrame:
-    """The pairs of strategies that prescribe the same throughout for most followers of the first.
+    """Each followed strategy's closest rival, and all that it can't be told from.
 
-    `alike` is the share of its followers for whom they do, and `telling_choices` the mean number
-    of a follower's choices in which they differ.
+    `alike` is the share of its followers for whom the two prescribe the same throughout, and
+    `telling_choices` the mean number of a follower's choices in which they differ.
     """
     groups = int(np.clip(_COMPARED_WORK // treatment.work, 4, 2000 // treatment.design.people + 4))
     played = simulate(treatment, groups, seed, record=True)
@@ -83,7 +84,9 @@ def confusions(treatment: Treatment, candidates: Sequence[Strategy], seed: int) 
             figures = zip(rivals, (telling == 0).mean(axis=0), telling.mean(axis=0), strict=True)
             rows += [(one.name, rival.name, *both) for rival, *both in figures]
     found = pd.DataFrame(rows, columns=["strategy", "rival", "alike", "telling_choices"])
-    return found[found["alike"] >= 0.5].sort_values("alike", ascending=False, kind="stable")
+    found = found.sort_values(["alike", "telling_choices"], ascending=[False, True], kind="stable")
+    found["told_apart"] = found["alike"] < 0.5
+    return found[~(found["told_apart"] & found["strategy"].duplicated())]
 
 
 def _telling_choices(one: Strategy, rivals: list[Strategy], histories: Histories) -> np.ndarray:

@@ -61,7 +61,7 @@ def lab_sessions_of(
     if folder is not None and not isinstance(config, str):
         raise PdlabError("A lab folder is read only for a session config. Give the config's name.")
     if isinstance(config, Game):
-        config, keys = None, {**asdict(config), **keys}
+        return lab_sessions_of(None, None, {**asdict(config), **keys}, versus, subjects, seed)
     base = session_config(config, folder) if isinstance(config, str) else dict(config or {})
     base.setdefault("name", "of the plan")
     changes, notes = dict(keys), []
