@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-_MISSING = ("", "NA", "N/A", "#N/A", "NaN", "nan", "<NA>", ".")
+_MISSING = ("", "NA", "N/A", "n/a", "NULL", "#N/A", "NaN", "nan", "<NA>", ".")
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?"
-_UNTIDY = re.compile(r"^$|^[\s']|\s$|,")
+_UNTIDY = re.compile(r"^$|^[\s']|\s$|,|[^ -~]")
 _FEW, _MANY = 500, 20_000
 
 
@@ -62,7 +62,7 @@ def trimmed(column: pd.Series, semicolons: bool = False) -> pd.Series:
 
     def trim(texts: pd.Series) -> pd.Series:
         texts = texts.str.strip().str.replace(r"^'(\s*[=+@-])", r"\1", regex=True)
-        texts = texts.mask(texts == "")
+        texts = texts.mask(texts == "").str.normalize("NFC")
         commas = texts[texts.str.fullmatch(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?")]
         # Without semicolons, 1,234 may be over a thousand, unless a neighbour such as 0,5 tells.
         if semicolons or not commas.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").all():

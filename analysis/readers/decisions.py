@@ -49,7 +49,7 @@ def read_decisions(
     return _finish(sheets[0] if len(sheets) == 1 else combine(sheets))
 
 
-def _paths(name: str | Path) -> list[Path]:
+def _paths(name: str | os.PathLike[str]) -> list[Path]:
     """Windows' shells leave it to the program to expand *.csv."""
     path = Path(name)
     matches = [] if path.exists() else sorted(glob(str(path)))  # noqa: PTH207

@@ -44,7 +44,7 @@ def read_ztree(rows: Iterable[Sequence[str]], source: tuple[str, str], given: Gi
 
 
 def _is_header(row: Sequence[str]) -> bool:
-    return len(row) > 3 and row[1].strip().isdigit() and plain(row[3]) == "period"
+    return len(row) > 3 and plain(row[3]) == "period"
 
 
 def _tables(rows: Iterable[Sequence[str]]) -> list[pd.DataFrame]:
