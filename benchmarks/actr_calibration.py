@@ -2,8 +2,9 @@
 
 It plays about five million runs, so it has a compiled model of the paper's three agents of its
 own. The tests check that model against the real agents, and `pdlab replicate metacognition`
-reports with the real agents on other seeds. The search halves the field in stages: few runs for
-every candidate, then more for the best.
+reports with the real agents on other seeds. The search narrows the field in stages: few runs for
+every candidate, then more for the best. The finalists play studies of the paper's size, since the
+targets are for errors that include the sampling noise of 1,000 runs.
 """
 
 from itertools import product
@@ -28,7 +29,8 @@ from pdlab.studies.metacognition.published import (
 SELF_PAYOFF, OPPONENT_PERSPECTIVE, MODELER, TFT, WSLS = range(5)
 CC, CD, DC, DD = range(4)
 DECAY, NOISE = 0.5, 0.25
-STAGES = ((100, 120), (600, 30), (3000, 8), (15000, 8))  # Runs a pairing, and candidates kept.
+# Runs a pairing, studies of that size, and candidates kept.
+STAGES = ((100, 1, 120), (600, 1, 30), (3000, 1, 8), (1000, 12, 8))
 WANTED_LEAD = 7
 
 
@@ -139,12 +141,18 @@ def judge(candidate: Candidate, runs: int, seed: int) -> dict[str, float]:
     return {"score_error": score, "joint_error": joint, "lead": lead, "loss": loss}
 
 
+def rank(field: list[Candidate], runs: int, studies: int) -> pd.DataFrame:
+    """The candidates by their mean loss, best first, indexed by their place in `field`."""
+    seeds = [runs + 100 * study for study in range(studies)]
+    results = [pd.DataFrame([judge(one, runs, seed) for seed in seeds]).mean() for one in field]
+    return pd.DataFrame(field).join(pd.DataFrame(results)).sort_values("loss", kind="stable")
+
+
 def main() -> None:
     field = GRID
-    for runs, kept in STAGES:
-        print(f"{len(field)} candidates, {runs:,} runs a pairing", flush=True)
-        results = pd.DataFrame([judge(candidate, runs, seed=runs) for candidate in field])
-        ranking = pd.DataFrame(field).join(results).nsmallest(kept, "loss")
+    for runs, studies, kept in STAGES:
+        print(f"{len(field)} candidates, {studies} x {runs:,} runs a pairing", flush=True)
+        ranking = rank(field, runs, studies).head(kept)
         field = [field[place] for place in ranking.index]
     print(to_text(ranking))
     shipped = Parameters()

@@ -15,7 +15,7 @@ from typing import Any
 from bots.names import PlayerName
 from bots.source import PlayerSource
 from bots.user_code import as_arguments
-from pd_game.errors import PdlabError, missing_extra, unknown
+from pd_game.errors import PdlabError, missing_extra, pick, unknown
 from pd_game.game import Action
 from pd_game.player import Player, PlayerFailure, Rules
 from pd_game.seeds import derive_seed
@@ -84,9 +84,10 @@ def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
     kind = _strategies()[found]
     if _cheats(kind):
         raise PdlabError(f"axelrod:{found} can't play: it reaches outside its own game.")
-    for key in name.options.keys() - kind.init_params().keys():
-        raise unknown(f"parameter of axelrod:{found}", key, kind.init_params())
-    arguments = as_arguments(name.options)
+    arguments = {
+        pick(f"parameter of axelrod:{found}", key, kind.init_params()): value
+        for key, value in as_arguments(name.options).items()
+    }
     text = f"axelrod:{found}" + ("".join(name.text.partition("?")[1:]) if arguments else "")
     try:
         trial = AxelrodPlayer(found, arguments, 0)

@@ -21,12 +21,7 @@ class Agent(Player):
     def __init__(self, seed: int, parameters: Parameters, start: Mapping[str, int]) -> None:
         super().__init__(seed)
         self._draw = random.Random(seed).random
-        self._memory = Memory(parameters.decay, parameters.noise, self._draw)
-        for chunk, presentations in start.items():
-            for _ in range(presentations):
-                self._memory.present(chunk, -parameters.age)
-        self._feedback = parameters.feedback
-        self._round = 0
+        self._memory = Memory(start, parameters, self._draw)
         self._retrievals: list[tuple[str, Retrieval | None]] = []
         self._prediction: str | None = None
 
@@ -35,13 +30,12 @@ class Agent(Player):
         self._payoffs = dict(zip(OUTCOMES, rules.game.payoffs, strict=True))
 
     def choose(self) -> Action:
-        self._memory.move_to(self._round)
         self._retrievals = []
-        return cast(Action, self._decide())
+        return "C" if self._decide() == "C" else "D"
 
     def observe(self, intended: Action, action: Action, partner_action: Action) -> None:
-        self._learn(action, partner_action, self._round + self._feedback)
-        self._round += 1
+        self._learn(action, partner_action)
+        self._memory.next_round()
         self._prediction = None
 
     def notes(self) -> str:
@@ -50,8 +44,8 @@ class Agent(Player):
     def _decide(self) -> str:
         raise NotImplementedError
 
-    def _learn(self, action: Action, partner_action: Action, time: float) -> None:
-        self._memory.present(action + partner_action, time)
+    def _learn(self, action: Action, partner_action: Action) -> None:
+        self._memory.store(action + partner_action)
 
     def _retrieve(self, cue: str, matching: Sequence[str]) -> str:
         """The chunk, or an empty text if nothing matches."""
@@ -90,9 +84,9 @@ class Modeler(Agent):
         self._prediction = self._predict(self._last)
         return self._prediction or self._guess()
 
-    def _learn(self, action: Action, partner_action: Action, time: float) -> None:
+    def _learn(self, action: Action, partner_action: Action) -> None:
         if self._last and (self._store_correct or self._prediction != partner_action):
-            self._memory.present(self._last + partner_action, time)
+            self._memory.store(self._last + partner_action)
         self._last = action + partner_action
 
     def _predict(self, outcome: str) -> str | None:
@@ -137,11 +131,11 @@ class MultiPerspective(Agent):
         answers = [cast(Action, strategy.states[state].action) for state in after]
         return _best_over_two_rounds(self._game, now, answers)
 
-    def _learn(self, action: Action, partner_action: Action, time: float) -> None:
+    def _learn(self, action: Action, partner_action: Action) -> None:
         for name, strategy in self._candidates.items():
             state = self._states[name]
             if strategy.states[state].action == partner_action:
-                self._memory.present(name, time)
+                self._memory.store(name)
             self._states[name] = strategy.step(state, partner_action, action)
 
 

@@ -20,9 +20,9 @@ class Parameters(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
 
     decay: float = Field(0.5, ge=0, le=5)
     noise: float = Field(0.25, ge=0, le=100)
-    presentations: int = Field(15, ge=1, le=MOST_PRESENTATIONS)
+    presentations: int = Field(10, ge=1, le=MOST_PRESENTATIONS)
     start: str = ""
-    age: float = Field(1, ge=0.001, le=1e9)
+    age: float = Field(0.1, ge=0.001, le=1e9)
     feedback: float = Field(0.97, ge=0, le=0.999)
 
     def starting_memory(self, chunks: Sequence[str]) -> dict[str, int]:
