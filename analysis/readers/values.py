@@ -89,7 +89,8 @@ def read_numbers(sheet: Sheet) -> None:
         if name in _NUMBERS or cells.is_number(column) or cells.looks_numeric(column):
             values = cells.numbers(column)
             if not (wrong := values.isna() & column.notna()).any():
-                table[name] = values
+                is_flag = name in _FLAGS and values.isin([0, 1]).all()
+                table[name] = values.astype("int8") if is_flag else values
                 continue
             row = sheet.first(wrong)
             warn(
