@@ -1,0 +1,9 @@
+"""Players and their files."""
+
+from bots.llm.prompts import write_prompts
+from bots.llm.transcript import write_transcripts
+from bots.qlearning.policy import Policy
+from bots.qlearning.policy_file import write_policy
+from bots.registry import players
+
+__all__ = ["Policy", "players", "write_policy", "write_prompts", "write_transcripts"]
