@@ -124,7 +124,9 @@ class Document:
             from analysis.figures.style import render
 
             for name, table in self.tables.items():
-                contents[Path(files, "tables", f"{name}.csv")] = to_csv(table).encode()
+                text = to_csv(table)
+                encoding = "utf-8" if text.isascii() else "utf-8-sig"  # Or Excel garbles δ.
+                contents[Path(files, "tables", f"{name}.csv")] = text.encode(encoding)
                 contents[Path(files, "tables", f"{name}.tex")] = f"{self._latex[name]}\n".encode()
             for name, figure in self.figures.items():
                 contents[Path(files, "figures", f"{name}.pdf")] = render(figure, "pdf")

@@ -34,7 +34,6 @@ from pd_game.errors import PdlabError
 _RANGE: dict[str, Any] = {"facecolor": "none", "edgecolor": INK, "hatch": "//////", "lw": 0.5}
 _SMALL = {"markersize": 3, "linewidth": 1.1}
 _MOST_TICKS = 8
-_MOST_BARS = 12  # With more points on a line, its intervals are a band.
 
 
 @styled
@@ -58,7 +57,7 @@ def lines(
     """
     parts = split(table, panel)
     names = list(split(table, series))
-    few = len(parts) <= 3
+    few, dense = len(parts) <= 3, table[x].nunique() > _MOST_TICKS
     figure, axes = panels(
         len(parts),
         2.3 if few else 1.6,
@@ -68,14 +67,13 @@ def lines(
     for ax, (title, part) in zip(axes, parts.items(), strict=True):
         for name, line in split(part, series).items():
             number = names.index(name)
-            style = look(number) | ({} if table[x].nunique() <= _MOST_TICKS else _SMALL)
             dodge = min(3.0, 9 / len(names)) * (number - (len(names) - 1) / 2)
-            _draw_line(ax, line.sort_values(x), x, y, style, dodge)
+            _draw_line(ax, line.sort_values(x), x, y, look(number), None if dense else dodge)
         if "shaded" in part:
             _shade(ax, np.unique(part.loc[part["shaded"].to_numpy(), x]))
         for level in levels:
             ax.axhline(level, color=GREY, linestyle=":", linewidth=0.9)
-        _set_x(ax, table[x] if table[x].nunique() <= _MOST_TICKS else part[x], log_x, len(parts))
+        _set_x(ax, (part if dense else table)[x], log_x, len(parts))
         ax.set_title(plain(title, 70 // min(len(parts), panels_across(len(parts)))))
         ax.grid(axis="y")
         if rate:
@@ -107,14 +105,18 @@ def cooperation_by_game(
 
 
 def _draw_line(
-    ax: Axes, line: pd.DataFrame, x: str, y: str, style: dict[str, Any], dodge: float
+    ax: Axes, line: pd.DataFrame, x: str, y: str, style: dict[str, Any], dodge: float | None
 ) -> None:
-    """`dodge` shifts the line by some points, so that the series' intervals don't overlap."""
+    """`dodge` shifts the line by some points, so that the series' intervals don't overlap.
+
+    Without it the line has many points, and its intervals are a band.
+    """
     xs, colour = line[x].to_numpy(dtype=float), style["color"]
     low, high = numbers(line, "low"), numbers(line, "high")
-    if len(line) > _MOST_BARS:
+    if dodge is None:
         ax.fill_between(xs, low, high, color=colour, alpha=0.15, linewidth=0)
-        ax.plot(xs, numbers(line, y), **style, markevery=len(line) // 6)
+        ax.plot(xs, numbers(line, y), **style | _SMALL, markevery=1 + len(line) // 13)
+        ax.plot(xs, numbers(line, "published"), **CROSS, color=colour)
         return
     drawn = ax.plot(xs, numbers(line, y), **style)
     drawn += ax.plot(xs, numbers(line, "published"), **CROSS, color=colour)

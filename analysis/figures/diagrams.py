@@ -62,11 +62,12 @@ def _draw(ax: Axes, strategy: Strategy) -> None:
     for number, place in drawing.places.items():
         _draw_state(ax, place, strategy.states[number])
     _draw_arrow(ax, drawing.start, INK, "-", 1.6)
+    obstacles = list(drawing.curves.values())
     for (source, target), outcomes in arrows.items():
         curve = drawing.curves[source, target]
         if in_full:
-            others = [one for one in drawing.curves.values() if one is not curve]
-            _draw_labelled(ax, curve, outcomes, strategy.states[source], others)
+            others = [one for one in obstacles if one is not curve]
+            obstacles.append(_draw_labelled(ax, curve, outcomes, strategy.states[source], others))
         else:
             _draw_arrow(ax, curve, *_BY_PARTNER["".join(sorted({o[1] for o in outcomes}))], 0.9)
 
@@ -116,7 +117,8 @@ def _draw_arrow(ax: Axes, curve: np.ndarray, colour: str, dash: str, width: floa
 
 def _draw_labelled(
     ax: Axes, curve: np.ndarray, outcomes: list[str], state: State, others: list[np.ndarray]
-) -> None:
+) -> np.ndarray:
+    """Draw an arrow with its outcomes, and return the line on which they stand."""
     intended = any(state.action in (None, outcome[0]) for outcome in outcomes)
     colour = INK if intended else GREY
     _draw_arrow(ax, curve, colour, "-" if intended else "--", 0.9 if intended else 0.7)
@@ -125,8 +127,9 @@ def _draw_labelled(
     middle, along = spine.mean(), spine[-1] - spine[0]
     angle = np.degrees(np.arctan(along.imag / (along.real + 1e-6)))
     font = {"size": 7, "color": colour, "ha": "center", "va": "center_baseline"}
-    ax.text(middle.real, middle.imag, text, font, rotation=angle)
+    ax.text(middle.real, middle.imag, text, font, rotation=angle, rotation_mode="anchor")
     ax.update_datalim([(p.real, p.imag + side) for p in spine for side in (-0.05, 0.05)])
+    return spine
 
 
 def _pack(figure: Figure) -> None:

@@ -16,7 +16,7 @@ MOST_ON_A_RING = 5
 
 _RINGS = {1: 0, 2: 0.5, 4: 0.92 * np.exp(-0.25j * np.pi), 5: 1.15}
 """By the number of states: the ring's radius, and its turn."""
-_TRIANGLE = np.array([0, 1.1, 0.55 - 0.85j])
+_TRIANGLE = np.array([0, 1.2, 0.6 - 1j])
 _BESIDE = 0.075
 
 Link = tuple[int, int]
@@ -64,8 +64,9 @@ def label_line(curve: np.ndarray, length: float, others: Sequence[np.ndarray]) -
         return curve[point] + along * (1j * _BESIDE + spread)
 
     obstacles = np.concatenate([np.empty(0), *others])
-    lines = [beside(share) for share in (0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.2, 0.8)]
-    return max(lines, key=lambda line: np.abs(line[:, None] - obstacles).min(initial=_BESIDE))
+    slack = max(0, 0.5 - (length / 2 + 0.08) / abs(curve[-1] - curve[0]))
+    lines = [beside(0.5 + slack * step) for step in (0, -0.25, 0.25, -0.5, 0.5, -0.75, 0.75)]
+    return max(lines, key=lambda line: np.abs(line[:, None] - obstacles).min(initial=0.1))
 
 
 def _ring(count: int) -> np.ndarray:
@@ -82,6 +83,7 @@ def _on_a_ring(states: list[int], links: Sequence[Link]) -> np.ndarray:
         return sum(a < c < b < d for (a, b), (c, d) in itertools.combinations(chords, 2))
 
     corners = _TRIANGLE if count == 3 else _ring(count) * _RINGS[count]
+    corners = corners * (1.35 if len(links) > 14 else 1)
     return corners[[0, *min(itertools.permutations(range(1, count)), key=crossings)]]
 
 

@@ -67,7 +67,9 @@ def report(
         partial(curves.add_rounds, page, choices),
         partial(inference.add_tests, page, choices),
         partial(inference.add_regressions, page, choices),
-        partial(estimates.add_strategies, page, fit, candidates, cautions),
+        partial(
+            estimates.add_strategies, page, fit, list(choices.groups.index), candidates, cautions
+        ),
         partial(methods.add_methods, page, choices, fit),
     ]
     for done, add in enumerate(sections, 1):

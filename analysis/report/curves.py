@@ -54,6 +54,10 @@ def add_rounds(page: Document, choices: Choices) -> None:
         _add_curves(page, drawn, "round", None, "group", caption)
     else:
         drawn = drawn.join(games, on="group").sort_values("game", kind="stable")
+        last = drawn.groupby("players")["round"].max().min()
+        if drawn["round"].max() > 2 * last > 2:
+            drawn = drawn[drawn["round"] <= last]
+            caption += f" It ends at round {last}, as one kind of player does."
         _add_curves(page, drawn, "round", "players", "game", caption)
     caption = f"Cooperation by round, {_CELLS}"
     add_table(page, "cooperation-by-round", table, caption, _wide(table, "round"), folded=True)

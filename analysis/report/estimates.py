@@ -1,6 +1,7 @@
 """The section on strategies."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -20,7 +21,11 @@ _NAMES = {"sigma": "σ", "gamma": "γ", "log-likelihood": "Log-likelihood", "sub
 
 
 def add_strategies(
-    page: Document, fit: Fit, candidates: Sequence[Strategy], cautions: Sequence[str]
+    page: Document,
+    fit: Fit,
+    order: Sequence[str],
+    candidates: Sequence[Strategy],
+    cautions: Sequence[str],
 ) -> None:
     page.heading("Strategies")
     page.paragraph(
@@ -29,6 +34,7 @@ def add_strategies(
     )
     if cautions:
         page.note(" ".join(cautions))
+    fit = replace(fit, groups=tuple(fit[group] for group in order))
     table = fit.table()
     found = table[table["kind"] == "share"].rename(
         columns={"name": "strategy", "estimate": "share"}

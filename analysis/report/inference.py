@@ -33,11 +33,27 @@ def add_tests(page: Document, choices: Choices) -> None:
         tests = Cooperation(choices).tests(first_rounds=first_rounds)
         if not first_rounds:
             _add_cautions(page, tests)
-        caption = (
-            f"Mann-Whitney tests of cooperation in {rounds}. The means, in percent, weigh each "
-            "unit equally. Holm's p allows for the number of tests in this table."
-        )
-        add_table(page, f"tests{suffix}", tests, caption, _as_printed(tests), first_rounds)
+        for (name, between), part in _in_parts(tests, choices.groups).items():
+            caption = (
+                f"Mann-Whitney tests of cooperation in {rounds}, between {between}. The means, in "
+                "percent, weigh each unit equally."
+            )
+            if (count := tests["p"].count()) > 1:
+                caption += f" Holm's p allows for all {count:,} tests of {rounds}."
+            add_table(page, name + suffix, part, caption, _as_printed(part), first_rounds)
+
+
+def _in_parts(tests: pd.DataFrame, groups: pd.DataFrame) -> dict[tuple[str, str], pd.DataFrame]:
+    """The tests of kinds of player stand apart. The keys are a table's name and its topic."""
+    first, second = (groups.loc[tests[side]].reset_index() for side in ("first", "second"))
+    rivals = (first[["delta", "R"]] == second[["delta", "R"]]).all(axis=1)
+    rivals &= first["players"] != second["players"]
+    if rivals.all() or not rivals.any():
+        return {("tests", "groups"): tests}
+    return {
+        ("tests-of-players", "kinds of player in the same game"): tests[rivals],
+        ("tests", "other groups"): tests[~rivals],
+    }
 
 
 def _add_cautions(page: Document, tests: pd.DataFrame) -> None:

@@ -11,7 +11,7 @@ from analysis.statistics.printing import percent
 
 MOST_DRAWN = 72
 MOST_COLUMNS = 7
-MOST_UNFOLDED = 30
+MOST_UNFOLDED = 48
 _MOST_SHOWN = 300
 
 
@@ -30,6 +30,7 @@ def add_figures(
         caption += f" The first {MOST_DRAWN} of {len(values)} are drawn; the table has all."
         values = values[:MOST_DRAWN]
     count = math.ceil(len(values) / most)
+    most = math.ceil(len(values) / max(count, 1))
     for part in range(count):
         figure = draw(table[table[split].isin(values[part * most : (part + 1) * most])])
         if count == 1:

@@ -1,5 +1,6 @@
 """The sections on how much each group cooperates, and in which game."""
 
+import numpy as np
 import pandas as pd
 
 from analysis.document import Document
@@ -10,6 +11,7 @@ from analysis.sfem.printing import some_of
 from analysis.statistics.choices import Choices
 from analysis.statistics.cooperation import overview, rates
 from analysis.statistics.games import GAME, has_theory
+from analysis.statistics.groups import PEOPLE
 from analysis.statistics.printing import as_percentages
 from analysis.statistics.regressions import with_theory
 
@@ -48,7 +50,7 @@ def _in_brief(choices: Choices, table: pd.DataFrame) -> str:
         f"The report covers {_count(len(choices.rows), 'choice')} by {_count(subjects, 'subject')}"
     )
     if len(table) == 1:
-        return f"{text}; {table['cooperation'].iloc[0]:.1%} of the choices are to cooperate."
+        return f"{text}; cooperation is {table['cooperation'].iloc[0]:.1%}."
     low, high = (table.loc[place] for place in table["cooperation"].agg(["idxmin", "idxmax"]))
     if low.cooperation == high.cooperation:
         return f"{text} in {len(table)} groups. Cooperation is {low.cooperation:.1%} in each."
@@ -66,8 +68,12 @@ def _cautions(choices: Choices) -> list[str]:
     units = choices.rows.groupby("group")["unit"].nunique()
     found = []
 
-    def which(chosen: pd.Series) -> str:
-        return "every group" if chosen.all() else some_of(list(units.index[chosen]))
+    def which(chosen: pd.Series | np.ndarray) -> str:
+        return (
+            ("every group" if len(units) > 1 else "these data")
+            if chosen.all()
+            else some_of(list(units.index[chosen]))
+        )
 
     if (alone := units == 1).any():
         found.append(
@@ -78,7 +84,14 @@ def _cautions(choices: Choices) -> list[str]:
     if (few := units.between(2, FEW_UNITS - 1)).any():
         found.append(
             f"There are fewer than {FEW_UNITS} independent units in {which(few)}, so the standard "
-            "errors and intervals there are rough."
+            "errors and intervals are rough."
+        )
+    groups = choices.groups
+    if (mingled := (groups["players"] == PEOPLE) & groups["units"].str.endswith(" subjects")).any():
+        found.append(
+            f"Subjects count as independent in {which(mingled.to_numpy())}. If they played each "
+            "other they aren't, and errors and p-values may be too small. A column session or "
+            "matching_group gives the right unit."
         )
     if "partner_flipped" in choices.decisions:
         found.append(
@@ -108,7 +121,7 @@ def add_games(page: Document, choices: Choices) -> None:
         table = rates(rows, ["players", "delta", "R"])
         figure = cooperation_by_game(table, series="players", panel="R")
         page.figure("cooperation-by-game", figure, caption)
-    if 1 < len(kinds) <= MOST_COLUMNS:
+    if 1 < len(kinds) <= MOST_COLUMNS and len(keys.groupby(["delta", "R"])) > 1:
         table = rates(rows, ["players", "delta", "R"])
         add_table(
             page,

@@ -22,7 +22,7 @@ class Choices:
 
     decisions: pd.DataFrame
     groups: pd.DataFrame
-    """By `group`: players, delta, R, S, T, P, subjects, and units (such as "3 lab sessions")."""
+    """By `group`: players, delta, R, S, T, P, subjects, unit and units ("3 lab sessions")."""
     rows: pd.DataFrame
     """The window's choices: group, unit, subject, supergame, round, previous and cooperates."""
     all_rows: pd.DataFrame
@@ -59,9 +59,11 @@ def scored_choices(
     rows = all_rows if in_window.all() else all_rows[in_window]
 
     subjects = rows.drop_duplicates(["group", "subject", "unit"]).groupby("group")
+    own_units = [units[part.index.to_numpy()] for _, part in subjects]
     described = order.set_index("group").assign(
         subjects=subjects["subject"].nunique().to_numpy(),
-        units=[str(units[part.index.to_numpy()]) for _, part in subjects],
+        unit=[own.name for own in own_units],
+        units=[str(own) for own in own_units],
     )
     return Choices(
         table,

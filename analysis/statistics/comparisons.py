@@ -13,7 +13,7 @@ TOO_FEW = "too few units"
 SHARED = "same units: no test"
 
 _COLUMNS = (
-    *("first", "second", "first_mean", "second_mean", "first_units", "second_units"),
+    *("first", "second", "first_mean", "second_mean", "first_units", "second_units", "unit"),
     *("u", "p", "least_p", "exact", "remark"),
 )
 
@@ -26,7 +26,8 @@ def compare_groups(rows: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:
     found = []
     for first, second in _pairs(groups.loc[list(samples)]):
         a, b = samples[first], samples[second]
-        sides = first, second, a.mean(), b.mean(), len(a), len(b)
+        unit = " and ".join(groups.loc[[first, second], "unit"].unique())
+        sides = first, second, a.mean(), b.mean(), len(a), len(b), unit
         if a.index.isin(b.index).any():
             found.append((*sides, np.nan, np.nan, np.nan, None, SHARED))
         else:

@@ -13,6 +13,7 @@ from pd_game.table import HUMAN
 MOST_GROUPS = 300
 PEOPLE = "people"
 
+_KINDS = ("player_type", "partner_type")
 _PREFIXES = {"treatment": "", "player_type": "", "partner_type": "vs ", "delta": "δ = "}
 
 
@@ -22,11 +23,10 @@ def find_groups(table: pd.DataFrame, by: str | Sequence[str] | None) -> tuple[Co
     Without `by` the groups are the treatments, split where δ or R vary within one. Kinds of
     player are never mixed, nor are people who met different kinds of partner.
     """
-    asked = ["treatment"] if by is None else find_columns(table, by) if by else []
-    implied = [*(["delta", "R"] if by is None else []), "player_type", "partner_type"]
-    keys = table.filter(list(dict.fromkeys([*asked, *implied])))
-    kinds = {name: _kinds(table, name) for name in ("player_type", "partner_type")}
-    keys = keys.assign(**kinds)
+    asked = ["treatment"] if by is None else find_columns(table, by) if len(by) else []
+    implied = [*_KINDS, *(["delta", "R"] if by is None else [])]
+    kinds = {name: _kinds(table, name) for name in _KINDS}
+    keys = table.assign(**kinds).filter(list(dict.fromkeys([*asked, *implied])))
     if "partner_type" not in asked:
         keys["partner_type"] = keys["partner_type"].where(is_human(table))
     codes = combined_codes(keys, keys.columns)
@@ -62,18 +62,25 @@ def _kinds(table: pd.DataFrame, column: str) -> pd.Series:
 
 def _labels(values: pd.DataFrame, asked: Sequence[str]) -> list[str]:
     """A label names the columns asked for, and the others where they tell groups apart."""
-    parts: list[list[str]] = [[] for _ in range(len(values))]
-    for place, name in enumerate(values.columns):
-        before = combined_codes(values, values.columns[:place])
-        varies = values[name].groupby(before).transform("nunique", dropna=False) > 1
-        if name not in ("player_type", "partner_type", *asked) and "treatment" not in values:
-            varies |= values[name].nunique() > 1
-        for part, value, needed in zip(parts, values[name], varies, strict=True):
-            if name in asked or (needed and pd.notna(value)):
-                text = f"{value:.10g}" if isinstance(value, float) else str(value)
-                part.append(
-                    _PREFIXES.get(name, f"{name} = ") + ("(blank)" if pd.isna(value) else text)
-                )
-    labels = pd.Series([", ".join(part) or "all" for part in parts])
-    repeat = labels.groupby(labels).cumcount()
-    return [f"{label} ({n + 1})" if n else label for label, n in zip(labels, repeat, strict=True)]
+    labels = [""] * len(values)
+    for place, (name, column) in enumerate(values.items()):
+        alike = column.groupby(combined_codes(values, values.columns[:place]))
+        splits = alike.transform("nunique", dropna=False) > 1
+        varies = column.nunique() > 1
+        for row, value in enumerate(column):
+            text = "(blank)" if pd.isna(value) else _text(value)
+            if name == "player_type":
+                needed = splits.iloc[row] or (varies and text not in labels[row])
+            else:
+                unnamed = name in ("delta", "R") and "treatment" not in values
+                needed = pd.notna(value) and (splits.iloc[row] or (varies and unnamed))
+            if needed or name in asked:
+                joint = (" " if name == "partner_type" else ", ") if labels[row] else ""
+                labels[row] += joint + _PREFIXES.get(name, f"{name} = ") + text
+    named = pd.Series([label or "all" for label in labels])
+    repeats = named.groupby(named).cumcount()
+    return [f"{label} ({n + 1})" if n else label for label, n in zip(named, repeats, strict=True)]
+
+
+def _text(value: object) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,115 @@
+import json
+import re
+from html import unescape
+
+import pandas as pd
+import pytest
+
+from analysis.document import Document, check_destination
+from analysis.report import report
+from pd_game.errors import PdlabError, PdlabWarning
+from tests.report.tables import played, together
+from tests.support import pdlab
+
+pytestmark = pytest.mark.filterwarnings("ignore::pd_game.errors.PdlabWarning")
+
+
+def words(page):
+    return unescape(re.sub(r"<[^>]*>", " ", page.html()))
+
+
+def test_the_command_on_df2011(shared, tmp_path):
+    out, files = tmp_path / "new" / "report.html", tmp_path / "paper"
+    options = ["--out", out, "--export", files, "--bootstrap", 50, "--format", "json"]
+    done = pdlab("report", shared / "data/DF2011.csv", *options)
+    first = json.loads(done.stdout)["groups"][0]
+    assert (first["group"], first["subjects"], first["cooperation"]) == ("D5R32", 44, 67 / 832)
+    html = out.read_text(encoding="utf-8")
+    for said in ("D5R32 is taken as δ = 0.5 and R = 32", "too few units", "by lab session"):
+        assert said in html
+    assert all(
+        link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="(.*?)"', html)
+    )
+    estimates = pd.read_csv(files / "tables/strategies.csv").set_index(["group", "name"])
+    assert estimates.loc[("D5R32", "AllD"), "estimate"] == pytest.approx(0.91962, abs=1e-4)
+    assert r"\toprule" in (files / "tables/regressions.tex").read_text(encoding="utf-8")
+    assert {file.stem for file in (files / "figures").glob("*.pdf")} == {
+        *(f"cooperation-by-{what}" for what in ("game", "supergame", "round", "outcome")),
+        *("strategy-shares", "strategy-diagrams"),
+    }
+
+
+def test_one_choice_is_enough_and_a_seed_repeats_the_page():
+    with pytest.warns(PdlabWarning, match="units"):
+        first, second = (report(played("CD"), "TFT,AllD", bootstrap=5, seed=1) for _ in range(2))
+    assert "only one independent unit" in words(first)
+    assert first.html() == second.html()
+
+
+def test_people_learners_and_models_stand_side_by_side():
+    def kind(name, *subjects, **columns):
+        labels = {"player_type": name, "partner_type": name, "session": name, **columns}
+        return [played(*subjects, treatment=game, **labels) for game in ("D5R32", "D9R32")]
+
+    table = together(
+        *kind("q", "DD DD", "DD DC", partner_flipped=0, matching_group=[1, 1, 2, 2]),
+        *kind("llm:m", "CC CC", "CC CD", matching_group=[1, 1, 2, 2]),
+        *kind("human", "CC DD", "CD DD"),
+    )
+    page = report(table, "TFT,AllD", bootstrap=0)
+    rates = page.tables["side-by-side"].query("delta == 0.9")
+    assert list(zip(rates["players"], rates["cooperation"], strict=True)) == [
+        ("people", 0.5),
+        ("llm:m", 1),
+        ("q", 0),
+    ]
+    assert len(page.tables["tests-of-players"]) == 6
+    assert list(page.tables["strategies"]["group"].unique()) == list(
+        page.tables["cooperation"]["group"]
+    )
+    assert "come from a probe" in words(page)
+
+
+def test_no_first_round_is_scored():
+    table = together(*(played("CC CC", "DD DD", treatment=name) for name in ("D5R32", "D9R32")))
+    table["decided_by"] = table["round"].map({1: "deadline", 2: "player"})
+    page = report(table, "TFT,AllD", bootstrap=0)
+    assert page.tables["cooperation"]["first_round"].isna().all()
+    assert list(page.tables["cooperation"]["cooperation"]) == [0.5, 0.5]
+
+
+def test_many_treatments_are_each_tested_against_the_first():
+    table = together(*(played("CC", "DD", treatment=f"t{n}") for n in range(26)))
+    tests = report(table, "AllC,AllD", bootstrap=0).tables["tests"]
+    assert list(tests["second"]) == [f"t{n}" for n in range(1, 26)]
+
+
+def test_users_text_stays_text(tmp_path):
+    name = "=1<script>$\\x_&"
+    table = together(played("CC", treatment=name), played("DD", treatment="007"))
+    page = report(table, "AllC,AllD", bootstrap=0, title=name, subtitle=name)
+    page.save(tmp_path / "r.html", tmp_path)
+    assert "<script" not in page.html() + page._repr_html_()
+    assert name in words(page)
+    assert f"'{name}" in (tmp_path / "tables/cooperation.csv").read_text(encoding="utf-8")
+    assert r"\_\&" in (tmp_path / "tables/cooperation.tex").read_text(encoding="utf-8")
+
+
+def test_destinations_are_checked_before_the_work(tmp_path):
+    data = tmp_path / "tables" / "cooperation.csv"
+    data.parent.mkdir()
+    data.write_text("kept")
+    with pytest.raises(PdlabError, match=r"ends in \.html"):
+        check_destination(data)
+    with pytest.raises(PdlabError, match="not a folder"):
+        check_destination(data / "r.html")
+    assert "could overwrite" in pdlab("report", data, "--export", tmp_path, ok=False).stderr
+    assert data.read_text() == "kept"
+
+
+def test_a_name_cannot_leave_the_folder_or_be_used_twice():
+    page, table = Document("t"), pd.DataFrame({"x": [1]})
+    page.table("once", table, "")
+    for name in ("../up", "once"):
+        with pytest.raises(PdlabError, match="new name"):
+            page.table(name, table, "")
