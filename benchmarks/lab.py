@@ -2,10 +2,10 @@
 
     python -m benchmarks.lab [sqlite] [postgres] [faults] [llm] [limit[=SUBJECTS]]
 
-Each scenario takes one to two minutes; without a name, `sqlite` runs. Subjects think for 1 to 3 s
-before every step, pages included, and the experimenter's monitor is open. Reply times are from a
-choice to its confirmation, over the whole lab session. The baseline is a bare websocket server
-that commits a row to the same kind of database, with as many clients.
+Each scenario takes one to two minutes, and `limit` about four; without a name, `sqlite` runs.
+Subjects think for 1 to 3 s before every step, pages included, and the experimenter's monitor is
+open. Reply times are from a choice to its confirmation, over the whole lab session. The baseline
+is a bare websocket server that commits a row to the same kind of database, with as many clients.
 """
 
 import os
@@ -136,7 +136,7 @@ def sqlite() -> None:
         report(f"replies from round {LATE_ROUND}", late, base, 100)
 
 
-def postgres(subjects: int = 300, rounds: int = 9) -> None:
+def postgres(subjects: int = 300, rounds: int = 7) -> None:
     print(f"{subjects} subjects on PostgreSQL")
     with Postgres() as cluster:
         base = baseline(subjects, cluster.database())

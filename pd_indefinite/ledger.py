@@ -12,6 +12,7 @@ from typing import Any
 
 from otree.api import Currency
 from otree.database import db
+from sqlalchemy.orm import joinedload
 
 from bots.background import BackgroundBots
 from pd_game.lab import state
@@ -98,11 +99,13 @@ class Ledger:
         finishing: set[int] = set()
         for event in lab.unsaved:
             if event["kind"] == "last":
-                finishing.update(s.number for s in lab.groups[event["group"] - 1].subjects)
+                subjects = lab.groups[event["group"] - 1].subjects
+                finishing.update(s.number for s in subjects if not s.playing)  # The others follow.
             elif event.get("out") or event.get("stage") == "questionnaire":
                 finishing.add(event["subject"])
         for number in finishing:
-            settle(Player.objects_get(subsession_id=self._subsession_id, id_in_group=number), lab)
+            found = Player.objects_filter(subsession_id=self._subsession_id, id_in_group=number)
+            settle(found.options(*map(joinedload, (Player.participant, Player.session))).one(), lab)
         db.commit()
         lab.unsaved.clear()
 

@@ -1,6 +1,7 @@
 """`otree prodserver` for a lab: on loopback unless told otherwise, and one server at a time."""
 
 import gc
+import logging
 import os
 import socket
 import subprocess
@@ -11,7 +12,9 @@ import uvicorn
 from filelock import FileLock, Timeout
 from otree import common, database, settings
 from otree.cli.prodserver1of2 import Command
+from websockets.exceptions import ConnectionClosed
 
+from pd_game.lab.open_files import allow_many_connections
 from pd_indefinite.server import requests
 
 
@@ -58,6 +61,11 @@ def _on_postgresql() -> bool:
     return bool(database.engine.name != "sqlite")
 
 
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """A browser that leaves without a goodbye is none."""
+    return not (record.exc_info and isinstance(record.exc_info[1], OSError | ConnectionClosed))
+
+
 def _serve(command: Command, *, addrport: str | None = None, **_: Any) -> None:
     host, port = _address(addrport)
     only_server = FileLock(f"{database.engine.url.database}.lock")
@@ -74,6 +82,8 @@ def _serve(command: Command, *, addrport: str | None = None, **_: Any) -> None:
     from otree.asgi import app
 
     requests.install()
+    logging.getLogger("websockets.server").addFilter(_is_a_fault)
+    allow_many_connections()
     gc.freeze()
     sys.setswitchinterval(0.001)  # A bot's thread then delays a reply by less.
     _announce(host, port)

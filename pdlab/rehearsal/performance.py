@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from pd_game.lab.open_files import allow_many_connections
 from pd_game.seeds import derive_seed
 from pdlab.rehearsal.comparison import EXPORTS, compare
 from pdlab.rehearsal.experimenter import read_rows
@@ -40,6 +41,7 @@ class Performance:
         self._down = False
 
     def play(self, outages: Sequence[Outage] = (), progress: Progress | None = None) -> None:
+        allow_many_connections()
         asyncio.run(self._play(outages, progress))
         self.stage.read_log()
 
