@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
+import typer
 
+from pdlab.cli import _app
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -61,3 +63,18 @@ def test_links(page):
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(link)
     assert broken == []
+
+
+def test_every_command_and_option_is_in_the_reference():
+    def commands(group, prefix=""):
+        for word, command in group.commands.items():
+            if hasattr(command, "commands"):
+                yield from commands(command, f"{word} ")
+            else:
+                yield prefix + word, command
+
+    lines = (ROOT / "docs" / "reference" / "commands.md").read_text("utf-8").splitlines()
+    for words, command in commands(typer.main.get_command(_app)):
+        (row,) = (line for line in lines if re.match(rf"\| \[`{words}[ `]", line))
+        flags = {o for p in command.params for o in p.opts + p.secondary_opts if o[0] == "-"}
+        assert set(re.findall(r"`(--[\w-]+)`", row)) == flags, words
