@@ -32,7 +32,7 @@ from analysis.figures.style import BLUE, GREY, INK, ORANGE, WIDTH, look, panels,
 from pd_game.errors import PdlabError
 
 _RANGE: dict[str, Any] = {"facecolor": "none", "edgecolor": INK, "hatch": "//////", "lw": 0.5}
-_SMALL = {"markersize": 3, "linewidth": 1.1}
+_SMALL: dict[str, Any] = {"markersize": 3, "linewidth": 1.1}
 _MOST_TICKS = 8
 
 
@@ -208,6 +208,7 @@ def heat_map(matrix: pd.DataFrame, label: str, *, digits: int = 2) -> Figure:
     figure, (ax,) = panels(1, 0.75 * cell * rows, width=cell * columns + 2.4, margin=1.3)
     values = matrix.to_numpy(dtype=float, na_value=np.nan)
     mesh = ax.pcolormesh(values, cmap="cividis", edgecolors="white", linewidth=0.8)
+    middle = np.mean(mesh.get_clim())
     bar = figure.colorbar(mesh, label=plain(label), aspect=25)
     bar.outline.set_visible(False)
     for (row, column), value in np.ndenumerate(values):
@@ -216,13 +217,13 @@ def heat_map(matrix: pd.DataFrame, label: str, *, digits: int = 2) -> Figure:
                 column + 0.5,
                 row + 0.5,
                 f"{value:z.{digits}f}".replace("-", "−"),
-                color="white" if mesh.norm(value) < 0.5 else "black",
+                color="white" if value < middle else "black",
                 size=8 if cell > 0.45 else 6,
                 ha="center",
                 va="center",
             )
     tops = [plain(name, 32) for name in matrix.columns]
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     fits = max(map(len, tops)) < 13 * cell
     ax.set_xticks(np.arange(columns) + 0.5, tops, **({} if fits else slant))
     ax.set_yticks(np.arange(rows) + 0.5, [plain(name, 32) for name in matrix.index])

@@ -23,7 +23,7 @@ def compare_groups(rows: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:
     samples = {
         group: part.groupby("unit")["cooperates"].mean() for group, part in rows.groupby("group")
     }
-    found = []
+    found: list[tuple[object, ...]] = []
     for first, second in _pairs(groups.loc[list(samples)]):
         a, b = samples[first], samples[second]
         unit = " and ".join(groups.loc[[first, second], "unit"].unique())

@@ -4,7 +4,7 @@ import pandas as pd
 
 from analysis.statistics.groups import constant
 from analysis.units import Codes
-from pd_game.game import Game
+from pd_game.game import OUTCOMES, Game
 
 GAME = ["delta", "R", "S", "T", "P"]
 
@@ -61,7 +61,8 @@ def _usual_payoffs() -> tuple[float, float, float]:
 
 def _from_payoffs(table: pd.DataFrame, codes: Codes) -> pd.DataFrame:
     found = {}
-    for name, (own, other) in zip("RSTP", ("CC", "CD", "DC", "DD"), strict=True):
+    for name, outcome in zip("RSTP", OUTCOMES, strict=True):
+        own, other = outcome[0], outcome[1]
         rows = ((table["action"] == own) & (table["partner_action"] == other)).to_numpy()
         found[name] = constant(table["payoff"][rows], codes[rows])
     return pd.DataFrame(found).astype(float)
