@@ -209,7 +209,7 @@ def algorithmic_cooperation(
         bool, typer.Option("--full", help="All 900 cells instead of the baseline's 36.")
     ] = False,
     runs: Runs = 1000,
-    bootstrap: Annotated[int, typer.Option(help="Draws for the errors of strategy shares.")] = 100,
+    bootstrap: Annotated[int, typer.Option(help="Draws for the errors of shares, or 0.")] = 100,
     humans: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="People's choices, to test against. May be repeated."),

@@ -65,7 +65,8 @@ def test_the_baseline_meets_the_paper(baseline):
 
     read_off = baseline.report.tables["policies-read-off-q"]
     assert list(read_off.groupby(["delta", "R"])["share"].sum()) == pytest.approx([1] * 12)
-    assert (read_off["share"] - read_off["sfem"]).abs().mean() < 0.025
+    shown_by_the_probe = read_off[read_off["actions"].isin(["CDDC", "DDDC"])]
+    assert (shown_by_the_probe["share"] - shown_by_the_probe["sfem"]).abs().max() < 0.01
 
     out = baseline.sweep.folder.parent
     assert "Model 2 differs" in (out / "report.html").read_text(encoding="utf-8")

@@ -67,6 +67,7 @@ def _add_read_off(report: Document, read_off: pd.DataFrame) -> None:
     named.loc[others, "sfem"] = 1 - named.groupby(GAME)["sfem"].transform("sum")
     named = named.sort_values("name", key=lambda names: names == "Others", kind="stable")
     shown = _by_game(named, estimates(named["share"]) + " / " + estimates(named["sfem"]))
+    shown = shown.set_index("Strategy").T.rename_axis("Game").reset_index()
     caption = "Memory 1: policies read off Q / SFEM's shares, in percent."
     report.table("policies-read-off-q", read_off, caption, shown=shown)
     report.paragraph(
@@ -101,12 +102,14 @@ def add_families(report: Document, strategies: pd.DataFrame, full: bool) -> None
 
     terms = [*GAME, "alpha", "nu"] if full else GAME
     percent = families.assign(percent=100 * families["estimate"])
-    models = {
-        str(name): regress(rows, "percent", terms, dummies=["memory"])
-        for name, rows in percent.groupby("name", sort=False)
-    }
-    caption = "Least squares of each family's and category's share in percent, a cell at a time."
-    add_models(report, "family-regressions", models, caption, 3 if full else 2)
+    is_category = percent["name"].isin(_CATEGORIES)
+    for kind, part in (("category", percent[is_category]), ("family", percent[~is_category])):
+        models = {
+            str(name): regress(rows, "percent", terms, dummies=["memory"])
+            for name, rows in part.groupby("name", sort=False)
+        }
+        caption = f"Least squares of each {kind}'s share in percent; a cell is an observation."
+        add_models(report, f"{kind}-regressions", models, caption, 3 if full else 2)
 
 
 def _titles(rows: pd.DataFrame) -> list[str]:

@@ -91,7 +91,8 @@ def replicate_algorithmic_cooperation(
     out, progress = Path(out), progress or (lambda *_: None)
     check_destination(out / REPORT, out)
     check_range("runs", runs, 2, 20_000)
-    check_range("bootstrap", bootstrap, 0, 10_000)
+    if bootstrap:
+        check_range("bootstrap", bootstrap, 2, 10_000)
     sources = {people.HUMANS: humans, people.MODELS: language_models}
     brought = {who: people.unit_rates(s, who) for who, s in sources.items() if s is not None}
     training = 0.95 if full else 0.5  # Its share of the time.
