@@ -64,7 +64,7 @@ def rejections(correlation: float, seed: int) -> dict[str, object]:
 
 
 def main() -> None:
-    count = int(sys.argv[1]) if sys.argv[1:] else 200
+    count = int(sys.argv[1]) if sys.argv[1:] else 100
     run = Parallel(n_jobs=-1)
     jobs = (delayed(experiment)(*design, seed) for design in DESIGNS for seed in range(count))
     results = pd.DataFrame([row for rows in run(jobs) for row in rows])

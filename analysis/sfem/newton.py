@@ -8,6 +8,7 @@ and the step crosses the flat ridges on which EM crawls.
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from analysis.sfem.likelihood import (
     Points,
@@ -23,6 +24,9 @@ MOST_ROUNDS = 2000
 
 _BARRIER = 0.01
 """The barrier's weight: the part of the gap that a step aims to leave."""
+
+_BLAS = ThreadpoolController()
+"""On these thin matrices BLAS's threads gain nothing, and on a busy machine they only wait."""
 
 _REACH = 0.99
 """How much of the way to zero a share may go in one step."""
@@ -44,6 +48,7 @@ class Slopes:
     """(points, parameters, 2)"""
 
 
+@_BLAS.wrap(limits=1, user_api="blas")
 def climb(
     problem: Problem,
     start: Points,

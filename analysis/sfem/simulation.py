@@ -64,7 +64,9 @@ def simulate_subjects(
     seed = fresh_seed() if seed is None else seed
     generator = np.random.default_rng(derive_seed(seed, "subjects"))
     groups = subjects // group_size
-    strategy = _assign(weights / weights.sum(), groups, group_size, correlation, generator)
+    strategy = assign_strategies(
+        weights / weights.sum(), groups, group_size, correlation, generator
+    )
     lengths = generator.geometric(1 - delta, (groups, supergames)).repeat(group_size, axis=0)
     partners = _partners(groups, group_size, supergames, generator)
     trembles = np.array([model.fixed.get(p.name, tremble) for p in model.parameters])
@@ -76,7 +78,7 @@ def simulate_subjects(
     return table if noise else table.drop(columns="intended_action")
 
 
-def _assign(
+def assign_strategies(
     shares: np.ndarray, groups: int, size: int, correlation: float, generator: np.random.Generator
 ) -> np.ndarray:
     """Each subject's strategy. A group's own shares are Dirichlet around the population's."""

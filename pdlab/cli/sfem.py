@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_UNUSED = ("payoff", "delta", "R", "S", "T", "P", "response_ms", "belief")
 _FIGURES = (".png", ".pdf", ".svg")
 
 
@@ -88,10 +89,11 @@ def sfem(
 
     _check_output(posteriors, (".csv",), files)
     _check_output(plot, _FIGURES, files)
+    by = "" if by is not None and by.strip().lower() == "none" else by
     fit = estimate(
-        read_files(files, columns, cooperate),
+        _needed(read_files(files, columns, cooperate), [by, covariates, cluster]),
         strategies,
-        by=[] if by is not None and by.strip().lower() == "none" else by,
+        by=by,
         window=window,
         trembles=trembles,
         history=history,
@@ -121,6 +123,14 @@ def sfem(
         posteriors.write_text(to_csv(fit.posteriors()), encoding="utf-8")
     if plot:
         fit.plot().savefig(plot)
+
+
+def _needed(table: "pd.DataFrame", options: list[str | None]) -> "pd.DataFrame":
+    """The table without the wide columns that no option names, which saves memory."""
+    from analysis.columns import find_columns
+
+    named = {name for option in options if option for name in find_columns(table, option)}
+    return table.drop(columns=[name for name in _UNUSED if name in table and name not in named])
 
 
 def _check_output(path: Path | None, endings: tuple[str, ...], inputs: list[Path]) -> None:
