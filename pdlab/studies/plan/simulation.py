@@ -62,7 +62,9 @@ class _Lab:
         self.random = np.random.default_rng(derive_seed(seed, "play"))
         population, people = treatment.population, self.design.people
         shares = np.array(list(population.shares.values()))
-        self.strategy = assign_strategies(shares, groups, people, treatment.correlation, self.random)
+        self.strategy = assign_strategies(
+            shares, groups, people, treatment.correlation, self.random
+        )
         self.pace = treatment.choice_seconds * self._lognormal(_SUBJECT_SPREAD, groups * people)
         # A bot that is no automaton gets one all the same; `players` overwrites its moves.
         bots = [bot if isinstance(bot, Strategy) else strategy("AllD") for bot in treatment.bots]
