@@ -26,6 +26,10 @@ _IDLE_SECONDS = 3600
 _ledgers: dict[str, "Ledger"] = {}
 
 
+class NoLabSession(LookupError):
+    """It was deleted, or is still being created."""
+
+
 def read_lab(subsession_id: int) -> Lab | None:
     """The lab session as it is stored, unless it was deleted or is still being created."""
     rows = db.query(Event.data).filter_by(subsession_id=subsession_id).order_by(Event.number)
@@ -69,14 +73,21 @@ class Ledger:
         self._subsession_id = subsession_id
         self._bots = bots or BackgroundBots()
         self._flow: Flow | None = None
+        self._replaced = False
         self.used = time.time()
+
+    def give_way(self, subsession_id: int) -> None:
+        """SQLite gives a deleted lab session's id to the next, which its pages must not reach."""
+        self._replaced |= subsession_id == self._subsession_id
 
     @property
     def flow(self) -> Flow:
         self.used = time.time()
+        if self._replaced:
+            raise NoLabSession
         if self._flow is None:
             if (lab := read_lab(self._subsession_id)) is None:
-                raise LookupError("This lab session was deleted, or is still being created.")
+                raise NoLabSession
             lab.touched.update(lab.subjects.values())
             self._flow = Flow(lab, Presence(self.used), self._bots)
         return self._flow
@@ -113,12 +124,10 @@ class Ledger:
 def ledger_of(subsession: Subsession, bots: BackgroundBots | None = None) -> Ledger:
     code = subsession.session.code
     if code not in _ledgers:
-        for idle in [c for c, old in _ledgers.copy().items() if _is_idle(old)]:
-            _ledgers.pop(idle, None)
+        for old_code, old in _ledgers.copy().items():
+            old.give_way(subsession.id)
+            if time.time() - old.used > _IDLE_SECONDS:
+                _ledgers.pop(old_code, None)
         _ledgers[code] = Ledger(subsession.id, bots)
     _ledgers[code].used = time.time()
     return _ledgers[code]
-
-
-def _is_idle(ledger: Ledger) -> bool:
-    return time.time() - ledger.used > _IDLE_SECONDS

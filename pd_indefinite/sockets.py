@@ -14,6 +14,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from otree.channels.routing import websocket_routes
@@ -29,7 +30,7 @@ from websockets.exceptions import ConnectionClosed
 from pd_game.lab.commands import receive
 from pd_game.lab.flow import Flow
 from pd_game.lab.view import view
-from pd_indefinite.ledger import Ledger, ledger_of
+from pd_indefinite.ledger import Ledger, NoLabSession, ledger_of
 from pd_indefinite.models import Player
 from pd_indefinite.server.requests import arrivals
 
@@ -75,7 +76,7 @@ class SubjectSocket(WebSocketEndpoint):
         own = self._exchange.sockets[self._number]
         own.append(self)
         if len(own) > MOST_SOCKETS:
-            await own.pop(0).websocket.close(_REFUSED)
+            own.pop(0).dismiss()
         return None
 
     async def decode(self, websocket: WebSocket, message: Any) -> Any:
@@ -97,6 +98,10 @@ class SubjectSocket(WebSocketEndpoint):
         self._next_view = shown
         if self._sender is None or self._sender.done():
             self._sender = asyncio.create_task(self._send_views())
+
+    def dismiss(self) -> None:
+        self._exchange = None
+        self._closing = asyncio.create_task(self.websocket.close(_REFUSED))
 
     async def _send_views(self) -> None:
         with suppress(ConnectionClosed, RuntimeError):  # Starlette's word for a closed socket.
@@ -180,7 +185,12 @@ class _Exchange:
         try:
             with session_scope(), self._ledger.change() as flow:
                 act(flow, now)
-        except (SQLAlchemyError, LookupError) as error:
+        except NoLabSession:
+            for socket in chain.from_iterable(self.sockets.values()):
+                socket.dismiss()
+            self.sockets.clear()
+            return False
+        except SQLAlchemyError as error:
             _log.error("Play is paused: %s", str(error).partition("\n")[0])
             return False
         touched, flow.lab.touched = flow.lab.touched, set()

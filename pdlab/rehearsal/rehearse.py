@@ -61,6 +61,8 @@ def rehearse(
         performance = Performance(server, script)
         performance.play([("kills", server.restart)] * kills, progress)
         result = performance.result()
+    if (done := result.faults.get("kills", 0)) < kills:
+        warn(f"Play was over after {done} of the {kills} kills. More supergames leave more time.")
     known = "".join(f"{number},{name}\r\n" for number, name in result.strategies.items())
     texts = result.exports | {"strategies": f"subject,strategy\r\n{known}"}
     for name, path in files.items():

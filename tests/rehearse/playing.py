@@ -1,0 +1,60 @@
+"""Lab sessions played by scripted subjects, for tests to disturb."""
+
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+from websockets.client import connect
+
+from pdlab.rehearsal.performance import Performance
+from pdlab.rehearsal.script import write_script
+
+
+def prepare(server, subjects, config="pd_indefinite", *, think=(0, 0), faults=False, **keys):
+    changes = {"seed": "1", **keys}
+    script = write_script(server.lab, config, subjects, changes, think=think, faults=faults)
+    return Performance(server, script)
+
+
+def passed(performance):
+    result = performance.result()
+    assert result.problems == []
+    assert result.passed
+    return result
+
+
+async def ask_as_admin(server, path, message):
+    cookie = {"Cookie": f"session={server.experimenter.client.cookies['session']}"}
+    async with connect(f"ws://127.0.0.1:{server.port}{path}", extra_headers=cookie) as socket:
+        await socket.send(json.dumps(message))
+        return json.loads(await socket.recv())
+
+
+def wait_until(condition):
+    until = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < until
+        time.sleep(0.05)
+
+
+@contextmanager
+def under_way(server, subjects, **keys):
+    """Play goes on for as long as the block takes."""
+    performance = prepare(server, subjects, think=(0.1, 0.4), supergames=1000, delta=0.5, **keys)
+    with ThreadPoolExecutor(1) as thread:
+        play = thread.submit(performance.play)
+        try:
+            yield performance
+            wait_for_choices(performance)
+        except BaseException:
+            server.kill()  # This ends the performance.
+            raise
+        server.experimenter.control(performance.session.code, "last")
+        play.result()
+
+
+def wait_for_choices(performance):
+    """Until every subject has had one more choice confirmed."""
+    before = [(record, len(record.confirmed)) for record in performance.records]
+    wait_until(lambda: all(len(record.confirmed) > count for record, count in before))

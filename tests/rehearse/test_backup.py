@@ -1,0 +1,99 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from pd_game.errors import PdlabError
+from pdlab.lab import backup as module
+from pdlab.lab.backup import backup
+from pdlab.lab.data import DATABASE_FILE, data_folder
+from pdlab.lab.folder import init
+from pdlab.rehearsal.experimenter import read_rows
+from pdlab.rehearsal.performance import Performance
+from pdlab.rehearsal.server import Server
+from tests.postgres import binaries
+from tests.rehearse.playing import passed, under_way, wait_for_choices
+from tests.support import pdlab
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{binaries()}")
+    return init(tmp_path / "lab")
+
+
+def restore(file, lab, postgres):
+    """As docs/how-to/lab-day.md has it."""
+    if postgres:
+        url = postgres.database()
+        subprocess.run(["pg_restore", "--no-owner", "--dbname", url, file], check=True)
+        return url
+    damaged = data_folder(lab).rename(lab.parent / "damaged")
+    target = data_folder(lab) / DATABASE_FILE
+    target.parent.mkdir(parents=True)
+    shutil.copy(damaged / file.relative_to(data_folder(lab)), target)
+    return None
+
+
+def test_play_goes_on_from_a_backup_that_was_made_during_play(lab, database, request, monkeypatch):
+    if database:
+        monkeypatch.setenv("DATABASE_URL", database)
+    with Server(lab, data=data_folder(lab), database=database) as server:
+        with under_way(server, 4, matching_group_size=2) as first:
+            wait_for_choices(first)
+            confirmed = {(r.subject, *key) for r in first.records for key in r.confirmed.copy()}
+            file = Path(pdlab("backup", "--dir", lab).stdout.strip())
+        final = read_rows(passed(first).exports["decisions"])
+    assert list(file.parent.iterdir()) == [file]
+
+    restored = restore(file, lab, database and request.getfixturevalue("postgres"))
+    with Server(lab, data=data_folder(lab), database=restored) as server:
+        admin, code = server.experimenter, first.session.code
+        stored = read_rows(admin.download(code, "choices"))
+        keys = {(int(r["subject"]), int(r["supergame"]), int(r["round"])) for r in stored}
+        kept = read_rows(admin.download(code, "decisions"))
+        assert confirmed <= keys
+        assert 0 < len(kept) < len(final)
+        assert all(row in final for row in kept)
+
+        admin.control(code, "last")
+        monkeypatch.setattr(admin, "create", lambda *_: first.session)
+        second = Performance(server, first.script)
+        second.play()
+        paid = read_rows(admin.download(code, "payments"))
+        assert second.stage.errors == []
+        assert [(row["status"], row["final"]) for row in paid] == [("finished", "1")] * 4
+
+
+def test_a_backup_never_replaces_a_file(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("PDLAB_DATA", str(server.data))
+    copies = {backup(server.lab, tmp_path) for _ in range(3)}
+    assert set(tmp_path.iterdir()) == copies
+    assert len(copies) == 3
+    for taken in (copies.pop(), server.data / DATABASE_FILE):
+        with pytest.raises(PdlabError, match="never replaces"):
+            backup(server.lab, taken)
+
+
+def test_no_data_or_damaged_data_give_no_backup(lab, tmp_path):
+    with pytest.raises(PdlabError, match="no data"):
+        backup(lab)
+    source = data_folder(lab) / DATABASE_FILE
+    source.parent.mkdir(parents=True)
+    source.write_bytes(b"not a database" * 100)
+    with pytest.raises(PdlabError, match="sound copy"):
+        backup(lab, tmp_path / "out" / "copy")
+    assert not list((tmp_path / "out").iterdir())
+
+
+def test_the_password_is_on_no_command_line_and_in_no_message(lab, postgres, tmp_path, monkeypatch):
+    commands, run = [], subprocess.run
+    monkeypatch.setattr(module.subprocess, "run", lambda c, **k: commands.append(c) or run(c, **k))
+    monkeypatch.setenv("DATABASE_URL", postgres.url("absent"))
+    with pytest.raises(PdlabError, match='"absent" does not exist') as error:
+        backup(lab, tmp_path / "out" / "copy")
+    assert commands
+    assert postgres.password not in f"{commands} {error.value}"
+    assert not list((tmp_path / "out").iterdir())

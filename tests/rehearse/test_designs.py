@@ -1,0 +1,54 @@
+"""Every shipped design, through the real pages and sockets."""
+
+import runpy
+
+import pytest
+
+from pdlab.rehearsal import script
+from pdlab.rehearsal.experimenter import read_rows
+from tests.llm.mock_server import MockServer
+from tests.rehearse.playing import passed, prepare
+from tests.support import ROOT
+
+CONFIGS = runpy.run_path(str(ROOT / "settings.py"))["SESSION_CONFIGS"]
+NAMES = [config["name"] for config in CONFIGS]
+SMALL = {
+    "pd_mixed": (6, {}),
+    "pd_opponents": (4, {}),
+    "pd_treatments": (4, {"matching_group_size": 2}),
+    "pd_block": (4, {"matching_group_size": 4}),
+}
+
+
+@pytest.mark.parametrize("config", [name for name in NAMES if name.startswith("pd_")] + NAMES[-1:])
+def test_a_shipped_config_passes(server, config):
+    subjects, keys = SMALL.get(config, (2, {"matching_group_size": 2}))
+    performance = prepare(server, subjects, config, supergames=3, **keys)
+    performance.play()
+    assert passed(performance).decisions == performance.script.decisions
+
+
+def test_someone_who_finds_no_group_gets_the_fee(server, monkeypatch):
+    monkeypatch.setattr(script, "_LEFT_OVER_SECONDS", 5)
+    performance = prepare(server, 3, "pd_online", supergames=1, matching_group_size=2)
+    performance.play()
+    paid = read_rows(passed(performance).exports["payments"])
+    assert [row["amount"] for row in paid if row["status"] == "no_group"] == ["4.00"]
+
+
+def test_subjects_who_miss_deadlines_are_accounted_for(server):
+    keys = {"round_seconds": 0.3, "missed_deadlines": 1, "fixed_length": 20, "supergames": 1}
+    performance = prepare(server, 2, "pd_short", think=(0, 0.7), termination="fixed", **keys)
+    performance.play()
+    result = performance.result()
+    assert result.problems == []
+    assert "deadline" in {row["decided_by"] for row in read_rows(result.exports["decisions"])}
+
+
+def test_a_language_model_plays_in_the_lab(server):
+    with MockServer() as model:
+        keys = {"opponent": model.player(), "termination": "fixed", "fixed_length": 3}
+        performance = prepare(server, 2, "pd_vs_bot", supergames=1, **keys)
+        performance.play()
+    rows = read_rows(passed(performance).exports["decisions"])
+    assert [row["decided_by"] for row in rows] == ["player"] * 12
