@@ -1,6 +1,6 @@
 """The lab's server under load and faults, with the scripted subjects of `pdlab rehearse`.
 
-    python -m benchmarks.lab [sqlite] [postgres] [faults] [llm] [limit[=SUBJECTS]]
+    python -m benchmarks.lab [sqlite] [late] [postgres] [faults] [llm] [limit[=SUBJECTS]]
 
 Each scenario takes one to two minutes, and `limit` about four; without a name, `sqlite` runs.
 Subjects think for 1 to 3 s before every step, pages included, and the experimenter's monitor is
@@ -129,11 +129,16 @@ def sqlite() -> None:
     print("30 subjects on SQLite")
     base = baseline(30)
     with Server() as server:
-        report("replies", perform(server, script_of(server, 30, 2, 5)), base, 100)
-        print(f"The same, in one supergame that goes beyond round {LATE_ROUND}")
+        report("replies", perform(server, script_of(server, 30, 2, 7)), base, 100)
+
+
+def late() -> None:
+    print(f"30 subjects on SQLite, in a supergame that goes beyond round {LATE_ROUND}")
+    base = baseline(30)
+    with Server() as server:
         script = FastUntilLate(**vars(script_of(server, 30, 1, LATE_ROUND + 6)))
-        late = [reply for reply in perform(server, script) if reply.round >= LATE_ROUND]
-        report(f"replies from round {LATE_ROUND}", late, base, 100)
+        replies = [reply for reply in perform(server, script) if reply.round >= LATE_ROUND]
+        report(f"replies from round {LATE_ROUND}", replies, base, 100)
 
 
 def postgres(subjects: int = 300, rounds: int = 7) -> None:
@@ -175,6 +180,8 @@ def llm() -> None:
 
 
 if __name__ == "__main__":
-    scenarios: dict[str, Any] = {f.__name__: f for f in (sqlite, postgres, faults, llm, limit)}
+    scenarios: dict[str, Any] = {
+        f.__name__: f for f in (sqlite, late, postgres, faults, llm, limit)
+    }
     for name, _, size in (word.partition("=") for word in sys.argv[1:] or ["sqlite"]):
         scenarios[name](*[int(size)] if size else [])

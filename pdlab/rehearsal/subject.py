@@ -37,9 +37,13 @@ class Subject:
     async def take_part(self) -> None:
         await self._think()
         start = f"/InitializeParticipant/{self._code}?participant_label={self.record.label}"
-        page = await self._load(self._stage.server.url + start)
+        page, visited = await self._load(self._stage.server.url + start), set()
         while page.name != "payment":
+            if page.url not in visited:
+                visited.add(page.url)
+                self._stage.moved = time.monotonic()
             page = await (self._go_through(page) if page.name else self._skip(page))
+        self._stage.moved = time.monotonic()
         self.record.payment = page.cells[-1]
 
     async def _go_through(self, page: Page) -> Page:
@@ -50,10 +54,7 @@ class Subject:
             elif view["page"] == page.name:
                 await self._think()
         form = page.hidden | self._answers(page.name) if page.name != "play" else None
-        following = await self._load(page.url, form)
-        if following.name != page.name:
-            self._stage.moved = time.monotonic()
-        return following
+        return await self._load(page.url, form)
 
     async def _skip(self, page: Page) -> Page:
         """Another app's page is submitted empty, as by oTree's "advance" button."""
