@@ -33,7 +33,7 @@ def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
     wanted = options.pop("class", "")
     classes = _classes(path, code)
     if not classes:
-        raise PdlabError(f"{name.argument} defines no subclass of pd_game.Player.")
+        raise PdlabError(f"{name.argument} defines no subclass of pdlab.Player.")
     if not wanted and len(classes) > 1:
         raise PdlabError(f"Choose from {name.argument} with ?class=NAME: {', '.join(classes)}.")
     found = wanted if wanted in classes else pick("class", wanted or next(iter(classes)), classes)

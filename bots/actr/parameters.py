@@ -18,12 +18,12 @@ class Parameters(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     `feedback` of the round has passed.
     """
 
-    decay: float = Field(0.5, ge=0, le=5)
-    noise: float = Field(0.25, ge=0, le=100)
-    presentations: int = Field(10, ge=1, le=MOST_PRESENTATIONS)
+    decay: float = Field(default=0.5, ge=0, le=5)
+    noise: float = Field(default=0.25, ge=0, le=100)
+    presentations: int = Field(default=10, ge=1, le=MOST_PRESENTATIONS)
     start: str = ""
-    age: float = Field(0.1, ge=0.001, le=1e9)
-    feedback: float = Field(0.97, ge=0, le=0.999)
+    age: float = Field(default=0.1, ge=0.001, le=1e9)
+    feedback: float = Field(default=0.97, ge=0, le=0.999)
 
     def starting_memory(self, chunks: Sequence[str]) -> dict[str, int]:
         """The number of presentations of each chunk."""
@@ -45,7 +45,7 @@ class Parameters(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
 class ModelerParameters(Parameters, frozen=True):
     """A modeler starts empty. Without `store_correct` it stores only what it didn't predict."""
 
-    presentations: int = Field(0, ge=0, le=MOST_PRESENTATIONS)
+    presentations: int = Field(default=0, ge=0, le=MOST_PRESENTATIONS)
     store_correct: bool = False
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from analysis.document import Document
 
 MOST_RUNS = 30_000
-_COMPARED = ("score", "joint_cooperation")
+_COMPARED = {"score": 0.5, "joint_cooperation": 0.005}  # With the most that rounding can hide.
 _NEARLY_ALL = 0.8
 _RARELY = 0.1
 
@@ -61,14 +61,15 @@ class Metacognition:
     def cells(self) -> pd.DataFrame:
         """Each agent against each opponent, beside the paper's figures where it has any.
 
-        A cell `differs` if the gap is beyond the 95% interval of the two estimates' difference.
+        A cell `differs` if the gap, less the paper's rounding, is beyond the 95% interval of the
+        two estimates' difference.
         """
         cells = _in_the_papers_words(self.tournament.cells.drop(columns="games"))
         cells[["score", "score_low", "score_high"]] *= paper.ROUNDS
         theirs = paper.published().set_index(["agent", "opponent"]).add_prefix("published_")
         cells = cells[cells["agent"].isin(AGENTS)].join(theirs, on=["agent", "opponent"])
-        for name in _COMPARED:
-            gap = (cells[name] - cells[f"published_{name}"]).abs()
+        for name, rounding in _COMPARED.items():
+            gap = (cells[name] - cells[f"published_{name}"]).abs() - rounding
             margin = (cells[f"{name}_high"] - cells[f"{name}_low"]) / 2
             cells[f"{name}_differs"] = gap > np.hypot(margin, cells[f"published_{name}_ci95"])
         return cells.reset_index(drop=True)
@@ -97,7 +98,7 @@ class Metacognition:
     @cached_property
     def self_play(self) -> pd.DataFrame:
         """For each agent and run against itself, the shares of rounds in CC and in DD."""
-        games = _in_the_papers_words(self.tournament.games)
+        games = _in_the_papers_words(self.tournament.games.sort_values(["player", "game"]))
         games = games[(games["agent"] == games["opponent"]) & games["agent"].isin(AGENTS)]
         joint, own = (games[n] / games["rounds"] for n in ("joint_cooperation", "cooperation"))
         runs = games[["agent", "game"]].rename(columns={"game": "run"})
