@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 
-from bots.llm.player import prepare
+from bots.llm.player import prepare_for_study
 from bots.names import PlayerName
 from pd_game.game import Game
 from pd_game.player import Rules
@@ -30,7 +30,7 @@ def measure(delay: float) -> None:
         assert mock.stdout
         url = mock.stdout.readline().strip()
         name = PlayerName.parse(f"llm:mock?base_url={url}&concurrency={GAMES}&store={store}")
-        source = prepare(name, Rules(Game()))
+        source = prepare_for_study(name, Rules(Game()))
         before, start, cpu = source.model.meter.new.calls, time.perf_counter(), time.process_time()
         decisions = play(source, source, rounds=ROUNDS, pairs=GAMES, seed=1)
         seconds, cpu = time.perf_counter() - start, time.process_time() - cpu

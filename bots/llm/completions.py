@@ -1,10 +1,14 @@
 """Reading a server's chat completion, in which nearly anything may be missing or null."""
 
+import re
 from collections.abc import Callable
 
-from pydantic import AliasChoices, BaseModel, Field, NonNegativeInt
+from pydantic import BaseModel, NonNegativeInt
 
 from bots.llm.replies import CHARACTERS_PER_TOKEN, Reply, Request, Tokens, estimate_input
+
+_THINKING = re.compile(r"\s*<think>(.*?)(?:</think>\s*|\Z)", re.DOTALL)
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 
 
 class _Part(BaseModel):
@@ -14,14 +18,23 @@ class _Part(BaseModel):
 class _Message(BaseModel):
     content: str | list[_Part] | None = None
     refusal: str | None = None
-    thinking: object = Field(
-        default=None, validation_alias=AliasChoices("reasoning_content", "reasoning")
-    )
+    reasoning_content: object = None
+    reasoning: object = None
+
+    def text_and_thinking(self) -> tuple[str, str]:
+        """A server that doesn't know the model's way of thinking leaves that in the content."""
+        content = self.content or ""
+        text = content if isinstance(content, str) else "".join(part.text for part in content)
+        thinking = str(self.reasoning_content or self.reasoning or "")
+        if inline := _THINKING.match(text):
+            return text[inline.end() :], thinking or inline[1].strip()
+        return text, thinking
 
 
 class _Choice(BaseModel):
     message: _Message | None = None
     finish_reason: str | None = None
+    error: object = None
 
 
 class _Details(BaseModel):
@@ -41,12 +54,20 @@ class Completion(BaseModel):
     model: str | None = None
     error: object = None
 
+    @property
+    def failure(self) -> object:
+        """The error that came with status 200, if any. It is the server's, not the model's."""
+        if not self.choices:
+            return self.error
+        choice = self.choices[0]
+        if choice.finish_reason in _BROKEN_OFF:
+            return choice.error or self.error or f"finish_reason: {choice.finish_reason}"
+        return choice.error
+
     def reply(self, request: Request, clean: Callable[[str], str]) -> Reply:
         choice = self.choices[0] if self.choices else _Choice()
         message = choice.message or _Message()
-        content = message.content or ""
-        text = content if isinstance(content, str) else "".join(part.text for part in content)
-        thinking = str(message.thinking or "")
+        text, thinking = message.text_and_thinking()
         return Reply(
             text=clean(text),
             tokens=self._tokens(request, len(text) + len(thinking)),

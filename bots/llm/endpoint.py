@@ -42,22 +42,19 @@ class Endpoint:
 
 def refuse_keys(name: PlayerName) -> None:
     """Run before anything that may quote the name in a message."""
-    variables = ("OPENAI_API_KEY", name.options.get("key_env", ""))
-    keys = [os.environ.get(variable, "").strip() for variable in variables]
-    long_keys = [key for key in keys if len(key) >= 2 * _SHORTEST_REAL_KEY]
-    if _LOOKS_LIKE_A_KEY.search(name.text) or any(key in name.text for key in long_keys):
+    if _holds_a_key(name.text, name.options.get("key_env", "")):
         raise PdlabError(
             "A player's name is exported, so it must not hold a key. Put the key in an "
             "environment variable and name that with key_env=NAME."
         )
     if url := name.options.get("base_url"):
-        _checked(url, "base_url")
+        _checked(url, "base_url", "")
 
 
 def find_endpoint(options: Options) -> Endpoint:
     """OPENAI_API_KEY goes to the usual server only. Any other gets a key through `key_env`."""
     usual = (os.environ.get("OPENAI_BASE_URL", "").strip() or _OPENAI).rstrip("/")
-    url = options.base_url.rstrip("/") or _checked(usual, "OPENAI_BASE_URL")
+    url = options.base_url.rstrip("/") or _checked(usual, "OPENAI_BASE_URL", options.key_env)
     variable = options.key_env or ("OPENAI_API_KEY" if url == usual else None)
     key = os.environ.get(variable, "").strip() if variable else ""
     if not key and (options.key_env or url == _OPENAI):
@@ -71,11 +68,17 @@ def find_endpoint(options: Options) -> Endpoint:
     return Endpoint(url, variable, url == usual, key)
 
 
-def _checked(url: str, what: str) -> str:
-    if re.search(r"[@?#]", url):
+def _holds_a_key(text: str, key_env: str) -> bool:
+    keys = [os.environ.get(variable, "").strip() for variable in ("OPENAI_API_KEY", key_env)]
+    long_keys = [key for key in keys if len(key) >= 2 * _SHORTEST_REAL_KEY]
+    return bool(_LOOKS_LIKE_A_KEY.search(text)) or any(key in text for key in long_keys)
+
+
+def _checked(url: str, what: str, key_env: str) -> str:
+    if re.search(r"[@?#]", url) or _holds_a_key(url, key_env):
         raise PdlabError(
-            f"{what} is stored with the results, so it must hold no user, password or query. Put "
-            "the key in an environment variable and name that with key_env=NAME."
+            f"{what} is stored with the results, so it must hold no key, user, password or query. "
+            "Put the key in an environment variable and name that with key_env=NAME."
         )
     try:
         parts = urlsplit(url)

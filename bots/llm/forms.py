@@ -8,6 +8,7 @@ from typing import Any
 from bots.llm.options import Output
 
 _EMPHASIS = str.maketrans("", "", "*`")
+_CODE_FENCE = re.compile(r"\A```(json)?|```\Z", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,10 @@ class Form:
         return None if None in values else values
 
     def _from_json(self, reply: str) -> list[str]:
+        """Servers that don't enforce the schema let a code fence or a raw line break through."""
         try:
-            pairs = json.loads(reply, object_pairs_hook=tuple)
+            bare = _CODE_FENCE.sub("", reply.strip())
+            pairs = json.loads(bare, object_pairs_hook=tuple, strict=False)
         except (ValueError, RecursionError):
             return []
         if not isinstance(pairs, tuple) or len(content := dict(pairs)) < len(pairs):

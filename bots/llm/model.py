@@ -78,7 +78,16 @@ class Model:
                 raise
             self.meter.add(reply.tokens)
         self._keep(log, request, reply)
+        self._notice_ignored_limit(reply)
         return reply
+
+    def _notice_ignored_limit(self, reply: Reply) -> None:
+        limit = self.options.max_tokens
+        if limit and reply.tokens.output > limit and not reply.tokens.estimated:
+            warn(
+                f"The server of {self.title} doesn't keep to max_tokens. It may know only the "
+                f'older field, as Ollama does: give extra={{"max_tokens":{limit}}} instead.'
+            )
 
     def _keep(self, log: Log | None, request: Request, outcome: Reply | str) -> None:
         if log and self.sender and self.writes:
@@ -119,6 +128,8 @@ class Model:
         raise RunStopped(f"{self.name} can't play. {reason}")
 
     def _settle(self, output: Output, reply: Reply) -> Output:
+        if reply.finish_reason == "length" and not reply.text.strip():
+            warn(f"{self.title} ran out of tokens before it answered a test. Raise max_tokens.")
         if self.options.output != "auto":
             return output
         if output == "schema" and reply.text.lstrip()[:1] in ("{", ""):

@@ -36,15 +36,29 @@ class ModelSource(PlayerSource):
         )
 
 
-def prepare(name: PlayerName, rules: Rules, dry_run: bool = False) -> ModelSource:
+def read_options(name: PlayerName) -> Options:
+    refuse_keys(name)
+    if not name.argument:
+        raise PdlabError("Name the model after the colon: llm:MODEL.")
+    return name.read_options(Options)
+
+
+def prepare(name: PlayerName, rules: Rules) -> ModelSource:
+    """For the lab. Lab sessions often share a seed, so with a store they would share replies."""
+    if read_options(name).store:
+        raise PdlabError(
+            "Leave store out of the model's name: a lab session keeps the conversations in its "
+            "database. A store is for pdlab play, tournament and replicate."
+        )
+    return prepare_for_study(name, rules)
+
+
+def prepare_for_study(name: PlayerName, rules: Rules, dry_run: bool = False) -> ModelSource:
     """Check the options, the templates and the server, which costs one short request.
 
     The players of a dry run reach no server and always cooperate: only their usage means anything.
     """
-    refuse_keys(name)
-    if not name.argument:
-        raise PdlabError("Name the model after the colon: llm:MODEL.")
-    options, label = name.read_options(Options), player_type(name)
+    options, label = read_options(name), player_type(name)
     templates = _templates(label, options)
     prompts = Prompts(templates, rules, Labels.at(Seat(0), options.labels))
     if options.control_questions and not prompts.questions():

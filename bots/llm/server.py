@@ -7,6 +7,7 @@ account again, and would pass by our limit on requests per minute.
 import random
 import re
 import threading
+from collections.abc import Mapping
 from typing import Any
 
 import openai
@@ -28,6 +29,9 @@ CHECK_TIMEOUT = 120.0
 _NOTICEABLE_WAIT = 10.0
 
 _BILLING = re.compile(r"insufficient_(quota|balance)|billing|credit_balance|(spend|usage)_limit")
+# Some providers give these with status 400 and no code of their own.
+_NO_CREDIT = re.compile(r"credit balance is too low|reached your specified .*usage limit")
+_BAD_KEY = re.compile(r"API key (not valid|not found|expired)|Incorrect API key", re.IGNORECASE)
 
 
 class _Passing(Exception):
@@ -77,11 +81,14 @@ class Server:
         except openai.APIConnectionError as error:
             raise RunStopped(self._unreachable(error)) from None
         except openai.APIStatusError as error:
-            if isinstance(fault := self._diagnose(error), RunStopped) and error.status_code < 403:
+            fault = self._diagnose(error.status_code, error.body, error.response.headers)
+            if isinstance(fault, RunStopped) and error.status_code < 403:
                 raise fault from None
 
     def _keep_trying(self, request: Request, stop: "_Stop", checking: bool) -> Reply:
-        timeout = min(self._options.timeout, CHECK_TIMEOUT) if checking else self._options.timeout
+        timeout, patience = self._options.timeout, self._options.patience
+        if checking:  # In the lab, every page waits for the check.
+            timeout, patience = min(timeout, CHECK_TIMEOUT), min(patience, CHECK_TIMEOUT)
         faults, waited, backoff = 0, 0.0, FIRST_WAIT
         while True:
             stop.sleep(self._limits.take_turn())
@@ -91,7 +98,7 @@ class Server:
             except _RateLimit as limit:
                 pause = limit.seconds or pause
                 waited += pause
-                self._announce(limit, pause, waited)
+                self._announce(limit, pause, waited, patience)
             except _Passing as fault:
                 faults += 1
                 if faults == TRIES:
@@ -99,11 +106,11 @@ class Server:
                     raise kind(f"{fault} It was tried {TRIES} times.") from None
             stop.sleep(pause)
 
-    def _announce(self, limit: _RateLimit, pause: float, waited: float) -> None:
-        if waited > self._options.patience:
+    def _announce(self, limit: _RateLimit, pause: float, waited: float, patience: float) -> None:
+        if waited > patience:
             raise RunStopped(
-                f"The rate limit of {self.url} lasts longer than patience="
-                f"{self._options.patience:g} seconds. {limit}"
+                f"The rate limit of {self.url} lasts longer than patience={patience:g} seconds. "
+                f"{limit}"
             ) from None
         if pause > _NOTICEABLE_WAIT:
             warn(f"Waiting out a rate limit of {self.url}. Set per_minute to stay below it.")
@@ -126,39 +133,43 @@ class Server:
         except openai.APIConnectionError as error:
             raise (RunStopped if checking else _Unreachable)(self._unreachable(error)) from None
         except openai.APIStatusError as error:
-            raise self._diagnose(error) from None
+            raise self._diagnose(error.status_code, error.body, error.response.headers) from None
         except ValidationError:
             raise _Passing(
                 f"{self.url} sent something that is no chat completion. Is the address right? "
                 "It usually ends in /v1."
             ) from None
-        if completion.error and not completion.choices:
-            raise _Passing(f"{self.url} failed. {self._said(completion.error)}")
+        if failure := completion.failure:
+            code = _details(failure).get("code")  # A gateway passes its provider's status on here.
+            if isinstance(code, int) and 400 <= code < 600:
+                raise self._diagnose(code, failure, {})
+            raise _Passing(f"{self.url} failed. {self._said(failure)}")
         return completion.reply(request, self._endpoint.without_key)
 
-    def _diagnose(self, error: openai.APIStatusError) -> Exception:
-        status, said = error.status_code, self._said(error.body)
-        if status == 402 or _BILLING.search(f"{error.code} {error.type}"):
+    def _diagnose(self, status: int, body: object, headers: Mapping[str, str]) -> Exception:
+        said, details = self._said(body), _details(body)
+        codes = f"{details.get('code')} {details.get('type')}"
+        if status == 402 or _BILLING.search(codes) or _NO_CREDIT.search(said):
             return RunStopped(f"The account at {self.url} is empty or at its limit. {said}")
-        if status in (401, 403):
+        if status in (401, 403) or (status == 400 and _BAD_KEY.search(said)):
             if not self._endpoint.key:
                 variable = self._endpoint.key_variable or "a variable named with key_env=NAME"
                 return RunStopped(f"{self.url} wants a key. Put it in {variable}. {said}")
             variable = str(self._endpoint.key_variable)
             return RunStopped(f"{self.url} refused the key in {variable}. {said}")
-        if status == 404 or error.code == "model_not_found":
+        if status == 404 or "model_not_found" in codes:
             return RunStopped(
                 f"{self.url} doesn't know this model, or the address is wrong (it usually ends "
                 f"in /v1). {said}"
             )
-        if status == 429:
-            return _RateLimit(said, _retry_after(error.response.headers))
+        if status == 429 and "Request too large" not in said:  # That one will never fit.
+            return _RateLimit(said, _retry_after(headers))
         if status in (408, 409) or status >= 500:
             return _Passing(f"{self.url} failed with status {status}. {said}")
         return PlayerFailure(f"{self.url} refused the request with status {status}. {said}")
 
     def _said(self, body: object) -> str:
-        message = body.get("message", body) if isinstance(body, dict) else body
+        message = _details(body).get("message", body)
         return f'It said: "{self._endpoint.quote(str(message))}"'
 
     def _unreachable(self, error: Exception) -> str:
@@ -182,7 +193,14 @@ class _Stop:
             raise RunStopped(self._reason)
 
 
-def _retry_after(headers: Any) -> float:
+def _details(body: object) -> dict[str, Any]:
+    """An error's fields. Gemini wraps them in a list."""
+    if isinstance(body, list) and body and isinstance(body[0], dict):
+        body = body[0].get("error")
+    return body if isinstance(body, dict) else {}
+
+
+def _retry_after(headers: Mapping[str, str]) -> float:
     """The seconds that the server asks us to wait, or 0."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         if re.fullmatch(r"\d{1,12}(\.\d+)?", headers.get(name, "")):

@@ -69,7 +69,8 @@ class Meter:
 
     def _wait_for_room(self, request: Request, budget: float) -> float:
         while not self._spent:
-            reply = self._options.max_tokens or 2 * self._longest_reply
+            limit = self._options.max_tokens or 0
+            reply = limit if limit >= max(1, self._longest_reply) else 2 * self._longest_reply
             amount = self._price(2 * estimate_input(request), reply)
             used = self._price(self.total.input_tokens, self.total.output_tokens)
             # Until replies have shown how long they get, only a few are asked for at once.

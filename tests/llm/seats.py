@@ -1,6 +1,7 @@
 """One player, ready for its first move."""
 
-from bots.registry import prepare
+from bots.llm.player import prepare_for_study
+from bots.names import PlayerName
 from bots.source import Seat
 from pd_game.game import Game
 from pd_game.player import Rules
@@ -10,8 +11,12 @@ QUICK = "llm:mock?control_questions=false"
 SEAT = Seat(1)
 
 
+def prepared(name, rules=RULES):
+    return prepare_for_study(PlayerName.parse(name), rules)
+
+
 def seated(name=QUICK, rules=RULES, seat=SEAT):
-    player = prepare(name, rules).create(seat)
+    player = prepared(name, rules).create(seat)
     player.begin(rules)
     return player
 

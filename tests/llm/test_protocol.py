@@ -169,6 +169,8 @@ def test_without_structured_output_the_final_line_is_read(server, structured):
         ("line", "My CHOICE: J", None),
         ("line", "J", None),
         ("schema", '{"reasoning": "J, J, J", "choice": "F"}', ["F"]),
+        ("schema", '```json\n{"reasoning": "J,\nor", "choice": "F"}\n```\n', ["F"]),
+        ("schema", 'Say ```json\n{"reasoning": "", "choice": "F"}\n```', None),
         ("schema", '{"reasoning": "I choose J"}', None),
         ("schema", '{"choice": "J", "choice": "F"}', None),
         ("schema", '{"choice": ["J"]}', None),

@@ -9,6 +9,7 @@ import pytest
 from bots.llm import server as server_module
 from bots.llm.limits import Limits
 from bots.llm.replies import RunStopped
+from bots.llm.transcript import rows_from_notes
 from bots.registry import prepare
 from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.player import PlayerFailure
@@ -51,6 +52,9 @@ PASSING = [
     Response('{"choices": [{"mess'),
     Response([]),
     Response({"error": {"message": "The provider is overloaded."}}),
+    Response({"error": {"code": 502, "message": "The provider hung up."}}),
+    say('{"reasoning": "So', "error"),
+    say(GOOD, "abort"),
 ]
 
 
@@ -88,6 +92,37 @@ def test_status_200_may_hold_no_answer(server, reply, reason):
         player.choose()
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        say(GOOD, reasoning_content="CHOICE: J"),
+        say(GOOD, reasoning_content=None, reasoning="CHOICE: J"),
+        say(f"<think>\nCHOICE: J\n</think>\n\n{GOOD}"),
+    ],
+)
+def test_thinking_is_recorded_but_not_read_or_sent_back(server, reply):
+    server.failure = reply
+    player = seated()
+    assert player.choose() == "D"
+    assert rows_from_notes(player.notes())[1]["thinking"] == "CHOICE: J"
+    player.observe("D", "D", "C")
+    player.choose()
+    assert server.requests[-1]["messages"][1]["content"] == GOOD
+
+
+def test_a_last_line_of_unfinished_thinking_is_no_choice(server):
+    player = seated(QUICK + "&output=line")
+    server.failure = say("<think>I might end with\nCHOICE: J")
+    with pytest.raises(PlayerFailure, match="empty"):
+        player.choose()
+
+
+def test_too_few_tokens_to_think_are_noticed_at_the_start(server):
+    server.failure = say("", "length")
+    with pytest.warns(PdlabWarning, match="Raise max_tokens"):
+        prepare(QUICK + "&max_tokens=30", RULES)
+
+
 def test_a_slow_reply_times_out(server):
     player = prepare(QUICK, RULES).create(SEAT)
     player.begin(RULES)
@@ -98,9 +133,13 @@ def test_a_slow_reply_times_out(server):
         player.choose()
 
 
-def test_a_prompt_past_the_context_fails_the_game_at_once(server):
-    server.script = [error(400, "the request exceeds the available context size")]
-    with pytest.raises(PlayerFailure, match="context size"):
+@pytest.mark.parametrize(
+    ("status", "message"),
+    [(400, "the request exceeds the context size"), (429, "Request too large for this model")],
+)
+def test_a_prompt_that_can_never_fit_fails_the_game_at_once(server, status, message):
+    server.script = [error(status, message)]
+    with pytest.raises(PlayerFailure, match=message):
         seated().choose()
     assert len(server.requests) == 2
 
@@ -121,6 +160,18 @@ def test_a_rate_limit_past_our_patience_stops_the_run(server):
         seated().choose()
 
 
+def test_a_rate_limit_in_another_providers_form_is_waited_out(server):
+    quota = {"code": 429, "message": "You exceeded your quota. Check your billing details."}
+    server.script = [Response([{"error": quota}], 429), *[Response({"error": quota})] * 6]
+    assert seated().choose() == "C"
+
+
+def test_the_check_does_not_hold_up_a_lab_for_a_long_rate_limit(server):
+    server.failure = error(429, headers={"Retry-After": 600})
+    with pytest.raises(RunStopped, match="longer than patience=120"):
+        prepare(QUICK, RULES)
+
+
 FATAL = [
     (error(429, code="insufficient_quota"), "account .* is empty"),
     (Response({"error": {"type": "insufficient_quota", "code": None}}, 429), "is empty"),
@@ -128,6 +179,10 @@ FATAL = [
     (error(429, code="project_spend_limit_exceeded"), "at its limit"),
     (error(400, code="billing_hard_limit_reached"), "at its limit"),
     (error(402), "is empty"),
+    (error(400, "Your credit balance is too low.", "invalid_request_error"), "is empty"),
+    (Response({"error": {"code": 402, "message": "No credits."}}), "is empty"),
+    (Response([{"error": {"message": "API key expired."}}], 400), 'refused.*"API key expired."'),
+    (Response({"object": "error", "message": "No mock.", "code": 404}, 404), "this model.*No mock"),
     (error(401), "refused the key in OPENAI_API_KEY"),
     (error(404, "No model `mock`.", "model_not_found"), "doesn't know this model.*No model `mock`"),
 ]
@@ -266,3 +321,12 @@ def test_a_name_with_a_key_is_refused_without_repeating_it(server, monkeypatch, 
     with pytest.raises(PdlabError, match="key") as refused:
         prepare(f"llm:mock?{option}", RULES)
     assert "hunter2" not in str(refused.value)
+
+
+@pytest.mark.parametrize("address", [f"127.0.0.1:9/{KEY}/v1", f"me:{KEY}@127.0.0.1:9/v1"])
+def test_an_address_with_a_key_is_refused_without_repeating_it(monkeypatch, address):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://{address}")
+    with pytest.raises(PdlabError, match="must hold no key") as refused:
+        prepare("llm:mock", RULES)
+    assert KEY not in str(refused.value)

@@ -13,7 +13,7 @@ from pd_game.errors import PdlabError, PdlabWarning
 from pdlab.studies.llm.costs import describe_usage
 from pdlab.studies.play import play
 from tests.llm.mock_server import error, say
-from tests.llm.seats import QUICK, RULES, last_prompt, seated
+from tests.llm.seats import QUICK, RULES, last_prompt, prepared, seated
 from tests.support import SAMPLES
 
 GOOD = '{"reasoning": "", "choice": "F"}'
@@ -71,11 +71,17 @@ def test_a_store_needs_a_seed_and_a_replay_the_same_one(server, tmp_path):
         play(name + "&offline=true", "TFT", rounds=1, seed=2)
 
 
+def test_lab_sessions_get_no_store_in_which_to_share_replies(server, tmp_path):
+    with pytest.raises(PdlabError, match="Leave store out"):
+        prepare(f"{QUICK}&store={tmp_path}", RULES)
+    assert not server.requests
+
+
 def test_a_stored_check_does_not_hide_a_wrong_key(server, tmp_path):
-    prepare(f"{QUICK}&store={tmp_path}", RULES)
+    prepared(f"{QUICK}&store={tmp_path}")
     server.key = "another"
     with pytest.raises(PdlabError, match="refused the key"):
-        prepare(f"{QUICK}&store={tmp_path}", RULES)
+        prepared(f"{QUICK}&store={tmp_path}")
 
 
 @pytest.mark.parametrize("lost_bytes", [1, 50])
@@ -106,7 +112,7 @@ def test_a_newer_or_damaged_store_is_refused(server, tmp_path, line, message):
     with games(tmp_path)[0].open("a", encoding="utf-8") as file:
         print(line, file=file)
     with pytest.raises(PdlabError, match=message):
-        prepare(f"{QUICK}&store={tmp_path}", RULES)
+        prepared(f"{QUICK}&store={tmp_path}")
 
 
 def test_a_store_keeps_its_templates(server, tmp_path):
@@ -116,7 +122,7 @@ def test_a_store_keeps_its_templates(server, tmp_path):
     play(name, "TFT", rounds=2, seed=1)
     (folder / "decision.txt").write_text("So?", encoding="utf-8")
     with pytest.raises(PdlabError, match="have changed"):
-        prepare(name, RULES)
+        prepared(name)
     shutil.rmtree(folder)
     assert len(play(name + "&offline=true", "TFT", rounds=2, seed=1)) == 4
 
@@ -177,6 +183,16 @@ def test_a_budget_covers_both_seats_keeps_finished_games_and_can_be_raised(
     assert set(table.groupby("matching_group").size()) == {4}
     assert len(run(100)) == 80
     assert len(server.requests) == 81
+
+
+def test_a_server_that_ignores_max_tokens_is_named_and_stays_within_the_budget(server):
+    name = f"{QUICK}&max_tokens=1&input_price=0&output_price=10000&budget=1"
+    with (
+        pytest.warns(PdlabWarning, match='extra={"max_tokens":1}'),
+        pytest.raises(PdlabError, match="budget of 1 is used up"),
+    ):
+        play(name, "TFT", rounds=9)
+    assert 0.3 * len(server.requests) <= 1
 
 
 def test_a_dry_run_counts_the_calls_of_the_real_one_and_reaches_nothing(server, tmp_path):

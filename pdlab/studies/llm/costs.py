@@ -6,8 +6,7 @@ from typing import Any
 
 from bots.llm.dry_run import assumed_reasoning
 from bots.llm.model import Model
-from bots.llm.player import ModelSource
-from bots.llm.player import prepare as prepare_model
+from bots.llm.player import ModelSource, prepare_for_study
 from bots.names import PlayerName
 from bots.registry import PlayerLike, prepare
 from bots.source import PlayerSource
@@ -32,7 +31,7 @@ def prepare_players(
             "With store=, give a seed. The same seed takes up the same games where they stopped; "
             "another one plays new games."
         )
-    models = {text: prepare_model(name, rules, dry_run) for text, name in names.items()}
+    models = {text: prepare_for_study(name, rules, dry_run) for text, name in names.items()}
     return tuple(prepare(models.get(p, p) if isinstance(p, str) else p, rules) for p in players)
 
 

@@ -12,7 +12,7 @@ from analysis.document import check_destination
 from analysis.tables import write_decisions
 from bots.llm.endpoint import refuse_keys
 from bots.llm.options import player_type
-from bots.llm.player import ModelSource, prepare
+from bots.llm.player import ModelSource, prepare_for_study
 from bots.llm.transcript import write_transcripts
 from bots.names import PlayerName
 from pd_game.errors import PdlabError
@@ -56,7 +56,7 @@ def replicate_language_models(
     name = _with_options(player or (stored.player if stored else ""), added)
     wishes = {"deltas": deltas, "rewards": rewards, "games": games, "rounds": rounds, "seed": seed}
     design = settle_design(stored, {"player": player_type(name), **wishes}, folder)
-    source = prepare(name, Rules(design.cells[0]), dry_run)
+    source = prepare_for_study(name, Rules(design.cells[0]), dry_run)
     if dry_run:
         _play(design, source, progress)
         return LanguageModelStudy(design, usage_of([source])[0], pd.DataFrame(), ())
