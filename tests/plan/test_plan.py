@@ -14,6 +14,7 @@ from pdlab.studies.plan import recovery
 from pdlab.studies.plan.sequences import sequences
 from pdlab.studies.plan.settings import config_keys, lab_sessions_of
 from pdlab.studies.plan.study import plan
+from pdlab.studies.play import play
 from tests.plan.support import treatment
 from tests.support import ROOT, pdlab
 
@@ -100,6 +101,31 @@ def test_set_lengths_give_the_exact_cost(quick):
     result = plan(population={"Grim": 1}, tremble=0, subjects=20, **SMALL, **keys)
     assert list(result.lab_sessions[0]["cost"].values()) == pytest.approx([80 + 16 * 4] * 4)
     assert result.treatments[0]["rounds"] == {"mean": 8, "p05": 7, "p50": 7, "p95": 9}
+
+
+def test_those_who_arrive_too_late_for_a_group_cost_only_the_fee(quick):
+    keys = {"grouping": "arrival", "matching_group_size": 10, "termination": "fixed"}
+    result = plan(population={"Grim": 1}, tremble=0, subjects=15, **SMALL, **keys)
+    assert result.lab_sessions[0]["cost"]["mean"] == pytest.approx(15 * 4 + 10 * 1600 * 0.003)
+    assert result.lab_sessions[0]["matching_groups"] == 1
+    assert "5 of the subjects fill no matching group" in result.notes[0]
+
+
+def test_the_groups_needed_are_counted_in_samples_of_equal_size(quick):
+    keys = {"treatments": "a: | b: opponent=AllD", "population": ["AllC=1", "AllD=1"]}
+    result = plan(subjects=40, **SMALL, **keys)
+    assert result.power.query("groups == 2 and other_groups == 20")["power"].min() > 0.8
+    assert str(result).count("4 matching groups each give 80%") == 2
+
+
+def test_treatments_that_play_alike_do_not_differ(quick):
+    assert not plan(versus={"participation_fee": 6}, **SMALL).power["difference"].any()
+
+
+def test_a_pilots_open_shares_are_named(quick):
+    with warnings.catch_warnings(action="ignore"):
+        result = plan(pilot=play("TFT", "AllD", pairs=5, seed=1), **SMALL)
+    assert "leaves open the shares of Grim, TFT" in result.treatments[0]["population"]["source"]
 
 
 def test_a_lab_session_is_cut_if_any_of_its_groups_is(quick):
@@ -215,6 +241,12 @@ def test_strategies_that_a_design_cant_tell_apart():
         ({"treatments": "a: delta=0.5 | b: delta=0.6", "versus": {"delta": 0.7}}, "either"),
         ({"delta": 0.999, "supergames": 1000, "time_limit_minutes": 0}, "at most 10,000"),
         ({"subjects": 1000, "lab_sessions": 200}, "at most 2,000,000"),
+        ({"subjects": 999, "lab_sessions": 99, "opponent": "TFT", "delta": 0}, "groups; a plan"),
+        ({"supergames": 1000, "lab_sessions": 200, "time_limit_minutes": 1}, "draw lengths"),
+        ({"opponent": "llm:m?temprature=1"}, "Did you mean temperature"),
+        ({"opponent": "llm:m?base_url=http://me:secret@127.0.0.1:9/v1"}, "must hold no key"),
+        ({"treatments": "a: | b:", "grouping": "arrival", "subjects": 12}, "fill no matching"),
+        ({"treatments": "a: | a -0.20:", "effect": 0.2}, "Rename your own"),
     ],
 )
 def test_bad_input_is_named(keys, message):

@@ -55,3 +55,15 @@ def test_power_matches_the_chance_of_no_overlap():
 
 def test_the_curve_holds_the_planned_size():
     assert group_counts(7, (2, 1)) == [(2, 1), (3, 3), (4, 4), (5, 5), (6, 6), (7, 7)]
+
+
+def test_the_stated_error_is_how_much_a_power_varies_between_simulations(monkeypatch):
+    monkeypatch.setattr("pdlab.studies.plan.power.EXPERIMENTS", 100)
+    monkeypatch.setattr("pdlab.studies.plan.power.MEASURES", {"cooperation": "all rounds"})
+    random, curves = np.random.default_rng(1), []
+    for seed in range(40):
+        both = (SimpleNamespace(cooperation=random.normal(mean, 1, 400)) for mean in (0, 0.45))
+        curves.append(power_curve(*both, [(40, 40)], seed).iloc[0])
+    stated = np.mean([curve["power_error"] for curve in curves])
+    assert np.std([curve["power"] for curve in curves]) == pytest.approx(stated, rel=0.25)
+    assert stated > 0.1

@@ -40,13 +40,14 @@ def lab_session_outcomes(
     session: LabSession, parts: list[tuple[Treatment, Played]], count: int, seed: int
 ) -> dict[str, Any]:
     drawn = _whole_lab_sessions(parts, derive_seed(seed, "lab sessions", session.name))
+    fees = session.left_over * session.setup.designs[0].participation_fee
     return {
         "name": session.name,
         "count": count,
         "subjects": session.subjects,
-        "matching_groups": len(session.setup.groups),
+        "matching_groups": len(session.full_groups),
         "minutes": describe(drawn["minutes"]),
-        "cost": describe(drawn["cost"].round(2)),
+        "cost": describe((drawn["cost"] + fees).round(2)),
         "cut_short": float(drawn["cut_short"].mean()),
         "currency": session.setup.designs[0].currency,
     }

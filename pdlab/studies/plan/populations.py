@@ -94,10 +94,13 @@ def pilot_populations(fit: Fit, candidates: tuple[Strategy, ...]) -> dict[str, P
         # A chance that no choice in the pilot bears on has no estimate.
         chances = {name: 0.5 if math.isnan(x) else x for name, x in group.parameters.items()}
         fitted = make_model(candidates, fixed=chances).strategies
+        source = f"estimated from {group.subjects} subjects of the pilot, group {group.group}"
+        if group.unidentified:
+            source += f", which leaves open the shares of {', '.join(group.unidentified)}"
         populations[group.group] = Population(
             _summing_to_one({one: group.shares[one.name] for one in fitted}),
             0.0 if math.isnan(group.tremble) else group.tremble,
-            f"estimated from {group.subjects} subjects of the pilot, group {group.group}",
+            source,
         )
     return populations
 

@@ -2,13 +2,15 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+from scipy.stats import norm, rankdata
 
 from analysis.statistics.ranks import LEVEL, mann_whitney
 from pdlab.studies.plan.simulation import Played
 
 EXPERIMENTS = 2000
 WANTED = 0.8
+FEWEST = 4
+"""With fewer matching groups in each treatment, no result has p ≤ 5%."""
 MEASURES = {"first_round_cooperation": "first rounds", "cooperation": "all rounds"}
 
 _COUNTS = (3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500)
@@ -32,9 +34,18 @@ def power_curve(
                 rejects(sample, random.choice(values, (EXPERIMENTS, other_size))).mean()
                 for values in (other, own)
             ]
-            rows.append((label, other.mean() - own.mean(), size, other_size, *rates))
+            reuse = (1 / len(own) + 1 / len(other)) / (1 / size + 1 / other_size)
+            error = _standard_error(rates[0], reuse)
+            rows.append((label, other.mean() - own.mean(), size, other_size, *rates, error))
     columns = ["measure", "difference", "groups", "other_groups", "power", "false_alarms"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=[*columns, "power_error"])
+
+
+def _standard_error(power: float, reuse: float) -> float:
+    """All experiments draw on the same simulated groups, whose own chance difference moves the
+    test's standardised statistic with the variance `reuse`."""
+    slope = norm.pdf(norm.ppf(power))
+    return float(np.sqrt(power * (1 - power) / EXPERIMENTS + slope**2 * reuse))
 
 
 def rejects(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from analysis.document import Document
 from analysis.statistics.ranks import LEVEL
 from analysis.tables import to_text
 from pdlab.studies.plan.assumptions import NO_LEARNING
-from pdlab.studies.plan.power import EXPERIMENTS, WANTED
+from pdlab.studies.plan.power import EXPERIMENTS, FEWEST, WANTED
 from pdlab.studies.plan.simulation import Played
 
 if TYPE_CHECKING:
@@ -159,11 +159,13 @@ def _power(out: Document | _Text, plan: "Plan") -> None:
         out.table(f"power-{number}", curves, caption, shown=shown)
         out.bullets(map(_needed, measures))
     margin = 1.96 * math.sqrt(LEVEL * (1 - LEVEL) / EXPERIMENTS)
+    able = plan.power[plan.power["groups"] >= FEWEST]
     out.paragraph(
-        f"With no true difference the test rejects in {plan.power['false_alarms'].mean():.1%} of "
-        f"all these experiments; its level is {LEVEL:.0%}. Each figure is of {EXPERIMENTS:,} "
-        f"experiments, so one near the level may be off by {margin:.2f} by chance. With fewer "
-        "than 4 matching groups in each treatment the test can never reject."
+        f"With fewer than {FEWEST} matching groups in each treatment the test can never reject. "
+        f"With more and no true difference, it rejects in {able['false_alarms'].mean():.1%} of all "
+        f"these experiments; its level is {LEVEL:.0%}. Each figure is of {EXPERIMENTS:,} "
+        f"experiments, so one near the level may be off by {margin:.2f} by chance. A power has a "
+        f"standard error of up to {plan.power['power_error'].max():.2f} from the simulation."
     )
     out.note(NO_LEARNING)
 
@@ -174,6 +176,7 @@ def _groups(row: Any) -> str:
 
 
 def _needed(curve: pd.DataFrame) -> str:
+    curve = curve[curve["groups"] == curve["other_groups"]]
     first, enough = curve.iloc[0], curve[curve["power"] >= WANTED]
     start = f"In {first['measure']}, cooperation differs by {first['difference']:+z.2f}."
     if enough.empty:

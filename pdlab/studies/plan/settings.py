@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from pd_game.errors import PdlabError, check_range, pick
 from pd_game.game import Game
 from pd_game.lab.design import DEFAULTS, MOST_SUBJECTS, Design
-from pd_game.lab.setup import Setup, read_designs, read_setup
+from pd_game.lab.setup import Seating, Setup, read_designs, read_setup
 from pdlab.lab.folder import session_config
 
 Config = str | Mapping[str, Any] | Game | None
@@ -29,6 +29,16 @@ class LabSession:
     @property
     def name(self) -> str:
         return " + ".join(design.name for design in self.setup.designs)
+
+    @property
+    def full_groups(self) -> list[Seating]:
+        designs = self.setup.designs
+        return [g for g in self.setup.groups if len(g.subjects) == designs[g.treatment].people]
+
+    @property
+    def left_over(self) -> int:
+        """Where groups form on arrival, those who fill none leave with the fee."""
+        return self.subjects - sum(len(group.subjects) for group in self.full_groups)
 
 
 def key_values(texts: Iterable[str], example: str) -> dict[str, str]:
@@ -81,6 +91,11 @@ def lab_sessions_of(
             named = second.changes | {"treatment": f"{second.name}-versus"}
             second = _lab_session(base, named, subjects, seed)
         sessions.append(second)
+    notes += [
+        f"{one.name}: {one.left_over} of the subjects fill no matching group, and get only the fee."
+        for one in sessions
+        if one.left_over
+    ]
     return sessions, notes
 
 
@@ -118,7 +133,7 @@ def _fitting_size(config: Mapping[str, Any], subjects: int) -> int | None:
     if "matching_group_size" in config or any(config.get(key) for key in deciding):
         return None
     if subjects % 2:
-        raise PdlabError(f"{subjects} subjects can't be split into pairs. Give an even number.")
+        raise PdlabError(f"Subjects play in pairs, so give an even number, not {subjects}.")
     sizes = [size for size in range(4, subjects + 1, 2) if subjects % size == 0] or [2]
     size = min(sizes, key=lambda size: abs(size - usual))
     return None if size == usual else size

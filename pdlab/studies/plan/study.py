@@ -86,7 +86,7 @@ def plan(
     check_range("effect", effect or 0, 0, 1)
     check_range("correlation", correlation, 0, 0.99)
     check_range("choice_seconds", choice_seconds, 0.1, 3600)
-    check_range("most_groups", most_groups, 4, 500)
+    check_range("most_groups", most_groups, power.FEWEST, 500)
     seed = fresh_seed() if seed is None else seed
     sessions, notes = lab_sessions_of(config, folder, keys, versus, subjects, seed)
     candidates = () if strategies is None else strategy_set(strategies)
@@ -177,7 +177,10 @@ def _imagined(treatments: list[Treatment], effect: float | None) -> list[Treatme
         effect = min(EFFECT, 0.5 - first.population.tremble)
     shifted = first.population.shifted(effect)
     change = shifted.first_round_cooperation - first.population.first_round_cooperation
-    return [replace(first, name=f"{first.name} {change:+z.2f}", population=shifted)]
+    name = f"{first.name} {change:+z.2f}"
+    if any(treatment.name == name for treatment in treatments):
+        raise PdlabError(f'"{name}" is the name of the imagined treatment. Rename your own.')
+    return [replace(first, name=name, population=shifted)]
 
 
 def _steps(progress: Callable[[float, float], None] | None, total: int) -> Callable[[Any], Any]:
@@ -193,8 +196,9 @@ def _steps(progress: Callable[[float, float], None] | None, total: int) -> Calla
 
 
 def _simulate(treatment: Treatment, seed: int) -> Played:
+    """All treatments get the same random numbers, so that chance adds less to a difference."""
     groups, lists = int(np.clip(_WORK // treatment.work, *_GROUPS)), len(treatment.lengths) or 1
-    return simulate(treatment, -(-groups // lists) * lists, derive_seed(seed, treatment.name))
+    return simulate(treatment, -(-groups // lists) * lists, derive_seed(seed, "groups"))
 
 
 def _power(

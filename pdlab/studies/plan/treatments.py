@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from bots.llm.player import read_options
 from bots.names import PlayerName
 from bots.registry import prepare
 from bots.source import PlayerSource
@@ -67,13 +68,15 @@ class Treatment:
             ("rounds for a subject", self.rounds, 10_000),
             ("choices in a matching group", choices, 500_000),
             ("choices in all", choices * groups, 2_000_000),
+            ("matching groups", groups, 2000),
+            ("supergames to draw lengths for", groups * self.design.supergames, 200_000),
             ("bots' moves in a matching group", self.bot_moves, 20_000),
             ("bots' moves in all", self.bot_moves * groups, 200_000),
         ):
             if expected > most:
                 raise PdlabError(
                     f"{self.name} would have about {expected:,.0f} {what}; a plan takes at most "
-                    f"{most:,}. Set a time limit, or plan for fewer supergames or subjects."
+                    f"{most:,}. Plan for fewer or shorter supergames, or for fewer subjects."
                 )
 
 
@@ -85,7 +88,11 @@ def treatments_of(
 ) -> list[Treatment]:
     treatments = []
     for number, design in enumerate(session.setup.designs):
-        lengths = tuple(g.lengths for g in session.setup.groups if g.treatment == number)
+        lengths = tuple(g.lengths for g in session.full_groups if g.treatment == number)
+        if not lengths:
+            raise PdlabError(
+                f"{session.subjects} subjects fill no matching group of {design.name}."
+            )
         treatment = Treatment(
             name=design.name,
             design=design,
@@ -105,14 +112,14 @@ def is_language_model(name: str) -> bool:
 
 
 def bots_of(design: Design) -> tuple[Strategy | PlayerSource, ...]:
-    """A plan costs nothing, so the lab's stand-in plays for a language model."""
-    return tuple(
-        _bot(design.stand_in if is_language_model(name) else name, design)
-        for name in design.bot_names
-    )
+    return tuple(_bot(name, design) for name in design.bot_names)
 
 
 def _bot(name: str, design: Design) -> Strategy | PlayerSource:
+    """A plan costs nothing, so the lab's stand-in plays for a language model."""
+    if is_language_model(name):
+        read_options(PlayerName.parse(name))
+        return strategy(design.stand_in)
     source = prepare(name, design.rules)
     try:
         return strategy(name)
