@@ -41,7 +41,10 @@ def read_notes(notes: str) -> Notes:
 
 
 def rows_from_notes(notes: str) -> list[dict[str, str]]:
-    """A row for each message of a move, all with the same keys. A failure is a row too."""
+    """A row for each message of a move, all with the same keys. A failure is a row too.
+
+    Null characters are dropped, since a reader of CSV files may end the row at one.
+    """
     if not notes:
         return []
     move = read_notes(notes)
@@ -49,8 +52,8 @@ def rows_from_notes(notes: str) -> list[dict[str, str]]:
     return [
         {
             "role": line.role,
-            "text": line.text,
-            "thinking": line.thinking,
+            "text": line.text.replace("\0", ""),
+            "thinking": line.thinking.replace("\0", ""),
             "model": str(move.settings.get("model", "")),
             "settings": json.dumps(move.settings),
             **move.about,

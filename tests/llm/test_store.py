@@ -139,6 +139,13 @@ def test_transcripts_are_plain_text_under_the_name_in_the_table(server, tmp_path
     assert "  choice: F\n" in text and "\x1b" not in text
 
 
+def test_exported_rows_hold_no_null_character(server):
+    server.script = [say("a\0b", reasoning="c\0d")]
+    (player := seated()).choose()
+    row = rows_from_notes(player.notes())[1]
+    assert (row["text"], row["thinking"]) == ("ab", "cd")
+
+
 def test_notes_of_the_first_format_still_resume(server):
     notes = (SAMPLES / "llm" / "notes-v1.json").read_text(encoding="utf-8")
     assert [row["role"] for row in rows_from_notes(notes)] == ["user", "assistant"]

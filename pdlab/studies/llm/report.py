@@ -81,7 +81,10 @@ def _left_out(page: Document, study: "LanguageModelStudy") -> None:
             "which the server failed are taken up again when the study is run again."
         )
     if unfinished := study.cells["unfinished"].sum():
-        page.note(f"Unfinished games, left out: {unfinished:,}. Run the study again to resume it.")
+        page.note(
+            f"Unfinished games, left out: {unfinished:,}. To resume the study, run it again, with "
+            "a higher budget if that stopped it."
+        )
     failures = pd.DataFrame(
         [(one.treatment, one.game, one.reason) for one in study.failures],
         columns=["treatment", "game", "reason"],
