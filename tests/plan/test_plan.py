@@ -205,7 +205,7 @@ def test_strategies_that_a_design_cant_tell_apart():
     def alike(tremble=0, **keys):
         planned = treatment({"TFT": 1}, tremble, **keys)
         table = recovery.confusions(planned, strategy_set("TFT,Grim,AllC,AllD"), 1)
-        assert len(table) >= 1
+        assert table["followers"].min() >= 100
         return table[~table["told_apart"]].set_index("rival")["alike"].to_dict()
 
     assert alike() == alike(0.2, delta=0) == {"Grim": 1, "AllC": 1}

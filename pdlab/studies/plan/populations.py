@@ -94,7 +94,7 @@ def pilot_populations(fit: Fit, candidates: tuple[Strategy, ...]) -> dict[str, P
         # A chance that no choice in the pilot bears on has no estimate.
         chances = {name: 0.5 if math.isnan(x) else x for name, x in group.parameters.items()}
         fitted = make_model(candidates, fixed=chances).strategies
-        source = f"estimated from {group.subjects} subjects of the pilot, group {group.group}"
+        source = f"estimated from the pilot's group {group.group} (n = {group.subjects})"
         if group.unidentified:
             source += f", which leaves open the shares of {', '.join(group.unidentified)}"
         populations[group.group] = Population(

@@ -165,7 +165,7 @@ def _power(out: Document | _Text, plan: "Plan") -> None:
         f"With more and no true difference, it rejects in {able['false_alarms'].mean():.1%} of all "
         f"these experiments; its level is {LEVEL:.0%}. Each figure is of {EXPERIMENTS:,} "
         f"experiments, so one near the level may be off by {margin:.2f} by chance. A power has a "
-        f"standard error of up to {plan.power['power_error'].max():.2f} from the simulation."
+        f"standard error of up to {plan.power['power_error'].max():.3f} from the simulation."
     )
     out.note(NO_LEARNING)
 
@@ -201,7 +201,8 @@ def _recovery(out: Document | _Text, plan: "Plan") -> None:
 def _confusions(out: Document | _Text, table: pd.DataFrame) -> None:
     caption = (
         "Each strategy's closest rivals: the share of its followers for whom the two prescribe "
-        "the same in every round, and a follower's mean number of choices in which they differ."
+        "the same in every round, and a follower's mean number of choices in which they differ. "
+        "Figures from few simulated followers are rough."
     )
     shown = table.drop(columns="told_apart").rename(columns={"telling_choices": "telling choices"})
     out.table("confusions", table, caption, shown=_once(shown), digits=2)

@@ -65,7 +65,7 @@ def recovery(
 def confusions(treatment: Treatment, candidates: Sequence[Strategy], seed: int) -> pd.DataFrame:
     """Each followed strategy's closest rival, and all that it can't be told from.
 
-    `alike` is the share of its followers for whom the two prescribe the same throughout, and
+    `alike` is the share of its `followers` for whom the two prescribe the same throughout, and
     `telling_choices` the mean number of a follower's choices in which they differ.
     """
     groups = int(np.clip(_COMPARED_WORK // treatment.work, 4, 2000 // treatment.design.people + 4))
@@ -82,8 +82,9 @@ def confusions(treatment: Treatment, candidates: Sequence[Strategy], seed: int) 
         if len(theirs.subject) and rivals:
             telling = _telling_choices(one, rivals, theirs)
             figures = zip(rivals, (telling == 0).mean(axis=0), telling.mean(axis=0), strict=True)
-            rows += [(one.name, rival.name, *both) for rival, *both in figures]
-    found = pd.DataFrame(rows, columns=["strategy", "rival", "alike", "telling_choices"])
+            rows += [(one.name, rival.name, *both, len(telling)) for rival, *both in figures]
+    columns = ["strategy", "rival", "alike", "telling_choices", "followers"]
+    found = pd.DataFrame(rows, columns=columns)
     found = found.sort_values(["alike", "telling_choices"], ascending=[False, True], kind="stable")
     found["told_apart"] = found["alike"] < 0.5
     return found[~(found["told_apart"] & found["strategy"].duplicated())]
