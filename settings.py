@@ -33,6 +33,7 @@ SESSION_CONFIGS = [
         bot_share=0.4,
         partner_info="chance",
         guess_partner=True,
+        bot_delay_seconds=2.0,
         num_demo_participants=6,
     ),
     dict(

@@ -41,8 +41,11 @@ class _State(_Strict):
     def _one_choice(self) -> Self:
         if (self.action is None) == (self.cooperate is None):
             raise ValueError('give either "action" (C or D) or "cooperate" (a chance or a name).')
-        if isinstance(self.cooperate, str) and not self.cooperate[:1].isalpha():
-            raise ValueError(f'"{self.cooperate}" is neither a chance, such as 0.35, nor a name.')
+        if isinstance(name := self.cooperate, str):
+            if name.strip().upper() in ("C", "D"):
+                raise ValueError(f'"{name}" belongs under "action", not "cooperate".')
+            if not name.isidentifier():
+                raise ValueError(f'"{name}" is neither a chance, such as 0.35, nor a name.')
         return self
 
     def state(self) -> State:
@@ -64,9 +67,11 @@ class _File(_Strict):
 def read_strategies(path: str | Path) -> tuple[Strategy, ...]:
     """The strategies in a file. A bare mapping from names to strategies counts as version 1."""
     content = read_json(path, MOST_BYTES)
-    if not (isinstance(content, dict) and "version" in content):
+    if not (isinstance(content, dict) and content.keys() & {"format", "version"}):
         content = {"version": 1, "strategies": content}
     file = validated(_File, content, str(path))
+    if len({name.strip().lower() for name in file.strategies}) < len(file.strategies):
+        raise PdlabError(f"{path}: two strategies' names differ only in letter case or spaces.")
     try:
         return tuple(
             Strategy(name.strip(), tuple(s.state() for s in entry.states), entry.description)

@@ -8,11 +8,13 @@ from typing import Any
 
 from otree import export
 from otree.channels.routing import websocket_routes
+from otree.database import session_scope
 from otree.models import Participant
 from otree.templating import render
 from otree.views.admin import SessionPayments
 from otree.views.cbv import AdminSessionPage
 from sqlalchemy.orm import joinedload
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
@@ -39,13 +41,14 @@ def vars_for_admin_report(subsession: Subsession) -> dict[str, Any]:
     lab = ledger_of(subsession).flow.lab
     return {
         "base": f"/pdlab/{subsession.session.code}",
+        "download": f"/pdlab/download/{subsession.session.code}",
         "seed": lab.seed,
         "doubts": list(map(escape, lab.warnings)),
     }
 
 
-def _players(subsession: Subsession) -> list[Player]:
-    query = Player.objects_filter(subsession=subsession).options(joinedload(Player.participant))
+def _players(session_id: int) -> list[Player]:
+    query = Player.objects_filter(session_id=session_id).options(joinedload(Player.participant))
     return list(query.order_by(Player.id_in_group))
 
 
@@ -97,10 +100,10 @@ class Monitor(_View):
             return PlainTextResponse("The minutes must be a number.", 400)
         try:
             with self.ledger.change() as flow:
-                control(flow, str(form.get("action")), target, minutes, time.time())
+                answer = control(flow, str(form.get("action")), target, minutes, time.time())
         except PdlabError as error:
             return PlainTextResponse(str(error), 400)
-        return PlainTextResponse("Done.")
+        return PlainTextResponse(answer)
 
 
 def _group_row(
@@ -139,15 +142,22 @@ def _subject_row(status: overview.SubjectStatus, name: Any) -> dict[str, Any]:
     }
 
 
-class Download(_View):
-    def get(self, request: Any, code: str, name: str) -> Response:
+def _csv(name: str, session_id: int) -> bytes:
+    text = io.StringIO()
+    with session_scope():
+        table = _DOWNLOADS[name](_players(session_id))
+        csv.writer(text).writerows(map(export.sanitize_for_csv, row) for row in table)
+    return text.getvalue().encode("utf-8-sig")
+
+
+class Download(AdminSessionPage):
+    """Only reads the database, so it takes no lock, and play goes on meanwhile."""
+
+    async def get(self, request: Any, code: str, name: str) -> Response:
         if name not in _DOWNLOADS:
             raise HTTPException(404)
-        text = io.StringIO()
-        table = _DOWNLOADS[name](_players(self.subsession))
-        csv.writer(text).writerows(map(export.sanitize_for_csv, row) for row in table)
         return Response(
-            text.getvalue().encode("utf-8-sig"),
+            await run_in_threadpool(_csv, name, self.session.id),
             media_type="text/csv",
             headers={
                 "Content-Disposition": f'attachment; filename="{name}-{self.session.code}.csv"'
@@ -157,7 +167,7 @@ class Download(_View):
 
 class PaymentList(_View):
     def get(self, request: Any, code: str) -> Response:
-        rows = list(exports.payment_rows(self.ledger.flow.lab, _players(self.subsession)))
+        rows = list(exports.payment_rows(self.ledger.flow.lab, _players(self.session.id)))
         shown = [
             {key: escape(str(value or "")) for key, value in row.items()}
             | {"amount": row["amount"], "points": f"{row['points'] + row['belief_points']:.10g}"}
@@ -175,16 +185,16 @@ class PrintedInstructions(_View):
 def install() -> None:
     """oTree puts the routes in this list behind its login, as it doesn't know their names."""
     views = {
-        "monitor": Monitor,
-        "payments": PaymentList,
-        "instructions": PrintedInstructions,
-        "{name}.csv": Download,
+        "/pdlab/{code}/monitor": Monitor,
+        "/pdlab/{code}/payments": PaymentList,
+        "/pdlab/{code}/instructions": PrintedInstructions,
+        "/pdlab/download/{code}/{name}.csv": Download,
     }
-    websocket_routes.extend(Route(f"/pdlab/{{code}}/{end}", view) for end, view in views.items())
+    websocket_routes.extend(Route(path, view) for path, view in views.items())
 
     def settle_all(page: SessionPayments, **_: str) -> None:
         if subsession := Subsession.objects_first(session=page.session):
-            for player in _players(subsession):
+            for player in _players(page.session.id):
                 settle(player, ledger_of(subsession).flow.lab)
 
     SessionPayments.intercept_dispatch = settle_all

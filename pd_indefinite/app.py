@@ -12,7 +12,7 @@ from pd_indefinite.exports import (
 )
 from pd_indefinite.models import C, Group, Player, Subsession
 from pd_indefinite.pages import page_sequence
-from pd_indefinite.server import database, escaping, layout, prodserver
+from pd_indefinite.server import database, escaping, layout, prodserver, rooms
 
 __all__ = [
     "C",
@@ -32,5 +32,5 @@ __all__ = [
 
 doc = "The indefinitely repeated prisoner's dilemma, among people or against bots."
 
-for _part in (database, layout, prodserver, escaping, creation, sockets, admin):
+for _part in (database, layout, prodserver, rooms, escaping, creation, sockets, admin):
     _part.install()

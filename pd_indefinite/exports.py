@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from pd_game.lab import rows
+from pd_game.lab.design import DEFAULTS
 from pd_game.lab.earnings import earnings
 from pd_game.lab.rows import Row
 from pd_game.lab.state import Lab
@@ -18,13 +19,18 @@ Table = Iterator[Sequence[Any]]
 
 _ANSWERS = ("consent", "quiz_attempts", "quiz_passed", "age", "gender", "studies", "approach")
 _WHO = ("session", "subject", "seat_label", "participant_code", "status")
+_ELSEWHERE = {
+    *("seed", "lengths", "treatment", "treatments"),
+    *("participation_fee", "real_world_currency_per_point"),
+}
+_CONFIG = [key for key in DEFAULTS if key not in _ELSEWHERE]
 _SUBJECT_COLUMNS = (
     *(*_WHO, "treatment", "matching_group", *_ANSWERS, "quiz_mistakes", "quiz_answers"),
-    *("seed", "lengths", "table_version"),
+    *("seed", "lengths", *(f"config_{key}" for key in _CONFIG), "table_version"),
 )
 _PAYMENT_COLUMNS = (
     *(*_WHO, "points", "belief_points", "paid_supergame", "amount", "currency", "final"),
-    "table_version",
+    *("participation_fee", "real_world_currency_per_point", "table_version"),
 )
 _TRANSCRIPT_COLUMNS = (
     *("session", "subject", "player_type", "partner", "supergame", "round", "role", "text"),
@@ -66,7 +72,7 @@ def custom_export_choices(players: Iterable[Player]) -> Table:
 
 
 def custom_export_subjects(players: Iterable[Player]) -> Table:
-    """Consent, quiz and questionnaire."""
+    """Consent, quiz and questionnaire, and the design that each subject met."""
     return _table(players, _SUBJECT_COLUMNS, _subject_rows)
 
 
@@ -95,8 +101,10 @@ def _subject_rows(lab: Lab, players: list[Player]) -> Iterator[Row]:
     for player in players:
         subject = lab.subjects[player.id_in_group]
         group, attempts = subject.group, json.loads(player.quiz_answers)
+        design = lab.designs[subject.treatment]
         yield _who(lab, player) | {
-            "treatment": lab.designs[subject.treatment].name,
+            **{f"config_{key}": getattr(design, key) for key in _CONFIG},
+            "treatment": design.name,
             "matching_group": group.number if group else None,
             **{name: player.field_maybe_none(name) for name in _ANSWERS},
             "quiz_mistakes": " ".join(name for attempt in attempts for name in attempt["wrong"]),
@@ -121,6 +129,8 @@ def payment_rows(lab: Lab, players: list[Player]) -> Iterator[Row]:
             "amount": earned.amount,
             "currency": lab.designs[0].currency,
             "final": earned.final,
+            "participation_fee": terms.fee,
+            "real_world_currency_per_point": terms.rate,
         }
 
 

@@ -39,7 +39,6 @@ MOST_SOCKETS = 10
 _MESSAGE_GAP = 0.02
 _TICK = 0.2
 _PAUSE = 1.0
-_OUTAGE = 5.0
 _TRY_AGAIN, _REFUSED = 1013, 1008
 
 _Messages = list[tuple[int, Any]]
@@ -125,7 +124,6 @@ class _Exchange:
         self._ledger = ledger
         self._inbox: _Messages = []
         self._has_work = asyncio.Event()
-        self._ticked = time.time()
         self._task = asyncio.create_task(self._run())
 
     def post(self, subject: int, message: Any) -> None:
@@ -170,10 +168,8 @@ class _Exchange:
 
     def _tick(self, flow: Flow, now: float) -> None:
         """Collect bots' moves, enforce deadlines, and start groups."""
-        if now - self._ticked > _OUTAGE:
-            flow.presence.resumed = now
-            flow.lab.touched.update(flow.lab.subjects.values())
-        self._ticked = now
+        if flow.presence.in_outage(now):
+            return
         for number, sockets in self.sockets.items():
             if sockets:
                 flow.presence.hear(number, now)
@@ -204,6 +200,10 @@ class _Exchange:
 
 
 def _receive_all(messages: _Messages, flow: Flow, now: float) -> None:
+    if flow.presence.in_outage(now):
+        flow.presence.resumed = now
+        flow.lab.touched.update(flow.lab.subjects.values())
+    flow.presence.last_message = now
     for number, message in messages:
         subject = flow.lab.subjects[number]
         receive(flow, subject, message, now)

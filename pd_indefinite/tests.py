@@ -50,6 +50,8 @@ def call_live_method(method: Callable[[int, Any], Any], group: Group, **_: Any) 
         return dict(loop.run_until_complete(anext(method(number, message)))[number])
 
     flow = ledger_of(group.subsession).flow
+    for each in flow.lab.groups:  # Nobody is here to be fooled by a bot's pause.
+        each.design = each.design.model_copy(update={"bot_delay_seconds": 0.0})
     transaction = object_session(group)
     transaction.expire_on_commit = False  # Or most of the time goes on reloading players.
     playing = list(flow.lab.subjects)

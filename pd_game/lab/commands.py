@@ -56,9 +56,9 @@ def _continue(lab: Lab, subject: Subject, guess: Any, now: float) -> None:
         lab.record("continue", now, subject=subject.number, guess=guess if asked else None)
 
 
-def control(flow: Flow, action: str, target: int, minutes: float, now: float) -> None:
+def control(flow: Flow, action: str, target: int, minutes: float, now: float) -> str:
     """An experimenter's action on a subject, a matching group or (`target` 0) every group."""
-    lab = flow.lab
+    lab, answer = flow.lab, "Done."
     if action in ("remove", "restore"):
         check_range("The subject", target, 1, len(lab.subjects))
         _set_out(lab, lab.subjects[target], action == "remove", now)
@@ -73,6 +73,9 @@ def control(flow: Flow, action: str, target: int, minutes: float, now: float) ->
             raise PdlabError("No matching group is at a point where that applies.")
         if action == "time":
             check_range("The number of minutes", minutes, 0, 1440)
+        if not target and len(groups) < len(lab.groups):
+            numbers = ", ".join(str(group.number) for group in groups)
+            answer = f"Done, but only for these matching groups: {numbers}."
         for group in groups:
             if action == "start":
                 flow.start(group, group.subjects, now)
@@ -83,6 +86,7 @@ def control(flow: Flow, action: str, target: int, minutes: float, now: float) ->
     else:
         raise unknown("action", action, ("start", "last", "time", "remove", "restore"))
     flow.advance(now)
+    return answer
 
 
 def _set_out(lab: Lab, subject: Subject, remove: bool, now: float) -> None:

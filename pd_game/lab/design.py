@@ -23,7 +23,9 @@ def _word(value: Any) -> Any:
 
 
 def _listed(value: Any) -> Any:
-    return "; ".join(map(str, value)) if isinstance(value, list | tuple) else value
+    if not isinstance(value, list | tuple):
+        return value
+    return (", " if all(isinstance(item, int) for item in value) else "; ").join(map(str, value))
 
 
 _Word = BeforeValidator(_word)
@@ -144,6 +146,11 @@ class Design(BaseModel):
         return len(self.group_bots) / (self.matching_group_size - 1) if self.group_bots else 0.0
 
     @property
+    def pairing(self) -> Matching:
+        """The matching as subjects meet it: a group of two has only one way to pair up."""
+        return "fixed" if self.matching_group_size == 2 else self.matching
+
+    @property
     def hides_partner(self) -> bool:
         return self.partner_info == "chance"
 
@@ -191,9 +198,6 @@ class Design(BaseModel):
             raise PdlabError('With termination "fixed", give fixed_length and no lengths.')
         if self.completion_link and not re.fullmatch(r"https?://\S+", self.completion_link):
             raise PdlabError("completion_link must be an address that starts with https://.")
-        for key, needed in (("block_length", "block"), ("fixed_length", "fixed")):
-            if self.termination == "random" and getattr(self, key) != DEFAULTS[key]:
-                raise PdlabError(f'{key} has no effect unless termination is "{needed}".')
         self._check_bots()
         return self
 
@@ -201,6 +205,8 @@ class Design(BaseModel):
         kinds, size = _names(self.bots), self.matching_group_size
         if kinds and self.opponents:
             raise PdlabError("Give either opponent, or bots with bot_share, not both.")
+        if HUMAN in map(str.lower, kinds):
+            raise PdlabError("bots can't include human: subjects fill the rest of the group.")
         if bool(kinds) != bool(self.bot_share):
             raise PdlabError("bots and bot_share go together: name the bots and give their share.")
         if kinds:

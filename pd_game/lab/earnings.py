@@ -59,5 +59,14 @@ def earnings(lab: Lab, subject: Subject, terms: Terms) -> Earnings:
         round(points, 6),
         round(belief_points, 6),
         amount(points + belief_points, terms.rate, fee, step),
-        subject.page in ("questionnaire", "payment") and not awaits_draw(subject),
+        _is_over(subject) and not awaits_draw(subject),
     )
+
+
+def _is_over(subject: Subject) -> bool:
+    """For someone who is away or never came, it is over when it is for their matching group."""
+    if subject.page in ("questionnaire", "payment"):
+        return True
+    if group := subject.group:
+        return group.is_last and not any(other.playing for other in group.subjects)
+    return subject.stage == "absent"

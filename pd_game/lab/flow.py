@@ -34,15 +34,23 @@ class Flow:
                 size = self.lab.size
                 if group.started is None:
                     self._start_when_ready(group, now)
-                elif any(subject.page == "play" for subject in group.subjects):
+                elif any(subject.playing for subject in group.subjects):
                     self._advance_group(group, now)
+                elif not group.is_last and _is_owed_a_draw(group, now):
+                    self.make_last(group, now)
 
     def start(self, group: Group, subjects: list[Subject], now: float) -> None:
         self.lab.record("start", now, group=group.number, subjects=[s.number for s in subjects])
         self._next_supergame(group, now)
 
     def make_last(self, group: Group, now: float) -> None:
-        drawn = paid_supergame(self.lab.seed, group.number, group.supergame)
+        """A supergame that was never begun, and that nobody is there to play, can't be drawn."""
+        present = any(
+            subject.playing and self.presence.connected_since(subject.number, now) is not None
+            for subject in group.subjects
+        )
+        unplayed = not present and not any(pair.rounds for pair in group.pairs)
+        drawn = paid_supergame(self.lab.seed, group.number, max(group.supergame - unplayed, 1))
         paid = drawn if group.design.payment == "random" else None
         self.lab.record("last", now, group=group.number, paid_supergame=paid)
 
@@ -89,12 +97,16 @@ class Flow:
             advance_pair(self.lab, pair, self.ask_bot, self.presence.resumed, now)
         playing = [subject for subject in group.subjects if subject.playing]
         finished = [subject for subject in playing if subject.continued == group.supergame]
-        if finished and not group.is_last and _has_run_out(group, now):
+        everyone = bool(finished) and len(finished) == len(playing)
+        # The time limit is looked at as late as can be, so that time can be added until then.
+        if (finished and not group.is_last) and (
+            group.supergame >= group.design.supergames or (everyone and _is_late(group, now))
+        ):
             self.make_last(group, now)
         if group.is_last:
             for subject in finished:
                 self.lab.record("status", now, subject=subject.number, stage="questionnaire")
-        elif finished and len(finished) == len(playing):
+        elif everyone:
             self._next_supergame(group, now)
             return
         others_since = min((self._waiting_since(subject, now) for subject in finished), default=now)
@@ -134,6 +146,11 @@ class Flow:
         )
 
 
-def _has_run_out(group: Group, now: float) -> bool:
-    late = group.limit is not None and now >= group.limit
-    return late or group.supergame >= group.design.supergames
+def _is_late(group: Group, now: float) -> bool:
+    return group.limit is not None and now >= group.limit
+
+
+def _is_owed_a_draw(group: Group, now: float) -> bool:
+    """Whether a group in which nobody is playing should learn which supergame is paid."""
+    all_out = all(subject.out for subject in group.subjects)
+    return group.design.payment == "random" and (all_out or _is_late(group, now))

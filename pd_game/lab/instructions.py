@@ -64,7 +64,7 @@ def _choice(say: Wording) -> Iterator[str]:
 def _length(say: Wording) -> Iterator[str]:
     design = say.design
     if design.termination == "fixed":
-        yield say("length_fixed")
+        yield say("length_fixed" if design.fixed_length > 1 else "length_one")
     else:
         yield f"{say('length_random')} {say('length_in_advance') if design.lengths else ''}"
     if design.termination == "block":
@@ -96,7 +96,7 @@ def _partner(say: Wording) -> Iterator[str]:
             yield say("partner_kinds", programs="; ".join(programs))
         yield " ".join(_disclosure(say))
     if meets_group(say):
-        yield say(f"matching_{design.matching}")
+        yield say(f"matching_{design.pairing}")
     if programs:
         yield f"{say('bots_kept' if design.keep_bots else 'bots_new')} {say('bots_unpaid')}"
 
@@ -134,6 +134,8 @@ def _absence(say: Wording) -> Iterator[str]:
     if design.round_seconds:
         yield say("deadline", missed=design.missed_deadlines)
     people = say("stand_in_people") if design.people > 1 else ""
+    if design.people == 1 and design.round_seconds:
+        people = say("away_alone")
     yield f"{people} {say('stand_in_bots') if design.bot_names else ''} {say('stand_in_told')}"
 
 

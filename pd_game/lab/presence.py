@@ -1,15 +1,20 @@
 """Who is connected. None of this is stored: after an outage every timer starts again."""
 
 SILENCE_SECONDS = 3.0
+OUTAGE_SECONDS = 8.0
 
 
 class Presence:
     """The server calls `hear` for each message, and several times a second for each socket."""
 
     def __init__(self, now: float) -> None:
-        self.resumed = now
+        self.resumed = self.last_message = now
         self._heard: dict[int, float] = {}
         self._connected: dict[int, float] = {}
+
+    def in_outage(self, now: float) -> bool:
+        """Every page sends a message each 5 s. A socket may seem open long after it has died."""
+        return now - self.last_message > OUTAGE_SECONDS
 
     def hear(self, subject: int, now: float) -> None:
         if self.connected_since(subject, now) is None:

@@ -47,7 +47,7 @@ def questions(say: Wording, order: tuple[Action, Action]) -> Iterator[Question]:
     who = {0.0: "people", 1.0: "bots"}.get(design.computer_chance, mixed)
     yield worded("who", who, "bots", "people", "told", "hidden")
     if meets_group(say):
-        yield worded("matching", design.matching, "fixed", "random", "perfect_stranger")
+        yield worded("matching", design.pairing, "fixed", "random", "perfect_stranger")
     if design.noise:
         asked = say("quiz_noise", other=design.label(second))
         yield Question("noise", asked, {"yes": say("yes"), "no": say("no")}, "no")

@@ -11,8 +11,8 @@ from pd_game.table import COLUMNS, DETAILS, HUMAN
 
 DECISION_COLUMNS = (
     *COLUMNS,
-    *("belief_points", "guessed_computer", "termination", "noise", "matching", "partner_info"),
-    *("seed", "table_version"),
+    *("belief_points", "guessed_computer", "complete", "termination", "noise", "matching"),
+    *("partner_info", "seed", "table_version"),
 )
 CHOICE_COLUMNS = (
     *("session", "subject", "player_type", "supergame", "round", "choice", "decided_by"),
@@ -97,6 +97,7 @@ def _supergame_columns(lab: Lab, place: Place) -> Row:
         "partner_policy": other.get("policy"),
         "partner_opening": other.get("opening"),
         "guessed_computer": subject.guesses.get(pair.supergame) if subject else None,
+        "complete": pair.done,
         "termination": design.termination,
         "noise": _number(design.noise),
         "matching": design.matching,

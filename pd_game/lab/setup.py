@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import cycle
+from itertools import compress, cycle, islice
 from typing import Any
 
 from pd_game.errors import PdlabError, check_range, warn
-from pd_game.lab.design import MOST_ROUNDS, MOST_SUBJECTS, Design
-from pd_game.lab.wording import read_texts
+from pd_game.lab.design import DEFAULTS, MOST_ROUNDS, MOST_SUBJECTS, Design
+from pd_game.lab.wording import read_texts, shipped
 from pd_game.lengths import implausibility, parse_lengths
 from pd_game.matching import check_matching
 from pd_game.seeds import fresh_seed
@@ -41,7 +42,7 @@ class Seating:
 
 @dataclass(frozen=True)
 class Setup:
-    """`texts` has, for each design, the texts that the experimenter replaced."""
+    """`texts` has, for each design, all that subjects read, which an upgrade must not change."""
 
     designs: list[Design]
     groups: list[Seating]
@@ -60,7 +61,10 @@ def read_setup(config: Mapping[str, Any], subjects: int) -> Setup:
         designs,
         [Seating(*group, drawn) for group, drawn in zip(seats, lengths, strict=True)],
         seed,
-        [read_texts(design.texts_file) if design.texts_file else {} for design in designs],
+        [
+            {**shipped(d.language), **(read_texts(d.texts_file) if d.texts_file else {})}
+            for d in designs
+        ],
     )
 
 
@@ -68,18 +72,49 @@ def read_designs(config: Mapping[str, Any], subjects: int) -> list[Design]:
     """The design of each treatment in a session config."""
     where = f"Session config {config.get('name', '')}".strip()
     keys = {
-        key: float(value) if isinstance(value, Decimal) else value
+        key: _plain(key, value)
         for key, value in config.items()
         if key not in _OTREE_KEYS and not key.startswith(_OWN_PREFIX)
     }
+    if keys.get("treatment") and keys.get("treatments"):
+        raise PdlabError(f"{where}: give either treatment or treatments, which names its own.")
     designs = []
     for changes in _treatments(str(keys.get("treatments", ""))) or [{}]:
         merged = keys | changes
         if str(merged.get("matching_group_size")) in ("0", "0.0"):
-            merged["matching_group_size"] = subjects
+            merged["matching_group_size"] = _one_group(subjects, merged.get("bot_share", 0))
         place = f"{where}, treatment {changes['treatment']}" if changes else where
         designs.append(validated(Design, merged, place))
+    _check_effects(designs, where)
     return designs
+
+
+def _plain(key: str, value: Any) -> Any:
+    """A value as a design takes it. None switches off what can be switched off."""
+    if value is None and (DEFAULTS.get(key) in ("", 0) or key == "time_limit_minutes"):
+        return type(DEFAULTS[key])()
+    if key == "treatments" and isinstance(value, list | tuple):
+        return " | ".join(map(str, value))
+    return float(value) if isinstance(value, Decimal) else value
+
+
+def _one_group(subjects: int, bot_share: Any) -> int:
+    with suppress(TypeError, ValueError, ArithmeticError):  # The design names a wrong share.
+        return max(round(subjects / (1 - float(bot_share))), subjects)
+    return subjects
+
+
+def _check_effects(designs: list[Design], where: str) -> None:
+    """Refuse a key that was set, but that no treatment uses."""
+    needs = {
+        "block_length": ('termination is "block"', [d.termination == "block" for d in designs]),
+        "fixed_length": ('termination is "fixed"', [d.termination == "fixed" for d in designs]),
+        "belief_rounds": ("there is a belief_prize", [d.belief_prize > 0 for d in designs]),
+    }
+    for key, (condition, used) in needs.items():
+        values = [getattr(design, key) for design in designs]
+        if set(values) - set(compress(values, used)) - {DEFAULTS[key]}:
+            raise PdlabError(f"{where}: {key} has no effect unless {condition}.")
 
 
 def _treatments(text: str) -> list[dict[str, str]]:
@@ -89,7 +124,9 @@ def _treatments(text: str) -> list[dict[str, str]]:
         name, _, settings = (piece.strip() for piece in part.partition(":"))
         items = [item.partition("=") for item in re.split(r",(?=\s*\w+\s*=)", settings) if item]
         changes = {key.strip(): value.strip() for key, _, value in items}
-        if not name or "=" in name or len(changes) < len(items) or not all(i[1] for i in items):
+        run_together = "," in name or re.search(r"[;,][^;,=?]*:\s*\w+\s*=", settings)
+        malformed = not name or "=" in name or not all(equals for _, equals, _ in items)
+        if run_together or malformed or len(changes) < len(items):
             raise PdlabError(
                 f'Can\'t read the treatment "{part.strip()[:80]}". Write treatments as '
                 '"low: delta=0.5, reward=32 | high: delta=0.9", each key once.'
@@ -107,12 +144,13 @@ def _deal(designs: list[Design], subjects: int) -> list[tuple[int, list[int]]]:
     for design in designs:
         _check_matching(design)
     groups: list[tuple[int, list[int]]] = []
-    seated = 0
+    seated, all_alone = 0, all(design.people == 1 and design.opponents for design in designs)
     for treatment, design in cycle(enumerate(designs)):
         if seated >= subjects:
             break
-        # Subjects who meet only bots are a matching group each, but fill a treatment together.
-        block = design.matching_group_size - len(design.group_bots)
+        # Subjects who meet only bots are a matching group each. Beside a treatment among people,
+        # they get as many seats at a turn as one of its matching groups.
+        block = 1 if all_alone else design.matching_group_size - len(design.group_bots)
         seats = list(range(seated + 1, min(seated + block, subjects) + 1))
         if design.people == 1:
             groups += [(treatment, [seat]) for seat in seats]
@@ -138,9 +176,10 @@ def _check_matching(design: Design) -> None:
     if not design.opponents:
         check_matching(design.matching, design.matching_group_size, design.supergames)
     elif HUMAN in design.opponents:
-        turns = -(-design.supergames // len(design.opponents))
-        with_people = turns * design.opponents.count(HUMAN)
-        check_matching(design.matching, design.people, min(with_people, design.supergames))
+        # A shuffled list may have all its people first in the last, unfinished pass.
+        order = sorted(design.opponents, key=lambda name: design.hides_partner and name != HUMAN)
+        with_people = list(islice(cycle(order), design.supergames)).count(HUMAN)
+        check_matching(design.matching, design.people, with_people)
     elif design.matching != "random":
         raise PdlabError("matching has no effect where every opponent is a bot; see keep_bots.")
 

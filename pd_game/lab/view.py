@@ -60,7 +60,8 @@ def _phase(subject: Subject, place: Place) -> str:
 
 def _counted(place: Place) -> int:
     """The rounds that count as far as the subject knows: within a block, all of them."""
-    return place.pair.length if place.pair.done else len(place.pair.rounds)
+    pair = place.pair
+    return pair.length if pair.done or pair.supergame < pair.group.supergame else len(pair.rounds)
 
 
 def _points(place: Place) -> float:
@@ -129,8 +130,11 @@ def _notice(design: Design, subject: Subject, place: Place) -> str:
     """Chance alone may bring the same partner again. That is not given away."""
     if place.pair.supergame == 1:
         return "first_partner"
-    same = subject.places[-2].opposite.member == place.opposite.member
-    by_design = design.matching == "fixed" or design.people == 1
-    if design.hides_partner and design.matching == "fixed":
-        return "next_match"
-    return "same_partner" if same and by_design else "new_partner"
+    other, fixed = place.opposite.member, design.pairing == "fixed"
+    if design.hides_partner:
+        return "next_match" if fixed else "new_partner"
+    if other == subject.places[-2].opposite.member and (
+        fixed or (other.is_bot and design.opponents)
+    ):
+        return "same_partner"
+    return "next_match" if fixed and design.group_bots else "new_partner"

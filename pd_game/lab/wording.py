@@ -37,8 +37,11 @@ def read_texts(path: str) -> dict[str, str]:
         raise PdlabError(f"{path} isn't UTF-8. Save it again with that encoding.") from None
     except tomllib.TOMLDecodeError as error:
         raise PdlabError(f'{path}: {error}. Write each line as key = "text".') from None
-    if texts.pop("version", TEXTS_VERSION) != TEXTS_VERSION:
-        raise PdlabError(f"{path} was written for a newer pdlab.")
+    if (version := str(texts.pop("version", TEXTS_VERSION))) != str(TEXTS_VERSION):
+        raise PdlabError(f"{path} has version {version}, but this pdlab reads {TEXTS_VERSION}.")
+    for key in ("decimal_mark", "consent"):
+        if texts.get(key) == "":
+            raise PdlabError(f"{path}: {key} can't be empty.")
     everywhere = Wording(Design()).values
     for key, text in texts.items():
         if key not in shipped("en"):

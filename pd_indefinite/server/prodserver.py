@@ -14,8 +14,9 @@ from otree import common, database, settings
 from otree.cli.prodserver1of2 import Command
 from websockets.exceptions import ConnectionClosed
 
+from pd_game.errors import PdlabError
 from pd_game.lab.open_files import allow_many_connections
-from pd_indefinite.server import requests
+from pd_indefinite.server import requests, rooms
 
 
 def _address(given: str | None) -> tuple[str, int]:
@@ -70,8 +71,11 @@ def _serve(command: Command, *, addrport: str | None = None, **_: Any) -> None:
     host, port = _address(addrport)
     only_server = FileLock(f"{database.engine.url.database}.lock")
     try:
+        rooms.check_labels()
         if not _on_postgresql():
             only_server.acquire(timeout=5)
+    except PdlabError as error:
+        sys.exit(f"Error: {error}")
     except Timeout:
         sys.exit("Error: another server is using this lab's data. Stop it first.")
     # oTree's timeout worker locks SQLite. Only other apps' pages have a use for it.

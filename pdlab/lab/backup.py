@@ -35,7 +35,7 @@ def backup(folder: str | Path = ".", out: str | Path | None = None) -> Path:
         )
     target = Path(out) if out else data_folder(lab) / _BACKUPS
     if not out or target.is_dir():
-        target = _new_name(target, ".db.sqlite3" if source else ".dump")
+        target = _new_name(target, ".sqlite3" if source else ".dump")
     if target.exists():
         raise PdlabError(f"{target} exists already. A backup never replaces a file.")
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,6 @@
 """Where a lab folder keeps its database and its secrets.
 
-The file names end in .env and db.sqlite3 because `otree zip` leaves such files out.
+Their names end in .env because `otree zip` leaves out such files and folders.
 """
 
 import os
@@ -10,7 +10,7 @@ from pathlib import Path
 from pd_game.errors import PdlabError
 
 SECRETS_FILE = "secrets.env"
-DATABASE_FILE = "lab.db.sqlite3"
+DATABASE_FILE = "database.env/lab.sqlite3"
 
 
 def data_folder(lab: Path) -> Path:

@@ -1,6 +1,7 @@
 """Serving a lab folder."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -20,5 +21,7 @@ def serve(folder: str | Path = ".", host: str = "127.0.0.1", port: int = 8000) -
     os.chdir(lab_folder(folder))
     command = server_command(host, port)
     if sys.platform == "win32":  # There, exec would hand the console back at once.
-        sys.exit(subprocess.call(command))
+        server = subprocess.Popen(command)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's, to close its data.
+        sys.exit(server.wait())
     os.execv(command[0], command)

@@ -104,7 +104,8 @@ def test_the_procfile_is_safe_and_otree_test_leaves_its_data_alone(checkout):
         password, secret = re.findall("=(.+)", kept)
         experimenter = Experimenter(url, password, "key")
         code = experimenter.create("pd_short", 2).code
-        own = [f"/pdlab/{code}/{end}" for end in ("monitor", "payments", "decisions.csv")]
+        own = [f"/pdlab/{code}/{end}" for end in ("monitor", "payments")]
+        own.append(f"/pdlab/download/{code}/decisions.csv")
         for path in ["/sessions", "/demo", "/ExportIndex", "/ExportWide", *own]:
             assert http_client().get(url + path).url == f"{url}/login"
             assert experimenter.get(path).url == url + path
@@ -115,7 +116,7 @@ def test_the_procfile_is_safe_and_otree_test_leaves_its_data_alone(checkout):
         assert secret not in wide
 
     def digests():
-        files = (checkout / "lab-data").iterdir()
+        files = filter(Path.is_file, (checkout / "lab-data").rglob("*"))
         return {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
 
     before = digests()

@@ -78,6 +78,7 @@ def test_nobody_gets_past_consent_or_the_quiz_without_passing(server):
 
 
 def test_a_version_1_database_opens_whole_and_play_goes_on(tmp_path):
+    (tmp_path / DATABASE_FILE).parent.mkdir()
     with closing(sqlite3.connect(tmp_path / DATABASE_FILE)) as database:
         database.executescript((SAMPLES / "lab-v1" / "database.sql").read_text("utf-8"))
     with Server(data=tmp_path) as server:

@@ -117,7 +117,7 @@ def test_from_consent_to_payment_with_a_reload_and_a_kill(tmp_path, new_page):
         for page in pages.values():
             expect(page.locator("#prompt")).to_have_text("Random draw: the match has ended.")
             page.locator("#continue").click()
-        expect(first.locator("#partner")).to_contain_text("new partner")
+        expect(first.locator("#partner")).to_contain_text("A new match begins")
         first.get_by_text("Earlier matches").click()
         expect(first.locator("#earlier-list tbody tr")).to_have_count(7)
         for number in range(1, 4):
@@ -142,6 +142,7 @@ def test_from_consent_to_payment_with_a_reload_and_a_kill(tmp_path, new_page):
     played = labels.groupby([decisions.subject, decisions.supergame]).sum()
     assert {subject: played[subject].tolist() for subject in CLICKS} == CLICKS
     assert subjects[["consent", "quiz_attempts", "age"]].values.tolist() == [[1, 2, 23], [1, 1, 23]]
+    assert subjects.loc[0, ["config_supergames", "config_stand_in"]].tolist() == [2, "TFT"]
     assert set(subjects.approach) == {"'=1+1 <b>über</b>"}
     assert payments.loc[0, ["seat_label", "points", "amount"]].tolist() == ["PC01", 281, 4.84]
     estimate = json.loads(pdlab("sfem", tmp_path / "decisions.csv", "--format", "json").stdout)

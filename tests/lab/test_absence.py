@@ -94,6 +94,40 @@ def test_removing_and_letting_back_in():
     assert deciders(room, 2) == ["stand_in"] + ["player"] * 17
 
 
+@given(st.integers(0, 999))
+def test_a_removed_subject_is_paid_for_a_supergame_that_they_played(seed):
+    room = Room(1, opponent="AllC", payment="random", lengths="9,9", supergames=2, seed=seed)
+    room.play(supergames=1)
+    room.press(1, "continue")
+    room.control("remove", 1)
+    assert (room.earned(1).points, room.earned(1).final) == (360, True)
+
+
+def test_the_amount_of_someone_who_stays_away_is_final_once_their_group_is_done():
+    room = Room(4, ready=False, gone_seconds=5, **LONG)
+    for number in (1, 2):
+        room.arrive(number)
+    room.control("start")
+    room.connected.remove(2)
+    assert not room.earned(2).final
+    for _ in range(20):
+        room.play([1])
+        room.wait(1)
+    assert [room.earned(number).final for number in range(1, 5)] == [True] * 4
+
+
+def test_the_screen_and_the_payment_agree_on_a_block_that_was_left_unfinished():
+    room = Room(4, termination="block", block_length=4, lengths="1,4", supergames=2)
+    pair = [subject.number for subject in room.lab.people(room.lab.subjects[1].places[0].pair)]
+    for number in pair * 3:
+        room.choose(number)
+    for number in pair:
+        room.status(number, away=True)
+    room.play({1, 2, 3, 4} - set(pair), supergames=2)
+    assert room.see(1)["total"] == room.earned(1).points == 40
+    assert not any(row["complete"] for row in room.rows(1) if row["supergame"] == 1)
+
+
 def test_groups_form_on_arrival_and_the_rest_are_sent_home():
     room = Room(6, ready=False, grouping="arrival", matching_group_size=2, longest_wait_minutes=1)
     room.arrive(1)

@@ -36,6 +36,13 @@ from tests.support import ROOT, SAMPLES, pdlab
         ({"opponent": "TFT", "partner_info": "chance"}, 10, "both people and bots"),
         ({"guess_partner": True}, 10, "answer is known"),
         ({"block_length": 5}, 10, "no effect"),
+        ({"termination": "block", "fixed_length": 5}, 10, "fixed_length has no effect"),
+        ({"belief_rounds": "first"}, 10, "unless there is a belief_prize"),
+        ({"bots": "TFT; Human", "bot_share": 0.4}, 6, "can't include human"),
+        ({"treatment": "a", "treatments": "b:"}, 10, "either treatment or treatments"),
+        ({"treatments": "low, high"}, 20, "Write treatments as"),
+        ({"treatments": "a: cooperate_label=X; b: delta=0.5"}, 20, "Write treatments as"),
+        ({"treatments": "a: cooperate_label=X, b: delta=0.5"}, 20, "Write treatments as"),
         ({"stand_in": "q"}, 10, "Unknown strategy"),
         ({"defect_label": "a"}, 10, "must differ"),
         ({"completion_link": "javascript:alert(1)"}, 10, "https://"),
@@ -58,6 +65,33 @@ def test_seeds_are_fresh_unless_given_and_lists_are_doubted():
     with pytest.warns(PdlabWarning, match="List 2 of lengths is implausible"):
         groups = read_setup({"lengths": [[9, 4, 20], [1, 1, 1]], "supergames": 3}, 20).groups
     assert [group.lengths for group in groups] == [[9, 4, 20], [1, 1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("natural", "plain"),
+    [
+        ({"lengths": [3, 12, 9], "supergames": 3}, {"lengths": "3,12,9", "supergames": 3}),
+        ({"opponent": None, "time_limit_minutes": None}, {"time_limit_minutes": 0}),
+        ({"treatments": ["a: delta=0.5"]}, {"treatments": "a: delta=0.5"}),
+    ],
+)
+def test_python_spellings_give_the_same_lab_session(natural, plain):
+    first, second = (read_setup({"seed": 1} | keys, 10) for keys in (natural, plain))
+    assert first.groups == second.groups
+    assert first.designs[0].time_limit_minutes == second.designs[0].time_limit_minutes
+
+
+def test_how_seats_are_dealt():
+    def treatments(config, subjects):
+        return [(g.treatment, len(g.subjects)) for g in read_setup(config, subjects).groups]
+
+    bots = {"treatments": "a: opponent=TFT | b: opponent=llm:x?temperature=0; Grim"}
+    assert treatments(bots, 4) == [(0, 1), (1, 1)] * 2
+    assert treatments({"matching_group_size": 0, "bots": "TFT", "bot_share": 0.5}, 12) == [(0, 12)]
+    blocks = {"block_length": 3, "treatments": "a: termination=block | b:"}
+    assert treatments(blocks, 20) == [(0, 10), (1, 10)]
+    strangers = {"matching": "perfect_stranger", "matching_group_size": 4, "supergames": 7}
+    assert treatments(strangers | {"opponent": "TFT; human"}, 4) == [(0, 4)]
 
 
 def test_the_presets():
@@ -88,7 +122,7 @@ def told(**keys):
         ({"round_seconds": 30, "belief_prize": 8}, ["30 seconds", "8 points"], []),
         (
             {"bots": "TFT", "bot_share": 0.4, "partner_info": "chance"},
-            ["6 participants", "4 computer programs", "about 44%"],
+            ["including you: 6", "Computer programs: 4", "about 44%"],
             ["you are told which"],
         ),
         ({"language": "de", "delta": 0.875}, ["87,5", "0,30"], [" the "]),
@@ -133,7 +167,8 @@ def test_own_texts_version_1_stay_text():
         ('consent = "$fees"', "Did you mean fee"),
         ('consent = "5 $"', "dollar sign"),
         ("consent = Hello", "line 1"),
-        ("version = 2", "newer"),
+        ("version = 2", "has version 2"),
+        ('decimal_mark = ""', "can't be empty"),
     ],
 )
 def test_wrong_texts_name_the_cause(tmp_path, text, cause):

@@ -87,8 +87,8 @@ def test_the_supergame_running_at_the_time_limit_is_the_last_for_the_whole_group
     room.play(supergames=2)
     room.press(1, "continue")
     room.wait(61)
-    assert room.see(1) == {"page": "questionnaire"}
     room.play()
+    assert room.see(1) == {"page": "questionnaire"}
     assert {max(row["supergame"] for row in room.rows(n)) for n in range(1, 5)} == {2}
 
 
@@ -98,7 +98,9 @@ def test_the_clock_starts_with_the_first_supergame_and_time_can_be_added():
     room.wait(100)
     room.arrive(2)
     room.play(supergames=2)
+    room.press(1, "continue")
     room.restart(after=600)
+    room.wait(5)
     room.control("time", minutes=10)
     room.play()
     assert len(room.rows(1)) == 3
@@ -112,6 +114,24 @@ def test_the_experimenter_makes_a_supergame_the_last():
     assert (len(room.rows(1)), len(room.rows(3))) == (3, 2)
     with pytest.raises(PdlabError, match="No matching group"):
         room.control("time", minutes=5)
+
+
+@pytest.mark.parametrize(
+    ("subjects", "config", "notice"),
+    [
+        (4, {}, "new_partner"),
+        (2, {}, "same_partner"),
+        (4, {"matching": "fixed"}, "same_partner"),
+        (1, {"opponent": "TFT"}, "new_partner"),
+        (4, {"opponent": "TFT; TFT; human", "keep_bots": True}, "same_partner"),
+        (2, {"opponent": "TFT; human", "partner_info": "chance"}, "next_match"),
+        (1, {"matching_group_size": 2, "bots": "TFT", "bot_share": 0.5}, "next_match"),
+    ],
+)
+def test_a_partner_is_called_new_only_where_that_can_be(subjects, config, notice):
+    room = Room(subjects, supergames=3, **config)
+    room.play(supergames=2)
+    assert room.see(1)["partner"]["notice"] == notice
 
 
 def test_block_termination_pays_up_to_the_end():

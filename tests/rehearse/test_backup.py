@@ -56,7 +56,7 @@ def test_play_goes_on_from_a_backup_that_was_made_during_play(lab, database, req
         kept = read_rows(admin.download(code, "decisions"))
         assert confirmed <= keys
         assert 0 < len(kept) < len(final)
-        assert all(row in final for row in kept)
+        assert all(row | {"complete": "1"} in final for row in kept)
 
         admin.control(code, "last")
         monkeypatch.setattr(admin, "create", lambda *_: first.session)

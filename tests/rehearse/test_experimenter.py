@@ -57,7 +57,7 @@ def test_thirty_subjects_play_on_while_everything_is_watched_and_downloaded(data
     final = read_rows(result.exports["decisions"])
     for table in (read_rows(text) for texts in during for text in texts):
         assert table and len(table) % 2 == 0
-        assert all(row in final for row in table)
+        assert all(row | {"complete": "1"} in final for row in table)
     in_otree = {p["code"]: 4 + p["payoff_in_real_world_currency"] for p in info["participants"]}
     for row in read_rows(result.exports["payments"]):
         assert f"{in_otree[row['participant_code']]:.2f}" == row["amount"]

@@ -39,9 +39,10 @@ async def ask(websocket, message):
 
 
 @pytest.fixture
-def seated(server):
+def seated(server, request):
     """A lab session whose two subjects have passed the quiz."""
-    performance = prepare(server, 2, "pd_short", belief_prize=1.0, lengths="3,1,2")
+    keys = getattr(request, "param", {})
+    performance = prepare(server, 2, "pd_short", belief_prize=1.0, lengths="3,1,2", **keys)
     quiz = {q.name: q.right for q in questions(performance.script.lab.wordings[0], ("C", "D"))}
     with http_client() as browser:
         for participant in performance.session.participants:
@@ -72,6 +73,20 @@ def test_bad_messages_are_answered_with_the_same_view_and_store_nothing(server, 
 
     asyncio.run(send_all())
     assert stored() == [("1", "1", "C", "0.5")]
+
+
+@pytest.mark.parametrize("seated", [{"round_seconds": 9.0}], indirect=True)
+def test_a_deadline_that_passes_while_the_network_is_down_starts_afresh(server, seated):
+    async def choose_after_an_outage():
+        async with connect(address(server, seated.participants[0])) as own:
+            assert (await ask(own, "{}"))["phase"] == "choose"
+        await asyncio.sleep(9.5)
+        async with connect(address(server, seated.participants[0])) as own:
+            await asyncio.sleep(0.5)
+            return await ask(own, json.dumps(CHOICE | {"choice": "B"}))
+
+    shown = asyncio.run(choose_after_an_outage())
+    assert (shown["round"], shown["choice"], shown["choice_by"]) == (1, "B", "player")
 
 
 def test_a_choice_before_the_quiz_is_ignored_and_an_unknown_subject_is_refused(server):

@@ -96,6 +96,10 @@ NEXT = {"CC": 0, "CD": 0, "DC": 0, "DD": 0}
         ({"X": {"states": [{"action": "C", "next": {"CC": 0}}]}}, "CD is missing"),
         ({"X": {"states": [{"cooperate": "0,3", "next": NEXT}]}}, "neither a chance"),
         ({"X": {"states": [{"cooperate": 30, "next": NEXT}]}}, "0 to 1"),
+        ({"X": {"states": [{"cooperate": "n/a", "next": NEXT}]}}, "neither a chance"),
+        ({"X": {"states": [{"cooperate": "C", "next": NEXT}]}}, "belongs under"),
+        ({"X": {"states": []}, "x ": {"states": []}}, "only in letter case"),
+        ({"format": "pdlab-strategies", "strategies": {}}, "version is missing"),
         ({"version": 2, "strategies": {}}, "version is 2"),
     ],
 )
