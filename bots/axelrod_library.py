@@ -88,7 +88,7 @@ def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
         pick(f"parameter of axelrod:{found}", key, kind.init_params()): value
         for key, value in as_arguments(name.options).items()
     }
-    text = f"axelrod:{found}" + ("".join(name.text.partition("?")[1:]) if arguments else "")
+    text = name.spelled(found)
     try:
         trial = AxelrodPlayer(found, arguments, 0)
         trial.begin(rules)

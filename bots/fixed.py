@@ -52,7 +52,7 @@ class _Options(BaseModel, extra="forbid"):
 def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
     if not name.argument:
         raise PdlabError("Name the file after the colon: strategy:FILE?name=NAME.")
-    found = {strategy.name: strategy for strategy in read_strategies(name.argument)}
+    found = {strategy.name: strategy for strategy in read_strategies(name.path)}
     wanted = name.read_options(_Options).name
     if not wanted and len(found) > 1:
         raise PdlabError(f"Choose from {name.argument} with ?name=NAME: {', '.join(found)}.")

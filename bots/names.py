@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 from pd_game.errors import PdlabError
@@ -25,7 +26,13 @@ class PlayerName:
         if len(text) > MOST_CHARACTERS:
             raise PdlabError(f"A player name can have at most {MOST_CHARACTERS} characters.")
         head, _, query = text.partition("?")
+        if any(character < " " for character in head):
+            raise PdlabError(
+                f"The player name {head!r} has a control character. In Python, write a Windows "
+                "path with / in place of each backslash."
+            )
         kind, _, argument = head.partition(":")
+        argument = argument.strip().strip('"')  # Windows copies a path with quotes around it.
         options: dict[str, str] = {}
         for option in filter(None, query.split("&")):
             key, equals, value = option.partition("=")
@@ -38,7 +45,18 @@ class PlayerName:
             if not equals or key in options:
                 raise PdlabError(f"Player {head}: write each option once, as key=value.")
             options[key] = value.strip()
-        return cls(text, kind.strip().lower(), argument.strip(), options)
+        return cls(text, kind.strip().lower(), argument, options)
+
+    @property
+    def path(self) -> Path:
+        """The argument as a file."""
+        path = Path(self.argument)
+        return path.expanduser() if path.parts[:1] == ("~",) else path
+
+    def spelled(self, argument: str) -> str:
+        """The name as it is exported, so that letter case doesn't make two players of one."""
+        query = "&".join(f"{key}={value}" for key, value in self.options.items())
+        return self.kind + (argument and f":{argument}") + (query and f"?{query}")
 
     def read_options(self, model: type[Model]) -> Model:
         """The options as a pydantic model, which should forbid extra keys."""

@@ -1,6 +1,7 @@
 """A name gives a player."""
 
 import importlib
+from typing import TYPE_CHECKING, TypeAlias
 
 from bots.fixed import strategy_source
 from bots.names import PlayerName
@@ -11,7 +12,10 @@ from pd_game.errors import PdlabError, pick, unknown
 from pd_game.player import Player, Rules
 from pd_game.strategies import Strategy
 
-PlayerLike = str | Strategy | type[Player] | PlayerSource
+if TYPE_CHECKING:
+    from bots.qlearning.policy import Policy
+
+PlayerLike: TypeAlias = "str | Strategy | Policy | type[Player] | PlayerSource"
 
 # Each module has prepare(name: PlayerName, rules: Rules) -> PlayerSource, and is imported on use.
 _KINDS = {
@@ -27,7 +31,7 @@ _DESCRIPTIONS = {
     **{name: found.description for name, found in STRATEGIES.items()},
     "strategy:FILE?name=NAME": "A strategy of your own, from a JSON file.",
     "q": "A Q-learner's policy, trained for the game at hand.",
-    "q:FILE": "A Q-learner's policy that you trained before.",
+    "q:FILE": "A Q-learner's policy that you trained before, from its file or by its name.",
     "actr:self-payoff": "Recalls an outcome of each own move, and plays the one that paid more.",
     "actr:opponent-perspective": "Recalls which move pays the partner more, and plays the same.",
     "actr:modeler": "Recalls what the partner did after the last outcome, and plays the same.",
@@ -48,9 +52,14 @@ def prepare(player: PlayerLike, rules: Rules) -> PlayerSource:
     if isinstance(player, type) and issubclass(player, Player):
         return class_source(player, rules)
     if not isinstance(player, str):
+        from bots.qlearning.player import policy_source
+        from bots.qlearning.policy import Policy
+
+        if isinstance(player, Policy):
+            return policy_source(player, rules)
         raise PdlabError(
-            f"A player is a name, a Strategy or a subclass of Player, not {player!r:.60}. Each "
-            "game makes its own players, so give the class itself."
+            f"A player is a name, a Strategy, a Policy or a subclass of Player, not "
+            f"{player!r:.60}. Each game makes its own players, so give the class itself."
         )
     name = PlayerName.parse(player)
     if name.kind in _KINDS:
@@ -88,4 +97,6 @@ def _unknown_player(name: PlayerName) -> PdlabError:
     given = name.text.partition("?")[0]
     if given.lower().endswith(".py"):
         return PdlabError(f'Unknown player "{given}". Did you mean python:{given}?')
+    if given.lower().endswith(".json"):
+        return PdlabError(f'Unknown player "{given}". Did you mean q:{given} or strategy:{given}?')
     return unknown("player", given, [*_DESCRIPTIONS, *ALIASES])

@@ -15,14 +15,13 @@ from bots.source import PlayerSource
 from pd_game.errors import PdlabError, pick
 from pd_game.game import Action
 from pd_game.player import Player, PlayerFailure, Rules
-from pd_game.supergame import ask
 
 Value = TypeVar("Value")
 
 
 def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
     """Options other than `class` go to the class's `__init__`, beside `seed`."""
-    path = Path(name.argument).expanduser().resolve()
+    path = name.path.resolve()
     if path.suffix.lower() != ".py":
         raise PdlabError("Name a Python file after the colon: python:FILE.py?class=NAME.")
     try:
@@ -40,7 +39,9 @@ def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
     arguments = as_arguments(options)
     # The code travels with the source, so that worker processes run the file as it was checked.
     return _checked(
-        name.text, lambda seed: _classes(path, code)[found](seed=seed, **arguments), rules
+        name.spelled(name.argument),
+        lambda seed: _classes(path, code)[found](seed=seed, **arguments),
+        rules,
     )
 
 
@@ -61,13 +62,21 @@ def as_arguments(options: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _checked(name: str, make: Callable[[int], Player], rules: Rules) -> PlayerSource:
+    """A spare player plays one round, so that a plain mistake shows before any subject plays."""
     try:
         trial = _Guarded(name, make, 0)
         trial.begin(rules)
+        if type(trial.player).choose is Player.choose:
+            raise PdlabError(f'{name} needs a method choose(self) that returns "C" or "D".')
+        try:
+            action = trial.choose()
+        except _Mistake:
+            raise
+        except PlayerFailure:  # Having no move to give is allowed.
+            action = "C"
+        trial.observe(action, action, "C")
     except PlayerFailure as failure:
         raise PdlabError(str(failure)) from failure
-    if type(trial.player).choose is Player.choose:
-        raise PdlabError(f'{name} needs a method choose(self) that returns "C" or "D".')
     return PlayerSource(name, lambda seat: _Guarded(name, make, seat.seed))
 
 
@@ -102,6 +111,10 @@ def _explain(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{place}."
 
 
+class _Mistake(PlayerFailure):
+    """A failure that the user's code didn't raise on purpose."""
+
+
 class _Guarded(Player):
     """Turns a fault in the user's code into a failure that says where it is."""
 
@@ -114,7 +127,10 @@ class _Guarded(Player):
         self._call(self.player.begin, rules)
 
     def choose(self) -> Action:
-        return self._call(ask, self.player)
+        action = self._call(self.player.choose)
+        if not isinstance(action, str) or action not in ("C", "D"):
+            raise _Mistake(f'{self._name} chose {action!r:.40}; expected "C" or "D".')
+        return action
 
     def observe(self, intended: Action, action: Action, partner_action: Action) -> None:
         self._call(self.player.observe, intended, action, partner_action)
@@ -134,4 +150,4 @@ class _Guarded(Player):
         except (PlayerFailure, PdlabError):
             raise
         except (Exception, SystemExit) as error:
-            raise PlayerFailure(f"{self._name} raised {_explain(error)}") from error
+            raise _Mistake(f"{self._name} raised {_explain(error)}") from error

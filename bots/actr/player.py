@@ -27,8 +27,7 @@ def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
     if agent not in AGENTS:
         raise unknown("player", f"actr:{name.argument}", (f"actr:{known}" for known in AGENTS))
     create = _creator(agent, name)
-    options = "".join(name.text.partition("?")[1:]) if name.options else ""
-    return AgentSource(f"actr:{agent}{options}", lambda seat: create(seat.seed))
+    return AgentSource(name.spelled(agent), lambda seat: create(seat.seed))
 
 
 def _creator(agent: str, name: PlayerName) -> Callable[[int], Player]:

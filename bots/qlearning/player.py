@@ -2,24 +2,24 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from bots.names import PlayerName
-from bots.qlearning.policy import TRAINED, Origin, Policy, policy_from, read_opening
-from bots.qlearning.policy_file import read_policy
+from bots.qlearning.policy import TRAINED, Origin, Policy, check_quick, policy_from, read_opening
+from bots.qlearning.policy_file import load_policy
 from bots.qlearning.runs import Runs, expected_rounds, train_runs
 from bots.qlearning.settings import BASELINE_ALPHA, Cell, Stopping
 from bots.source import PlayerSource, Seat
 from pd_game.errors import PdlabError, warn
 from pd_game.game import OUTCOMES, Action, Game
-from pd_game.player import Player, Rules
+from pd_game.player import Player, PlayerFailure, Rules
 from pd_game.seeds import derive_seed, uniform
 
 # A run of up to _QUICK rounds takes a few hundredths of a second, so each seat trains its own,
 # one of _ANY_RUN. Slower ones are drawn from _POOL runs that are trained before play begins.
-_QUICK, _TOO_SLOW = 2_000_000, 100_000_000
+_QUICK = 2_000_000
 _ANY_RUN, _POOL = 10**9, 256
 _TRAINING_SEED = 0  # The seat's seed chooses the run.
 
@@ -53,9 +53,33 @@ class PolicyPlayer(Player):
         return {"policy": self._name, "opening": self._opening}
 
 
+class _SavedPolicyPlayer(PolicyPlayer):
+    """Notes who it is with its first move of each supergame, because a restarted server reads the
+    file again, and another policy must not go on under this one's name."""
+
+    def begin(self, rules: Rules) -> None:
+        super().begin(rules)
+        self._moves = 0
+
+    def choose(self) -> Action:
+        self._moves += 1
+        return super().choose()
+
+    def notes(self) -> str:
+        return f"{self._name}, opening {self._opening}" if self._moves == 1 else ""
+
+    def recall(self, action: Action, notes: str) -> None:
+        self.choose()
+        if notes != self.notes():
+            raise PlayerFailure(
+                f"Its file has changed: this partner began as {notes}. Put that policy back and "
+                "restart the server."
+            )
+
+
 class _Options(BaseModel, extra="forbid"):
     opening: str | None = None
-    pair: Literal["strangers", "trained"] = "strangers"
+    pair: Annotated[Literal["strangers", "trained"], BeforeValidator(str.lower)] = "strangers"
 
     def seed(self, seat: Seat) -> int:
         """A trained pair makes the same draws on both sides, and so opens in step."""
@@ -70,21 +94,28 @@ class _TrainingOptions(_Options):
 
 
 def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
-    create = _from_file(name, rules.game) if name.argument else _for_game(name, rules.game)
-    return PlayerSource(name.text, create)
+    if name.argument:
+        options, policy = name.read_options(_Options), load_policy(name.path)
+        return _source(name.spelled(name.argument), policy, options, rules.game)
+    if ":" in name.text.partition("?")[0]:
+        raise PdlabError("Name a policy file after the colon, q:FILE, or leave the colon out.")
+    return PlayerSource(name.spelled(""), _for_game(name, rules.game))
 
 
-def _from_file(name: PlayerName, game: Game) -> Callable[[Seat], Player]:
-    options = name.read_options(_Options)
-    policy = read_policy(name.argument)
+def policy_source(policy: Policy, rules: Rules) -> PlayerSource:
+    opening = "" if policy.opening == TRAINED else f"?opening={policy.opening}"
+    return _source(f"q:{policy.name}{opening}", policy, _Options(), rules.game)
+
+
+def _source(name: str, policy: Policy, options: _Options, game: Game) -> PlayerSource:
     if options.opening is not None:
         policy = policy.with_opening(options.opening)
     if (trained := policy.origin.cell.game) != game:
         warn(
-            f"The policy in {name.argument} was trained for another game: {_describe(trained)}. "
+            f"{name} was trained for another game: {_describe(trained)}. "
             f"It will play {_describe(game)}."
         )
-    return lambda seat: PolicyPlayer(policy, options.seed(seat))
+    return PlayerSource(name, lambda seat: _SavedPolicyPlayer(policy, options.seed(seat)))
 
 
 def _describe(game: Game) -> str:
@@ -95,13 +126,8 @@ def _for_game(name: PlayerName, game: Game) -> Callable[[Seat], Player]:
     options = name.read_options(_TrainingOptions)
     cell = Cell.of(game, options.memory, options.alpha, options.nu, options.beta)
     opening = read_opening(TRAINED if options.opening is None else options.opening, cell.memory)
-    rounds = expected_rounds(cell, Stopping())
-    if rounds > _TOO_SLOW:
-        raise PdlabError(
-            f"{name.text} is too slow to train before play: about {rounds:.0e} rounds a run. "
-            "Train it with `pdlab train`, save a policy, and play that as q:FILE."
-        )
-    pool = None if rounds <= _QUICK else _pool(cell)
+    check_quick(cell, Stopping())
+    pool = None if expected_rounds(cell, Stopping()) <= _QUICK else _pool(cell)
 
     def create(seat: Seat) -> Player:
         run = 1 + derive_seed(options.seed(seat), "run") % (_POOL if pool else _ANY_RUN)

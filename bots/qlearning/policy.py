@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from bots.qlearning.runs import Runs, train_runs
+from bots.qlearning.runs import Runs, expected_rounds, train_runs
 from bots.qlearning.settings import PAPER_WINDOW, Cell, Stopping
 from bots.qlearning.states import mirror, state_names
 from pd_game.errors import PdlabError
@@ -17,6 +17,7 @@ from pd_game.strategies import State, Strategy
 TRAINED = "trained"
 """The opening that is drawn from the final cycle."""
 
+_MOST_ROUNDS_ON_THE_SPOT = 100_000_000  # Outside a sweep, Ctrl-C waits for the run's end.
 _NAME = re.compile(r"(D.+?)(?:-w(\d{1,16}))?-seed(-?\d{1,99})-run(\d{1,15})-p([12])")
 
 
@@ -44,8 +45,17 @@ class Origin:
         return cls(cell, int(seed), int(run), int(player), int(window or PAPER_WINDOW))
 
     def train(self) -> "Policy":
-        numbers = range(self.run, self.run + 1)
-        return policy_from(train_runs(self.cell, numbers, self.seed, Stopping(self.window)), self)
+        numbers, stopping = range(self.run, self.run + 1), Stopping(self.window)
+        check_quick(self.cell, stopping)
+        return policy_from(train_runs(self.cell, numbers, self.seed, stopping), self)
+
+
+def check_quick(cell: Cell, stopping: Stopping) -> None:
+    if (rounds := expected_rounds(cell, stopping)) > _MOST_ROUNDS_ON_THE_SPOT:
+        raise PdlabError(
+            f"{cell.label} is too slow to train on the spot: about {rounds:,.0f} rounds a run. "
+            "Train it with `pdlab train`, and save a policy to a file with `pdlab policy`."
+        )
 
 
 @dataclass(frozen=True, repr=False)

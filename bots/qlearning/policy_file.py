@@ -1,5 +1,6 @@
 """A policy as a JSON file. The format is in docs/reference/q-learning.md."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Literal, Self
@@ -31,6 +32,7 @@ class _File(BaseModel, extra="forbid", allow_inf_nan=False):
     training: _Training
     policy: dict[str, Action]
     q_values: dict[str, tuple[float, float]]
+    checksum: str
 
     @model_validator(mode="after")
     def _has_its_states(self) -> Self:
@@ -45,8 +47,13 @@ class _File(BaseModel, extra="forbid", allow_inf_nan=False):
         return self
 
 
-def read_policy(path: str | Path) -> Policy:
-    """The policy in a file, checked against its own Q-values and cycle."""
+def load_policy(source: str | Path) -> Policy:
+    """The policy in a file, or the one that a name from the column `policy` stands for."""
+    origin = Origin.from_name(str(source))
+    return origin.train() if origin else _read_policy(source)
+
+
+def _read_policy(path: str | Path) -> Policy:
     file = read_stored(_File, path, "pdlab-q-policy", VERSION)
     training, states = file.training, state_names(file.training.memory)
     policy = Policy(
@@ -69,18 +76,23 @@ def _check(policy: Policy, file: _File) -> None:
                 f"The policy plays {file.policy[name]} in {name}, but its Q-values give "
                 f"{action}. The file is damaged: save the policy again."
             )
-    for state, following in zip(policy.cycle, (*policy.cycle[1:], policy.cycle[0]), strict=True):
-        after_partners_c = policy.step(state, 2 * (policy.actions[state] == "D"))
-        if following - after_partners_c not in (0, 1):
-            raise PdlabError(
-                f"Its cycle goes from {policy.states[state]} to {policy.states[following]}, which "
-                "this policy can't. The file is damaged: save the policy again."
-            )
+    if file.checksum != _checksum(policy):
+        raise PdlabError(
+            "Its actions, cycle or training were changed after it was saved, so it is no longer "
+            "the policy that its name stands for. Save the policy again, and edit only the "
+            "opening. A rule of your own belongs in a strategy file."
+        )
+
+
+def _checksum(policy: Policy) -> str:
+    """It ties the play to the name, which is all that an export says of a policy."""
+    text = " ".join([policy.name, "".join(policy.actions), *map(str, policy.cycle)])
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def write_policy(policy: Policy, path: str | Path) -> None:
     """Save a policy, to be played as ``q:FILE``."""
-    if Path(path).suffix.lower() != ".json" or Path(path).name == "sweep.json":
+    if Path(path).suffix.lower() != ".json" or Path(path).name.lower() == "sweep.json":
         raise PdlabError(f'A policy can\'t be saved as "{path}". Give it a .json file of its own.')
     origin, states = policy.origin, policy.states
     content = {
@@ -95,6 +107,7 @@ def write_policy(policy: Policy, path: str | Path) -> None:
         },
         "policy": dict(zip(states, policy.actions, strict=True)),
         "q_values": dict(zip(states, policy.q_values, strict=True)),
+        "checksum": _checksum(policy),
     }
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")

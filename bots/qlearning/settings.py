@@ -57,7 +57,9 @@ class Cell:
     ) -> Self:
         """Check the settings, and work out β from ν, or ν from β (Calvano et al. 2020)."""
         if memory not in range(1, MOST_MEMORY + 1):
-            raise PdlabError(f"memory is {memory}; it must be a whole number, 1 to {MOST_MEMORY}.")
+            raise PdlabError(
+                f"memory is {memory!r}; it must be a whole number, 1 to {MOST_MEMORY}."
+            )
         check_range("alpha", alpha, 0.0001, 1)
         check_range("The largest payoff", max(map(abs, game.payoffs)), 0, 10**12)
         if beta is None:

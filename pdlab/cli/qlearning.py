@@ -156,7 +156,7 @@ def policy(
 ) -> None:
     """Show, draw or save one trained policy."""
     from analysis.tables import to_text
-    from bots.qlearning.policy_file import write_policy
+    from bots.qlearning.policy_file import load_policy, write_policy
     from pdlab.studies.qlearning import policies
     from pdlab.studies.qlearning.sweep import read_sweep
 
@@ -167,7 +167,7 @@ def policy(
     elif (run, player, cell) != (None, None, None):
         raise PdlabError(f"--run, --player and --cell choose from a folder, and {source} is none.")
     else:
-        chosen = policies.load_policy(source)
+        chosen = load_policy(source)
     chosen = chosen if opening is None else chosen.with_opening(opening)
     if out:
         write_policy(chosen, out)

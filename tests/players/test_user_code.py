@@ -65,6 +65,9 @@ def test_a_file_can_import_its_neighbour(written, tmp_path):
         (BASE + "  pass", "", "needs a method choose"),
         (BASE + "  pass\nclass B(A): pass", "", r"\?class=NAME: A, B"),
         (BASE + "  def __init__(self): pass", "", "unexpected keyword argument 'seed'"),
+        (BASE + "  def choose(self): 'C'", "", 'chose None; expected "C"'),
+        (BASE + "  def choose(self): return self.x", "", r"AttributeError.*line 3"),
+        (PATIENT.replace("intended, ", ""), "", "takes 3 positional arguments"),
         (PATIENT, "?class=Patent", "Did you mean Patient"),
         (PATIENT, "?calm=1", "unexpected keyword argument 'calm'"),
     ],
@@ -76,11 +79,12 @@ def test_a_bad_file_is_refused_before_play(written, code, options, message):
 
 @pytest.mark.parametrize(
     ("result", "message"),
-    [("1 / 0", r"ZeroDivisionError.*player.py, line 3"), ("True", 'A chose True; expected "C"')],
+    [("1 / 0", r"ZeroDivisionError.*player.py, line 3"), ("True", 'chose True; expected "C"')],
 )
 def test_a_fault_in_play_is_a_failure_that_says_where(written, result, message):
+    player = seated(written(BASE + f"  def choose(self): return {result} if self.seed else 'C'"))
     with pytest.raises(PlayerFailure, match=message):
-        seated(written(BASE + f"  def choose(self): return {result}")).choose()
+        player.choose()
 
 
 @pytest.mark.parametrize(
@@ -90,6 +94,10 @@ def test_a_fault_in_play_is_a_failure_that_says_where(written, result, message):
         ("modeler", "Did you mean actr:modeler"),
         ("acrt:modeler", "Did you mean actr:modeler"),
         ("mine.py", "Did you mean python:mine.py"),
+        (r"C:\lab\policy.json", r"Did you mean q:C:\\lab\\policy.json"),
+        (r"q:C:\lab\absent.json", r"Can't read C:\\lab\\absent.json"),
+        ("q:C:\new\tft.json", "in place of each backslash"),
+        ("q:", "Name a policy file"),
         ("python:absent.py", "Can't read absent.py"),
         ("python:", "Name a Python file"),
         ("TFT?noise=1", "has no options"),

@@ -8,23 +8,27 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bots.background import BackgroundBots
 from bots.fixed import StrategyPlayer
 from bots.qlearning import player as q_player
 from bots.qlearning.nearest import nearest_strategies
 from bots.qlearning.player import PolicyPlayer
 from bots.qlearning.policy import read_opening
-from bots.qlearning.policy_file import read_policy, write_policy
+from bots.qlearning.policy_file import load_policy, write_policy
 from bots.qlearning.states import state_names
 from bots.registry import prepare
 from bots.source import Seat
 from pd_game.catalogue import strategy
 from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.game import Game
+from pd_game.lab.overview import bot_failures
 from pd_game.player import Rules
 from pd_game.supergame import play_supergame
 from pdlab.studies.play import play
-from pdlab.studies.qlearning.policies import describe_policy, load_policy
+from pdlab.studies.qlearning.policies import describe_policy
 from pdlab.studies.qlearning.training import train
+from tests.lab.room import Room
+from tests.lab.test_bots import patient
 from tests.support import SAMPLES, pdlab
 
 GAME = Game(48, 0.9)
@@ -88,7 +92,7 @@ def test_longer_memories_find_their_strategies(name, memory):
 
 @given(st.text("CD", max_size=12), st.sampled_from(["C", "D", "CC", "CD-DC", "DD-CD"]))
 def test_a_policy_is_frozen_starts_afresh_and_is_an_automaton(partner_actions, opening):
-    policy = read_policy(SAMPLE).with_opening(opening)
+    policy = load_policy(SAMPLE).with_opening(opening)
     player = PolicyPlayer(policy)
     first = moves(player, partner_actions)
     assert first == moves(player, partner_actions)
@@ -96,7 +100,7 @@ def test_a_policy_is_frozen_starts_afresh_and_is_an_automaton(partner_actions, o
 
 
 def test_openings():
-    policy = read_policy(SAMPLE)
+    policy = load_policy(SAMPLE)
     after = dict(zip(policy.states, policy.actions, strict=True))
     assert moves(PolicyPlayer(policy.with_opening("c")), "DC") == "C" + after["CC-CD"]
     assert moves(PolicyPlayer(policy.with_opening("D")), "CC") == "D" + after["DD-DC"]
@@ -138,12 +142,60 @@ def test_two_q_players_are_strangers_unless_asked_for_as_a_pair():
         return table["policy"].str[:-3] == table["partner_policy"].str[:-3]
 
     assert not runs_met("q").any()
-    assert runs_met("q?pair=trained").all()
+    assert runs_met("Q?Pair=Trained").all()
 
 
 def test_settings_too_slow_for_a_lab_are_refused():
     with pytest.raises(PdlabError, match="pdlab train"):
         prepare("q?memory=3&nu=100000", RULES)
+    with pytest.raises(PdlabError, match="pdlab train"):
+        load_policy("D9R40-k5-a0.15-nu1000000-seed0-run1-p1")
+
+
+def test_a_policy_plays_alike_from_its_file_by_its_name_and_as_an_object(tmp_path):
+    policy, edited = load_policy(SAMPLE), tmp_path / "my policy.json"
+    edited.write_text(SAMPLE.read_text().replace('"trained"', '"c"'), encoding="utf-8-sig")
+    players = f'q:"{edited}"', f"Q:{policy.name}?Opening=C", policy.with_opening("C")
+    sources = [prepare(player, RULES) for player in players]
+    assert {source.name for source in sources[1:]} == {f"q:{policy.name}?opening=C"}
+    assert {moves(source.create(Seat(1)), "CDDCCD") for source in sources} == {
+        moves(PolicyPlayer(policy.with_opening("C")), "CDDCCD")
+    }
+
+
+@pytest.mark.parametrize("keep", [False, True])
+@pytest.mark.parametrize("change", ["none", "policy", "opening", "deleted"])
+def test_after_a_restart_no_other_policy_plays_under_the_exported_name(tmp_path, change, keep):
+    policy, file = load_policy(SAMPLE).with_opening("C"), tmp_path / "p.json"
+    write_policy(policy, file)
+    config = {"opponent": f"q:{file}", "reward": 48, "delta": 0.9, "keep_bots": keep}
+    room = Room(1, ask_bot=patient(BackgroundBots()), supergames=1, lengths="6", **config)
+
+    def restart_and_play(labels):
+        room.bots = patient(BackgroundBots())
+        room.restart()
+        for label in labels:
+            room.choose(1, label)
+            room.press(1, "continue")
+
+    restart_and_play("AB")
+    if change == "deleted":
+        file.unlink()
+    elif change != "none":
+        other = load_policy(policy.name.replace("run1", "run2")).with_opening("C")
+        write_policy(other if change == "policy" else policy.with_opening("D"), file)
+    restart_and_play("B")
+    write_policy(policy, file)
+    restart_and_play("AAB")
+
+    rows = room.rows(1)
+    assert {(row["partner_policy"], row["partner_opening"]) for row in rows} == {(policy.name, "C")}
+    stood_in = [row["round"] for row in rows if row["partner_decided_by"] == "stand_in"]
+    assert len(stood_in) == len(bot_failures(room.lab)) == (change != "none")
+    player = PolicyPlayer(policy)
+    for row in rows:
+        assert row["round"] in stood_in or row["partner_action"] == player.choose()
+        player.observe(row["partner_action"], row["partner_action"], row["action"])
 
 
 def test_another_game_gets_a_warning():
@@ -152,10 +204,15 @@ def test_another_game_gets_a_warning():
 
 
 def test_a_policy_of_version_1_opens_and_is_written_alike(tmp_path):
-    policy = read_policy(SAMPLE)
+    policy = load_policy(SAMPLE)
     assert policy == load_policy(policy.name)
     write_policy(policy, tmp_path / "p.json")
     assert json.loads((tmp_path / "p.json").read_bytes()) == json.loads(SAMPLE.read_bytes())
+
+
+def make_it_cooperate(file):
+    file["policy"]["CC-CC"] = "C"
+    file["q_values"]["CC-CC"].reverse()
 
 
 @pytest.mark.parametrize(
@@ -170,7 +227,10 @@ def test_a_policy_of_version_1_opens_and_is_written_alike(tmp_path):
         (lambda file: file["q_values"]["DD-DC"].reverse(), "in DD-DC, but its Q-values"),
         (lambda file: file["q_values"].update({"CC-CC": [np.nan, 1]}), "finite"),
         (lambda file: file.update(cycle=[]), "cycle"),
-        (lambda file: file.update(cycle=["CC-CD"]), "which this policy can't"),
+        (lambda file: file.update(cycle=["CC-CD"]), "changed after it was saved"),
+        (lambda file: file["training"].update(run=2), "changed after it was saved"),
+        (lambda file: file["training"].update(reward=40), "changed after it was saved"),
+        (make_it_cooperate, "changed after it was saved"),
         (lambda file: file.update(opening="CCC"), "The opening is"),
         (lambda file: file["training"].update(memory=99), "memory is 99"),
         (lambda file: file["training"].update(reward=99), "no prisoner's dilemma"),
@@ -191,6 +251,6 @@ def test_list_draw_and_save_from_the_command_line(tmp_path):
         *("policy", folder, "--run", listed["run"], "--player", listed["player"], "--opening", "D"),
         *("--out", tmp_path / "p.json", "--diagram", tmp_path / "p.png"),
     )
-    saved = read_policy(tmp_path / "p.json")
+    saved = load_policy(tmp_path / "p.json")
     assert ("".join(saved.actions), saved.opening) == (listed["actions"], "D")
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")

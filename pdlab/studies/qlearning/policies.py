@@ -7,18 +7,12 @@ import numpy as np
 import pandas as pd
 
 from bots.qlearning.nearest import nearest_strategies
-from bots.qlearning.policy import Origin, Policy
-from bots.qlearning.policy_file import read_policy
+from bots.qlearning.policy import Policy
+from bots.qlearning.policy_file import load_policy as load_policy
 from pd_game.errors import PdlabError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-
-def load_policy(source: str | Path) -> Policy:
-    """The policy in a file, or the one that a name from the column `policy` stands for."""
-    origin = None if Path(source).exists() else Origin.from_name(str(source))
-    return origin.train() if origin else read_policy(source)
 
 
 def describe_policy(policy: Policy) -> dict[str, Any]:
