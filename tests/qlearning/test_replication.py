@@ -7,11 +7,12 @@ import pandas as pd
 import pytest
 
 from analysis.readers import read_decisions
-from pd_game.errors import PdlabError
+from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.game import Game
 from pdlab.studies.play import play
 from pdlab.studies.qlearning.probing import flipped_rounds, probe
 from pdlab.studies.qlearning.replication import paper
+from pdlab.studies.qlearning.replication.humans import HUMANS, MODELS, unit_rates
 from pdlab.studies.qlearning.replication.study import replicate_algorithmic_cooperation
 from pdlab.studies.qlearning.training import train
 from tests.support import pdlab
@@ -101,3 +102,14 @@ def test_data_from_other_games_are_refused_before_training(tmp_path):
     with pytest.raises(PdlabError, match="none of the games"):
         replicate_algorithmic_cooperation(tmp_path / "out", humans=people)
     assert not (tmp_path / "out").exists()
+
+
+def test_people_and_models_in_one_export_are_told_apart():
+    table = play("AllC", "AllD", rounds=3, seed=1)
+    for column in "player_type", "partner_type":
+        table[column] = table[column].map({"AllC": "human", "AllD": "llm:model"})
+    with pytest.warns(PdlabWarning, match="3 choices of other players are left out"):
+        assert unit_rates(table, MODELS)["cooperation"].tolist() == [0]
+    with pytest.warns(PdlabWarning) as caught:
+        assert unit_rates(table, HUMANS)["cooperation"].tolist() == [1]
+    assert "3 choices were made against bots" in str(caught[-1].message)

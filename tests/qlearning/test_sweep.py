@@ -117,6 +117,28 @@ def test_a_folder_with_other_settings_is_refused_and_untouched(tmp_path, change,
     pd.testing.assert_frame_equal(read_sweep(tmp_path).runs(), before)
 
 
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"memory": 5, "runs": 100_000}, "With memory 5, runs is 100000"),
+        ({"memory": 3, "nu": 1e6, "runs": 1_000_000}, "about 1e.16 rounds"),
+        ({"runs": 0}, "runs is 0"),
+    ],
+)
+def test_a_sweep_too_large_is_refused_before_its_folder_is_made(tmp_path, options, message):
+    with pytest.raises(PdlabError, match=message):
+        train(Game(), out=tmp_path / "runs", **options)
+    assert not (tmp_path / "runs").exists()
+
+
+def test_cells_are_chosen_by_any_parts_of_their_labels():
+    sweep = train([Game(40, 0.9), Game(48, 0.9), Game(40, 0.9, sucker=-5)], runs=1, seed=1)
+    counts = {"D9": 3, "r40": 2, "D9R40, k1": 2, "S-5": 1, "D9R40-k1-a0.15-nu20": 1}
+    assert {parts: len(sweep.select(parts)) for parts in counts} == counts
+    with pytest.raises(PdlabError, match="Unknown cell"):
+        sweep.select("R4")
+
+
 def test_two_sweeps_cannot_share_a_folder(tmp_path):
     with FileLock(tmp_path / ".lock"), pytest.raises(PdlabError, match="Another sweep"):
         train(Game(), runs=8, out=tmp_path)

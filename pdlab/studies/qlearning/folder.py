@@ -60,6 +60,8 @@ def read_settings(folder: Path) -> Settings:
 @contextmanager
 def claimed(folder: Path, settings: Settings) -> Iterator[None]:
     """Hold a folder that is new or has these very settings, keeping other sweeps out."""
+    if folder.is_file():
+        raise PdlabError(f"{folder} is a file. A sweep needs a folder.")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / _LOCK, blocking=False).acquire()
@@ -111,11 +113,14 @@ def _summary(settings: Settings) -> dict[str, object]:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write a file that takes its name only once it is whole."""
     unfinished = path.with_name(f".{path.name}.part")  # Parquet readers pass over hidden files.
-    with unfinished.open("wb") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(path)
+    try:
+        with unfinished.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 def cell_path(folder: Path, cell: Cell) -> Path:

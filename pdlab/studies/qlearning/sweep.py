@@ -24,7 +24,7 @@ _MOST_ROWS = 20_000_000
 @dataclass(frozen=True, repr=False)
 class Sweep:
     """Trained runs. Where a method takes `cell`, that is a cell's label, such as
-    ``D9R40-k1-a0.15-nu20``, or some of its parts, such as ``D9R40`` or ``k2-nu20``.
+    ``D9R40-k1-a0.15-nu20``, or some of its parts, such as ``R40`` or ``k2-nu20``.
     """
 
     folder: Path
@@ -74,7 +74,9 @@ class Sweep:
     def select(self, cell: str | None = None, rows_per_run: int = 0) -> list[Cell]:
         """The finished cells that `cell` names, unless they would make too large a table."""
         finished = [one for one in self.settings.cells if cell_path(self.folder, one).exists()]
-        cells = [one for one in finished if _parts(cell or "") <= _parts(one.label)]
+        wanted = _parts(cell or "")
+        cells = [one for one in finished if wanted <= _parts(one.label)]
+        cells = [one for one in cells if wanted == _parts(one.label)] or cells
         if not cells:
             raise unknown("cell", cell or "", (one.label for one in finished))
         if (rows := rows_per_run * self.settings.runs * len(cells)) > _MOST_ROWS:
@@ -144,4 +146,4 @@ def trained_pairs(runs: pd.DataFrame, cell: Cell) -> tuple[np.ndarray, np.ndarra
 
 
 def _parts(label: str) -> set[str]:
-    return set(re.split(r"[-, ]+(?=[a-z])", label.strip().lower())) - {""}
+    return set(re.split(r"(?<![a-z])[-, ]*(?=[a-z])", label.strip().lower())) - {""}

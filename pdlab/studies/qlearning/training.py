@@ -21,13 +21,15 @@ from bots.qlearning.settings import (
     Cell,
     Stopping,
 )
-from pd_game.errors import check_range
+from pd_game.errors import PdlabError, check_range
 from pd_game.game import Game
 from pd_game.seeds import fresh_seed
 from pdlab.studies.qlearning import folder, workers
 from pdlab.studies.qlearning.sweep import Sweep, warn_of_unconverged
 
 MOST_CELLS, MOST_RUNS = 50_000, 1_000_000
+MOST_ROUNDS = 10**15  # The paper's full study, played out literally, just fits.
+_MOST_STATES = 64 * MOST_RUNS  # Over a cell's runs, which are listed and probed together.
 
 Progress = Callable[[float, float], None]
 
@@ -55,10 +57,10 @@ def train(
     resumes it, with the folder's seed if none is given. Without `out` they last as long as the
     result. `scheduler` is the address of a Dask scheduler to use in place of `jobs` threads.
     """
-    check_range("runs", runs, 1, MOST_RUNS)
     check_range("jobs", 1 if jobs is None else jobs, 1, 1024)
     cells = _grid(game, memory, alpha, nu, beta)
     stopping = Stopping(int(window), int(max_rounds), bool(literal))
+    _check_size(cells, runs, stopping)
     path = Path(tempfile.mkdtemp(prefix="pdlab-") if out is None else out)
     if seed is None:
         resumed = (path / folder.SETTINGS).exists()
@@ -79,6 +81,17 @@ def _grid(*axes: Any) -> tuple[Cell, ...]:
     check_range("The number of cells", math.prod(map(len, lists)), 1, MOST_CELLS)
     cells = {Cell.of(*values) for values in product(*lists)}
     return tuple(sorted(cells, key=lambda c: (c.nu, c.alpha, c.memory, *c.values().values())))
+
+
+def _check_size(cells: tuple[Cell, ...], runs: int, stopping: Stopping) -> None:
+    largest = max(cells, key=lambda cell: cell.memory)
+    most = min(MOST_RUNS, _MOST_STATES // largest.states)
+    check_range(f"With memory {largest.memory}, runs", runs, 1, most)
+    if (rounds := runs * sum(expected_rounds(cell, stopping) for cell in cells)) > MOST_ROUNDS:
+        raise PdlabError(
+            f"This would be about {rounds:.0e} rounds; the limit is {MOST_ROUNDS:.0e}, which is "
+            "weeks on one core. Ask for fewer runs or cells, or less exploration."
+        )
 
 
 def _train_missing(

@@ -10,7 +10,7 @@ from analysis.readers import Source, read_decisions
 from analysis.selection import scored_rows
 from analysis.statistics.means import means
 from analysis.statistics.ranks import mann_whitney
-from analysis.units import independent_units
+from analysis.units import Mask, independent_units, is_human
 from pd_game.errors import PdlabError, warn
 from pdlab.studies.qlearning.replication.display import estimates, settings
 from pdlab.studies.qlearning.replication.paper import (
@@ -29,21 +29,36 @@ def unit_rates(source: Source, who: str) -> pd.DataFrame:
     table = read_decisions(source)
     if missing := [name for name in GAME if name not in table]:
         raise PdlabError(f"{who}: the data need {' and '.join(missing)}, to tell the games apart.")
-    scored = scored_rows(table)
-    for note in scored.notes:
-        warn(f"{who}: {note}")
+    scored = _choices_of(who, table)
     known = pd.MultiIndex.from_frame(table[GAME].astype(float).round(6)).isin(
         [(game.delta, game.reward) for game in GAMES]
     )
     for name, payoff in zip("STP", GAMES[0].payoffs[1:], strict=True):
         known &= (table[name] == payoff).to_numpy() if name in table else True
-    if not (scored.mask & known).any():
+    if not (scored & known).any():
         raise PdlabError(f"{who}: none of the games is one of the paper's twelve.")
-    if others := (scored.mask & ~known).sum():
+    if others := (scored & ~known).sum():
         warn(f"{who}: {others:,} choices in games other than the paper's twelve are left out.")
     rows = table[GAME].astype(float).round(6).assign(unit=independent_units(table).codes)
     rows["cooperation"] = table["action"] == "C"
-    return rows[scored.mask & known].groupby([*GAME, "unit"], as_index=False)["cooperation"].mean()
+    return rows[scored & known].groupby([*GAME, "unit"], as_index=False)["cooperation"].mean()
+
+
+def _choices_of(who: str, table: pd.DataFrame) -> Mask:
+    """A lab export can hold people and language models, and either may be the ones wanted."""
+    selection = scored_rows(table, with_bots=who == MODELS)
+    scored, notes = selection.mask, list(selection.notes)
+    if who == MODELS and "player_type" in table:
+        models = table["player_type"].astype(str).str.startswith("llm:").to_numpy()
+        if models.any() and (others := (scored & ~models).sum()):
+            scored = scored & models
+            notes.append(f"{others:,} choices of other players are left out.")
+    against = (scored & is_human(table) & ~is_human(table, "partner_type")).sum()
+    if who == HUMANS and against:
+        notes.append(f"{against:,} choices were made against bots. The paper's people met people.")
+    for note in notes:
+        warn(f"{who}: {note}")
+    return scored
 
 
 def add_humans(

@@ -142,10 +142,11 @@ def _converged_runs(sweep: Sweep) -> pd.DataFrame:
 def _add_summary(result: Replication, converged: int, bootstrap: int, full: bool) -> None:
     report, settings = result.report, result.sweep.settings
     total = settings.runs * len(settings.cells)
+    left_out = f"{total - converged:,} did not converge and are left out"
     report.paragraph(
         f"{total:,} runs in {len(settings.cells)} cells, with the seed {settings.seed}. The "
         "baseline is α = 0.15 and ν = 20. A run stops once no greedy action has changed for a "
-        f"billion rounds; {total - converged:,} did not converge and are left out."
+        f"billion rounds. {left_out if converged < total else 'All converged'}."
     )
     report.paragraph(_verdict(result))
     shares = f"{bootstrap:,} bootstrap draws of runs" if bootstrap else "a bootstrap, here left out"
