@@ -2,11 +2,11 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, cast, get_args
+from typing import Annotated
 
 import typer
 
-from pd_game.errors import PdlabError, pick
+from pd_game.errors import PdlabError
 from pdlab.cli.llm import DryRun, emit_dry_run, say_usage
 from pdlab.cli.options import Delta, Format, FormatOption, Jobs, Payoffs, Reward, Seed, game_from
 from pdlab.cli.output import emit, progress_bar, say
@@ -132,7 +132,6 @@ def tournament(
 ) -> None:
     """Let computer players meet in a round robin, or in a population that is rematched."""
     from analysis.document import check_destination
-    from pd_game.matching import Matching
     from pdlab.studies.tournament.study import tournament
 
     if out:
@@ -151,9 +150,7 @@ def tournament(
             keep_players=keep_players,
             self_play=self_play,
             population=None if population is None else _copies(population),
-            matching=cast(
-                Matching, pick("matching", matching.replace("-", "_"), get_args(Matching))
-            ),
+            matching=matching,
             decisions=decisions and bool(out),
             dry_run=dry_run,
             seed=seed,

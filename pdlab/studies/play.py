@@ -7,7 +7,7 @@ from pd_game.errors import check_range
 from pd_game.game import Game
 from pd_game.player import Rules
 from pdlab.studies.llm.costs import prepare_players, usage_of
-from pdlab.studies.simulation.design import MOST_GAMES, Treatment, check_size
+from pdlab.studies.simulation.design import MOST_GAMES, Treatment, check_size, rules_suffix
 from pdlab.studies.simulation.engine import Progress, simulate
 
 
@@ -40,7 +40,8 @@ def play(
     rules = Rules(game or Game(), noise)
     members = prepare_players([first, second], rules, seed, dry_run)
     name = f"{rules.game.label} {members[0].name} vs {members[1].name}"
-    treatments = [Treatment(name, members, rules, pairs, supergames, rounds, keep_players)]
+    design = members, rules, pairs, supergames, rounds, keep_players
+    treatments = [Treatment(name, *design, suffix=rules_suffix(rules))]
     check_size(treatments, table=True)
     table = simulate(treatments, seed=seed, jobs=jobs, notes=notes, progress=progress).decisions()
     table.attrs["usage"] = usage_of(members)

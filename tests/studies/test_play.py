@@ -43,6 +43,15 @@ def test_lengths_are_geometric_and_noise_has_its_rate():
     assert set(table["intended_action"]) == {"C"}
 
 
+def test_other_payoffs_and_noise_make_other_treatments():
+    settings = {}, {"noise": 0.1}, {"game": Game(sucker=0)}
+    assert [play("TFT", "AllD", seed=1, **one)["treatment"][0] for one in settings] == [
+        "D9R40 TFT vs AllD",
+        "D9R40 TFT vs AllD noise0.1",
+        "D9R40 TFT vs AllD S0T50P25",
+    ]
+
+
 def test_more_pairs_leave_the_first_ones_as_they_were():
     few, many = (play("actr:modeler", "TFT", pairs=n, supergames=3, seed=5) for n in (2, 4))
     pd.testing.assert_frame_equal(few, many[: len(few)])

@@ -49,9 +49,10 @@ def test_a_pairing_does_not_depend_on_the_other_players_or_their_order():
     pd.testing.assert_frame_equal(few, many.loc[few.index, few.columns])
 
 
-def test_a_population_has_the_copies_asked_for_and_is_rematched():
+@pytest.mark.parametrize("matching", ["perfect_stranger", "Perfect-Stranger"])
+def test_a_population_has_the_copies_asked_for_and_is_rematched(matching):
     table = tournament(
-        PLAYERS, population=[3, 2, 1], matching="perfect_stranger", supergames=5, repetitions=1
+        PLAYERS, population=[3, 2, 1], matching=matching, supergames=5, repetitions=1
     ).decisions()
     assert table.groupby("player_type")["subject"].nunique()[PLAYERS].tolist() == [3, 2, 1]
     assert set(table.groupby("subject")["partner"].nunique()) == {5}
@@ -65,13 +66,14 @@ def test_a_player_that_always_fails_leaves_the_others_ranked():
     with pytest.warns(PdlabWarning, match="6 of 12 games failed"):
         result = tournament(["TFT", "AllD", Mute], repetitions=2, seed=1)
     assert set(result.ranking["player"]) == {"TFT", "AllD"}
-    assert "Failed games are left out: 6" in str(result)
+    assert "Failed games are left out: 6" in repr(result)
 
 
 @pytest.mark.parametrize(
     ("players", "options", "message"),
     [
         (["TFT", "tft"], {}, "TFT is named more than once"),
+        (["q?nu=4", "Q?Nu=4"], {}, r"q\?nu=4 is named more than once"),
         ("TFT", {}, "as a list"),
         (["TFT"], {"self_play": False}, "at least two"),
         (PLAYERS, {"population": 1}, "3 can't be split into pairs"),

@@ -1,6 +1,6 @@
 """The paper's tournament, with the agents that subjects meet and the two that it proposes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,13 +49,13 @@ def replicate_metacognition(
     return Metacognition(runs, played.seed, played)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Metacognition:
     """A score is the total of a run's 100 rounds. Rates are fractions, and intervals are 95%."""
 
     runs: int
     seed: int
-    tournament: Tournament = field(repr=False)
+    tournament: Tournament
 
     @cached_property
     def cells(self) -> pd.DataFrame:
@@ -133,7 +133,7 @@ class Metacognition:
             "seed": self.seed,
         }
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return as_text(self)
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from bots.actr.player import MOST_REMEMBERED_ROUNDS, AgentSource
 from bots.source import PlayerSource
-from pd_game.errors import PdlabError, check_range, pick
+from pd_game.errors import PdlabError, check_range
+from pd_game.game import Game
 from pd_game.matching import Matching, check_matching
 from pd_game.player import Rules
 
@@ -22,6 +23,7 @@ class Treatment:
     """`games` independent matching groups with the same members: a pair, or a population.
 
     Lengths are drawn with δ unless `rounds` fixes them; the players aren't told either way.
+    The tables call it `name` + `suffix`, and its games' seeds depend on `name` alone.
     Without `keep_players`, each member is a new player in each supergame.
     """
 
@@ -33,6 +35,7 @@ class Treatment:
     rounds: int | None = None
     keep_players: bool = True
     matching: Matching = "random"
+    suffix: str = ""
 
     def __post_init__(self) -> None:
         check_range("The number of games", self.games, 1, MOST_GAMES)
@@ -40,7 +43,6 @@ class Treatment:
         check_range("The number of players in a group", len(self.members), 2, MOST_MEMBERS)
         what = "The expected length of a supergame" if self.rounds is None else "rounds"
         check_range(what, round(self.expected_rounds), 1, MOST_ROUNDS)
-        pick("matching", self.matching, ("random", "perfect_stranger", "fixed"))
         check_matching(self.matching, len(self.members), self.supergames)
         life = self.expected_rounds * (self.supergames if self.keep_players else 1)
         if round(life) > MOST_REMEMBERED_ROUNDS and any(
@@ -62,6 +64,13 @@ class Treatment:
     @property
     def waits(self) -> bool:
         return any(member.waits for member in self.members)
+
+
+def rules_suffix(rules: Rules) -> str:
+    """What a game's label doesn't say, so that analysis keeps different games apart."""
+    others = rules.game.payoffs[1:]
+    payoffs = "" if others == Game().payoffs[1:] else " S{:g}T{:g}P{:g}".format(*others)
+    return payoffs + (f" noise{rules.noise:g}" if rules.noise else "")
 
 
 def check_size(treatments: Sequence[Treatment], table: bool) -> None:

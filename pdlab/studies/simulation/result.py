@@ -108,7 +108,7 @@ class Simulation:
         names = [member.name for t in self.treatments for member in t.members]
         return pd.DataFrame(
             {
-                "treatment": _labels((t.name for t in self.treatments), treatment),
+                "treatment": _labels((t.name + t.suffix for t in self.treatments), treatment),
                 "game": (game + 1).astype(np.int32),
                 "matching_group": (group + 1).astype(np.int32),
                 "subject": (first_subject + member).astype(np.int32),

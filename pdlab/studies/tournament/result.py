@@ -1,6 +1,6 @@
 """A finished tournament: its tables, heat maps and report."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,7 +25,7 @@ _TITLES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Tournament:
     """Scores are points per round, and rates are fractions. Intervals are 95%."""
 
@@ -33,8 +33,8 @@ class Tournament:
     is_population: bool
     usage: list[dict[str, Any]]
     seed: int
-    _simulation: Simulation | None = field(repr=False)
-    _saves_decisions: bool = field(repr=False)
+    _simulation: Simulation | None
+    _saves_decisions: bool
 
     @property
     def failures(self) -> list[dict[str, Any]]:
@@ -115,12 +115,14 @@ class Tournament:
             "usage": self.usage,
         }
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
+        if self._simulation is None:
+            return f"<Dry run of a tournament: {self.usage}>"
         parts = [f"Per round, with 95% intervals\n\n{to_text(_shown(self.ranking))}"]
         if len(self.ranking) <= _MOST_PRINTED:
             matrix = self.matrix()
             matrix.columns = [f"({number})" for number in range(1, len(matrix) + 1)]
-            matrix.insert(0, "player", matrix.columns + " " + matrix.index)
+            matrix.insert(0, "player", matrix.index + " " + matrix.columns)
             parts.append(f"Score per round against each opponent\n\n{to_text(matrix, 2)}")
         return "\n\n".join([*parts, self._caution()] if self.failures else parts)
 

@@ -1,17 +1,24 @@
 """Who meets whom in a tournament."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations, combinations_with_replacement
+from typing import cast, get_args
 
 from bots.registry import PlayerLike
 from bots.source import PlayerSource
-from pd_game.errors import PdlabError, check_range
+from pd_game.errors import PdlabError, check_range, pick
 from pd_game.game import Game
 from pd_game.matching import Matching
 from pd_game.player import Rules
 from pdlab.studies.llm.costs import prepare_players, usage_of
-from pdlab.studies.simulation.design import MOST_GAMES, MOST_MEMBERS, Treatment, check_size
+from pdlab.studies.simulation.design import (
+    MOST_GAMES,
+    MOST_MEMBERS,
+    Treatment,
+    check_size,
+    rules_suffix,
+)
 from pdlab.studies.simulation.engine import Progress, simulate
 from pdlab.studies.tournament.result import Tournament
 
@@ -29,7 +36,7 @@ def tournament(
     keep_players: bool = True,
     self_play: bool = True,
     population: int | Sequence[int] | None = None,
-    matching: Matching = "random",
+    matching: str = "random",
     decisions: bool = True,
     dry_run: bool = False,
     seed: int | None = None,
@@ -48,7 +55,8 @@ def tournament(
         raise PdlabError('Give the players as a list, such as ["TFT", "AllD"].')
     check_range("The number of players", len(players), 1, MOST_PLAYERS)
     check_range("repetitions", repetitions, 1, MOST_GAMES)
-    if population is None and matching != "random":
+    scheme = cast(Matching, pick("matching", matching.replace("-", "_"), get_args(Matching)))
+    if population is None and scheme != "random":
         raise PdlabError("Only a population is rematched: give its number of copies too.")
     if population is not None and not self_play:
         raise PdlabError("In a population, copies of a player can always meet each other.")
@@ -63,7 +71,8 @@ def tournament(
     treatments = [
         Treatment(
             f"{rules.game.label} {name}",
-            *(members, rules, repetitions, supergames, rounds, keep_players, matching),
+            *(members, rules, repetitions, supergames, rounds, keep_players, scheme),
+            suffix=rules_suffix(rules),
         )
         for name, members in groups.items()
     ]
@@ -93,7 +102,7 @@ def _pairings(
 def _group(
     sources: Sequence[PlayerSource], population: int | Sequence[int]
 ) -> dict[str, tuple[PlayerSource, ...]]:
-    copies = list(population) if isinstance(population, Sequence) else [population] * len(sources)
+    copies = list(population) if isinstance(population, Iterable) else [population] * len(sources)
     if len(copies) != len(sources):
         raise PdlabError(
             f"The population has {len(copies)} numbers for {len(sources)} players. Give one "
