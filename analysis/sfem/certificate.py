@@ -10,34 +10,42 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.sfem.likelihood import FLOOR, Points, Problem, joined
+from analysis.sfem.likelihood import FLOOR, Points, Problem, joined, logit
 from analysis.sfem.newton import climb
 
 _MOST_NODES = 4000
 _MOST_CELLS = 50_000_000
+_PATIENCE = 60
 
 
-def certify(problem: Problem, best: Points, tolerance: float) -> tuple[Points, float, Points]:
+def certify(problem: Problem, start: Points, tolerance: float) -> tuple[Points, float, Points]:
     """The best point, a bound that no point's log-likelihood exceeds, and the nodes tried."""
     free = int(problem.free.argmax())
     choices = _choices(problem, free)
     affordable = _MOST_CELLS // (problem.held.shape[1] * len(problem.weights))
+    best = _improved(problem, start, tolerance)
     nodes, new = best, np.array([problem.least[free], problem.most[free]])
     while len(new):
         start = best[[0] * len(new)]
         start.chances[:, free] = new
         tried = climb(problem, start, tolerance, rival=best.log_likelihood[0])
         if tried.log_likelihood.max() > best.log_likelihood[0] + tolerance:
-            tried = joined([tried, climb(problem, tried.best(), tolerance)])
+            tried = joined([tried, _improved(problem, tried.best(), tolerance)])
             best = tried.best()
         nodes = joined([nodes, tried])
-        nodes = nodes[np.unique(_logit(nodes.chances[:, free]), return_index=True)[1]]
+        nodes = nodes[np.unique(logit(nodes.chances[:, free]), return_index=True)[1]]
         bounds, splits = _bounds(nodes, free, choices)
         excess = bounds - best.log_likelihood[0]
         new = splits[excess > max(50 * tolerance, excess.max() / 16)]
         if len(nodes) + len(new) > np.clip(affordable, 200, _MOST_NODES):
             break
     return replace(best, converged=np.array([True])), bounds.max() + choices * FLOOR, nodes
+
+
+def _improved(problem: Problem, start: Points, tolerance: float) -> Points:
+    """The maximum nearby. On a long ridge, only a step towards it: splitting gets there sooner."""
+    point = climb(problem, start, tolerance, patience=_PATIENCE)
+    return point if point.converged[0] else climb(problem, point, tolerance, rival=-np.inf)
 
 
 def _choices(problem: Problem, free: int) -> float:
@@ -50,15 +58,11 @@ def _choices(problem: Problem, free: int) -> float:
 
 def _bounds(nodes: Points, free: int, choices: float) -> tuple[np.ndarray, np.ndarray]:
     """For each interval between nodes, its bound and the chance at which to split it."""
-    u = _logit(nodes.chances[:, free])
+    u = logit(nodes.chances[:, free])
     convex = nodes.log_likelihood + nodes.gap + choices * np.logaddexp(0, u)
     width = np.diff(u)
     slope = np.diff(convex) / width
-    peak = np.clip(_logit(np.clip(slope / choices, FLOOR, 1 - FLOOR)), u[:-1], u[1:])
+    peak = np.clip(logit(np.clip(slope / choices, FLOOR, 1 - FLOOR)), u[:-1], u[1:])
     bounds = convex[:-1] + slope * (peak - u[:-1]) - choices * np.logaddexp(0, peak)
     split = np.clip(peak, u[:-1] + 0.02 * width, u[1:] - 0.02 * width)
     return bounds, 1 / (1 + np.exp(-split))
-
-
-def _logit(chance: np.ndarray) -> np.ndarray:
-    return np.log(chance) - np.log1p(-chance)

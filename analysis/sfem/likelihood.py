@@ -215,6 +215,10 @@ def log_of(shares: np.ndarray) -> np.ndarray:
         return np.log(shares)
 
 
+def logit(chance: np.ndarray) -> np.ndarray:
+    return np.log(chance) - np.log1p(-chance)
+
+
 def log_shares_at(block: Block, points: Points) -> np.ndarray:
     """The group's log shares, in the shape that `posterior` takes."""
     if block.covariates is None:

@@ -62,10 +62,11 @@ def maximise(problem: Problem) -> Maximum:
         return Maximum(problem, point, np.nan, False, point, _loosened(point), plain)
     if problem.free.sum() > 1:
         return _best_of_many(problem, tolerance)
-    point = climb(problem, _spread(problem, [0.1]), tolerance)
+    start = _spread(problem, [0.1])
     if not problem.free.any():
+        point = climb(problem, start, tolerance)
         return Maximum(problem, point, float(point.gap[0]), True, point, point)
-    point, bound, nodes = certify(problem, point, tolerance)
+    point, bound, nodes = certify(problem, start, tolerance)
     starts = _loosened(point)
     if len(nodes) > _FEW_NODES or point.chances[0, problem.free] > _NEAR_CHANCE:
         starts = joined([starts, _spread(problem, [0.002, 0.2, 0.6, 0.95])])

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from analysis.sfem.leaps import FIRST_ROUND, Leaps
 from analysis.sfem.likelihood import (
     Points,
     Problem,
@@ -57,12 +58,13 @@ def climb(
     weights: np.ndarray | None = None,
     held: np.ndarray | None = None,
     rival: float | None = None,
+    patience: float = np.inf,
 ) -> Points:
     """The maximum above each start, to within `tolerance`.
 
     `weights` (points, patterns) and `held` (points, mixtures, strategies) replace the problem's.
     With a `rival` log-likelihood the chances stay as they are, and a point stops as soon as it is
-    sure to stay well below the rival.
+    sure to stay well below the rival. With `patience` it gives up after so many rounds.
     """
     shape = (len(start), len(problem.weights))
     weights = np.broadcast_to(problem.weights if weights is None else weights, shape)
@@ -70,8 +72,9 @@ def climb(
     mixtures, strategies = problem.held.shape
     size = max(1, _CELLS // (strategies * max(len(problem.weights), mixtures * strategies)))
     batches = [slice(first, first + size) for first in range(0, len(start), size)]
+    rounds = int(min(patience, MOST_ROUNDS))
     return joined(
-        [_climb(problem, start[b], weights[b], held[b], tolerance, rival) for b in batches]
+        [_climb(problem, start[b], weights[b], held[b], tolerance, rival, rounds) for b in batches]
     )
 
 
@@ -82,6 +85,7 @@ def _climb(
     held: np.ndarray,
     tolerance: float,
     rival: float | None,
+    most_rounds: int,
 ) -> Points:
     given = np.nan_to_num(held)
     mass = 1 - given.sum(axis=2, keepdims=True)
@@ -91,7 +95,8 @@ def _climb(
     found = starting_at(shares.copy(), chances.copy())
     live = np.arange(len(start))
     last_gain = np.full(len(start), np.inf)
-    for _ in range(MOST_ROUNDS):
+    leaps = Leaps(shares, chances)
+    for rounds in range(most_rounds):
         slopes = slopes_at(problem, weights[live], shares, chances)
         gradient, gaps = simplex_gradient(slopes.followers, shares, free[live])
         gap = gaps.sum(axis=1)
@@ -101,8 +106,11 @@ def _climb(
         if rival is None:
             chances, gain = _em_step(problem, slopes.events, chances)
             # EM's gains shrink by a steady ratio, which tells how much is still to come.
-            ahead = gain / np.clip(1 - np.sqrt(gain / last_gain), 0.03, 1) ** 2
-            done, last_gain = gap + ahead <= tolerance, gain + 1e-300
+            # Leaps upset the ratio, so from the first of them on it is taken to be the slowest.
+            slowing = (1 - np.sqrt(gain / last_gain)) * (rounds <= FIRST_ROUND)
+            ahead, last_gain = gain / np.clip(slowing, 0.03, 1) ** 2, gain + 1e-300
+            done = gap + ahead <= tolerance
+            done &= slopes.log_likelihood >= leaps.to_beat[live] - tolerance
         else:
             gain = np.zeros(len(live))
             done = gap <= np.maximum(tolerance, 0.1 * (rival - slopes.log_likelihood))
@@ -113,7 +121,14 @@ def _climb(
         live, chances, last_gain = live[go], chances[go], last_gain[go]
         slack = np.maximum(gaps + gain[:, None], 0.1 * tolerance / gaps.shape[1])[go]
         step = _newton_step(slopes, go, gradient[go], free[live], shares[go], slack)
-        shares = rescaled(shares[go] * (1 + step), free[live], mass[live], given[live])
+        shares = shares[go] * (1 + step)
+        if rival is None:
+            left = np.where(ahead > tolerance / 2, gain, 0)[go]
+            shares, chances = leaps.after(
+                rounds, live, shares, chances, slopes.log_likelihood[go], left
+            )
+            chances = np.clip(chances, problem.least, problem.most)
+        shares = rescaled(shares, free[live], mass[live], given[live])
     return found
 
 
