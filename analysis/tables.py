@@ -23,6 +23,7 @@ def to_text(table: pd.DataFrame, digits: int = 3) -> str:
 def to_latex(table: pd.DataFrame, digits: int = 3) -> str:
     """A tabular for the booktabs package, which pdflatex accepts."""
     latex = _render(table, "latex_booktabs", digits).translate(_LATEX_SYMBOLS)
+    latex = re.sub(r"(?<=[ (\[])-(?=\d)", "$-$", latex)
     # After the \\ that ends a row, LaTeX would take a leading [ or * for an option.
     return re.sub(r"(?m)^( *)([\[*])", r"\1{}\2", latex)
 

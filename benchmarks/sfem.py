@@ -26,6 +26,7 @@ from analysis.sfem import sfem, simulate_subjects
 from analysis.sfem.model import make_model
 from analysis.sfem.samples import split
 from pd_game.catalogue import strategy_set
+from pd_game.table import COLUMNS
 
 Result = TypeVar("Result")
 
@@ -92,16 +93,36 @@ def command(*arguments: object) -> tuple[float, float, float]:
     return time.perf_counter() - start, cpu, peak / 1e9
 
 
-def growth(folder: Path) -> None:
+def as_lab_export(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with all columns of the decision table: constant, blank or, for times, random."""
+
+    def same(text: str) -> pd.Categorical:
+        return pd.Categorical.from_codes(np.zeros(len(table), np.int8), [text])
+
+    given = {"delta": "0.9", "R": "40", "S": "12", "T": "50", "P": "25", "payoff": "25"}
+    given |= {"session": "a", "treatment": "D9R40", "paid": "1", "after_end": "0"}
+    given |= dict.fromkeys(("player_type", "partner_type"), "human")
+    given |= dict.fromkeys(("decided_by", "partner_decided_by"), "player")
+    given |= dict.fromkeys(("cooperate_label", "first_label"), "A")
+    more = {name: same(given.get(name, "")) for name in COLUMNS if name not in table}
+    times = np.random.default_rng(1).integers(200, 30_000, len(table), np.int32)
+    return table.assign(**more).assign(response_ms=times)
+
+
+def growth(folder: Path, wide: bool, sizes: tuple[int, int] = (20_000, 200_000)) -> None:
     per_million = []
-    for subjects in (20_000, 200_000):
+    for subjects in sizes:
         table = simulate_subjects(SHARES, subjects=subjects, supergames=5, delta=0.9, seed=1)
-        rows, path = len(table), folder / "large.csv"
-        csv.write_csv(pa.Table.from_pandas(table.drop(columns="strategy")), path)
+        table = (as_lab_export(table) if wide else table).drop(columns="strategy")
+        (rows, columns), path = table.shape, folder / "large.csv"
+        csv.write_csv(pa.Table.from_pandas(table), path)
         del table
         seconds, cpu, peak = command(path, "--strategies", "all")
         per_million.append(cpu / rows * 1e6)
-        print(f"{rows:,} rows, all: {seconds:.1f} s, {cpu:.1f} CPU s, {peak:.2f} GB (target 2)")
+        print(
+            f"{rows:,} rows of {columns} columns, all: {seconds:.1f} s, {cpu:.1f} CPU s, "
+            f"{peak:.2f} GB (target 2)"
+        )
     print(f"Time per row, large over small: {per_million[1] / per_million[0]:.2f} (target 1)")
 
 
@@ -122,7 +143,8 @@ def main() -> None:
             bootstrap_speed(table, strategies)
         seconds, cpu, _ = min(command(path) for _ in range(2))
         print(f"A whole call: {seconds:.2f} s, {cpu:.2f} CPU s (target 2)")
-        growth(Path(folder))
+        for wide in (False, True):
+            growth(Path(folder), wide)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Our own and other people's files, as one checked decision table."""
 
-from analysis.columns import find_column, find_columns
-from analysis.readers.decisions import Source, read_decisions
+from analysis.readers.decisions import Checked, Source, read_decisions
 
-__all__ = ["Source", "find_column", "find_columns", "read_decisions"]
+__all__ = ["Checked", "Source", "read_decisions"]

@@ -59,10 +59,15 @@ def _header(sheet: Sheet, name: str) -> str:
     return next((old for old, new in sheet.original_names.items() if new == name), name)
 
 
+def asks(header: str) -> tuple[bool, bool]:
+    """Whether a column's name speaks of cooperating, and whether of defecting."""
+    field = plain(header.rpartition(".")[2])
+    return "coop" in field, "defect" in field
+
+
 def _usual(header: str, seen: list[str]) -> dict[str, str]:
     """Words, and 1 or 0 as the answer to the header: cooperation, unless it says "defect"."""
-    field = plain(header.rpartition(".")[2])
-    defects, cooperates = "defect" in field, "coop" in field
+    cooperates, defects = asks(header)
     if defects == cooperates and seen == ["1"]:  # The other label may as well be 2 as 0.
         return _WORDS
     truths = _ANSWERS if defects != cooperates else _TRUTHS
@@ -91,7 +96,7 @@ def _unknown_action(
     row = sheet.first(rows)
     found = f"the {name.replace('_', ' ')} is {sheet.cell(row, name)}"
     if len(coding) <= 2:
-        return sheet.fault(row, f"{found}; expected {' or '.join(coding).upper()}.")
+        return sheet.fault(row, f"{found}; expected {' or '.join(map(str.upper, coding))}.")
     if {coding.get(label) for label in seen} >= {"C", "D"} and seen[0] in coding:
         return sheet.fault(row, f"{found}; expected C or D (also 1 or 0).")
     return sheet.fault(

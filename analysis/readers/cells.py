@@ -141,7 +141,7 @@ def in_natural_order(column: pd.Series) -> pd.Series:
 
 def stacked(parts: Sequence[pd.Series]) -> pd.Series:
     """The parts end to end: numbers if all of them are, otherwise labels."""
-    if all(is_number(part) or part.isna().all() for part in parts):
+    if any(map(is_number, parts)) and all(is_number(part) or part.isna().all() for part in parts):
         parts = [part if is_number(part) else pd.Series(np.nan, part.index) for part in parts]
         return pd.concat(parts, ignore_index=True)
     parts = [labels(part) for part in parts]

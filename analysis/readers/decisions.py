@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from glob import glob
 from pathlib import Path
 from typing import TypeAlias
@@ -21,7 +22,15 @@ from analysis.units import is_human
 from pd_game.errors import PdlabError, warn
 from pd_game.table import COLUMNS, HUMAN
 
-Source: TypeAlias = str | Path | pd.DataFrame | Sequence[str | Path | pd.DataFrame]
+
+@dataclass(frozen=True, eq=False)
+class Checked:
+    """A table from `read_decisions` that no user has touched since, and needs no second check."""
+
+    table: pd.DataFrame
+
+
+Source: TypeAlias = str | Path | pd.DataFrame | Sequence[str | Path | pd.DataFrame] | Checked
 
 
 def read_decisions(
@@ -34,6 +43,8 @@ def read_decisions(
     and other text are categoricals, and blank columns are dropped. `attrs["notes"]` has sentences
     on what was taken for what.
     """
+    if isinstance(source, Checked):
+        return source.table
     given = parse_columns(columns)
     parts = [source] if isinstance(source, str | os.PathLike | pd.DataFrame) else list(source)
     if not parts:

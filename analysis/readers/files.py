@@ -12,6 +12,7 @@ from analysis.readers.cells import trimmed
 from analysis.readers.headers import TITLE_ROWS, distinct_names, find_header, with_header
 from analysis.readers.names import Given
 from analysis.readers.sheet import Sheet, check_size
+from analysis.readers.stata import read_stata
 from analysis.readers.text import read_text
 from pd_game.errors import PdlabError
 
@@ -35,7 +36,7 @@ def open_file(path: Path, given: Given) -> list[Sheet]:
             return [from_frame(_read_parquet(path), str(path))]
         if start.startswith(b"<stata_dta>") or path.suffix.lower() == ".dta":
             with _reading(path, "a Stata file"):
-                frame = pd.read_stata(path)
+                frame = read_stata(path, given)
             return [from_frame(frame, str(path))]
         return [read_text(path, given)]
     except OSError as error:

@@ -60,7 +60,8 @@ def with_header(
             raise sheet.fault(
                 sheet.first(extra),
                 "there are more cells than the header has names. A cell that holds the "
-                "separator, such as a decimal comma, needs quotation marks.",
+                "separator, such as a decimal comma, needs quotation marks, and R's write.table "
+                "needs row.names = FALSE.",
             )
     data = (full > 0) & ((repeats < full) | (full < 2))
     if len(cells) > 2 and (rows := np.flatnonzero(full > 1)).size:

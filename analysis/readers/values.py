@@ -14,7 +14,7 @@ _TYPES = ("player_type", "partner_type")
 _DECIDERS = ("decided_by", "partner_decided_by")
 _TEXTS = ("policy", "partner_policy", "opening", "partner_opening", "cooperate_label")
 LABELS = (*IDS, *_TYPES, *_DECIDERS, *_TEXTS, *ACTIONS)
-_NUMBERS = ("payoff", "delta", "R", "S", "T", "P", "response_ms", "belief")
+NUMBERS = ("payoff", "delta", "R", "S", "T", "P", "response_ms", "belief")
 _FLAGS = ("paid", "after_end")
 _MOST_COUNTED = 10**9
 
@@ -86,7 +86,7 @@ def read_numbers(sheet: Sheet) -> None:
             column = cells.relabel(
                 column, lambda t: t.str.lower().replace({"true": "1", "false": "0"})
             )
-        if name in _NUMBERS or cells.is_number(column) or cells.looks_numeric(column):
+        if name in NUMBERS or cells.is_number(column) or cells.looks_numeric(column):
             values = cells.numbers(column)
             if not (wrong := values.isna() & column.notna()).any():
                 is_flag = name in _FLAGS and values.isin([0, 1]).all()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from analysis.document import Document
-from analysis.readers import Source
+from analysis.readers import Checked, Source
 from analysis.report import curves, estimates, inference, levels, methods
 from analysis.sfem.estimate import Strategies, sfem
 from analysis.statistics.choices import scored_choices
@@ -46,7 +46,7 @@ def report(
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PdlabWarning)
         fit = sfem(
-            choices.decisions.assign(**{_GROUP: choices.all_rows["group"]}),
+            Checked(choices.decisions.assign(**{_GROUP: choices.all_rows["group"]})),
             candidates,
             by=_GROUP,
             window=window,

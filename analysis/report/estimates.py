@@ -10,14 +10,14 @@ from analysis.figures.charts import shares
 from analysis.figures.diagrams import MOST_IN_FULL, MOST_STATES, strategy_diagram
 from analysis.report.layout import MOST_COLUMNS, add_figures, add_table
 from analysis.sfem import Fit
-from analysis.sfem.printing import remarks
+from analysis.sfem.printing import remarks, with_symbols
 from pd_game.strategies import Strategy
 
 _FEW = 8
 _NOTABLE = 0.05
 _MOST_REMARKS = 12
 _LEFT_OUT = ["tremble", "gap", "AIC", "BIC", "ICL", "choices", "clusters"]
-_NAMES = {"sigma": "σ", "gamma": "γ", "log-likelihood": "Log-likelihood", "subjects": "Subjects"}
+_NAMES = {"log-likelihood": "Log-likelihood", "subjects": "Subjects"}
 
 
 def add_strategies(
@@ -58,7 +58,7 @@ def add_strategies(
 def _add_table(
     page: Document, fit: Fit, table: pd.DataFrame, minor: list[str], omitted: str
 ) -> None:
-    summary = fit.summary()
+    summary = with_symbols(fit.summary())
     shown = summary.iloc[:, 1:].set_axis(summary.iloc[:, 0].rename(None))
     shown = shown.drop([*_LEFT_OUT, *minor], errors="ignore").rename(_NAMES)
     caption = f"Strategy estimates.{omitted}"

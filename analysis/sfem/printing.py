@@ -46,6 +46,11 @@ def summary(groups: Sequence[GroupFit]) -> pd.DataFrame:
     return _by_group(groups, "estimate", _estimate_cell, footer)
 
 
+def with_symbols(table: pd.DataFrame) -> pd.DataFrame:
+    """A summary as a paper prints it, with σ and γ."""
+    return table.replace({"estimate": {"sigma": "σ", "gamma": "γ"}})
+
+
 def text(groups: Sequence[GroupFit], sentences: Sequence[str]) -> str:
     panels = [to_text(panel) for table in _tables(groups) for panel in _panels(table)]
     lines = (textwrap.fill(s, _WIDTH, subsequent_indent="  ") for s in sentences)

@@ -8,7 +8,7 @@ import typer
 from pdlab.cli.output import say
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from analysis.readers import Checked
 
 Files = Annotated[
     list[Path],
@@ -45,11 +45,16 @@ WithStandIns = Annotated[
 ]
 
 
-def read_files(files: list[Path], columns: str | None, cooperate: str | None) -> "pd.DataFrame":
+def read_files(files: list[Path], columns: str | None, cooperate: str | None) -> "Checked":
     """The files as one decision table. Says what it took for what."""
-    from analysis.readers import read_decisions
+    from analysis.readers import Checked, read_decisions
 
     decisions = read_decisions(files, columns=columns, cooperate=cooperate)
     for note in decisions.attrs["notes"]:
         say(note)
-    return decisions
+    return Checked(decisions)
+
+
+def groups_from(by: str | None) -> str | None:
+    """The option --by, with "none" as no columns."""
+    return "" if by is not None and by.strip().lower() == "none" else by

@@ -14,6 +14,7 @@ from pdlab.cli.reading import (
     WindowOption,
     WithBots,
     WithStandIns,
+    groups_from,
     read_files,
 )
 
@@ -72,7 +73,7 @@ def report(
         page = build(
             decisions,
             strategies,
-            by=[] if by is not None and by.strip().lower() == "none" else by,
+            by=groups_from(by),
             window=window,
             cluster=cluster,
             bootstrap=bootstrap,

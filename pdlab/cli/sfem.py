@@ -17,6 +17,7 @@ from pdlab.cli.reading import (
     WindowOption,
     WithBots,
     WithStandIns,
+    groups_from,
     read_files,
 )
 
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_UNUSED = ("payoff", "delta", "R", "S", "T", "P", "response_ms", "belief")
 _FIGURES = (".png", ".pdf", ".svg")
 
 
@@ -89,11 +89,10 @@ def sfem(
 
     _check_output(posteriors, (".csv",), files)
     _check_output(plot, _FIGURES, files)
-    by = "" if by is not None and by.strip().lower() == "none" else by
     fit = estimate(
-        _needed(read_files(files, columns, cooperate), [by, covariates, cluster]),
+        read_files(files, columns, cooperate),
         strategies,
-        by=by,
+        by=groups_from(by),
         window=window,
         trembles=trembles,
         history=history,
@@ -123,14 +122,6 @@ def sfem(
         posteriors.write_text(to_csv(fit.posteriors()), encoding="utf-8")
     if plot:
         fit.plot().savefig(plot)
-
-
-def _needed(table: "pd.DataFrame", options: list[str | None]) -> "pd.DataFrame":
-    """The table without the wide columns that no option names, which saves memory."""
-    from analysis.columns import find_columns
-
-    named = {name for option in options if option for name in find_columns(table, option)}
-    return table.drop(columns=[name for name in _UNUSED if name in table and name not in named])
 
 
 def _check_output(path: Path | None, endings: tuple[str, ...], inputs: list[Path]) -> None:
@@ -178,7 +169,7 @@ def _show(fit: "Fit", tests: dict[str, "pd.DataFrame"], form: Format) -> None:
     if form is Format.table:
         print("\n\n".join([printing.text(fit.groups, remarks), *map(to_text, tests.values())]))
     elif form is Format.latex:
-        print("\n\n".join(map(to_latex, [fit.summary(), *tests.values()])))
+        print("\n\n".join(map(to_latex, [printing.with_symbols(fit.summary()), *tests.values()])))
     else:
         emit(form, _with_tests(fit.table(), tests), data)
     for remark in remarks if form is not Format.table else ():

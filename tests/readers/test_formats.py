@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.readers import find_columns, read_decisions
+from analysis.columns import find_columns
+from analysis.readers import read_decisions
+from analysis.readers.cells import labels, stacked
 from analysis.selection import scored_rows
 from pd_game.errors import PdlabError
 from pd_game.table import REQUIRED
@@ -58,6 +60,42 @@ def test_binary_formats(tmp_path, suffix):
     path.write_bytes(path.read_bytes()[:200])
     with pytest.raises(PdlabError, match="can't be read as"):
         read_decisions(path)
+
+
+def test_a_binary_xls():
+    assert rows(read_decisions(SAMPLES / "readers" / "excel97.xls")) == [
+        list(row) for row in ("111CD", "112DD", "211DC", "212DD")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("partner", "codes"), [("partner_action", [1, 0, 1]), ("other_coop", [0, 1, 0])]
+)
+def test_statas_value_labels(tmp_path, partner, codes):
+    frame = pd.DataFrame({"id": 1, "match": 1, "round": [1, 2, 3], "choice": [0, 1, 1], "R": 48})
+    meanings = {
+        "choice": {0: "Cooperate", 1: "Defect"},
+        "round": {1: "first"},
+        "R": {48: "high"},
+        "mood": {1: "fine", 2: "fine"},
+    }
+    frame = frame.assign(mood=[1, 2, None], **{partner: codes})
+    frame.to_stata(tmp_path / "a.dta", value_labels=meanings, write_index=False)
+    table = read_decisions(tmp_path / "a.dta")
+    assert rows(table) == [list(row) for row in ("111CD", "112DC", "113DD")]
+    assert list(table.R) == [48] * 3 and list(table.mood.dropna()) == ["fine (1)", "fine (2)"]
+
+
+def test_parquets_categoricals_may_have_any_order_and_unused_values(tmp_path):
+    table = read_decisions(OURS)
+    odd = table.astype("category").assign(action=table.action.cat.set_categories(list("XDC")))
+    odd.to_parquet(tmp_path / "a.parquet")
+    assert rows(read_decisions(tmp_path / "a.parquet")) == rows(table)
+
+
+def test_blank_columns_of_a_long_file_take_a_byte_a_row():
+    blank = labels(pd.Series([None] * 100))
+    assert stacked([blank, blank]).nbytes < 300
 
 
 @pytest.mark.parametrize("name", ["otree_per_app.csv", "otree_wide.csv", "ztree.xls"])
