@@ -79,6 +79,8 @@ def sfem(
     for caution in cautions(groups):
         warn(caution)
     notes = [*scored.notes, *notes, *_method_notes(table, model, pooled, criterion)]
+    if fixed:
+        notes.append(f"Fixed: {', '.join(f'{name} = {x:g}' for name, x in fixed.items())}.")
     return Fit(tuple(groups), tuple(notes), table, tuple(samples), tuple(parts), tuple(terms))
 
 

@@ -39,16 +39,22 @@ def grouping(
     """The columns that tell groups apart, and notes on them."""
     default = ["treatment"] if "treatment" in table else []
     columns = default if by is None else list(dict.fromkeys(find_columns(table, by) if by else []))
-    if "partner_type" not in table or "partner_type" in columns:
-        return columns, []
-    people = table[[*columns, "partner_type"]][scored & is_human(table)]
-    kinds = combined_codes(people, people.columns).max(initial=0)
-    if kinds == combined_codes(people, columns).max(initial=0):
-        return columns, []
-    if by is not None:
-        return columns, ["People met several kinds of partner; group by partner_type to split."]
-    note = "People met several kinds of partner, so the estimates are split by partner_type."
-    return [*columns, "partner_type"], [note]
+    people, notes = scored & is_human(table), []
+    mixed = people.any() and (scored & ~people).any()
+    for column, rows, reason in (
+        ("player_type", scored & mixed, "People and other players are scored"),
+        ("partner_type", people, "People met several kinds of partner"),
+    ):
+        if column not in table or column in columns:
+            continue
+        keys = table[[*columns, column]][rows]
+        if combined_codes(keys, keys).max(initial=0) > combined_codes(keys, columns).max(initial=0):
+            if by is None:
+                columns = [*columns, column]
+                notes.append(f"{reason}, so the estimates are split by {column}.")
+            else:
+                notes.append(f"{reason}; group by {column} to split.")
+    return columns, notes
 
 
 def split(table: pd.DataFrame, scored: np.ndarray, by: list[str], model: Model) -> list[Sample]:
@@ -143,7 +149,7 @@ def _plain(value: Any) -> Any:
 def _label(values: dict[str, Any]) -> str:
     def part(name: str, value: Any) -> str:
         text = "(blank)" if value is None else str(value)
-        bare = name == "treatment" or len(values) == 1
+        bare = name in ("treatment", "player_type") or len(values) == 1
         return text if bare else f"vs {text}" if name == "partner_type" else f"{name}={text}"
 
     return ", ".join(part(name, value) for name, value in values.items()) or "all"

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from pytest import approx
 from analysis.sfem import fit_errors, newton, sfem, simulate_subjects
 from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.strategies import State, Strategy
+from tests.report.tables import played, together
 
 SHARES = {"AllD": 0.5, "TFT": 0.3, "AllC": 0.2}
 
@@ -156,3 +159,35 @@ def test_a_deadlines_choice_is_history_but_not_scored():
 def test_wrong_settings_are_named(arms, options, message):
     with pytest.raises(PdlabError, match=message):
         sfem(arms, **options)
+
+
+def test_coin_flips_are_certified_and_refitted_without_crawling(monkeypatch):
+    table = simulate_subjects({"AllD": 1}, tremble=0.5, subjects=500, supergames=25, seed=3)
+    monkeypatch.setattr(newton, "slopes_at", rounds := Mock(wraps=newton.slopes_at))
+    fit = sfem(table)
+    assert fit["all"].certified and fit["all"].gap < 1e-5 and rounds.call_count < 250
+    assert 0 <= fit["all"].log_likelihood - len(table) * np.log(0.5) < 8
+    fit.bootstrap(20, seed=1)
+    assert rounds.call_count < 2000
+
+
+def test_trembles_by_state_are_the_rates_of_error():
+    table = played("CC CC DD CD DD DD DC", "CD DD DC CC")
+    (group,) = sfem(table, "TFT", trembles="state")
+    assert group.parameters == approx({"TFT.tremble0": 1 / 5, "TFT.tremble1": 1 / 6})
+    assert group.tremble == approx(2 / 11)
+
+
+def test_a_fixed_chance_is_used_and_stated():
+    fit = sfem(played("CC CC CC DD DD"), "SemiGrim", fixed={"SemiGrim.CC": 0.9})
+    assert fit["all"].log_likelihood == approx(np.log(0.9 * 0.9 * 0.1))
+    assert "Fixed: SemiGrim.CC = 0.9." in fit.notes
+
+
+def test_people_and_algorithms_in_one_treatment_are_not_pooled():
+    people = played("CC CC", "CC CC", session="a", player_type="human", partner_type="human")
+    learners = played("DD DD", "DD DD", session="b", player_type="q", partner_type="q")
+    table = together(people, learners).assign(treatment="A")
+    shares = {group.group: group.shares["AllD"] for group in sfem(table, "AllC,AllD")}
+    assert shares == {"A, human": 0, "A, q": 1}
+    assert "group by player_type" in " ".join(sfem(table, "AllC,AllD", by="treatment").notes)

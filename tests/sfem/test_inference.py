@@ -73,6 +73,7 @@ def test_the_command(tmp_path):
         "sfem", path, "--by", "none", "--bootstrap", 20, "--test-fit", 5, "--format", "csv"
     )
     assert "5 matching groups" in done.stderr and "goodness_of_fit" in done.stdout
+    assert r"$\sigma$" in pdlab("sfem", path, "--format", "latex").stdout
     assert "files to read" in pdlab("sfem", path, "--posteriors", path, ok=False).stderr
 
 
