@@ -5,11 +5,12 @@ import pandas as pd
 from analysis.document import Document
 from analysis.report.layout import add_table
 from analysis.statistics.choices import Choices
-from analysis.statistics.comparisons import MOST_FOR_ALL_PAIRS, SHARED, TOO_FEW
+from analysis.statistics.comparisons import MOST_FOR_ALL_PAIRS
 from analysis.statistics.cooperation import Cooperation, game_regressions
 from analysis.statistics.printing import p_value, percent
 from analysis.statistics.ranks import LEVEL
 from analysis.statistics.regressions import LABELS, side_by_side, stacked
+from analysis.units import SUBJECT_KEY, is_human
 
 _MEASURES = {False: ("all rounds", ""), True: ("first rounds", "-first-rounds")}
 _MOST_OPEN = 3
@@ -29,18 +30,36 @@ def add_tests(page: Document, choices: Choices) -> None:
             "first group in the same game and the first with the same kind of player."
         )
     page.paragraph(text)
+    if _ids_recur(choices.decisions):
+        page.note(
+            "The same ids of lab sessions and subjects occur in several treatments, and are taken "
+            "for different people. If they are the same, these tests don't hold: give the column "
+            "of treatments another name, such as phase, and group by it."
+        )
     for first_rounds, (rounds, suffix) in _MEASURES.items():
         tests = Cooperation(choices).tests(first_rounds=first_rounds)
         if not first_rounds:
             _add_cautions(page, tests)
         for (name, between), part in _in_parts(tests, choices.groups).items():
             caption = (
-                f"Mann-Whitney tests of cooperation in {rounds}, between {between}. The means, in "
-                "percent, weigh each unit equally."
+                f"{_names(part)} tests of cooperation in {rounds}, between {between}. The means, "
+                "in percent, weigh each unit equally."
             )
-            if (count := tests["p"].count()) > 1:
+            if (count := len(tests)) > 1:
                 caption += f" Holm's p allows for all {count:,} tests of {rounds}."
             add_table(page, name + suffix, part, caption, _as_printed(part), first_rounds)
+
+
+def _ids_recur(table: pd.DataFrame) -> bool:
+    if "session" not in table or "treatment" not in table:
+        return False
+    people = table.loc[is_human(table), list(SUBJECT_KEY)].drop_duplicates().dropna()
+    return bool(people.duplicated(["session", "subject"]).any())
+
+
+def _names(tests: pd.DataFrame) -> str:
+    names = {False: "Mann-Whitney", True: "Wilcoxon signed-rank"}
+    return " and ".join(names[paired] for paired in sorted(set(tests["paired"])))
 
 
 def _in_parts(tests: pd.DataFrame, groups: pd.DataFrame) -> dict[tuple[str, str], pd.DataFrame]:
@@ -61,16 +80,18 @@ def _add_cautions(page: Document, tests: pd.DataFrame) -> None:
         every = len(chosen) == len(tests)
         return "every comparison" if every else f"{len(chosen)} of {len(tests)} comparisons"
 
-    if len(few := tests[tests["remark"] == TOO_FEW]):
+    if len(few := tests[tests["least_p"] > LEVEL]):
         page.note(
             f"In {some(few)} there are too few units for any result to be significant at "
             f"{LEVEL:.0%}: even without any overlap, p would be at least "
             f"{few['least_p'].min():.3f}. A large p there is no evidence that the groups are alike."
         )
-    if len(shared := tests[tests["remark"] == SHARED]):
+    if len(shared := tests[tests["paired"]]):
         page.note(
-            f"In {some(shared)} the two groups have units in common, as when they played each "
-            "other. They aren't independent, so they aren't tested."
+            f"In {some(shared)} the two groups have units in common, as when the same people "
+            "met several kinds of partner. They aren't independent, so the test is Wilcoxon's "
+            "signed-rank test, which pairs the two rates of each common unit, and U is the sum of "
+            "the ranks of those in which the first is higher."
         )
 
 
@@ -83,7 +104,7 @@ def _as_printed(tests: pd.DataFrame) -> pd.DataFrame:
             "Mean 2": percent(tests["second_mean"]),
             "Units 1": tests["first_units"],
             "Units 2": tests["second_units"],
-            "U": tests["u"].map(lambda u: "" if pd.isna(u) else f"{u:,.10g}"),
+            "U": tests["u"].map("{:,.10g}".format),
             "p": tests["p"].map(p_value),
             "Holm's p": tests["p_holm"].map(p_value),
             "Remark": tests["remark"],

@@ -22,9 +22,9 @@ def add_methods(page: Document, choices: Choices, fit: Fit) -> None:
     page.paragraph(rates)
     if "tests" in page.tables:
         page.paragraph(
-            "The Mann-Whitney tests are two-sided. With up to "
-            f"{MOST_EXACT} units in the two groups together, p is exact, also with ties. With more "
-            "it comes from the normal approximation, corrected for ties and continuity."
+            f"The rank tests are two-sided. With up to {MOST_EXACT} units in the two groups "
+            "together, p is exact, also with ties. With more it comes "
+            "from the normal approximation, corrected for ties and continuity."
         )
     if any(name.startswith("regressions") for name in page.tables):
         page.paragraph(

@@ -1,20 +1,20 @@
-"""Mann-Whitney tests between groups, with one rate for each independent unit."""
+"""Rank tests between groups, with one rate for each independent unit.
+
+Groups that have units in common aren't independent, so those units' two rates are paired.
+"""
 
 import itertools
 
-import numpy as np
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
-from analysis.statistics.ranks import mann_whitney
+from analysis.statistics.ranks import mann_whitney, signed_rank
 
 MOST_FOR_ALL_PAIRS = 24
-TOO_FEW = "too few units"
-SHARED = "same units: no test"
 
 _COLUMNS = (
     *("first", "second", "first_mean", "second_mean", "first_units", "second_units", "unit"),
-    *("u", "p", "least_p", "exact", "remark"),
+    *("paired", "u", "p", "least_p", "exact", "remark"),
 )
 
 
@@ -27,17 +27,15 @@ def compare_groups(rows: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:
     for first, second in _pairs(groups.loc[list(samples)]):
         a, b = samples[first], samples[second]
         unit = " and ".join(groups.loc[[first, second], "unit"].unique())
+        if paired := len(common := a.index.intersection(b.index)) > 0:
+            a, b = a[common], b[common]
+        test = signed_rank(a - b) if paired else mann_whitney(a, b)
+        remark = ", ".join(["paired"] * paired + ["too few units"] * test.too_few)
         sides = first, second, a.mean(), b.mean(), len(a), len(b), unit
-        if a.index.isin(b.index).any():
-            found.append((*sides, np.nan, np.nan, np.nan, None, SHARED))
-        else:
-            test = mann_whitney(a, b)
-            remark = TOO_FEW if test.too_few else ""
-            found.append((*sides, test.u, test.p, test.least_p, test.exact, remark))
+        found.append((*sides, paired, test.u, test.p, test.least_p, test.exact, remark))
     table = pd.DataFrame(found, columns=_COLUMNS)
-    tested = table["p"].dropna()
-    adjusted = multipletests(tested, method="holm")[1] if len(tested) else []
-    table.insert(_COLUMNS.index("p") + 1, "p_holm", pd.Series(adjusted, tested.index, float))
+    adjusted = multipletests(table["p"], method="holm")[1] if found else []
+    table.insert(_COLUMNS.index("p") + 1, "p_holm", pd.Series(adjusted, dtype=float))
     return table
 
 

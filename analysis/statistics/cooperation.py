@@ -48,7 +48,10 @@ class Cooperation:
         return rates(self._choices.rows, ["group", "previous"])
 
     def tests(self, *, first_rounds: bool = False) -> pd.DataFrame:
-        """Mann-Whitney tests between groups, on the rates of their independent units."""
+        """Mann-Whitney tests between groups, on the rates of their independent units.
+
+        Groups that have units in common get Wilcoxon's signed-rank test on those, as `paired` says.
+        """
         return compare_groups(_rounds(self._choices.rows, first_rounds), self._choices.groups)
 
     def regressions(self, *, first_rounds: bool = False) -> pd.DataFrame:

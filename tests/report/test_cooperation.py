@@ -59,13 +59,21 @@ def test_kinds_of_player_and_peoples_partners_are_kept_apart():
     }
 
 
-def test_a_treatment_is_split_where_the_game_varies_and_its_subjects_are_not_tested_twice():
+def test_a_treatment_is_split_where_the_game_varies_and_its_subjects_are_paired():
     table = played("CC | DD", "CC | CD", treatment="A", R=40, delta=[0.9, 0.5] * 2)
     found = cooperation(table)
     assert rates(found.table(), "group") == {"A, δ = 0.5": 0.5, "A, δ = 0.9": 1}
     (test,) = found.tests().itertuples()
-    assert pd.isna(test.p)
-    assert "same units" in test.remark
+    assert (test.p, test.remark) == (1, "paired, too few units")
+
+
+def test_people_who_met_two_kinds_of_partner_are_compared_with_themselves():
+    table = played(*["CC | DD"] * 12, session="a", player_type="human")
+    table["matching_group"] = (table["subject"] + 1) // 2
+    table["partner_type"] = table["supergame"].map({1: "human", 2: "AllD"})
+    (test,) = cooperation(table).tests().itertuples()
+    assert (test.paired, test.first_units, test.unit) == (True, 6, "matching group")
+    assert test.p == 2 / 2**6
 
 
 def test_the_test_is_on_matching_groups_not_on_their_many_subjects():

@@ -7,6 +7,7 @@ import pytest
 
 from analysis.document import Document, check_destination
 from analysis.report import report
+from analysis.tables import to_latex
 from pd_game.errors import PdlabError, PdlabWarning
 from tests.report.tables import played, together
 from tests.support import pdlab
@@ -113,3 +114,18 @@ def test_a_name_cannot_leave_the_folder_or_be_used_twice():
     for name in ("../up", "once"):
         with pytest.raises(PdlabError, match="new name"):
             page.table(name, table, "")
+
+
+def test_the_same_people_in_two_treatments_bring_a_caution_or_a_paired_test():
+    phases = together(
+        played("CC", "CD", session="a", treatment="A"),
+        played("DD", "DD", session="a", treatment="B", supergame=2),
+    )
+    assert "taken for different people" in words(report(phases, "AllC,AllD", bootstrap=0))
+    page = report(phases.rename(columns={"treatment": "phase"}), "AllD", by="phase", bootstrap=0)
+    assert page.tables["tests"]["paired"].all() and "Wilcoxon signed-rank tests" in words(page)
+
+
+def test_latex_has_minus_signs_and_keeps_hyphens():
+    latex = to_latex(pd.DataFrame({"log-likelihood": [-1.5], "gap": ["2e-07"], "group": ["q-1"]}))
+    assert all(text in latex for text in ("$-$1.500", "log-likelihood", "2e-07", "q-1"))

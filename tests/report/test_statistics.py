@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import mannwhitneyu, rankdata
+from scipy.stats import mannwhitneyu, rankdata, wilcoxon
 from statsmodels.regression.linear_model import OLS
 
 from analysis.statistics.means import means
-from analysis.statistics.ranks import mann_whitney
+from analysis.statistics.ranks import mann_whitney, signed_rank
 from analysis.statistics.regressions import regress, side_by_side, theory_regressions, with_theory
 from pd_game.errors import PdlabError
 
@@ -98,3 +98,19 @@ def test_bad_input_is_named():
         regress(pd.DataFrame({"y": [1], "delta": [1]}), "y", ["delt"])
     with pytest.raises(PdlabError, match="both samples"):
         mann_whitney([], [1])
+
+
+@given(st.lists(st.integers(-3, 3), min_size=1, max_size=7))
+def test_the_paired_p_counts_all_ways_to_sign_the_differences(differences):
+    values = np.array([value for value in differences if value])
+    ranks, test = rankdata(np.abs(values)), signed_rank(differences)
+    sums = np.array([ranks @ signs for signs in itertools.product([0, 1], repeat=len(ranks))])
+    assert test.u == ranks[values > 0].sum()
+    assert test.p == pytest.approx(min(1, 2 * (sums <= test.u).mean(), 2 * (sums >= test.u).mean()))
+    assert test.too_few == (len(differences) < 6)
+
+
+def test_the_paired_p_of_many_units_is_near_the_exact_one():
+    differences = np.random.default_rng(1).normal(0.2, size=80)
+    exact = wilcoxon(differences, method="exact").pvalue
+    assert signed_rank(differences).p == pytest.approx(exact, abs=0.005)
