@@ -1,17 +1,21 @@
 """Bots in a lab session. They think in worker threads, so the server never waits for one."""
 
+import hashlib
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from bots.names import PlayerName
 from bots.registry import prepare
 from bots.source import PlayerSource, Seat
 from pd_game.errors import PdlabError
 from pd_game.lab.rounds import BotMove
+from pd_game.lab.setup import Setup
 from pd_game.lab.state import Lab, Place
 from pd_game.player import Player, PlayerFailure, Rules
 from pd_game.seeds import derive_seed
@@ -38,10 +42,23 @@ class BackgroundBots:
         self._preparing: dict[tuple[str, Rules], threading.Lock] = {}
         self._jobs: dict[str, _Job] = {}
 
-    def source(self, name: str, rules: Rules) -> PlayerSource:
+    def check(self, setup: Setup) -> dict[str, dict[str, str]]:
+        """Prepare a new lab session's bots, and say for each name who it is."""
+        return {
+            name: {"player_type": self._source(name, design.rules).name, "file": _digest(name)}
+            for design in setup.designs
+            for name in design.bot_names
+        }
+
+    def _source(self, name: str, rules: Rules, digest: str = "") -> PlayerSource:
         key = name, rules
         with self._preparing.setdefault(key, threading.Lock()):
             if key not in self._sources:
+                if digest and digest != _digest(name):
+                    raise PdlabError(
+                        "Its file is gone, or has changed since the lab session was created. "
+                        "Put the old one back."
+                    )
                 self._sources[key] = prepare(name, rules)
             return self._sources[key]
 
@@ -55,15 +72,21 @@ class BackgroundBots:
         if job is None or (job.bot, job.steps) != (bot.id, len(steps)):
             player, done = _resumable(job, bot.id, steps)
             job = self._jobs[slot] = _Job(bot.id, len(steps), Future(), player)
-            work = job, bot.player, rules, _seat(lab, place), steps[done:]
+            digest = lab.bots[bot.player]["file"]
+            source = partial(self._source, bot.player, rules, digest)
+            work = job, source, _seat(lab, place), steps[done:]
             threading.Thread(target=self._think, args=work, daemon=True).start()
         return job.move.result() if job.move.done() else None
 
     def _think(
-        self, job: _Job, name: str, rules: Rules, seat: Seat, steps: Sequence[tuple[Any, ...]]
+        self,
+        job: _Job,
+        source: Callable[[], PlayerSource],
+        seat: Seat,
+        steps: Sequence[tuple[Any, ...]],
     ) -> None:
         try:
-            player = job.player = job.player or self.source(name, rules).create(seat)
+            player = job.player = job.player or source().create(seat)
             for method, *arguments in steps:
                 getattr(player, method)(*arguments)
             start = time.monotonic()
@@ -79,6 +102,14 @@ class BackgroundBots:
             _log.exception("A bot failed; its stand-in moves")
             move = BotMove(None, failure=f"{type(error).__name__}: {error}")
         job.move.set_result(move)
+
+
+def _digest(player: str) -> str:
+    """Of the player's file, if any, so that no other plays under its name after a restart."""
+    name = PlayerName.parse(player)
+    if name.kind in ("q", "strategy", "python") and name.path.is_file():
+        return hashlib.sha256(name.path.read_bytes()).hexdigest()
+    return ""
 
 
 def _resumable(

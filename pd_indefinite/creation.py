@@ -37,13 +37,9 @@ def _check(config: Mapping[str, Any], subjects: int) -> _Checked:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PdlabWarning)
         setup = read_setup(config, subjects)
-        names = {
-            name: bots.source(name, design.rules).name
-            for design in setup.designs
-            for name in design.bot_names
-        }
+        checked = bots.check(setup)
     doubts = [str(warning.message) for warning in caught if warning.category is PdlabWarning]
-    return _Checked(first_event(setup, names, list(dict.fromkeys(doubts)), time.time()), bots)
+    return _Checked(first_event(setup, checked, list(dict.fromkeys(doubts)), time.time()), bots)
 
 
 def _create_session(session_config_name: str, *, num_participants: int, **options: Any) -> Any:

@@ -14,7 +14,7 @@ from bots.qlearning.settings import BASELINE_ALPHA, Cell, Stopping
 from bots.source import PlayerSource, Seat
 from pd_game.errors import PdlabError, warn
 from pd_game.game import OUTCOMES, Action, Game
-from pd_game.player import Player, PlayerFailure, Rules
+from pd_game.player import Player, Rules
 from pd_game.seeds import derive_seed, uniform
 
 # A run of up to _QUICK rounds takes a few hundredths of a second, so each seat trains its own,
@@ -51,30 +51,6 @@ class PolicyPlayer(Player):
 
     def details(self) -> Mapping[str, str]:
         return {"policy": self._name, "opening": self._opening}
-
-
-class _SavedPolicyPlayer(PolicyPlayer):
-    """Notes who it is with its first move of each supergame, because a restarted server reads the
-    file again, and another policy must not go on under this one's name."""
-
-    def begin(self, rules: Rules) -> None:
-        super().begin(rules)
-        self._moves = 0
-
-    def choose(self) -> Action:
-        self._moves += 1
-        return super().choose()
-
-    def notes(self) -> str:
-        return f"{self._name}, opening {self._opening}" if self._moves == 1 else ""
-
-    def recall(self, action: Action, notes: str) -> None:
-        self.choose()
-        if notes != self.notes():
-            raise PlayerFailure(
-                f"Its file has changed: this partner began as {notes}. Put that policy back and "
-                "restart the server."
-            )
 
 
 class _Options(BaseModel, extra="forbid"):
@@ -115,7 +91,7 @@ def _source(name: str, policy: Policy, options: _Options, game: Game) -> PlayerS
             f"{name} was trained for another game: {_describe(trained)}. "
             f"It will play {_describe(game)}."
         )
-    return PlayerSource(name, lambda seat: _SavedPolicyPlayer(policy, options.seed(seat)))
+    return PlayerSource(name, lambda seat: PolicyPlayer(policy, options.seed(seat)))
 
 
 def _describe(game: Game) -> str:

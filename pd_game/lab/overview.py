@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pd_game.lab.flow import Flow
-from pd_game.lab.rows import choices, places
+from pd_game.lab.rows import choices, places, player_type
 from pd_game.lab.state import Group, Lab, Subject
 from pd_game.table import BY_PLAYER
 
@@ -100,7 +100,7 @@ def bot_failures(lab: Lab) -> list[str]:
     failures = [
         (
             choice.at,
-            f"{lab.names[place.member.player]} against subject {place.opposite.member.id}, "
+            f"{player_type(lab, place)} against subject {place.opposite.member.id}, "
             f"supergame {place.pair.supergame}, round {number}: {choice.failure}",
         )
         for place in places(lab)

@@ -74,7 +74,7 @@ def identify(lab: Lab, place: Place, session: str) -> Row:
     return {
         "session": session,
         "subject": place.member.id,
-        "player_type": _player_type(lab, place),
+        "player_type": player_type(lab, place),
         "supergame": place.pair.supergame,
     }
 
@@ -91,8 +91,8 @@ def _supergame_columns(lab: Lab, place: Place) -> Row:
         "supergame": pair.supergame,
         "delta": None if design.termination == "fixed" else design.delta,
         **dict(zip("RSTP", map(_number, design.game.payoffs), strict=True)),
-        "player_type": _player_type(lab, place),
-        "partner_type": _player_type(lab, place.opposite),
+        "player_type": player_type(lab, place),
+        "partner_type": player_type(lab, place.opposite),
         **{key: own.get(key) for key in DETAILS},
         "partner_policy": other.get("policy"),
         "partner_opening": other.get("opening"),
@@ -106,8 +106,8 @@ def _supergame_columns(lab: Lab, place: Place) -> Row:
     }
 
 
-def _player_type(lab: Lab, place: Place) -> str:
-    return lab.names[place.member.player] if place.member.is_bot else HUMAN
+def player_type(lab: Lab, place: Place) -> str:
+    return lab.bots[place.member.player]["player_type"] if place.member.is_bot else HUMAN
 
 
 def _details(lab: Lab, place: Place) -> dict[str, str]:

@@ -139,8 +139,10 @@ class Group:
         return self.started + 60 * self.design.time_limit_minutes + self.extra_seconds
 
 
-def first_event(setup: Setup, names: dict[str, str], warnings: list[str], now: float) -> Event:
-    """`names` gives the `player_type` of each player name in the designs."""
+def first_event(
+    setup: Setup, bots: dict[str, dict[str, str]], warnings: list[str], now: float
+) -> Event:
+    """`bots` gives each player name in the designs its `player_type` and the hash of its `file`."""
     return {
         "kind": "created",
         "at": now,
@@ -149,7 +151,7 @@ def first_event(setup: Setup, names: dict[str, str], warnings: list[str], now: f
         "designs": [design.model_dump() for design in setup.designs],
         "groups": [asdict(group) for group in setup.groups],
         "texts": setup.texts,
-        "names": names,
+        "bots": bots,
         "warnings": warnings,
     }
 
@@ -166,7 +168,7 @@ class Lab:
         if first["version"] > LOG_VERSION:
             raise PdlabError("This lab session was stored by a newer pdlab. Upgrade to open it.")
         self.seed: int = first["seed"]
-        self.names: dict[str, str] = first["names"]
+        self.bots: dict[str, dict[str, str]] = first["bots"]
         self.warnings: list[str] = first["warnings"]
         self.designs = [Design.model_construct(**keys) for keys in first["designs"]]
         self.wordings = [Wording(*both) for both in zip(self.designs, first["texts"], strict=True)]

@@ -5,8 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from pd_game.errors import PdlabError
-from pdlab.cli.options import Format, FormatOption, Seed
+from pdlab.cli.options import Format, FormatOption, Seed, numbers
 from pdlab.cli.output import emit, progress_bar, say
 
 app = typer.Typer()
@@ -76,8 +75,8 @@ def language_models(
         study = replicate_language_models(
             player,
             out,
-            deltas=_numbers("--delta", delta),
-            rewards=_numbers("--reward", reward),
+            deltas=None if delta is None else numbers("delta", delta),
+            rewards=None if reward is None else numbers("reward", reward),
             games=games,
             rounds=rounds,
             options={name: value for name, value in flags.items() if value is not None},
@@ -112,14 +111,3 @@ def transcripts(
 
     written = write_transcripts(store)
     say(f"Wrote {len(written):,} transcripts to {store / 'transcripts'}.")
-
-
-def _numbers(flag: str, text: str | None) -> list[float] | None:
-    if text is None:
-        return None
-    try:
-        return [float(part) for part in text.split(",")]
-    except ValueError:
-        raise PdlabError(
-            f'{flag} is "{text[:60]}"; expected numbers with commas between them.'
-        ) from None

@@ -30,6 +30,15 @@ Payoffs = Annotated[
 ]
 
 
+def numbers(option: str, text: str) -> list[float]:
+    try:
+        return [float(number) for number in text.split(",")]
+    except ValueError:
+        raise PdlabError(
+            f'--{option} is "{text[:60]}"; expected a number, or several separated by commas.'
+        ) from None
+
+
 def game_from(delta: float, reward: float | None, payoffs: str | None) -> Game:
     if payoffs is None:
         return Game(delta=delta) if reward is None else Game(reward, delta)

@@ -3,6 +3,7 @@
 import json
 import math
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,8 @@ from pdlab.cli.options import Format
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_LOG_SECONDS = 30
 
 
 def say(message: str) -> None:
@@ -44,10 +47,26 @@ def _plain(value: Any) -> Any:
 
 @contextmanager
 def progress_bar(description: str) -> Iterator[Callable[[float, float], None]]:
-    """A bar with the time left. Studies take what it yields as `progress(done, total)`."""
+    """A bar with the time left; in a log, a line now and then.
+
+    Studies take what it yields as `progress(done, total)`.
+    """
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), redirect_stdout=False) as bar:
-        task = bar.add_task(description, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    bar = Progress(console=Console(stderr=True), redirect_stdout=False)
+    task, logged = bar.add_task(description, total=None), time.monotonic()
+
+    def update(done: float, total: float) -> None:
+        nonlocal logged
+        bar.update(task, completed=done, total=total)
+        bar.start()  # Only now, so that no empty bar stands above an error about the input.
+        if not bar.console.is_terminal and time.monotonic() - logged > _LOG_SECONDS:
+            logged = time.monotonic()
+            bar.console.print(bar.get_renderable())
+
+    try:
+        yield update
+    finally:
+        if bar.live.is_started:
+            bar.stop()

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pd_game.errors import PdlabError
-from pdlab.cli.options import Format, FormatOption, Jobs, Payoffs, Seed, game_from
+from pdlab.cli.options import Format, FormatOption, Jobs, Payoffs, Seed, game_from, numbers
 from pdlab.cli.output import emit, progress_bar, say
 from pdlab.cli.reading import Columns, Cooperate, read_files
 
@@ -30,18 +30,9 @@ def _grid_option(text: str) -> typer.models.OptionInfo:
     return typer.Option(metavar="X[,X...]", help=text)
 
 
-def _numbers(option: str, text: str) -> list[float]:
-    try:
-        return [float(number) for number in text.split(",")]
-    except ValueError:
-        raise PdlabError(
-            f'--{option} is "{text}"; expected a number, or several separated by commas.'
-        ) from None
-
-
 def _whole(option: str, text: str) -> int:
     """A whole number, which may be written as 1e9."""
-    number, *others = _numbers(option, text)
+    number, *others = numbers(option, text)
     if others or not number.is_integer():
         raise PdlabError(f'--{option} is "{text}"; expected a whole number.')
     return int(number)
@@ -87,8 +78,8 @@ def train(
     form: FormatOption = Format.table,
 ) -> None:
     """Train pairs of Q-learners. Comma lists make a grid."""
-    rewards = [None] if reward is None else _numbers("reward", reward)
-    games = [game_from(d, r, payoffs) for d in _numbers("delta", delta) for r in rewards]
+    rewards = [None] if reward is None else numbers("reward", reward)
+    games = [game_from(d, r, payoffs) for d in numbers("delta", delta) for r in rewards]
 
     from pdlab.studies.qlearning.sweep import shown_cells
     from pdlab.studies.qlearning.training import train
@@ -97,9 +88,9 @@ def train(
         sweep = train(
             games,
             memory=[_whole("memory", text) for text in memory.split(",")],
-            alpha=_numbers("alpha", alpha),
-            nu=None if nu is None else _numbers("nu", nu),
-            beta=None if beta is None else _numbers("beta", beta),
+            alpha=numbers("alpha", alpha),
+            nu=None if nu is None else numbers("nu", nu),
+            beta=None if beta is None else numbers("beta", beta),
             runs=runs,
             seed=seed,
             out=out,

@@ -3,8 +3,6 @@
 import re
 import signal
 import sys
-from contextlib import ExitStack
-from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -56,8 +54,7 @@ def rehearse(
 
     seconds = _seconds(think)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the server ends too.
-    with ExitStack() as shown:
-        bar = cache(lambda: shown.enter_context(progress_bar("Rehearsing")))  # Once play begins.
+    with progress_bar("Rehearsing") as progress:
         result = rehearse(
             subjects,
             config,
@@ -69,7 +66,7 @@ def rehearse(
             kills=kills,
             database=database,
             out=out,
-            progress=lambda done, total: bar()(done, total),
+            progress=progress,
         )
     data = result.to_dict()
     emit(form, pd.json_normalize(data, sep="_").drop(columns="problems"), data, str(result))

@@ -1,7 +1,5 @@
 """pdlab sfem"""
 
-import sys
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -153,7 +151,7 @@ def _values(options: list[str]) -> dict[str, float]:
 def _bootstrap(fit: "Fit", draws: int, cluster: str | None, seed: int) -> "Fit":
     from analysis.sfem.printing import on_units
 
-    with progress_bar("Bootstrap") if sys.stderr.isatty() else nullcontext() as progress:
+    with progress_bar("Bootstrap") as progress:
         fit = fit.bootstrap(draws, cluster=cluster, seed=seed, progress=progress)
     units = on_units([(group.group, str(group.units)) for group in fit.groups])
     say(f"Bootstrap of {draws:,} draws with seed {seed}, on {units}.")

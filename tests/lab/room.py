@@ -14,12 +14,13 @@ from pd_game.lab.view import view
 
 
 class Room:
-    def __init__(self, subjects=2, *, ready=True, ask_bot=None, **config):
+    def __init__(self, subjects=2, *, ready=True, ask_bot=None, check=None, **config):
         setup = read_setup({"matching_group_size": subjects, "seed": 1} | config, subjects)
-        names = {name: name for design in setup.designs for name in design.bot_names}
+        names = [name for design in setup.designs for name in design.bot_names]
+        bots = check(setup) if check else {n: {"player_type": n, "file": ""} for n in names}
         self.now = 1000.0
         self.bots = ask_bot or (lambda lab, place: BotMove("C"))
-        self.first = first_event(setup, names, [], self.now)
+        self.first = first_event(setup, bots, [], self.now)
         self.connected = set()
         self.stored = []
         self.flow = Flow(Lab([self.first]), Presence(self.now), self.bots)

@@ -1,5 +1,6 @@
 """Bots as partners in a lab session."""
 
+import shutil
 import time
 
 import pytest
@@ -10,6 +11,7 @@ from pd_game.lab.overview import bot_failures
 from pd_game.lab.rounds import BotMove
 from tests.lab.room import Room
 from tests.llm.mock_server import MockServer
+from tests.support import SAMPLES
 
 
 def patient(bots):
@@ -58,6 +60,29 @@ def test_a_restart_resumes_a_conversation_without_asking_again():
     asked = [body for body in server.requests if len(str(body["messages"])) > 500]
     assert "".join(row["action"] for row in rows) == "CCDD" + "CCD" + "CDDDC"
     assert len(asked) == 12
+
+
+def test_an_edited_strategy_file_does_not_play_on_after_a_restart(tmp_path):
+    file = shutil.copy(SAMPLES / "strategies-v1.json", tmp_path / "own.json")
+    opponent, original = f"strategy:{file}?name=ShortGrim", file.read_text()
+    room = Room(
+        1,
+        ask_bot=patient(BackgroundBots()),
+        check=BackgroundBots().check,
+        opponent=opponent,
+        lengths="5",
+        supergames=1,
+    )
+    file.write_text(original.replace('"C"', '"D"'))
+    room.bots = patient(BackgroundBots())
+    room.restart()
+    room.choose(1)
+    room.choose(1)
+    file.write_text(original)
+    room.play()
+    assert "has changed" in bot_failures(room.lab)[0]
+    stood_in = [row["partner_decided_by"] == "stand_in" for row in room.rows(1)]
+    assert stood_in == [False, True, True, False, False]
 
 
 def test_a_stand_in_moves_for_a_bot_that_fails_or_is_late():

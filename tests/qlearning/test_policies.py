@@ -169,6 +169,7 @@ def test_after_a_restart_no_other_policy_plays_under_the_exported_name(tmp_path,
     policy, file = load_policy(SAMPLE).with_opening("C"), tmp_path / "p.json"
     write_policy(policy, file)
     config = {"opponent": f"q:{file}", "reward": 48, "delta": 0.9, "keep_bots": keep}
+    config["check"] = BackgroundBots().check
     room = Room(1, ask_bot=patient(BackgroundBots()), supergames=1, lengths="6", **config)
 
     def restart_and_play(labels):

@@ -62,4 +62,4 @@ def _report(failures: Sequence[Failure], games: int) -> None:
     causes = "".join(lines) + ("\n  and others." if len(counts) > len(lines) else "")
     if len(failures) == games:
         raise PdlabError(f"No game was finished, because a player had no move to give.{causes}")
-    warn(f"{len(failures):,} of {games:,} games failed and are left out.{causes}")
+    warn(f"{len(failures):,} of {games:,} games failed or were stopped, and are left out.{causes}")
