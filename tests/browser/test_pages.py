@@ -17,6 +17,7 @@ from tests.browser.steps import (
     picture,
     seat,
     submit,
+    to_quiz,
 )
 from tests.llm.mock_server import MockServer, error
 from tests.support import need
@@ -154,6 +155,18 @@ def test_the_monitor_removes_and_ends_and_text_stays_text(server, new_page):
     assert [row["amount"] for row in rows(server, session.code, "payments")] == ["4.24", "4.00"]
     assert f",'{hostile}," in server.experimenter.get("/ExportWide").text
     assert {row["treatment"] for row in rows(server, session.code)} == {f"'{hostile}"}
+
+
+def test_waiting_in_a_hidden_tab_comes_to_an_end(server, new_page):
+    """Browsers wake a hidden tab's repeating timers once a minute, which looks like an outage."""
+    design = {"grouping": "arrival", "matching_group_size": 2, "longest_wait_minutes": 0.25}
+    session, page = server.experimenter.create("pd_indefinite", 2, design), new_page()
+    page.add_init_script("window.setInterval = () => 0")
+    page.goto(f"{server.url}/InitializeParticipant/{session.participants[0]}")
+    to_quiz(page)
+    answer_quiz(page, **design)
+    on(page, "payment")
+    expect(page.locator("main")).to_contain_text("not enough other participants")
 
 
 def test_guessing_at_a_hidden_partner(server, new_page):

@@ -18,6 +18,7 @@ const connection = (() => {
   let sentAt = 0;
   let unansweredSince = Date.now();
   let leaving = false;
+  let heartbeat;
 
   function send(message) {
     sentAt = Date.now();
@@ -33,6 +34,9 @@ const connection = (() => {
   socket.onmessage = (event) => {
     const view = JSON.parse(event.data);
     unansweredSince = null;
+    // A hidden tab's repeating timers run once a minute, which the server would take for an outage.
+    clearTimeout(heartbeat);
+    heartbeat = setTimeout(() => Date.now() - sentAt >= RESEND_AFTER && ask(), sentAt + ASK_EVERY - Date.now());
     document.getElementById("offline").hidden = true;
     if (view.page === document.body.dataset.page) {
       self.onView(view);
