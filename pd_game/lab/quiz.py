@@ -41,7 +41,7 @@ def questions(say: Wording, order: tuple[Action, Action]) -> Iterator[Question]:
         chances = sorted({round(x, 8) for x in (0, 1 - design.delta, 0.5, design.delta, 1)})
         options = {f"{chance:.8g}": say.percent(chance) for chance in chances}
         yield Question("continue", say("quiz_continue"), options, f"{round(design.delta, 8):.8g}")
-    if design.termination == "block":
+    if design.termination == "block" and design.block_length > 1:
         yield worded("block", "first", "none", "first", "all")
     mixed = "hidden" if design.hides_partner else "told"
     who = {0.0: "people", 1.0: "bots"}.get(design.computer_chance, mixed)

@@ -134,6 +134,11 @@ def test_instructions_follow_the_design(keys, said, unsaid):
     assert [words for words in [*unsaid, "$"] if words in text] == []
 
 
+def test_the_quiz_asks_nothing_that_has_two_right_answers():
+    say = Wording(Design(termination="block", block_length=1))
+    assert "block" not in [question.name for question in questions(say, ("C", "D"))]
+
+
 def test_the_quiz_follows_the_design():
     design = Design(delta=0.75, reward=48, noise=0.1, matching="fixed", payment="random")
     asked = list(questions(Wording(design), ("C", "D")))
