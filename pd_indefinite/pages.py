@@ -221,7 +221,7 @@ class Payment(_Step):
         return {
             "remarks": "".join(f"<p>{escape(remark)}</p>" for remark in remarks),
             "lines": [(escape(say(key)), escape(value)) for key, value in self._lines().items()],
-            "pending": awaits_draw(subject),
+            "pending": not earnings(self.lab, subject, terms_of(self.player.session)).final,
             "completion_link": escape(say.design.completion_link) * finished,
             "app_follows": self._app_follows,
         }

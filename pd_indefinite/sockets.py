@@ -200,8 +200,7 @@ class _Exchange:
 
 
 def _receive_all(messages: _Messages, flow: Flow, now: float) -> None:
-    if flow.presence.in_outage(now):
-        flow.presence.resumed = now
+    if flow.presence.discount_outage(now):
         flow.lab.touched.update(flow.lab.subjects.values())
     flow.presence.last_message = now
     for number, message in messages:

@@ -59,6 +59,7 @@ def _continue(lab: Lab, subject: Subject, guess: Any, now: float) -> None:
 def control(flow: Flow, action: str, target: int, minutes: float, now: float) -> str:
     """An experimenter's action on a subject, a matching group or (`target` 0) every group."""
     lab, answer = flow.lab, "Done."
+    flow.presence.discount_outage(now)
     if action in ("remove", "restore"):
         check_range("The subject", target, 1, len(lab.subjects))
         _set_out(lab, lab.subjects[target], action == "remove", now)

@@ -42,7 +42,11 @@ def is_paid(place: Place, round_number: int) -> bool | None:
 
 def awaits_draw(subject: Subject) -> bool:
     """Whether a subject has points in supergames of which the paid one isn't drawn yet."""
-    return any(is_paid(place, 1) is None for place in subject.places if place.pair.rounds)
+    return any(
+        is_paid(place, number) is None
+        for place in subject.places
+        for number in range(1, len(place.pair.rounds) + 1)
+    )
 
 
 def earnings(lab: Lab, subject: Subject, terms: Terms) -> Earnings:
@@ -59,7 +63,15 @@ def earnings(lab: Lab, subject: Subject, terms: Terms) -> Earnings:
         round(points, 6),
         round(belief_points, 6),
         amount(points + belief_points, terms.rate, fee, step),
-        _is_over(subject) and not awaits_draw(subject),
+        _is_over(subject) and not awaits_draw(subject) and not _awaits_partner(lab, subject),
+    )
+
+
+def _awaits_partner(lab: Lab, subject: Subject) -> bool:
+    """A choice made before leaving still earns points once the partner has made theirs."""
+    return any(
+        place.pending and any(other.playing for other in lab.people(place.pair))
+        for place in subject.places[-1:]
     )
 
 

@@ -16,6 +16,12 @@ class Presence:
         """Every page sends a message each 5 s. A socket may seem open long after it has died."""
         return now - self.last_message > OUTAGE_SECONDS
 
+    def discount_outage(self, now: float) -> bool:
+        """Call before acting on any request, so that nothing falls due for an outage's time."""
+        if outage := self.in_outage(now):
+            self.resumed = now
+        return outage
+
     def hear(self, subject: int, now: float) -> None:
         if self.connected_since(subject, now) is None:
             self._connected[subject] = now

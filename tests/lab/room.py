@@ -52,6 +52,7 @@ class Room:
         for _ in range(seconds):
             self.now += 1
             for number in self.connected:
+                self.flow.presence.last_message = self.now
                 self.flow.presence.hear(number, self.now)
             self.flow.advance(self.now)
 

@@ -58,6 +58,14 @@ def test_an_outage_costs_nobody_their_turn():
     assert deciders(room, 2) == ["player"]
 
 
+def test_adding_time_while_the_network_is_down_fires_no_deadline():
+    room = Room(round_seconds=10, **LONG)
+    room.now += 60
+    room.control("time", minutes=5)
+    assert room.rows() == []
+    assert room.see(1)["seconds"] == 10
+
+
 def test_nobody_is_replaced_while_the_whole_room_is_offline():
     room = Room(gone_seconds=5, **LONG)
     room.choose(1)
@@ -101,6 +109,41 @@ def test_a_removed_subject_is_paid_for_a_supergame_that_they_played(seed):
     room.press(1, "continue")
     room.control("remove", 1)
     assert (room.earned(1).points, room.earned(1).final) == (360, True)
+
+
+def test_a_latecomer_who_is_removed_still_awaits_the_draw():
+    room = Room(ready=False, payment="random", lengths="9", supergames=1)
+    room.arrive(1)
+    room.control("start")
+    room.choose(1)
+    room.arrive(2)
+    room.choose(1)
+    room.choose(2)
+    room.control("remove", 2)
+    assert (room.earned(2).points, room.earned(2).final) == (0, False)
+    room.play([1])
+    assert (room.earned(2).points, room.earned(2).final) == (40, True)
+
+
+def test_an_amount_is_not_final_while_a_removed_subjects_choice_awaits_the_partner():
+    room = Room(**LONG)
+    room.choose(2)
+    room.control("remove", 2)
+    assert (room.earned(2).points, room.earned(2).final) == (0, False)
+    room.choose(1)
+    assert (room.earned(2).points, room.earned(2).final) == (40, True)
+
+
+def test_removing_those_who_left_makes_their_amounts_final():
+    room = Room(payment="random", **LONG)
+    room.play(supergames=1)
+    room.connected.clear()
+    room.wait(600)
+    room.control("last")
+    assert not room.earned(1).final
+    for number in (1, 2):
+        room.control("remove", number)
+    assert [(room.earned(n).points, room.earned(n).final) for n in (1, 2)] == [(360, True)] * 2
 
 
 def test_the_amount_of_someone_who_stays_away_is_final_once_their_group_is_done():
