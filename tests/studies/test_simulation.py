@@ -195,7 +195,6 @@ def test_processes_stop_at_ctrl_c_or_an_error(tmp_path, cause):
     stop = f"os.killpg(PARENT, {int(signal.SIGINT)}); time.sleep(600)"
     script = SCRIPT.format(in_a_worker=stop if cause == "ctrl-c" else "raise PdlabError('No.')")
     script += (
-        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "try: play(Mine, 'TFT', rounds=1, pairs=3, jobs=2)\n"
         "except (KeyboardInterrupt, PdlabError): print('stopped')"
     )
