@@ -8,8 +8,9 @@ from pd_game.errors import PdlabError
 from pd_game.table import TABLE_VERSION
 
 _INSTEAD = (
-    "On oTree's Data page, download the custom export of pd_indefinite that is called "
-    "custom_export; `otree test --export` saves it as pd_indefinite_custom.csv."
+    "Download that from the lab session's Report tab. On oTree's Data page it is the custom export "
+    "of pd_indefinite that is called custom_export; `otree test --export` saves it as "
+    "pd_indefinite_custom.csv."
 )
 _WITHOUT_ACTIONS = {
     "oTree's per-app export": {"playerconsent", "playerquizattempts"},
