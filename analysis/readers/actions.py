@@ -11,7 +11,7 @@ from pd_game.errors import PdlabError
 ACTIONS = ("action", "partner_action", "intended_action")
 ACTION_TYPE = pd.CategoricalDtype(["C", "D"])
 
-_WORDS = dict.fromkeys(
+WORDS = dict.fromkeys(
     ("c", "coop", "cooperate", "cooperated", "cooperates", "cooperation", "co-operate"), "C"
 ) | dict.fromkeys(("d", "defect", "defected", "defects", "defection"), "D")
 _TRUTHS = dict.fromkeys(("1", "true", "wahr"), True) | dict.fromkeys(
@@ -69,10 +69,10 @@ def _usual(header: str, seen: list[str]) -> dict[str, str]:
     """Words, and 1 or 0 as the answer to the header: cooperation, unless it says "defect"."""
     cooperates, defects = asks(header)
     if defects == cooperates and seen == ["1"]:  # The other label may as well be 2 as 0.
-        return _WORDS
+        return WORDS
     truths = _ANSWERS if defects != cooperates else _TRUTHS
     inverted = defects and not cooperates
-    return _WORDS | {label: "C" if truth != inverted else "D" for label, truth in truths.items()}
+    return WORDS | {label: "C" if truth != inverted else "D" for label, truth in truths.items()}
 
 
 def _chosen(sheet: Sheet, cooperate: str | None, seen: list[str]) -> dict[str, str]:
@@ -82,7 +82,7 @@ def _chosen(sheet: Sheet, cooperate: str | None, seen: list[str]) -> dict[str, s
     label = _spelling(pd.Series([str(cooperate).strip()]))[0]
     if label in seen:
         return {label: "C"} | dict.fromkeys([other for other in seen if other != label][:1], "D")
-    if set(seen) <= set(_WORDS):  # One of several files, or read before.
+    if set(seen) <= set(WORDS):  # One of several files, or read before.
         return {}
     raise PdlabError(
         f"{sheet.name}: --cooperate is {quoted(cooperate)}, but the actions are "

@@ -66,6 +66,9 @@ def trimmed(column: pd.Series, semicolons: bool = False) -> pd.Series:
         commas = texts[texts.str.fullmatch(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?")]
         # Without semicolons, 1,234 may be over a thousand, unless a neighbour such as 0,5 tells.
         if semicolons or not commas.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").all():
+            if len(commas):  # Beside a decimal comma, 1.050 is over a thousand.
+                points = texts[texts.str.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}")]
+                texts[points.index] = points.str.replace(".", "")
             texts[commas.index] = commas.str.replace(",", ".")
         return texts
 

@@ -11,7 +11,7 @@ from analysis.columns import find_columns
 from analysis.readers import read_decisions
 from analysis.readers.cells import labels, stacked
 from analysis.selection import scored_rows
-from pd_game.errors import PdlabError
+from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.table import REQUIRED
 from tests.support import SAMPLES
 
@@ -176,3 +176,46 @@ def test_other_published_files(shared):
     assert (len(noisy), noisy.action.isna().sum()) == (13_126, 1536)
     models = read_decisions(shared / "data" / "akata_llm_pd_basic_gpt4_tfts.csv", cooperate="j")
     assert (models.subject.nunique(), (models.action == "C").sum()) == (20, 129 + 143)
+
+
+def from_stata(folder, labels, options=None, **columns):
+    frame = pd.DataFrame({"match": 1, "round": [1, 2], **columns})
+    frame.to_stata(folder / "a.dta", value_labels=labels, write_index=False)
+    return read_decisions(folder / "a.dta", columns=options)
+
+
+@pytest.mark.parametrize("labels", [{0: "Cooperate", 1: "Defect"}, {1: "Defect"}, {0: "C"}])
+@pytest.mark.parametrize("side", [0, 1])
+@pytest.mark.parametrize(
+    ("ids", "names", "options"),
+    [
+        ({"id": 1}, ["choice", "other_choice"], None),
+        ({"player1": 1, "player2": 2}, ["choice1", "choice2"], None),
+        ({"player1": 1, "player2": 2}, ["x", "y"], "action1=x,action2=y"),
+    ],
+)
+def test_a_stata_label_on_either_action_holds_for_both(tmp_path, labels, side, ids, names, options):
+    codes = dict(zip(names, ([0, 1], [1, 1]), strict=True))
+    table = from_stata(tmp_path, {names[side]: labels}, options, **ids, **codes)
+    assert rows(table)[:2] == [list("111CD"), list("112DD")]
+
+
+def test_statas_codes_are_not_taken_for_the_game(tmp_path):
+    choices = {"id": 1, "choice": "C", "other_choice": "C"}
+    labels = {"delta": {1: "1/2", 2: "0.75"}, "R": {1: "32"}, "belief": {100: "100%"}}
+    table = from_stata(tmp_path, labels, delta=2, R=1, belief=[50, 100], **choices)
+    assert table[["delta", "R", "belief"]].to_numpy().tolist() == [[0.75, 32, 50], [0.75, 32, 100]]
+    with pytest.warns(PdlabWarning, match='the delta is "high"'):
+        table = from_stata(tmp_path, {"delta": {1: "low", 2: "high"}}, delta=2, **choices)
+    assert "delta" not in table
+
+
+def test_a_point_beside_decimal_commas_marks_thousands(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("id;match;round;choice;ocoop;payoff\n1;1;1;C;1;800,5\n1;1;2;D;1;1.050\n")
+    assert list(read_decisions(path).payoff) == [800.5, 1050]
+
+
+def test_statas_yes_and_no_stay_with_their_column(tmp_path):
+    table = from_stata(tmp_path, {"coop": {0: "No", 1: "Yes"}}, id=1, coop=[1, 0], other_choice=0)
+    assert rows(table) == [list("111CD"), list("112DD")]
