@@ -47,14 +47,25 @@ def grouping(
     ):
         if column not in table or column in columns:
             continue
-        keys = table[[*columns, column]][rows]
-        if combined_codes(keys, keys).max(initial=0) > combined_codes(keys, columns).max(initial=0):
+        if _splits(table, rows, columns, column):
             if by is None:
                 columns = [*columns, column]
                 notes.append(f"{reason}, so the estimates are split by {column}.")
             else:
                 notes.append(f"{reason}; group by {column} to split.")
+    if by is None:
+        firsts = scored & (table["round"] == 1).to_numpy(bool)
+        for column in table.columns.intersection(["player_type", "delta", "R"]).difference(columns):
+            if _splits(table, firsts, columns, column):
+                notes.append(f"An estimate pools several values of {column}; group by it to split.")
     return columns, notes
+
+
+def _splits(table: pd.DataFrame, rows: np.ndarray, columns: list[str], column: str) -> bool:
+    """Whether `column` varies within some group of `rows`."""
+    keys = table[[*columns, column]][rows]
+    finer, coarser = (combined_codes(keys, names).max(initial=0) for names in (keys, columns))
+    return bool(finer > coarser)
 
 
 def split(table: pd.DataFrame, scored: np.ndarray, by: list[str], model: Model) -> list[Sample]:

@@ -191,3 +191,14 @@ def test_people_and_algorithms_in_one_treatment_are_not_pooled():
     shares = {group.group: group.shares["AllD"] for group in sfem(table, "AllC,AllD")}
     assert shares == {"A, human": 0, "A, q": 1}
     assert "group by player_type" in " ".join(sfem(table, "AllC,AllD", by="treatment").notes)
+
+
+def test_pooled_algorithms_and_games_are_stated():
+    learners = played("DD", session="a", player_type="q", delta=0.5)
+    models = played("CC", session="b", player_type="llm", delta=0.9)
+    table = together(learners, models).assign(treatment="A", R=40)
+    assert sfem(table, "AllC,AllD").notes == tuple(
+        f"An estimate pools several values of {name}; group by it to split."
+        for name in ("delta", "player_type")
+    )
+    assert not sfem(table.assign(treatment=["A", "B"]), "AllC,AllD").notes
