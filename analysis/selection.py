@@ -141,5 +141,7 @@ def _bots_among_people(table: pd.DataFrame) -> Mask:
     people = is_human(table)
     if people.all() or not people.any():
         return np.zeros(len(table), bool)
-    met_people = has_value(table, "partner_type") & is_human(table, "partner_type")
-    return ~people & anywhere_in(combined_codes(table, GROUP_KEY), people | met_people)
+    met_bots = ~is_human(table, "partner_type")
+    met_people = has_value(table, "partner_type") & ~met_bots
+    apart = met_bots & ~has_value(table, "matching_group") & ~has_value(table, "session")
+    return ~people & ~apart & anywhere_in(combined_codes(table, GROUP_KEY), people | met_people)

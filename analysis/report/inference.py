@@ -91,7 +91,8 @@ def _add_cautions(page: Document, tests: pd.DataFrame) -> None:
             f"In {some(shared)} the two groups have units in common, as when the same people "
             "met several kinds of partner. They aren't independent, so the test is Wilcoxon's "
             "signed-rank test, which pairs the two rates of each common unit, and U is the sum of "
-            "the ranks of those in which the first is higher."
+            "the ranks of those in which the first is higher. Units that are in only one of the "
+            "groups count neither in the test nor in its means."
         )
 
 

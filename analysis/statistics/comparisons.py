@@ -27,10 +27,14 @@ def compare_groups(rows: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:
     for first, second in _pairs(groups.loc[list(samples)]):
         a, b = samples[first], samples[second]
         unit = " and ".join(groups.loc[[first, second], "unit"].unique())
+        remarks = []
         if paired := len(common := a.index.intersection(b.index)) > 0:
+            others = len(a) + len(b) - 2 * len(common)
+            left_out = f"{others:,} unpaired unit{'s' * (others > 1)} left out"
+            remarks = ["paired", left_out] if others else ["paired"]
             a, b = a[common], b[common]
         test = signed_rank(a - b) if paired else mann_whitney(a, b)
-        remark = ", ".join(["paired"] * paired + ["too few units"] * test.too_few)
+        remark = ", ".join(remarks + ["too few units"] * test.too_few)
         sides = first, second, a.mean(), b.mean(), len(a), len(b), unit
         found.append((*sides, paired, test.u, test.p, test.least_p, test.exact, remark))
     table = pd.DataFrame(found, columns=_COLUMNS)

@@ -130,3 +130,15 @@ def test_df2011_against_plain_pandas(shared):
     assert rates(found.table(), "group") == pytest.approx(expected.to_dict())
     assert set(found.tests()["unit"]) == {"lab session"}
     assert set(found.tests()["remark"]) == {"too few units"}
+
+
+def test_a_paired_test_counts_the_units_that_it_leaves_out():
+    table = played("CC | CC", "CC", "DD", "DD", phase=list("xyxyy"))
+    (test,) = cooperation(table, by="phase").tests().itertuples()
+    assert test.remark == "paired, 3 unpaired units left out, too few units"
+
+
+def test_algorithms_that_met_each_other_are_not_taken_for_peoples_bots():
+    models = played("DD DD", "DD CD", player_type="llm", partner_type="llm")
+    found = cooperation([played("CC CC", "CC CC"), models.assign(subject=list("aabb"))])
+    assert rates(found.table(), "group") == {"people": 1, "llm": 0.25}
