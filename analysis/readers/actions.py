@@ -40,6 +40,7 @@ def code_actions(sheet: Sheet, cooperate: str | None) -> None:
             label: coding[spelling]
             for label, spelling in zip(*_as_written(sheet.table[name]), strict=True)
         }
+    _check_defect_column(sheet, columns, chosen=cooperate is not None)
     for name, coding in codings.items():
         recoded = relabel(sheet.table[name], lambda labels: labels.map(coding))  # noqa: B023
         sheet.table[name] = recoded.cat.set_categories(ACTION_TYPE.categories)
@@ -73,6 +74,24 @@ def _usual(header: str, seen: list[str]) -> dict[str, str]:
     truths = _ANSWERS if defects != cooperates else _TRUTHS
     inverted = defects and not cooperates
     return WORDS | {label: "C" if truth != inverted else "D" for label, truth in truths.items()}
+
+
+def _check_defect_column(sheet: Sheet, columns: dict[str, pd.Series], chosen: bool) -> None:
+    """Beside a column in which 1 is defection, 1 may mean either action in the next."""
+    headers = {
+        asks(header := _header(sheet, name)): header
+        for name, column in columns.items()
+        if used(column).isin(_ANSWERS).any()
+    }
+    defect = headers.get((False, True))
+    other = headers.get((True, False) if chosen else (False, False))
+    if defect and other:
+        remedy = (
+            "Leave out --cooperate, which would hold for both."
+            if chosen
+            else f'If it is, give --cooperate 0; if not, put "coop" in the name of {other}.'
+        )
+        raise PdlabError(f"{sheet.name}: 1 is defection in {defect}. Is it in {other}? {remedy}")
 
 
 def _chosen(sheet: Sheet, cooperate: str | None, seen: list[str]) -> dict[str, str]:

@@ -37,6 +37,7 @@ def read(tmp_path):
         (f"{HEAD} 1,1,1,A,B", "--cooperate"),
         (f"{HEAD} 1,1,1,1,2", "--cooperate"),
         (f"{HEAD} 1,1,1,1,1", "--cooperate"),
+        ("id,match,round,defect,other_choice 1,1,1,0,1", "Is it in other_choice.*--cooperate 0"),
         (f"{GROUPED},decision 1,1,1,C,1,D", "more than one column could be the action"),
         ("who,round,action 1,1,C", "--columns subject=NAME"),
         (f"{HEAD},table_version 1,1,1,C,C,2", "newer pdlab"),
@@ -65,6 +66,9 @@ def test_refusals(read, text, message):
         (f"{HEAD} 1,1,1,0,1", {"cooperate": "0"}),
         (f"{HEAD},cooperate_label 1,1,1,B,A,B", {}),
         ("id,match,round,defect,other_defect 1,1,1,0,1", {}),
+        ("id,match,round,defect,other_coop 1,1,1,0,0", {}),
+        ("id,match,round,defect,other_choice 1,1,1,0,D", {}),
+        ("id,match,round,defect,other_choice 1,1,1,0,1", {"cooperate": "0"}),
         (
             "a,b,c,d,e 1,1,1,C,D",
             {"columns": "subject=A,supergame=b,round=c,action=d,partner_action=e"},
@@ -74,3 +78,8 @@ def test_refusals(read, text, message):
 def test_codings(read, text, options):
     row = read(text, **options).iloc[0]
     assert (row["round"], row.action, row.partner_action) == (1, "C", "D")
+
+
+def test_one_label_is_not_taken_for_columns_of_opposite_meaning(read):
+    with pytest.raises(PdlabError, match="Leave out --cooperate"):
+        read("id,match,round,defect,other_coop 1,1,1,0,1", cooperate="0")
