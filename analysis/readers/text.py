@@ -20,6 +20,7 @@ from pd_game.errors import PdlabError
 
 _SAMPLE_BYTES = 2**24
 _CHUNK_CELLS = 3_000_000
+_JOINED_CHUNKS = 10
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _NOT_ASCII = bytes(range(128, 256))
 
@@ -99,13 +100,15 @@ def _chunks(
 def _gathered(chunks: Iterator[pd.DataFrame], measures: list[int], mark: str) -> pd.DataFrame:
     """The chunks as one. Measurements that hardly repeat in the first are kept as numbers."""
     kept: list[pd.DataFrame] = []
-    for chunk in chunks:
+    for count, chunk in enumerate(chunks, 1):
         if not kept:
             least = max(0.9 * len(chunk), 10_000)
             measures = [n for n in measures if len(chunk[n].cat.categories) > least]
         for number in measures:
             chunk[number] = compacted(chunk[number], semicolons=mark == ";")
         kept.append(chunk)
+        if count % _JOINED_CHUNKS == 0:  # Many small arrays would leave the heap full of holes.
+            kept[-_JOINED_CHUNKS:] = [stacked_tables(kept[-_JOINED_CHUNKS:])]
     return stacked_tables(kept) if len(kept) > 1 else kept[0]
 
 

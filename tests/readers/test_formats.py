@@ -135,6 +135,12 @@ def test_a_long_file_in_chunks(tmp_path, monkeypatch):
     table = read_decisions(tmp_path / "a.csv")
     assert table.subject.iloc[-1] == "011999"
     assert list(table.seconds) == [n / 8 for n in range(12_000)]
+    monkeypatch.setattr("analysis.readers.text._CHUNK_CELLS", 3_500)
+    pd.testing.assert_frame_equal(read_decisions(tmp_path / "a.csv"), table)
+    lines[7_000] = "x,1,1,X,D,1"
+    (tmp_path / "a.csv").write_text("\n".join([",".join(REQUIRED) + ",seconds", *lines]))
+    with pytest.raises(PdlabError, match="line 7,?002"):
+        read_decisions(tmp_path / "a.csv")
 
 
 @settings(max_examples=10)
