@@ -139,7 +139,7 @@ def test_a_long_file_in_chunks(tmp_path, monkeypatch):
     pd.testing.assert_frame_equal(read_decisions(tmp_path / "a.csv"), table)
     lines[7_000] = "x,1,1,X,D,1"
     (tmp_path / "a.csv").write_text("\n".join([",".join(REQUIRED) + ",seconds", *lines]))
-    with pytest.raises(PdlabError, match="line 7,?002"):
+    with pytest.raises(PdlabError, match="line 7002"):
         read_decisions(tmp_path / "a.csv")
 
 
