@@ -85,6 +85,18 @@ def is_human(table: pd.DataFrame, column: str = "player_type") -> Mask:
     return np.asarray(table[column].isna() | (table[column] == HUMAN))
 
 
+def outcome_codes(table: pd.DataFrame) -> Codes:
+    """0 to 3 for CC, CD, DC and DD, as carried out."""
+    own, partner = ((table[name] == "D").to_numpy(np.int8) for name in ("action", "partner_action"))
+    return 2 * own + partner
+
+
+def chose_defection(table: pd.DataFrame) -> Mask:
+    """Whether the choice that is scored is D. Under noise that is the intended action."""
+    column = "intended_action" if "intended_action" in table else "action"
+    return (table[column] == "D").to_numpy(bool)
+
+
 def anywhere_in(codes: Codes, condition: Mask) -> Mask:
     """For each row, whether `condition` holds in some row with the same code."""
     found = np.zeros(int(codes.max(initial=-1)) + 1, bool)

@@ -123,8 +123,8 @@ def _group_row(
         "disconnected": "<br>".join(name(m.subject.number) for m in members if m.is_missed),
         "time_left": _clock(status.seconds_left),
         "cooperation": "" if status.cooperation is None else f"{status.cooperation:.0%}",
-        "can_start": group.started is None and any(s.playing for s in group.subjects),
-        "can_end": group.started is not None and not group.is_last,
+        "can_start": group.can_start,
+        "can_end": group.can_end,
     }
 
 

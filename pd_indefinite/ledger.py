@@ -16,7 +16,7 @@ from sqlalchemy.orm import joinedload
 
 from bots.background import BackgroundBots
 from pd_game.lab import state
-from pd_game.lab.earnings import Terms, earnings
+from pd_game.lab.earnings import Earnings, Terms, earnings
 from pd_game.lab.flow import Flow
 from pd_game.lab.presence import Presence
 from pd_game.lab.state import Lab
@@ -50,7 +50,7 @@ def terms_of(session: Any) -> Terms:
     return Terms(float(config["real_world_currency_per_point"]), float(config["participation_fee"]))
 
 
-def settle(player: Player, lab: Lab) -> None:
+def settle(player: Player, lab: Lab) -> Earnings:
     """Copy a subject's result to oTree, so that its Payments page shows the same amount."""
     subject, terms = lab.subjects[player.id_in_group], terms_of(player.session)
     earned = earnings(lab, subject, terms)
@@ -64,6 +64,7 @@ def settle(player: Player, lab: Lab) -> None:
         payoff = Currency((player.payment - terms.fee) / terms.rate)  # oTree can't round.
     if player.payoff != payoff:
         player.payoff = payoff
+    return earned
 
 
 class Ledger:

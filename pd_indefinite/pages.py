@@ -14,7 +14,7 @@ from otree.api import Page
 from otree.common import ADMIN_SECRET_CODE
 
 from pd_game.lab.commands import receive
-from pd_game.lab.earnings import awaits_draw, earnings
+from pd_game.lab.earnings import Earnings, awaits_draw
 from pd_game.lab.instructions import instructions, paragraphs, payoff_table
 from pd_game.lab.money import amount
 from pd_game.lab.quiz import questions
@@ -209,7 +209,7 @@ class Payment(_Step):
 
     def content(self) -> dict[str, Any]:
         say, subject, group = self.say, self.subject, self.subject.group
-        settle(self.player, self.lab)
+        earned = settle(self.player, self.lab)
         remarks = [say(f"out_{subject.out}" if subject.out else "thanks")]
         if awaits_draw(subject):
             remarks.append(say("draw_pending"))
@@ -218,17 +218,17 @@ class Payment(_Step):
         if self.participant.label:
             remarks.append(say("pay_seat", label=self.participant.label))
         finished = subject.out in (None, "no_group")
+        lines = self._lines(earned)
         return {
             "remarks": "".join(f"<p>{escape(remark)}</p>" for remark in remarks),
-            "lines": [(escape(say(key)), escape(value)) for key, value in self._lines().items()],
-            "pending": not earnings(self.lab, subject, terms_of(self.player.session)).final,
+            "lines": [(escape(say(key)), escape(text)) for key, text in lines.items()],
+            "pending": not earned.final,
             "completion_link": escape(say.design.completion_link) * finished,
             "app_follows": self._app_follows,
         }
 
-    def _lines(self) -> dict[str, str]:
+    def _lines(self, earned: Earnings) -> dict[str, str]:
         say, terms = self.say, terms_of(self.player.session)
-        earned = earnings(self.lab, self.subject, terms)
         value = amount(earned.points + earned.belief_points, terms.rate, 0)
         fee = Decimal(str(terms.fee if self.subject.stage != "absent" else 0))
         lines = {

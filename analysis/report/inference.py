@@ -7,7 +7,7 @@ from analysis.report.layout import add_table
 from analysis.statistics.choices import Choices
 from analysis.statistics.comparisons import MOST_FOR_ALL_PAIRS
 from analysis.statistics.cooperation import Cooperation, game_regressions
-from analysis.statistics.printing import p_value, percent
+from analysis.statistics.printing import estimates, p_value
 from analysis.statistics.ranks import LEVEL
 from analysis.statistics.regressions import LABELS, side_by_side, stacked
 from analysis.units import SUBJECT_KEY, is_human
@@ -101,8 +101,8 @@ def _as_printed(tests: pd.DataFrame) -> pd.DataFrame:
         {
             "Group 1": tests["first"],
             "Group 2": tests["second"],
-            "Mean 1": percent(tests["first_mean"]),
-            "Mean 2": percent(tests["second_mean"]),
+            "Mean 1": estimates(tests["first_mean"]),
+            "Mean 2": estimates(tests["second_mean"]),
             "Units 1": tests["first_units"],
             "Units 2": tests["second_units"],
             "U": tests["u"].map("{:,.10g}".format),

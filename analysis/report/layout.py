@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from analysis.document import Document
-from analysis.statistics.printing import percent
+from analysis.statistics.printing import estimates
 
 MOST_DRAWN = 72
 MOST_COLUMNS = 7
@@ -56,7 +56,7 @@ def add_table(
 
 def crossed(rates: pd.DataFrame, rows: dict[str, str], columns: str) -> pd.DataFrame:
     """Rates in percent with their errors. `rows` maps the columns that name a row to titles."""
-    cells = rates.assign(cell=percent(rates["cooperation"], rates["standard_error"]))
+    cells = rates.assign(cell=estimates(rates["cooperation"], rates["standard_error"]))
     wide = cells.pivot(index=list(rows), columns=columns, values="cell").fillna("")
     wide = wide[list(rates[columns].drop_duplicates().sort_values())]
     names = wide.index.to_frame().map(lambda x: f"{x:g}" if isinstance(x, float) else str(x))

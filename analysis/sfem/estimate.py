@@ -138,7 +138,7 @@ def _pooled(model: Model, pool: str | Sequence[str]) -> list[str]:
 def _covariates(
     table: pd.DataFrame, names: str | Sequence[str], samples: list[Sample], model: Model
 ) -> list[str]:
-    columns = list(dict.fromkeys(find_columns(table, names))) if names else []
+    columns = find_columns(table, names or ())
     if columns and any(model.fixed.get(name, 0) > 0 for name in model.names):
         raise PdlabError("With covariates, shares differ by subject, so none can be fixed above 0.")
     for name in columns:

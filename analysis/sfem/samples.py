@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.columns import find_columns
 from analysis.sfem.counts import Counts, Histories, count
 from analysis.sfem.model import Model
-from analysis.units import combined_codes, is_human, subject_codes
+from analysis.units import chose_defection, combined_codes, is_human, outcome_codes, subject_codes
 from pd_game.errors import PdlabError
 
 MOST_GROUPS = 10_000
@@ -38,7 +38,7 @@ def grouping(
 ) -> tuple[list[str], list[str]]:
     """The columns that tell groups apart, and notes on them."""
     default = ["treatment"] if "treatment" in table else []
-    columns = default if by is None else list(dict.fromkeys(find_columns(table, by) if by else []))
+    columns = default if by is None else find_columns(table, by or ())
     people, notes = scored & is_human(table), []
     mixed = people.any() and (scored & ~people).any()
     for column, rows, reason in (
@@ -115,14 +115,10 @@ def traits(table: pd.DataFrame, samples: Sequence[Sample], columns: list[str]) -
 
 
 def _histories(table: pd.DataFrame) -> Histories:
-    def defects(column: str) -> np.ndarray:
-        return (table[column] == "D").to_numpy(bool)
-
-    own = defects("action")
     return Histories(
         opens=(table["round"] == 1).to_numpy(bool),
-        outcome=2 * own.view(np.int8) + defects("partner_action"),
-        defects=defects("intended_action") if "intended_action" in table else own,
+        outcome=outcome_codes(table),
+        defects=chose_defection(table),
         subject=subject_codes(table),
     )
 

@@ -47,8 +47,8 @@ def simulate_subjects(
             fit: `{"SemiGrim.CC": 0.95, "TFT.tremble": 0.1}`.
         seed: Makes the table repeatable.
     """
-    for name, value, most in [("tremble", tremble, 0.5), ("noise", noise, 0.5)]:
-        check_range(name, value, 0, most)
+    check_range("tremble", tremble, 0, 0.5)
+    check_range("noise", noise, 0, 0.5)
     check_range("delta", delta, 0, 0.9999)
     check_range("correlation", correlation, 0, 0.99)
     check_range("supergames", supergames, 1, MOST_ROWS)

@@ -10,7 +10,7 @@ from analysis.readers import Source, read_decisions
 from analysis.selection import scored_rows
 from analysis.statistics.games import find_games
 from analysis.statistics.groups import PEOPLE, find_groups
-from analysis.units import Units, independent_units, subject_codes
+from analysis.units import Units, chose_defection, independent_units, outcome_codes, subject_codes
 from pd_game.game import OUTCOMES
 
 PREVIOUS = ("first round", *(f"after {outcome}" for outcome in OUTCOMES))
@@ -43,8 +43,10 @@ def scored_choices(
     with_stand_ins: bool = False,
 ) -> Choices:
     table = read_decisions(decisions)
-    kept = scored_rows(table, with_bots=with_bots, with_stand_ins=with_stand_ins).mask
-    scored = scored_rows(table, window, with_bots=with_bots, with_stand_ins=with_stand_ins)
+    scored = scored_rows(table, with_bots=with_bots, with_stand_ins=with_stand_ins)
+    kept = scored.mask
+    if window is not None:
+        scored = scored_rows(table, window, with_bots=with_bots, with_stand_ins=with_stand_ins)
     units = independent_units(table, cluster)
     played = table if kept.all() else table[kept]
     codes, groups = find_groups(played, by)
@@ -87,14 +89,10 @@ def _in_order(groups: pd.DataFrame) -> pd.DataFrame:
 
 
 def _rows(table: pd.DataFrame, units: Units) -> pd.DataFrame:
-    def defects(column: str) -> np.ndarray:
-        return (table[column] == "D").to_numpy(np.int8)
-
-    outcome = 2 * defects("action") + defects("partner_action")
-    previous = (np.roll(outcome, 1) + 1) * (table["round"] > 1).to_numpy(bool)
+    previous = (np.roll(outcome_codes(table), 1) + 1) * (table["round"] > 1).to_numpy(bool)
     return table[["supergame", "round"]].assign(
         unit=units.codes,
         subject=subject_codes(table),
         previous=pd.Categorical.from_codes(previous, PREVIOUS),
-        cooperates=1 - defects("intended_action" if "intended_action" in table else "action"),
+        cooperates=(~chose_defection(table)).astype(np.int8),
     )

@@ -3,14 +3,23 @@
 import pandas as pd
 
 
-def percent(rate: pd.Series, error: pd.Series | None = None) -> pd.Series:
-    """Such as "20.8", or "20.8 (2.1)" with a standard error."""
+def estimates(
+    values: pd.Series,
+    errors: pd.Series | None = None,
+    published: pd.Series | None = None,
+    *,
+    scale: float = 100,
+    digits: int = 1,
+) -> pd.Series:
+    """Text such as ``12.3 (0.4) [11.9]``, by default in percent, leaving out what is missing."""
 
-    def text(values: pd.Series, form: str) -> pd.Series:
-        cells = ["" if pd.isna(value) else form.format(100 * value) for value in values]
-        return pd.Series(cells, values.index, dtype="str")
+    def text(column: pd.Series | None, pattern: str) -> pd.Series | str:
+        if column is None:
+            return ""
+        shown = [pattern.format(f"{scale * x:z.{digits}f}") if pd.notna(x) else "" for x in column]
+        return pd.Series(shown, column.index, dtype=str)
 
-    return text(rate, "{:.1f}") + ("" if error is None else text(error, " ({:.1f})"))
+    return text(values, "{}") + text(errors, " ({})") + text(published, " [{}]")
 
 
 def p_value(p: float) -> str:
@@ -19,17 +28,17 @@ def p_value(p: float) -> str:
 
 def as_percentages(overview: pd.DataFrame) -> pd.DataFrame:
     """The groups' sizes and rates, with standard errors in parentheses."""
-    interval = percent(overview["low"]) + " to " + percent(overview["high"])
+    interval = estimates(overview["low"]) + " to " + estimates(overview["high"])
     return pd.DataFrame(
         {
             "Group": overview["group"],
             "Subjects": overview["subjects"].map("{:,}".format),
             "Independent units": overview["units"],
             "Choices": overview["choices"].map("{:,}".format),
-            "First rounds (%)": percent(
+            "First rounds (%)": estimates(
                 overview["first_round"], overview["first_round_standard_error"]
             ),
-            "All rounds (%)": percent(overview["cooperation"], overview["standard_error"]),
+            "All rounds (%)": estimates(overview["cooperation"], overview["standard_error"]),
             "95% interval": interval.where(overview["low"].notna(), ""),
         }
     )

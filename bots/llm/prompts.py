@@ -66,12 +66,13 @@ class Templates:
     def load(cls, folder: str = "", persona: str = "") -> Self:
         """The built-in templates, each replaced by the file of its name in `folder`, if any."""
         texts = {path.stem: _read(path) for path in BUILT_IN.glob("*.txt")}
-        own = [path for path in Path(folder).glob("*") if path.suffix.lower() == ".txt"]
+        files = Path(folder).glob("*") if folder else ()
+        own = [path for path in files if path.suffix.lower() == ".txt"]
         if folder and not own:
             raise PdlabError(
                 f"{folder} is no folder of .txt templates. `pdlab prompts FOLDER` makes one."
             )
-        for path in own if folder else ():
+        for path in own:
             name = path.stem.lower()
             if name not in texts:
                 raise unknown("template", path.name, sorted(f"{known}.txt" for known in texts))

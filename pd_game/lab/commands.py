@@ -66,10 +66,7 @@ def control(flow: Flow, action: str, target: int, minutes: float, now: float) ->
     elif action in ("start", "last", "time"):
         check_range("The matching group", target, 0, len(lab.groups))
         groups = [lab.groups[target - 1]] if target else lab.groups
-        if action == "start":
-            groups = [g for g in groups if g.started is None and any(s.playing for s in g.subjects)]
-        else:
-            groups = [g for g in groups if g.started is not None and not g.is_last]
+        groups = [g for g in groups if (g.can_start if action == "start" else g.can_end)]
         if not groups:
             raise PdlabError("No matching group is at a point where that applies.")
         if action == "time":

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from pd_game.catalogue import STRATEGIES, strategy
 from pd_game.errors import PdlabError
 from pd_game.game import Action, Game
-from pd_game.lengths import draw_length
+from pd_game.lengths import draw_length, draw_lengths
 from pd_game.matching import Matching
 from pd_game.player import Rules
 from pd_game.table import HUMAN
@@ -132,11 +132,16 @@ class Design(BaseModel):
         return tuple(n for n in dict.fromkeys(self.opponents + self.group_bots) if n != HUMAN)
 
     @property
+    def seats(self) -> int:
+        """The places that bots leave in a matching group of the full size."""
+        return self.matching_group_size - len(self.group_bots)
+
+    @property
     def people(self) -> int:
         """The subjects in a matching group."""
         if self.opponents and HUMAN not in self.opponents:
             return 1
-        return self.matching_group_size - len(self.group_bots)
+        return self.seats
 
     @property
     def computer_chance(self) -> float:
@@ -180,6 +185,12 @@ class Design(BaseModel):
     def length(self, seed: int, group: int, supergame: int) -> int:
         """The rounds that count in a supergame, where no list of lengths is given."""
         return self.rules.known_length or draw_length(self.delta, seed, group, supergame)
+
+    def all_lengths(self, seed: int, group: int) -> list[int]:
+        """The `length` of each of a matching group's supergames."""
+        if known := self.rules.known_length:
+            return [known] * self.supergames
+        return draw_lengths(self.delta, seed, group, self.supergames)
 
     def asks_belief(self, round_number: int) -> bool:
         return self.belief_prize > 0 and (self.belief_rounds == "all" or round_number == 1)

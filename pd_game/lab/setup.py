@@ -150,7 +150,7 @@ def _deal(designs: list[Design], subjects: int) -> list[tuple[int, list[int]]]:
             break
         # Subjects who meet only bots are a matching group each. Beside a treatment among people,
         # they get as many seats at a turn as one of its matching groups.
-        block = 1 if all_alone else design.matching_group_size - len(design.group_bots)
+        block = 1 if all_alone else design.seats
         seats = list(range(seated + 1, min(seated + block, subjects) + 1))
         if design.people == 1:
             groups += [(treatment, [seat]) for seat in seats]
@@ -188,10 +188,7 @@ def _lengths(designs: list[Design], seed: int) -> list[list[int]]:
     """The lengths of each matching group, whose design is given."""
     given = parse_lengths(designs[0].lengths)
     if not given:
-        return [
-            [design.length(seed, group, number) for number in range(1, design.supergames + 1)]
-            for group, design in enumerate(designs, 1)
-        ]
+        return [design.all_lengths(seed, group) for group, design in enumerate(designs, 1)]
     if len(given) < len(designs) and any(design.people > 1 for design in designs):
         raise PdlabError(
             f"There are {len(designs)} matching groups, but lengths has a list for {len(given)}. "

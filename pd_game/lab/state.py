@@ -132,6 +132,15 @@ class Group:
     paid_supergame: int | None = None
 
     @property
+    def can_start(self) -> bool:
+        return self.started is None and any(subject.playing for subject in self.subjects)
+
+    @property
+    def can_end(self) -> bool:
+        """Whether it has started, and its last supergame is still to be decided."""
+        return self.started is not None and not self.is_last
+
+    @property
     def limit(self) -> float | None:
         """The time after which no supergame begins."""
         if self.started is None or not self.design.time_limit_minutes:

@@ -55,10 +55,7 @@ def sequences(session: LabSession, number: int) -> Sequences:
 
 
 def _draw(designs: list[Design], seed: int, groups: Iterable[int]) -> list[list[int]]:
-    return [
-        [design.length(seed, group, number) for number in range(1, design.supergames + 1)]
-        for design, group in zip(designs, groups, strict=True)
-    ]
+    return [design.all_lengths(seed, group) for design, group in zip(designs, groups, strict=True)]
 
 
 def _can_be_listed(designs: list[Design], lengths: list[list[int]]) -> bool:

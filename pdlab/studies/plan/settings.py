@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from pd_game.errors import PdlabError, check_range, pick
 from pd_game.game import Game
-from pd_game.lab.design import DEFAULTS, MOST_SUBJECTS, Design
+from pd_game.lab.design import DEFAULTS, MOST_SUBJECTS
 from pd_game.lab.setup import Seating, Setup, read_designs, read_setup
 from pdlab.lab.folder import session_config
 
@@ -118,12 +118,8 @@ def _typed(key: str, value: Any) -> Any:
 
 def _usual_subjects(config: Mapping[str, Any]) -> int:
     """Whole matching groups for each treatment, and at least 20 subjects."""
-    one_turn = sum(map(_seats, read_designs(config, 20)))
+    one_turn = sum(design.seats for design in read_designs(config, 20))
     return one_turn * -(-20 // one_turn)
-
-
-def _seats(design: Design) -> int:
-    return design.matching_group_size - len(design.group_bots)
 
 
 def _fitting_size(config: Mapping[str, Any], subjects: int) -> int | None:

@@ -10,11 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pd_game.game import OUTCOMES
-from pd_game.table import COLUMNS
+from pd_game.table import COLUMNS, DETAILS
 from pdlab.studies.simulation.design import Treatment, check_size
 from pdlab.studies.simulation.games import Failure, Record
 
-_DETAILS = ("policy", "opening", "cooperate_label", "first_label", "conversation")
 # A round's byte as the second player sees it.
 _SWAPPED = np.array([(code & 0b0101) << 1 | (code & 0b1010) >> 1 for code in range(16)], np.uint8)
 
@@ -129,7 +128,7 @@ def _details(records: list[Record]) -> dict[str, pd.Categorical]:
     """The columns that some player's `details()` fill, for the player and for its partner."""
     columns = {}
     given = {name for record in records for one in record.details.values() for name in one}
-    for name in given.intersection(_DETAILS):
+    for name in given.intersection(DETAILS):
         own = pd.Categorical(
             [
                 record.details.get(place, {}).get(name)

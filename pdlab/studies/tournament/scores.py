@@ -56,9 +56,9 @@ def per_round(totals: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(columns).assign(games=found["units"]).reset_index()
 
 
-def with_intervals(table: pd.DataFrame, measure: str, digits: int, scale: float = 1) -> list[str]:
+def with_intervals(table: pd.DataFrame, measure: str, digits: int) -> list[str]:
     """A measure as text, such as ``0.52 [0.49, 0.55]``."""
-    columns = table[[measure, f"{measure}_low", f"{measure}_high"]] * scale
+    columns = table[[measure, f"{measure}_low", f"{measure}_high"]]
     return [
         f"{value:z.{digits}f}"
         + ("" if pd.isna(low) else f" [{low:z.{digits}f}, {high:z.{digits}f}]")

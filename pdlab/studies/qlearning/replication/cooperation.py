@@ -5,6 +5,7 @@ import pandas as pd
 from analysis.document import Document
 from analysis.figures.charts import cooperation_by_game, lines
 from analysis.statistics.means import means
+from analysis.statistics.printing import estimates
 from analysis.statistics.regressions import (
     MODELS,
     Regression,
@@ -14,7 +15,7 @@ from analysis.statistics.regressions import (
     theory_regressions,
     with_theory,
 )
-from pdlab.studies.qlearning.replication.display import estimates, settings
+from pdlab.studies.qlearning.replication.display import settings
 from pdlab.studies.qlearning.replication.paper import (
     CELL,
     GAME,

@@ -9,10 +9,11 @@ from analysis.figures.charts import cooperation_by_game
 from analysis.readers import Source, read_decisions
 from analysis.selection import scored_rows
 from analysis.statistics.means import means
+from analysis.statistics.printing import estimates
 from analysis.statistics.ranks import mann_whitney
 from analysis.units import Mask, independent_units, is_human
 from pd_game.errors import PdlabError, warn
-from pdlab.studies.qlearning.replication.display import estimates, settings
+from pdlab.studies.qlearning.replication.display import settings
 from pdlab.studies.qlearning.replication.paper import (
     GAME,
     GAMES,

@@ -5,10 +5,11 @@ from scipy.stats import binomtest
 
 from analysis.document import Document
 from analysis.figures.charts import lines, shares
+from analysis.statistics.printing import estimates
 from analysis.statistics.regressions import regress
 from bots.qlearning.settings import BASELINE_ALPHA
 from pdlab.studies.qlearning.replication.cooperation import add_models
-from pdlab.studies.qlearning.replication.display import estimates, settings
+from pdlab.studies.qlearning.replication.display import settings
 from pdlab.studies.qlearning.replication.estimation import share_differences
 from pdlab.studies.qlearning.replication.paper import CELL, GAME, at
 
