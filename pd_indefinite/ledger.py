@@ -6,7 +6,7 @@ and read again, so memory never runs ahead of the database. Callers hold oTree's
 
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from otree.database import db
@@ -15,11 +15,12 @@ from sqlalchemy.exc import SQLAlchemyError
 from bots.background import BackgroundBots
 from pd_game.lab import events
 from pd_game.lab.flow import Flow
+from pd_game.lab.model import Subject
 from pd_game.lab.presence import Presence
 from pd_game.lab.state import Lab
 from pd_game.lab.upgrade import needs_answers, old_answers
 from pd_indefinite.models import Event, Player, Subsession
-from pd_indefinite.results import ANSWER_TYPES, copy_changes
+from pd_indefinite.results import ANSWER_TYPES, copy_changes, players_of
 
 _IDLE_SECONDS = 3600
 _FAULT_SECONDS = 6
@@ -103,6 +104,10 @@ class Ledger:
                     self._fault = time.time(), str(error).partition("\n")[0]
                 db.rollback()
             raise
+
+    def players(self, subjects: Iterable[Subject]) -> list[Player]:
+        """The subjects' rows in oTree's tables."""
+        return players_of(self._subsession_id, subjects)
 
     def _save(self, lab: Lab) -> None:
         write_events(self._subsession_id, lab.size - len(lab.unsaved), lab.unsaved)

@@ -11,7 +11,7 @@ from otree.api import Page
 from pd_game.lab.commands import receive
 from pd_game.pages.screen import screen
 from pd_game.table import BY_PLAYER
-from pd_indefinite.ledger import ledger_of
+from pd_indefinite.ledger import ledger_of_player
 from pd_indefinite.models import Player
 from pd_indefinite.results import PAGES
 from pd_indefinite.screens import Visit
@@ -61,7 +61,7 @@ class Play(_Screen):
     def live_method(player: Player, message: Any) -> dict[int, Any]:
         """oTree's way in, which its bots take. Browsers send the same messages to sockets.py."""
         now = time.time()
-        with ledger_of(player.subsession).change() as flow:
+        with ledger_of_player(player).change() as flow:
             subject = flow.lab.subjects[player.id_in_group]
             receive(flow, subject, message, now)
         return {subject.number: screen(flow, subject, now).shown}

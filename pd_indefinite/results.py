@@ -1,12 +1,14 @@
 """The copies that oTree's own tables get of the lab's state, for its pages and its exports."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from otree.api import Currency
 from otree.database import db
 from otree.lookup import get_min_idx_for_app
 from sqlalchemy import bindparam, text
+from sqlalchemy.ext import baked
 from sqlalchemy.orm import joinedload
 
 from pd_game.lab import agenda, events
@@ -14,6 +16,7 @@ from pd_game.lab.earnings import Earnings, PaymentTerms, earnings
 from pd_game.lab.model import Subject
 from pd_game.lab.rows import subject_answers
 from pd_game.lab.state import Lab
+from pd_game.pages.screen import Screen, payment_screen
 from pd_indefinite.models import Player
 
 PAGES = ("consent", "instructions", "quiz", "play", "questionnaire", "payment")
@@ -30,12 +33,26 @@ ANSWER_TYPES = {
 }
 """The answers for which oTree's table of players has a column."""
 
-# Plain SQL, since building this statement anew for each screen took a tenth of the server's time.
+# These statements are built once. Building them for each screen would cost more than running them.
+_ANSWERS = text(
+    "UPDATE pd_indefinite_player SET "
+    + ", ".join(f"{name} = COALESCE(:{name}, {name})" for name in ANSWER_TYPES)
+    + " WHERE subsession_id = :subsession AND id_in_group = :number"
+)
 _MOVE = text(
     "UPDATE otree_participant SET _index_in_pages = :index, _current_page_name = :name "
     "WHERE _session_code = :session AND id_in_session IN :numbers "
     "AND _index_in_pages BETWEEN :first AND :last AND NOT _is_bot"
 ).bindparams(bindparam("numbers", expanding=True))
+
+_PLAYERS = baked.bakery()(
+    lambda session: (
+        session.query(Player)
+        .filter(Player.subsession_id == bindparam("subsession"))
+        .filter(Player.id_in_group.in_(bindparam("numbers", expanding=True)))
+        .options(joinedload(Player.participant), joinedload(Player.session))
+    )
+)
 
 
 def terms_of(session: Any) -> PaymentTerms:
@@ -67,9 +84,24 @@ def settle(player: Player, lab: Lab) -> Earnings:
     if subject.stage != "absent" and terms.rate and float(in_otree) != player.payment:
         # oTree can't round, so the payoff takes up the difference.
         payoff = Currency((player.payment - terms.fee) / terms.rate - earned.other_apps_points)
-    if player.payoff != payoff:
-        player.payoff = payoff
+    if gain := payoff - player.payoff:
+        # Assigning to `player.payoff` does the same, but also commits in the middle of a change.
+        player._payoff += gain
+        player.participant.payoff += gain
     return earned
+
+
+def settle_for_screen(player: Player, lab: Lab) -> Screen:
+    """Settle a subject's result, and give the screen that shows it."""
+    subject, terms = lab.subjects[player.id_in_group], terms_of(player.session)
+    return payment_screen(lab, subject, settle(player, lab), terms, player.participant.label)
+
+
+def players_of(subsession_id: int, subjects: Iterable[Subject]) -> list[Player]:
+    """The subjects' rows in oTree's tables, with all that `settle` reads, in one query."""
+    numbers = [subject.number for subject in subjects]
+    found: list[Player] = _PLAYERS(db._db).params(subsession=subsession_id, numbers=numbers).all()
+    return found
 
 
 def copy_changes(lab: Lab, session_code: str, subsession_id: int) -> None:
@@ -88,20 +120,22 @@ def copy_changes(lab: Lab, session_code: str, subsession_id: int) -> None:
                 finishing.add(lab.subjects[event.subject])
         elif isinstance(event, events.MadeLast):  # Those who play follow when they finish.
             finishing.update(s for s in lab.groups[event.group - 1].subjects if not s.playing)
-    players = Player.objects_filter(subsession_id=subsession_id)
     for subject in answered:
-        answers = subject_answers(lab, subject)
-        fitting = {
-            k: answers[k] for k, kind in ANSWER_TYPES.items() if type(answers.get(k)) is kind
-        }
-        row = players.filter_by(id_in_group=subject.number)
-        row.update(fitting, synchronize_session=False)
+        _copy_answers(lab, subject, subsession_id)
     if finishing:
-        found = players.filter(Player.id_in_group.in_([subject.number for subject in finishing]))
-        for player in found.options(joinedload(Player.participant), joinedload(Player.session)):
+        for player in players_of(subsession_id, finishing):
             settle(player, lab)
     if moved:
         _move_counters(lab, session_code, moved)
+
+
+def _copy_answers(lab: Lab, subject: Subject, subsession_id: int) -> None:
+    answers = subject_answers(lab, subject)
+    fitting = {
+        name: answers[name] if type(answers.get(name)) is kind else None
+        for name, kind in ANSWER_TYPES.items()
+    }
+    db._db.execute(_ANSWERS, fitting | {"subsession": subsession_id, "number": subject.number})
 
 
 def _move_counters(lab: Lab, session_code: str, subjects: set[Subject]) -> None:
@@ -117,4 +151,4 @@ def _move_counters(lab: Lab, session_code: str, subjects: set[Subject]) -> None:
     for page, numbers in by_page.items():
         if page in PAGES[1:]:  # Everyone begins on the first.
             position = {"index": first + PAGES.index(page), "name": page.title()}
-            db.query(Player).session.execute(_MOVE, where | position | {"numbers": numbers})
+            db._db.execute(_MOVE, where | position | {"numbers": numbers})

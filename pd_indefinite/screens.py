@@ -1,7 +1,7 @@
 """Answers a subject's request for a page with their present screen, and takes a posted form.
 
-A browser loads a page once, and gets every later screen but the payment over its socket. Posted
-forms do the same as the socket's messages; oTree's bots and "advance slowest" send them.
+A browser loads a page once, and gets every later screen over its socket. Posted forms do the same
+as the socket's messages; oTree's bots and "advance slowest" send them.
 """
 
 import time
@@ -17,11 +17,10 @@ from starlette.responses import Response
 from pd_game.lab import agenda
 from pd_game.lab.answers import pass_over, store_answers
 from pd_game.lab.commands import arrive
-from pd_game.pages.payment import payment_html
-from pd_game.pages.screen import Piece, page_piece
+from pd_game.pages.screen import page_piece
 from pd_indefinite.ledger import ledger_of_player
 from pd_indefinite.models import Player
-from pd_indefinite.results import settle, terms_of
+from pd_indefinite.results import settle_for_screen
 from pd_indefinite.sockets import expect_socket, socket_path
 
 _FRAME_TEXTS = (
@@ -50,8 +49,8 @@ class Visit:
     def __init__(self, player: Player) -> None:
         self.player = player
         self._ledger = ledger_of_player(player)
-        # Read before the commit below, after which each would take another query.
-        self._code, self._label = player.participant.code, player.participant.label
+        # Read before the commit below, after which it would take another query.
+        self._code = player.participant.code
         self._typed: dict[str, str] = {}
         self.errors: dict[str, str] = {}
         with self._ledger.change() as flow:
@@ -98,12 +97,10 @@ class Visit:
     def response(self) -> Response:
         """The subject's screen as a whole page."""
         lab, subject = self.lab, self.subject
-        say, page, refresh = lab.part_of(subject).say, self.page, False
+        say, page = lab.part_of(subject).say, self.page
         due = agenda.step_due(lab, subject) if page not in ("play", "payment") else None
         if page == "payment":
-            earned, terms = settle(self.player, lab), terms_of(self.player.session)
-            piece = Piece("payment", payment_html(lab, subject, earned, terms, self._label))
-            refresh = not earned.final
+            piece = settle_for_screen(self.player, lab).pieces["page"]
         else:
             piece = page_piece(self._ledger.flow, subject, self._typed, self.errors)
         context = {
@@ -115,7 +112,6 @@ class Visit:
             "files": _static_urls(),
             "piece_id": escape(piece.id),
             "body": piece.html,
-            "refresh": refresh,
         }
         expect_socket(self._code, self._ledger, subject.number)
         response: Response = render("pd_indefinite/Screen.html", context)

@@ -13,8 +13,8 @@ import json
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -30,10 +30,12 @@ from websockets.exceptions import ConnectionClosed
 from pd_game.lab.commands import receive
 from pd_game.lab.flow import Flow
 from pd_game.lab.model import Subject
+from pd_game.lab.state import Lab
 from pd_game.lab.view import view
 from pd_game.pages.screen import Piece, Screen, screen
 from pd_indefinite.ledger import Ledger, NoLabSession, ledger_of
 from pd_indefinite.models import Player
+from pd_indefinite.results import settle_for_screen
 from pd_indefinite.server.patching import add_route
 from pd_indefinite.server.requests import arrivals
 
@@ -85,10 +87,7 @@ class SubjectSocket(WebSocketEndpoint):
             return await websocket.close(_REFUSED)
         ledger, self._number = found
         self._exchange = _exchanges[ledger] = _exchanges.get(ledger) or _Exchange(ledger)
-        own = self._exchange.sockets[self._number]
-        own.append(self)
-        if len(own) > MOST_SOCKETS:
-            own.pop(0).dismiss()
+        self._exchange.join(self._number, self)
         return None
 
     async def decode(self, websocket: WebSocket, message: Any) -> Any:
@@ -159,8 +158,16 @@ class _Exchange:
         self.sockets: dict[int, list[SubjectSocket]] = defaultdict(list)
         self._ledger = ledger
         self._inbox: _Messages = []
+        self._payments: dict[int, Screen] = {}
         self._has_work = asyncio.Event()
         self._task = asyncio.create_task(self._run())
+
+    def join(self, subject: int, socket: SubjectSocket) -> None:
+        own = self.sockets[subject]
+        own.append(socket)
+        if len(own) > MOST_SOCKETS:
+            own.pop(0).dismiss()
+        self._payments.pop(subject, None)  # A reload shows a fee or a rate that has been edited.
 
     def post(self, subject: int, message: Any) -> None:
         self._inbox.append((subject, message))
@@ -215,8 +222,10 @@ class _Exchange:
         """Act, commit, and then tell those concerned. On a failure, pages send again."""
         now = time.time()
         try:
-            with session_scope(), self._ledger.change() as flow:
-                act(flow, now)
+            with session_scope():
+                with self._ledger.change() as flow:
+                    act(flow, now)
+                payments = self._new_payments(flow.lab)
         except NoLabSession:
             for socket in chain.from_iterable(self.sockets.values()):
                 socket.dismiss()
@@ -229,13 +238,26 @@ class _Exchange:
                     if socket.wants_screens:
                         socket.show(Screen({"paused": True}, {}))
             return False
+        self._payments |= payments
         touched, flow.lab.touched = flow.lab.touched, set()
         for subject in touched:
-            try:
+            with _apart(subject.number):
                 self._show(flow, subject, now, subject.number in earlier)
-            except Exception:  # One subject's screen must not keep the others from theirs.
-                _log.exception("The screen of subject %d failed", subject.number)
         return True
+
+    def _new_payments(self, lab: Lab) -> dict[int, Screen]:
+        """The payment screens that are due or can still change. Only they take the database."""
+        due, payments = [], {}
+        for subject in lab.touched:
+            known = self._payments.get(subject.number)
+            if not subject.is_through:  # The experimenter can let someone back in.
+                self._payments.pop(subject.number, None)
+            elif not (known and known.shown["final"]):
+                due.append(subject)
+        for player in self._ledger.players(due) if due else ():
+            with _apart(player.id_in_group):
+                payments[player.id_in_group] = settle_for_screen(player, lab)
+        return payments
 
     def _show(self, flow: Flow, subject: Subject, now: float, earlier: bool) -> None:
         for socket in self.sockets.get(subject.number, ()):
@@ -243,8 +265,19 @@ class _Exchange:
                 socket.show(Screen(view(flow, subject, now, earlier=earlier), {}))
             elif self._ledger.fault:
                 socket.show(Screen({"paused": True}, {}))
+            elif subject.is_through:
+                socket.show(self._payments[subject.number])
             else:
                 socket.show(screen(flow, subject, now, earlier=earlier))
+
+
+@contextmanager
+def _apart(subject: int) -> Iterator[None]:
+    """A fault in one subject's screen must not keep the others from theirs."""
+    try:
+        yield
+    except Exception:
+        _log.exception("The screen of subject %d failed", subject)
 
 
 def _receive_all(messages: _Messages, flow: Flow, now: float) -> None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from pd_game.lab import agenda
 from pd_game.lab.agenda import Due
+from pd_game.lab.earnings import Earnings, PaymentTerms
 from pd_game.lab.flow import Flow
 from pd_game.lab.model import Place, Subject
 from pd_game.lab.questions import Question
@@ -18,6 +19,7 @@ from pd_game.lab.step import Turn
 from pd_game.lab.view import deadline, view
 from pd_game.pages.content import blocks_html
 from pd_game.pages.forms import fields_html, form_html
+from pd_game.pages.payment import payment_html
 from pd_game.pages.play import play_html
 
 _SENT_OF_A_QUESTION = {
@@ -41,7 +43,7 @@ class Screen(NamedTuple):
 
 
 def screen(flow: Flow, subject: Subject, now: float, *, earlier: bool = False) -> Screen:
-    """All that a subject's page shows now."""
+    """All that a subject's page shows now, but for the payment, which has `payment_screen`."""
     lab = flow.lab
     shown = view(flow, subject, now, earlier=earlier)
     if shown["page"] in ("payment", "elsewhere"):
@@ -70,6 +72,15 @@ def screen(flow: Flow, subject: Subject, now: float, *, earlier: bool = False) -
     if scripts := {step.name: told for step in part.steps if (told := step.for_script(subject))}:
         shown["steps"] = scripts
     return Screen(shown, pieces)
+
+
+def payment_screen(
+    lab: Lab, subject: Subject, earned: Earnings, terms: PaymentTerms, seat: str
+) -> Screen:
+    """The last screen. It is `final` once the amount can't change."""
+    title = lab.part_of(subject).say("payment_title")
+    shown = {"page": "payment", "title": title, "final": earned.final}
+    return Screen(shown, {"page": _by_content(payment_html(lab, subject, earned, terms, seat))})
 
 
 def page_piece(

@@ -22,7 +22,7 @@ from pdlab.rehearsal.stage import Reply, Stage
 _PAGE_SECONDS = 120
 _RETRY_SECONDS = 0.5
 _DROP, _REPEAT, _STALE = 0.02, 0.1, 0.1
-_LOADED = ("payment", "elsewhere")
+_LAST_SCREENS = ("payment", "elsewhere")
 
 
 class ScriptedSubject:
@@ -34,6 +34,7 @@ class ScriptedSubject:
         self._seat = script.lab.subjects[number]
         self._habits = script.crowd.draw(self._chance("habits"))
         self._clicks = 0
+        self._payment_html = ""
         self._earlier: deque[Message] = deque(maxlen=20)
         self.record = Diary(number, label=f"seat{number:04d}")
 
@@ -48,18 +49,24 @@ class ScriptedSubject:
                 self._stage.moved = time.monotonic()
             if not page.name:
                 page = await self._skip(page)
-            elif await self._go_through(page):
-                page = await self._load(page.url)
-            else:
+            elif (last := await self._go_through(page)) is None:
                 return
+            elif last["page"] == "payment":
+                page = read_page(page.url, self._payment_html)
+                break
+            else:
+                page = await self._load(page.url)
         self._stage.moved = time.monotonic()
         self.record.payment = page.cells[-1]
 
-    async def _go_through(self, page: Page) -> bool:
-        """Answer each screen until a page has to be loaded. False means that the subject left."""
+    async def _go_through(self, page: Page) -> View | None:
+        """Answer each screen up to the payment or another app, and give the view that says which.
+
+        There is none if the subject has closed their browser.
+        """
         async with Connection(self._stage, page.socket, self._see) as connection:
             view = await connection.until(bool)
-            while view["page"] not in _LOADED:
+            while view["page"] not in _LAST_SCREENS:
                 if self._wants_to_leave(view):
                     return await self._leave(connection)
                 if _asks_for_something(view):
@@ -69,13 +76,17 @@ class ScriptedSubject:
                 else:
                     await self._wait(connection, view)
                 view = connection.view
-        return True
+        return view
 
     def _see(self, view: View) -> None:
         self.record.see(view)
-        if view["page"] == "play" and "page" in view.get("pieces", {}):
+        if (body := view.get("pieces", {}).get("page")) is None:
+            return
+        if view["page"] == "payment":
+            self._payment_html = body["html"]
+        elif view["page"] == "play":
             design = self._part(view).design
-            buttons = read_page("", view["pieces"]["page"]["html"]).choices
+            buttons = read_page("", body["html"]).choices
             if buttons != [design.label(action) for action in self._seat.order(design)]:
                 self._stage.errors.append(f"The decision page has the buttons {buttons}.")
 
@@ -84,15 +95,15 @@ class ScriptedSubject:
         is_time = screen != "play" or self._clicks >= self._habits.clicks
         return screen == self._habits.leaves_at and is_time
 
-    async def _leave(self, connection: Connection) -> bool:
+    async def _leave(self, connection: Connection) -> View | None:
         self.record.has_left = True
         self._stage.faults["subjects_who_left"] += 1
-        if self._habits.says_so:
-            while connection.view["page"] not in _LOADED:
-                view = connection.view
-                await connection.press({"type": "leave"})
-                await connection.until_after(view)
-        return self._habits.says_so
+        if not self._habits.says_so:
+            return None
+        while (view := connection.view)["page"] not in _LAST_SCREENS:
+            await connection.press({"type": "leave"})
+            await connection.until_after(view)
+        return view
 
     async def _wait(self, connection: Connection, view: View) -> None:
         start, kind = time.monotonic(), (view["phase"], view["part"])
@@ -131,10 +142,10 @@ class ScriptedSubject:
             self._earlier.append(message)
             if is_fair:
                 self._stage.replies.append(Reply(self.record.subject, view["round"], ms))
-        elif message["type"] == "answer":
+        elif is_fair:
+            self._stage.page_ms.append(ms)
+        if message["type"] == "answer":
             self._note_form(message, connection.view)
-            if is_fair:
-                self._stage.page_ms.append(ms)
 
     def _note_form(self, message: Message, after: View) -> None:
         if after.get("refused", {}).get("id") == message["id"]:

@@ -62,12 +62,6 @@ const connection = (() => {
     return position(view) !== pressedAt;
   }
 
-  // The payment and other apps' pages don't come over the socket.
-  function needsLoading() {
-    const isAtPayment = document.body.dataset.page === "payment";
-    return view.page === "elsewhere" || (view.page === "payment") !== isAtPayment;
-  }
-
   socket.onopen = ask;
   socket.onclose = () => (unansweredSince ??= Date.now());
   socket.onmessage = (event) => {
@@ -81,9 +75,10 @@ const connection = (() => {
     if (next.paused) return;
     view = next;
     if (self.unconfirmed && isSettled(self.unconfirmed)) keep(null, null);
-    if (!needsLoading()) {
-      if (view.page !== "payment") listeners.forEach((listener) => listener(view));
+    if (view.page !== "elsewhere") {
+      listeners.forEach((listener) => listener(view));
     } else if (!loading) {
+      // Another app's page doesn't come over the socket.
       loading = true;
       setTimeout(() => (loading = false), 10000);
       location.replace(location.pathname);
