@@ -11,50 +11,59 @@ from pd_game.errors import PdlabError
 from pd_game.table import BY_DEADLINE, BY_DELEGATE, BY_PLAN, BY_STAND_IN
 
 
-@dataclass(frozen=True, eq=False)
-class Selection:
-    """A mask of the rows that are scored, and sentences that say what was left out."""
+@dataclass(frozen=True)
+class Scoring:
+    """Which choices a user wants scored: the arguments that every public analysis has.
 
-    mask: Mask
-    notes: tuple[str, ...]
+    By default they are all those that the players made themselves, outside practice.
 
-
-def scored_rows(
-    table: pd.DataFrame,
-    window: str | None = None,
-    *,
-    with_bots: bool = False,
-    with_stand_ins: bool = False,
-    with_practice: bool = False,
-    with_delegated: bool = False,
-) -> Selection:
-    """The choices to score: those in the window that the players made themselves, in earnest.
-
-    Args:
-        table: A decision table.
+    Attributes:
         window: The supergames, the rounds or both, such as "last:5,rounds:1-3".
         with_bots: Keep the choices of bots that met people. Simulations are always kept.
         with_stand_ins: Keep choices made against a stand-in.
         with_practice: Keep the choices in parts that were practice.
         with_delegated: Keep the choices that a delegate or a binding plan made for a subject.
-
-    Returns:
-        The rows that are left, and a note for each reason for which some were left out.
     """
-    mask, notes = np.ones(len(table), bool), []
-    if not with_practice and (practice := is_practice(table)).any():
-        mask = ~practice
+
+    window: str | None = None
+    with_bots: bool = False
+    with_stand_ins: bool = False
+    with_practice: bool = False
+    with_delegated: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The rows of a decision table that are scored.
+
+    Attributes:
+        mask: Those rows.
+        without_window: The rows that would be scored if there were no window.
+        notes: A sentence for each reason for which rows were left out.
+    """
+
+    mask: Mask
+    without_window: Mask
+    notes: tuple[str, ...]
+
+
+def scored_rows(table: pd.DataFrame, scoring: Scoring) -> Selection:
+    """The choices of a decision table that `scoring` asks for. It is an error if there are none."""
+    kept, notes = np.ones(len(table), bool), []
+    if not scoring.with_practice and (practice := is_practice(table)).any():
+        kept = ~practice
         notes.append(f"Practice is left out: {_choices(practice)}; --with-practice keeps it.")
-    if window is not None and mask.any():
-        mask, note = _in_window(table, window, mask)
+    scored = kept
+    if scoring.window is not None and kept.any():
+        scored, note = _in_window(table, scoring.window, kept)
         notes.append(note)
-    for rows, note in _exclusions(table, with_bots, with_stand_ins, with_delegated):
-        if (mask & rows).any():
-            notes.append(note.format(_choices(mask & rows)))
-            mask &= ~rows
-    if not mask.any():
+    for rows, note in _exclusions(table, scoring):
+        if (scored & rows).any():
+            notes.append(note.format(_choices(scored & rows)))
+        scored, kept = scored & ~rows, kept & ~rows
+    if not scored.any():
         raise PdlabError(" ".join(["No choice is left to score.", *notes]))
-    return Selection(mask, tuple(notes))
+    return Selection(scored, kept, tuple(notes))
 
 
 def is_practice(table: pd.DataFrame) -> Mask:
@@ -76,23 +85,21 @@ def _in_window(table: pd.DataFrame, text: str, kept: Mask) -> tuple[Mask, str]:
     return inside, f"Window: {words} ({inside.sum():,} of {kept.sum():,} choices)."
 
 
-def _exclusions(
-    table: pd.DataFrame, with_bots: bool, with_stand_ins: bool, with_delegated: bool
-) -> list[tuple[Mask, str]]:
+def _exclusions(table: pd.DataFrame, scoring: Scoring) -> list[tuple[Mask, str]]:
     """Each set of rows that isn't scored, with a note that has a place for their number."""
     found = []
-    if not with_bots:
+    if not scoring.with_bots:
         note = "People played bots, so only the people are scored; {} by bots left out."
         found.append((_bots_among_people(table), note))
     note = "Kept in the history but not scored: {} made by a deadline or a stand-in."
     found.append((_is_one_of(table, "decided_by", [BY_DEADLINE, BY_STAND_IN]), note))
-    if not with_delegated:
+    if not scoring.with_delegated:
         note = (
             "Kept in the history but not scored: {} made by a delegate or a binding plan; "
             "--with-delegated scores them."
         )
         found.append((_is_one_of(table, "decided_by", [BY_DELEGATE, BY_PLAN]), note))
-    if not with_stand_ins:
+    if not scoring.with_stand_ins:
         note = "Kept in the history but not scored: {} made against a stand-in."
         found.append((_is_one_of(table, "partner_decided_by", [BY_STAND_IN]), note))
     return found

@@ -13,6 +13,7 @@ from analysis.people.results import ModelScore, Prediction
 from analysis.people.rounds import ScoredRounds, check_game, find_rounds
 from analysis.people.search import log_losses
 from analysis.readers import Source
+from analysis.selection import Scoring
 from analysis.statistics.choices import Choices, scored_choices
 from analysis.statistics.naming import Names
 from pd_game.errors import PdlabError, check_range, pick, warn
@@ -84,17 +85,8 @@ def predict(
         True
     """
     found = find_models(models)
-    choices = scored_choices(
-        decisions,
-        by,
-        window,
-        cluster,
-        names,
-        with_bots=with_bots,
-        with_stand_ins=with_stand_ins,
-        with_practice=with_practice,
-        with_delegated=with_delegated,
-    )
+    scoring = Scoring(window, with_bots, with_stand_ins, with_practice, with_delegated)
+    choices = scored_choices(decisions, scoring, by, cluster, names)
     return compare_models(
         choices,
         found,
@@ -140,7 +132,7 @@ def fit_people(
         0.3
     """
     result = compare_models(
-        scored_choices(decisions, window=window),
+        scored_choices(decisions, Scoring(window)),
         [find_model(model)],
         hold_out="none",
         fit=fit,

@@ -13,7 +13,7 @@ from analysis.regression.inference import estimate
 from analysis.regression.notes import method_notes, model_notes
 from analysis.regression.results import ERRORS, Method, RegressionTable
 from analysis.regression.variables import Variables
-from analysis.selection import is_practice, scored_rows
+from analysis.selection import Scoring, is_practice, scored_rows
 from analysis.statistics.groups import find_groups
 from analysis.statistics.naming import Names, name_groups
 from analysis.units import Codes, Mask, Roster, Units, combined_codes
@@ -99,18 +99,11 @@ def regress(
         deals=deals,
         seed=seed,
     )
-    switches = {
-        "with_bots": with_bots,
-        "with_stand_ins": with_stand_ins,
-        "with_practice": with_practice,
-        "with_delegated": with_delegated,
-    }
+    scoring = Scoring(window, with_bots, with_stand_ins, with_practice, with_delegated)
 
     roster = read_roster(decisions)
-    scored = own_choices = scored_rows(roster.table, None, **switches)
-    if window is not None:
-        scored = scored_rows(roster.table, window, **switches)
-    variables = Variables(roster, own_choices.mask, with_practice | ~is_practice(roster.table))
+    scored = scored_rows(roster.table, scoring)
+    variables = Variables(roster, scored.without_window, with_practice | ~is_practice(roster.table))
     if names and not by:
         _name_treatments(variables, names)
     used, notes = scored.mask, list(scored.notes)

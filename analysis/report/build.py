@@ -28,6 +28,7 @@ from analysis.report import (
     summary,
 )
 from analysis.report.material import Material
+from analysis.selection import Scoring
 from analysis.sfem.estimate import Strategies
 from analysis.statistics.choices import scored_choices
 from analysis.statistics.naming import Names
@@ -116,18 +117,20 @@ def report(
 
     candidates = strategy_set(strategies)
     of_people = find_models(models) if models else []
-    switches = {
-        "with_bots": with_bots,
-        "with_stand_ins": with_stand_ins,
-        "with_practice": with_practice,
-        "with_delegated": with_delegated,
-    }
+    scoring = Scoring(window, with_bots, with_stand_ins, with_practice, with_delegated)
     roster = read_roster(decisions)
     _check_memory(len(roster.table))
-    choices = scored_choices(roster, by, window, cluster, names, **switches)
-    scoring = {"window": window, **switches}
     material = Material(
-        choices, candidates, scoring, cluster, bootstrap, seed, advance, sfem_method, by, of_people
+        choices=scored_choices(roster, scoring, by, cluster, names),
+        candidates=candidates,
+        scoring=scoring,
+        cluster=cluster,
+        bootstrap=bootstrap,
+        seed=seed,
+        progress=advance,
+        sfem_method=sfem_method,
+        by=by,
+        models=of_people,
     )
     page = Document(title or _TITLE, subtitle)
     for add in SECTIONS:

@@ -1,11 +1,11 @@
 """What every section of the report is made from."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any
 
+from analysis.selection import Scoring
 from analysis.sfem import Fit
 from analysis.sfem.estimate import sfem
 from analysis.statistics.choices import Choices
@@ -25,7 +25,7 @@ class Material:
     Attributes:
         choices: The scored choices, with the groups' names and order and the independent units.
         candidates: The strategies to estimate.
-        scoring: The window and the `with_...` switches, as `sfem` and `scored_rows` take them.
+        scoring: Which choices the user wants scored.
         cluster: The column of independent units that the user named, if any.
         bootstrap: The number of draws for intervals; 0 for none.
         seed: The seed of those draws.
@@ -39,7 +39,7 @@ class Material:
 
     choices: Choices
     candidates: Sequence[Strategy]
-    scoring: Mapping[str, Any]
+    scoring: Scoring
     cluster: str | None
     bootstrap: int
     seed: int | None
@@ -61,7 +61,7 @@ class Material:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", PdlabWarning)
             order = {name: name for name in self.choices.groups.index}
-            fit = sfem(self.grouped, self.candidates, by=GROUP, names=order, **self.scoring)
+            fit = sfem(self.grouped, self.candidates, by=GROUP, names=order, **asdict(self.scoring))
             if self.bootstrap:
                 fit = fit.bootstrap(
                     self.bootstrap,

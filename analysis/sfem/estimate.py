@@ -1,4 +1,4 @@
-"""The ways in: from a decision table, or from counts of errors."""
+"""Estimating strategy shares: `sfem` from a decision table, `fit_errors` from counts of errors."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from analysis.columns import find_columns
 from analysis.readers import Source, read_roster
-from analysis.selection import scored_rows
+from analysis.selection import Scoring, scored_rows
 from analysis.sfem import criteria
 from analysis.sfem.counts import Counts
 from analysis.sfem.covariates import CovariateTerms
@@ -84,14 +84,8 @@ def sfem(
     criterion = None if select is None else pick("criterion", select, criteria.CRITERIA)
     roster = read_roster(decisions)
     table = roster.table
-    scored = scored_rows(
-        table,
-        window,
-        with_bots=with_bots,
-        with_stand_ins=with_stand_ins,
-        with_practice=with_practice,
-        with_delegated=with_delegated,
-    )
+    scoring = Scoring(window, with_bots, with_stand_ins, with_practice, with_delegated)
+    scored = scored_rows(table, scoring)
     columns, notes = grouping(table, scored.mask, by)
     samples = _named(split(roster, scored.mask, columns, model), names)
     terms = _covariates(table, covariates, samples, model)
@@ -189,18 +183,23 @@ def _method_notes(
     table: pd.DataFrame, model: Model, pooled: list[str], criterion: str | None
 ) -> list[str]:
     """A sentence for each way in which the estimate departs from the plain model."""
-    notes = {
-        "Intended actions are scored; those carried out make the history.": (
-            "intended_action" in table
-        ),
-        "Monitoring was imperfect: a history holds the own actions and the signals received.": (
-            "signal" in table
-        ),
-        "Strategies recall their own action as prescribed.": model.history == "prescribed",
-        f"Each {model.trembles} has its own tremble; sigma is their mean over choices.": (
-            model.trembles != "global"
-        ),
-        f"Pooled across groups: {', '.join(pooled)}. AIC, BIC and ICL are of all groups.": pooled,
-        f"Strategies were selected by {str(criterion).upper()}.": criterion,
-    }
-    return [note for note, applies in notes.items() if applies]
+    notes = []
+    if "intended_action" in table:
+        notes.append("Intended actions are scored; those carried out make the history.")
+    if "signal" in table:
+        notes.append(
+            "Monitoring was imperfect: a history holds the own actions and the signals received."
+        )
+    if model.history == "prescribed":
+        notes.append("Strategies recall their own action as prescribed.")
+    if model.trembles != "global":
+        notes.append(
+            f"Each {model.trembles} has its own tremble; sigma is their mean over choices."
+        )
+    if pooled:
+        notes.append(
+            f"Pooled across groups: {', '.join(pooled)}. AIC, BIC and ICL are of all groups."
+        )
+    if criterion:
+        notes.append(f"Strategies were selected by {criterion.upper()}.")
+    return notes

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.readers import Source, read_roster
-from analysis.selection import scored_rows
+from analysis.selection import Scoring, scored_rows
 from analysis.statistics.games import find_games
 from analysis.statistics.groups import PEOPLE, find_groups
 from analysis.statistics.naming import Names, name_groups
@@ -78,22 +78,19 @@ class Choices:
 
 def scored_choices(
     decisions: Source,
+    scoring: Scoring,
     by: str | Sequence[str] | None = None,
-    window: str | None = None,
     cluster: str | None = None,
     names: Names | None = None,
-    **switches: bool,
 ) -> Choices:
     """Read a decision table, and work out its scored choices, groups and units once.
 
-    The arguments are those of `cooperation`; `switches` are its `with_...` arguments.
+    `by`, `cluster` and `names` are as for `cooperation`.
     """
     roster = read_roster(decisions)
     table = roster.table
-    scored = scored_rows(table, None, **switches)
-    kept = scored.mask
-    if window is not None:
-        scored = scored_rows(table, window, **switches)
+    scored = scored_rows(table, scoring)
+    kept = scored.without_window
     in_window = scored.mask[kept]
     units = roster.units(cluster)
 

@@ -7,6 +7,7 @@ from html import escape
 import pandas as pd
 
 from analysis.readers import Source
+from analysis.selection import Scoring
 from analysis.statistics import stages
 from analysis.statistics.beliefs import belief_rows, belief_table, calibration
 from analysis.statistics.choices import PREVIOUS, Choices, scored_choices, tally
@@ -166,18 +167,8 @@ def cooperation(
         >>> cooperation(decisions).table()["cooperation"].tolist()
         [0.0, 0.25]
     """
-    choices = scored_choices(
-        decisions,
-        by,
-        window,
-        cluster,
-        names,
-        with_bots=with_bots,
-        with_stand_ins=with_stand_ins,
-        with_practice=with_practice,
-        with_delegated=with_delegated,
-    )
-    return Cooperation(choices)
+    scoring = Scoring(window, with_bots, with_stand_ins, with_practice, with_delegated)
+    return Cooperation(scored_choices(decisions, scoring, by, cluster, names))
 
 
 def rates(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:

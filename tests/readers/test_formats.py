@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from analysis.columns import find_columns
 from analysis.readers import read_decisions
 from analysis.readers.cells import labels, stacked
-from analysis.selection import scored_rows
+from analysis.selection import Scoring, scored_rows
 from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.table import REQUIRED
 from tests.support import SAMPLES
@@ -175,7 +175,7 @@ def test_published_file_with_the_papers_window_is_the_estimation_sample(shared):
     whole = read_decisions(shared / "data" / "DBF2011.txt", columns=columns)
     assert len(whole) == 37_042
     assert find_columns(whole, "r, Delta,date") == ["R", "delta", "session"]
-    late = whole[scored_rows(whole, "after-round:110").mask]
+    late = whole[scored_rows(whole, Scoring("after-round:110")).mask]
     assert rows(late) == rows(read_decisions(shared / "data" / "DF2011.csv"))
 
 

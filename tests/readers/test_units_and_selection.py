@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from analysis.selection import scored_rows
+from analysis.selection import Scoring, scored_rows
 from analysis.units import independent_units, subject_codes
 from pd_game.errors import PdlabError
 
@@ -46,21 +46,28 @@ def test_a_person_who_met_only_bots_is_a_unit_with_them():
     ],
 )
 def test_windows(window, supergames):
-    assert set(FIVE.supergame[scored_rows(FIVE, window).mask]) == supergames
+    assert set(FIVE.supergame[scored_rows(FIVE, Scoring(window)).mask]) == supergames
 
 
 @pytest.mark.parametrize("window", ["last:0", "last:-1", "late", "after-round:9"])
 def test_bad_or_empty_windows(window):
     with pytest.raises(PdlabError, match="window"):
-        scored_rows(FIVE, window)
+        scored_rows(FIVE, Scoring(window))
+
+
+def test_a_selection_also_has_the_rows_outside_its_window():
+    table = FIVE.assign(decided_by=["deadline", *["player"] * 5])
+    selection = scored_rows(table, Scoring("last:1"))
+    assert list(selection.without_window) == [0, 1, 1, 1, 1, 1]
+    assert list(selection.mask) == list(table["supergame"] == 5)
 
 
 def test_who_is_scored():
-    assert list(scored_rows(WITH_BOTS).mask) == [True, False, True, False]
-    assert scored_rows(WITH_BOTS, with_bots=True).mask.all()
+    assert list(scored_rows(WITH_BOTS, Scoring()).mask) == [True, False, True, False]
+    assert scored_rows(WITH_BOTS, Scoring(with_bots=True)).mask.all()
     table = FIVE.assign(
         decided_by=["deadline", "stand_in", *["player"] * 4],
         partner_decided_by=[*["player"] * 4, "deadline", "stand_in"],
     )
-    assert list(scored_rows(table).mask) == [0, 0, 1, 1, 1, 0]
-    assert list(scored_rows(table, with_stand_ins=True).mask) == [0, 0, 1, 1, 1, 1]
+    assert list(scored_rows(table, Scoring()).mask) == [0, 0, 1, 1, 1, 0]
+    assert list(scored_rows(table, Scoring(with_stand_ins=True)).mask) == [0, 0, 1, 1, 1, 1]

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from analysis.selection import Scoring
 from analysis.statistics.choices import scored_choices
 from analysis.statistics.cooperation import cooperation
 from pd_game.errors import PdlabError
@@ -99,7 +100,7 @@ def test_the_test_is_on_matching_groups_not_on_their_many_subjects():
     ],
 )
 def test_what_is_assumed_about_the_game_is_said(columns, game, said):
-    choices = scored_choices(played("CC CD DC DD", **columns))
+    choices = scored_choices(played("CC CD DC DD", **columns), Scoring())
     assert choices.groups[["delta", "R", "S", "T", "P"]].fillna(0).iloc[0].tolist() == game
     assert said in " ".join(choices.assumptions)
     assert bool(choices.assumptions) == bool(said)

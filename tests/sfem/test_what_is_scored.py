@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from analysis.selection import scored_rows
+from analysis.selection import Scoring, scored_rows
 from analysis.sfem import printing, sfem, simulate_subjects
 from pd_game.catalogue import strategy, strategy_set
 from pd_game.errors import PdlabError, PdlabWarning
@@ -45,13 +45,13 @@ def test_parts_are_compared_within_subjects():
 )
 def test_windows_count_within_parts(window, expected):
     table = in_parts()
-    rows = table[scored_rows(table, window).mask]
+    rows = table[scored_rows(table, Scoring(window)).mask]
     assert set(zip(rows["supergame"], rows["round"], strict=True)) == expected
 
 
 def test_two_windows_of_one_kind_are_refused():
     with pytest.raises(PdlabError, match="at most one window of supergames"):
-        scored_rows(in_parts(), "first:2,last:2")
+        scored_rows(in_parts(), Scoring("first:2,last:2"))
 
 
 def test_rounds_before_a_window_remain_the_history():

@@ -1,6 +1,7 @@
 """What the designs' sections share: their rows, and tables of shares with clustered errors."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -35,16 +36,16 @@ def with_columns(
     )
 
 
-def widened(material: Material, **switches: bool) -> Choices:
+def widened(material: Material, **switches: Any) -> Choices:
     """The report's choices with more rows, such as `with_delegated=True`, under the same names.
 
     A group that the rest of the report doesn't have gets a name of its own, and comes last.
     """
     usual = material.choices
-    options: dict[str, Any] = {**material.scoring, **switches}
-    if options == material.scoring:
+    scoring = replace(material.scoring, **switches)
+    if scoring == material.scoring:
         return usual
-    wider = scored_choices(usual.roster, material.by, cluster=material.cluster, **options)
+    wider = scored_choices(usual.roster, scoring, material.by, material.cluster)
     pairs = pd.DataFrame({"usual": usual.all_rows["group"], "wider": wider.all_rows["group"]})
     pairs = pairs.dropna().drop_duplicates().sort_values("usual").astype(str)
     pairs = pairs[~pairs["usual"].duplicated(keep=False) & ~pairs["wider"].duplicated(keep=False)]

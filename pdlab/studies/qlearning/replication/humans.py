@@ -7,14 +7,14 @@ from scipy.stats import mannwhitneyu
 
 from analysis.document import Document
 from analysis.figures.charts import cooperation_by_game
-from analysis.readers import Source, read_decisions
-from analysis.selection import scored_rows
+from analysis.readers import Source, read_roster
+from analysis.selection import Scoring, scored_rows
 from analysis.statistics.between import UnitRates, welch
 from analysis.statistics.choices import tally
 from analysis.statistics.comparisons import unit_means
 from analysis.statistics.means import means
 from analysis.statistics.printing import estimates
-from analysis.units import Mask, chose_defection, independent_units, is_human, subject_codes
+from analysis.units import Mask, chose_defection, is_human
 from pd_game.errors import PdlabError, warn
 from pdlab.studies.qlearning.replication.display import settings
 from pdlab.studies.qlearning.replication.paper import (
@@ -35,7 +35,8 @@ def unit_rates(source: Source, who: str) -> pd.DataFrame:
 
     Where actions were carried out with noise, the intended ones count.
     """
-    table = read_decisions(source)
+    roster = read_roster(source)
+    table = roster.table
     if missing := [name for name in GAME if name not in table]:
         raise PdlabError(f"{who}: the data need {' and '.join(missing)}, to tell the games apart.")
     scored = _choices_of(who, table)
@@ -48,15 +49,15 @@ def unit_rates(source: Source, who: str) -> pd.DataFrame:
         raise PdlabError(f"{who}: none of the games is one of the paper's twelve.")
     if others := (scored & ~known).sum():
         warn(f"{who}: {others:,} choices in games other than the paper's twelve are left out.")
-    rows = table[GAME].astype(float).round(6).assign(unit=independent_units(table).codes)
-    rows = rows.assign(subject=subject_codes(table), cooperates=~chose_defection(table))
+    rows = table[GAME].astype(float).round(6).assign(unit=roster.units().codes)
+    rows = rows.assign(subject=roster.subjects, cooperates=~chose_defection(table))
     units = unit_means(tally(rows[scored & known], [*GAME, "unit", "subject"]), GAME)
     return units.rename(columns={"rate": "cooperation"})
 
 
 def _choices_of(who: str, table: pd.DataFrame) -> Mask:
     """A lab export can hold people and language models, and either may be the ones wanted."""
-    selection = scored_rows(table, with_bots=who == MODELS)
+    selection = scored_rows(table, Scoring(with_bots=who == MODELS))
     scored, notes = selection.mask, list(selection.notes)
     if who == MODELS and "player_type" in table:
         models = table["player_type"].astype(str).str.startswith("llm:").to_numpy()
