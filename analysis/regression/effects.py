@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.regression.fitting import chance, log_slope
-from analysis.regression.sandwich import Matrix
 from analysis.regression.terms import Terms
+from analysis.statistics.sandwich import Matrix
 
 _STEP = 1e-5
 _MOST_CATEGORIES = 50

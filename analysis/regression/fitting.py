@@ -8,8 +8,8 @@ from scipy.linalg import cho_solve
 from scipy.special import expit, log_expit, log_ndtr, ndtr
 
 from analysis.regression.cells import Cells
-from analysis.regression.sandwich import Matrix, Sandwich, information_root
 from analysis.regression.terms import Terms
+from analysis.statistics.sandwich import Matrix, Sandwich, information_root
 from pd_game.errors import PdlabError
 
 LINEAR, PROBIT, LOGIT = MODELS = ("linear", "probit", "logit")

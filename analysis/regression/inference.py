@@ -17,11 +17,11 @@ from analysis.regression.fitting import (
 )
 from analysis.regression.randomisation import randomisation_p
 from analysis.regression.results import CR1, FittedModel, Method
-from analysis.regression.sandwich import Matrix
 from analysis.regression.terms import Terms
 from analysis.regression.variables import Variables
 from analysis.regression.wild import wild_p
 from analysis.sfem.printing import some_of
+from analysis.statistics.sandwich import Matrix
 from analysis.units import Units
 from pd_game.errors import PdlabError
 from pd_game.seeds import derive_seed

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from analysis.regression.sandwich import Matrix, cluster_sums
 from analysis.regression.terms import MOST_NUMBERS, Terms
+from analysis.statistics.sandwich import Matrix, cluster_sums
 from analysis.units import Codes
 from pd_game.errors import PdlabError
 

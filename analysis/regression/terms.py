@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from analysis.regression.cells import Cells
 from analysis.regression.formulas import INTERCEPT
-from analysis.regression.sandwich import Matrix, information_root
+from analysis.statistics.sandwich import Matrix, information_root
 from analysis.units import Codes
 from pd_game.errors import PdlabError
 

@@ -7,7 +7,7 @@ A probit or logit model is treated as the least squares of its last step.
 
 import numpy as np
 
-from analysis.regression.sandwich import Matrix, Sandwich
+from analysis.statistics.sandwich import Matrix, Sandwich
 
 MOST_FOR_WEBB = 12
 """Up to this many clusters, signs alone would give too few distinct draws."""

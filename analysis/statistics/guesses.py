@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from analysis.regression.sandwich import Sandwich
 from analysis.statistics.choices import Choices
+from analysis.statistics.sandwich import Sandwich
 from analysis.units import is_human
 from pd_game.table import BY_STAND_IN
 
