@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from pathlib import Path
 
 from bots.names import PlayerName
 from bots.registry import prepare
@@ -43,11 +44,9 @@ def quick_facts(parts: Iterable[Part]) -> dict[str, BotFacts]:
 
 
 def digest(player: str) -> str:
-    """The hash of a player's file, if any, so that no other plays under its name later."""
-    name = PlayerName.parse(player)
-    if name.kind in ("q", "strategy", "python", "person") and name.path.is_file():
-        return hashlib.sha256(name.path.read_bytes()).hexdigest()
-    return ""
+    """The hash of a player's files, if any, so that no other plays under its name later."""
+    files = [file for file in _files(PlayerName.parse(player)) if file.is_file()]
+    return "+".join(hashlib.sha256(file.read_bytes()).hexdigest() for file in files)
 
 
 def transcript_rows(player: str, notes: str) -> list[dict[str, str]]:
@@ -62,6 +61,20 @@ def transcript_rows(player: str, notes: str) -> list[dict[str, str]]:
 def is_priced(player: str) -> bool:
     """Whether asking a player may cost money."""
     return PlayerName.parse(player).kind == "llm"
+
+
+def _files(name: PlayerName) -> list[Path]:
+    """The files that a name may stand for. A saved fit of a user's model also has its code."""
+    if name.kind in ("q", "strategy", "python"):
+        return [name.path]
+    if name.kind != "person":
+        return []
+    from pd_game.people.catalogue import code_file, is_code  # It loads numpy, which is slow.
+
+    files = [code_file(name.argument) if is_code(name.argument) else name.path]
+    if "code" in name.options:
+        files.append(Path(name.options["code"]).expanduser())
+    return files
 
 
 def _program(name: PlayerName, learns: bool) -> str:

@@ -104,11 +104,17 @@ def is_code(head: str) -> bool:
     return head.lower().endswith(".py") or head.lower().startswith("python:")
 
 
+def code_file(head: str) -> Path:
+    """The Python file in a name without its options: ``python:FILE`` or ``FILE.py``."""
+    kind, _, argument = head.partition(":")
+    return Path(argument if kind.lower() == "python" else head).expanduser()
+
+
 def whole_model(head: str, class_name: str = "") -> PeopleModel:
     """The model that a name without its options stands for."""
     kind, _, argument = head.partition(":")
     if is_code(head):
-        path = Path(argument if kind.lower() == "python" else head).expanduser()
+        path = code_file(head)
         return FileModel(f"python:{path.as_posix()}", path, read_code(path), class_name)
     if kind.lower() == "sfem":
         from pd_game.people.models.mixture import mixture

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from analysis.people.simulation import simulate_people
+from bots.facts import digest
 from bots.registry import prepare
 from bots.source import Seat
 from pd_game.errors import PdlabError
@@ -131,6 +132,19 @@ def test_a_model_in_a_file_plays_with_options_or_a_saved_fit(tmp_path):
     assert moves(f"person:{code}?copies=1", "DCAlt", 5) == "CDCDC"
     load_people(f"{code}?copies=0").save(fit)
     assert moves(f"person:{fit}?code={code}", "DCAlt", 5) == "DCDCD"
+
+
+@pytest.mark.parametrize("name", ["{fit}?code={code}", "{code}", "python:{code}?class=Copycat"])
+def test_a_lab_session_would_notice_that_a_models_code_has_changed(tmp_path, name):
+    code, fit = tmp_path / "copycat.py", tmp_path / "fit.json"
+    code.write_text(COPYCAT)
+    load_people(code).save(fit)
+    player = "person:" + name.format(fit=fit, code=code)
+    prepare(player, RULES)
+    before = digest(player)
+    assert digest(player) == before
+    code.write_text(COPYCAT.replace('self.seen = "C"', 'self.seen = "D"'))
+    assert digest(player) != before
 
 
 def test_a_model_in_a_file_reaches_a_worker_process(tmp_path):
