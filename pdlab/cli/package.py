@@ -51,19 +51,10 @@ def package(
     name: reading.GroupNames = None,
     window: reading.WindowOption = None,
     cluster: reading.Cluster = None,
-    strategies: Annotated[
-        str, typer.Option(metavar="SET|NAMES|FILE", help="The candidates, as for pdlab sfem.")
-    ] = "df2011",
-    bootstrap: Annotated[
-        int, typer.Option(metavar="N", min=0, help="Draws for the shares' intervals; 0 for none.")
-    ] = 1000,
-    sfem_method: Annotated[
-        str, typer.Option(metavar="adjusted|classic", help="Those intervals, as for pdlab sfem.")
-    ] = "adjusted",
-    models: Annotated[
-        str,
-        typer.Option(metavar="NAMES", help="Models of people to compare; see pdlab predict."),
-    ] = "",
+    strategies: reading.ReportStrategies = "df2011",
+    bootstrap: reading.ReportBootstrap = 1000,
+    sfem_method: reading.ReportMethod = "adjusted",
+    models: reading.ReportModels = "",
     title: Annotated[str | None, typer.Option(help="The report's title.")] = None,
     with_bots: reading.WithBots = False,
     with_stand_ins: reading.WithStandIns = False,

@@ -7,25 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pd_game.errors import PdlabError
-from pd_game.output_files import check_file, check_folder, check_page, drafting, write_file
+from pd_game.output_files import (
+    FIGURE_ENDINGS,
+    check_file,
+    check_folder,
+    check_page,
+    drafting,
+    write_file,
+)
+from pdlab.cli import reading
 from pdlab.cli.options import Delta, Format, FormatOption, Payoffs, Reward, Seed, game_from
 from pdlab.cli.output import emit, progress_bar, say
-from pdlab.cli.reading import (
-    Columns,
-    Cooperate,
-    Files,
-    GroupNames,
-    Subjects,
-    SupergameLength,
-    WindowOption,
-    WithBots,
-    WithDelegated,
-    WithDemos,
-    WithPractice,
-    WithStandIns,
-    groups_from,
-    read_files,
-)
 
 if TYPE_CHECKING:
     from analysis.people.results import Prediction
@@ -35,7 +27,7 @@ app = typer.Typer()
 
 @app.command()
 def predict(
-    files: Files,
+    files: reading.Files,
     models: Annotated[
         str,
         typer.Option(
@@ -91,23 +83,18 @@ def predict(
         str | None,
         typer.Option(metavar="COLUMNS", help="The groups in figures.  [default: treatment]"),
     ] = None,
-    name: GroupNames = None,
-    window: WindowOption = None,
-    cluster: Annotated[
-        str | None,
-        typer.Option(
-            metavar="COLUMN", help="The independent unit, such as subject.  [default: the highest]"
-        ),
-    ] = None,
-    with_bots: WithBots = False,
-    with_stand_ins: WithStandIns = False,
-    with_practice: WithPractice = False,
-    with_delegated: WithDelegated = False,
-    columns: Columns = None,
-    cooperate: Cooperate = None,
-    subjects: Subjects = None,
-    supergame_length: SupergameLength = None,
-    with_demos: WithDemos = False,
+    name: reading.GroupNames = None,
+    window: reading.WindowOption = None,
+    cluster: reading.Cluster = None,
+    with_bots: reading.WithBots = False,
+    with_stand_ins: reading.WithStandIns = False,
+    with_practice: reading.WithPractice = False,
+    with_delegated: reading.WithDelegated = False,
+    columns: reading.Columns = None,
+    cooperate: reading.Cooperate = None,
+    subjects: reading.Subjects = None,
+    supergame_length: reading.SupergameLength = None,
+    with_demos: reading.WithDemos = False,
     seed: Seed = None,
     form: FormatOption = Format.table,
 ) -> None:
@@ -117,16 +104,19 @@ def predict(
 
     names = [model.name for model in find_models(models)]
     fit_files = _fit_files(save, names)
+    inputs = reading.all_inputs(files, subjects)
     for path in fit_files.values():
-        check_file(path, inputs=files)
+        check_file(path, inputs=inputs)
     if by_subject:
-        check_file(by_subject, (".csv",), files)
+        check_file(by_subject, (".csv",), inputs)
     if out:
-        check_page(out, export, files)
+        check_page(out, export, inputs)
     elif export:
         raise PdlabError("--export writes the tables and figures of a page. Give --out too.")
 
-    decisions = read_files(files, columns, cooperate, subjects, supergame_length, with_demos)
+    decisions = reading.read_files(
+        files, columns, cooperate, subjects, supergame_length, with_demos
+    )
     with progress_bar("Fitting") as progress:
         result = study.predict(
             decisions,
@@ -138,7 +128,7 @@ def predict(
             by_subject=by_subject is not None,
             delta=delta,
             payoffs=game_from(0.9, None, payoffs).payoffs if payoffs else None,
-            by=groups_from(by),
+            by=reading.groups_from(by),
             names=name,
             window=window,
             cluster=cluster,
@@ -223,7 +213,7 @@ def forecast(
     from pd_game.player import Rules
 
     if plot:
-        check_file(plot, (".png", ".pdf", ".svg"))
+        check_file(plot, FIGURE_ENDINGS)
     with progress_bar("Simulating") as progress:
         result = forecasting.forecast(
             Rules(game_from(delta, reward, payoffs), noise),

@@ -7,9 +7,9 @@ import typer
 
 from pd_game.errors import PdlabError
 from pd_game.output_files import check_page
+from pdlab.cli import reading
 from pdlab.cli.options import Format, FormatOption, Payoffs, Reward, Seed, game_from
 from pdlab.cli.output import emit, progress_bar, say
-from pdlab.cli.reading import Columns, Cooperate, WindowOption, read_files
 
 app = typer.Typer()
 
@@ -70,9 +70,17 @@ def plan(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Choices to estimate the population from. Repeatable."),
     ] = None,
-    columns: Columns = None,
-    cooperate: Cooperate = None,
-    window: WindowOption = None,
+    columns: reading.Columns = None,
+    cooperate: reading.Cooperate = None,
+    pilot_subjects: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE", help="A table with a row per subject of the pilot, to add its columns."
+        ),
+    ] = None,
+    supergame_length: reading.SupergameLength = None,
+    with_demos: reading.WithDemos = False,
+    window: reading.WindowOption = None,
     tremble: Annotated[
         float | None,
         typer.Option(help="A subject's chance of an error.  [default: the population's, or 0.05]"),
@@ -117,15 +125,19 @@ def plan(
     keys = config_keys(changes or ())
     if twice := sorted(given.keys() & keys.keys()):
         raise PdlabError(f"{twice[0]} is given twice: by its option and with --set.")
-    if (columns or cooperate) and not pilot:
-        raise PdlabError("--columns and --cooperate describe the file of a --pilot.")
+    how_to_read = columns, cooperate, pilot_subjects, supergame_length, with_demos
+    if any(how_to_read) and not pilot:
+        raise PdlabError(
+            "--columns, --cooperate, --pilot-subjects, --supergame-length and --with-demos "
+            "describe the file of a --pilot."
+        )
     if "seed" in keys:
         raise PdlabError("Give the seed with --seed.")
     if out:
-        check_page(out, inputs=pilot or ())
+        check_page(out, inputs=reading.all_inputs(pilot, pilot_subjects))
     from pdlab.studies.plan.study import plan
 
-    decisions = read_files(pilot, columns, cooperate) if pilot else None
+    decisions = reading.read_files(pilot, *how_to_read) if pilot else None
     with progress_bar("Simulating") as progress:
         result = plan(
             config,

@@ -9,9 +9,9 @@ import typer
 
 from pd_game.errors import PdlabError
 from pd_game.output_files import check_page
+from pdlab.cli import reading
 from pdlab.cli.options import Format, FormatOption, Jobs, Payoffs, Seed, game_from, numbers
 from pdlab.cli.output import emit, progress_bar, say
-from pdlab.cli.reading import Columns, Cooperate, read_files
 
 app = typer.Typer()
 replicate = typer.Typer()
@@ -214,8 +214,11 @@ def algorithmic_cooperation(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Language models' choices. May be repeated."),
     ] = None,
-    columns: Columns = None,
-    cooperate: Cooperate = None,
+    columns: reading.Columns = None,
+    cooperate: reading.Cooperate = None,
+    subjects: reading.Subjects = None,
+    supergame_length: reading.SupergameLength = None,
+    with_demos: reading.WithDemos = False,
     seed: Seed = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -224,9 +227,16 @@ def algorithmic_cooperation(
     """The Q-learners of Kasberger, Martin, Normann and Werner (2023)."""
     from pdlab.studies.qlearning.replication.study import REPORT, replicate_algorithmic_cooperation
 
-    check_page(out / REPORT, out, [*(humans or ()), *(language_models or ())])
-    people = read_files(humans, columns, cooperate) if humans else None
-    models = read_files(language_models, None, None) if language_models else None
+    check_page(out / REPORT, out, reading.all_inputs(humans, language_models, subjects))
+    people = models = None
+    if humans:
+        people = reading.read_files(
+            humans, columns, cooperate, subjects, supergame_length, with_demos
+        )
+    elif subjects or supergame_length:
+        raise PdlabError("--subjects and --supergame-length describe the file of --humans.")
+    if language_models:
+        models = reading.read_files(language_models, None, None, with_demos=with_demos)
     with _resumable(out), progress_bar("Replicating") as progress:
         result = replicate_algorithmic_cooperation(
             out,

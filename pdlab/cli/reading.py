@@ -76,6 +76,30 @@ GroupNames = Annotated[
         help="Rename a group, as in D5R32=Low. Give it once for each group, in the order wanted.",
     ),
 ]
+ReportStrategies = Annotated[
+    str,
+    typer.Option(
+        "--strategies", metavar="SET|NAMES|FILE", help="The candidates, as for pdlab sfem."
+    ),
+]
+ReportBootstrap = Annotated[
+    int,
+    typer.Option(
+        "--bootstrap", metavar="N", min=0, help="Draws for the shares' intervals; 0 for none."
+    ),
+]
+ReportMethod = Annotated[
+    str,
+    typer.Option(
+        "--sfem-method", metavar="adjusted|classic", help="Those intervals, as for pdlab sfem."
+    ),
+]
+ReportModels = Annotated[
+    str,
+    typer.Option(
+        "--models", metavar="NAMES", help="Models of people to compare; see pdlab predict."
+    ),
+]
 WithBots = Annotated[
     bool, typer.Option("--with-bots", help="Also score the bots that people played.")
 ]
@@ -113,6 +137,11 @@ def read_files(
     for note in decisions.attrs["notes"]:
         say(note)
     return Checked(decisions)
+
+
+def all_inputs(*lists: list[Path] | None) -> list[Path]:
+    """The files of several options together, to check that no result would overwrite one."""
+    return [file for files in lists for file in files or ()]
 
 
 def groups_from(by: str | None) -> str | None:

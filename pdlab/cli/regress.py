@@ -6,32 +6,16 @@ from typing import Annotated
 import typer
 
 from pd_game.output_files import check_file
+from pdlab.cli import reading
 from pdlab.cli.options import Format, FormatOption, Seed
 from pdlab.cli.output import emit, say
-from pdlab.cli.reading import (
-    Cluster,
-    Columns,
-    Cooperate,
-    Files,
-    GroupNames,
-    Subjects,
-    SupergameLength,
-    WindowOption,
-    WithBots,
-    WithDelegated,
-    WithDemos,
-    WithPractice,
-    WithStandIns,
-    groups_from,
-    read_files,
-)
 
 app = typer.Typer()
 
 
 @app.command()
 def regress(
-    files: Files,
+    files: reading.Files,
     formula: Annotated[
         list[str],
         typer.Option(
@@ -50,12 +34,12 @@ def regress(
     by: Annotated[
         str | None, typer.Option(metavar="COLUMNS", help="Fit each of these groups apart.")
     ] = None,
-    name: GroupNames = None,
+    name: reading.GroupNames = None,
     means_by: Annotated[
         str | None, typer.Option(metavar="subject|unit", help="Fit means instead of choices.")
     ] = None,
-    window: WindowOption = None,
-    cluster: Cluster = None,
+    window: reading.WindowOption = None,
+    cluster: reading.Cluster = None,
     errors: Annotated[
         str,
         typer.Option(metavar="CR2|CR1", help="CR1 is Stata's, and too small with few clusters."),
@@ -78,15 +62,15 @@ def regress(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Also write the table as .docx, .tex, .csv or .txt."),
     ] = None,
-    with_bots: WithBots = False,
-    with_stand_ins: WithStandIns = False,
-    with_practice: WithPractice = False,
-    with_delegated: WithDelegated = False,
-    columns: Columns = None,
-    cooperate: Cooperate = None,
-    subjects: Subjects = None,
-    supergame_length: SupergameLength = None,
-    with_demos: WithDemos = False,
+    with_bots: reading.WithBots = False,
+    with_stand_ins: reading.WithStandIns = False,
+    with_practice: reading.WithPractice = False,
+    with_delegated: reading.WithDelegated = False,
+    columns: reading.Columns = None,
+    cooperate: reading.Cooperate = None,
+    subjects: reading.Subjects = None,
+    supergame_length: reading.SupergameLength = None,
+    with_demos: reading.WithDemos = False,
     seed: Seed = None,
     form: FormatOption = Format.table,
 ) -> None:
@@ -103,18 +87,18 @@ def regress(
 
     # A slip in typing shouldn't have to wait until a large file is read.
     for path in out or ():
-        check_file(path, ENDINGS, [*files, *(subjects or ())])
+        check_file(path, ENDINGS, reading.all_inputs(files, subjects))
     for text in formula:
         Formula.parse(text)
     if where is not None:
         Expression(where)
 
     result = fit(
-        read_files(files, columns, cooperate, subjects, supergame_length, with_demos),
+        reading.read_files(files, columns, cooperate, subjects, supergame_length, with_demos),
         formula,
         model=model,
         where=where,
-        by=groups_from(by),
+        by=reading.groups_from(by),
         names=name,
         means_by=means_by,
         window=window,

@@ -6,32 +6,16 @@ from typing import Annotated
 import typer
 
 from pd_game.output_files import check_page
+from pdlab.cli import reading
 from pdlab.cli.options import Format, FormatOption, Seed
 from pdlab.cli.output import emit, progress_bar, say
-from pdlab.cli.reading import (
-    Cluster,
-    Columns,
-    Cooperate,
-    Files,
-    GroupNames,
-    Subjects,
-    SupergameLength,
-    WindowOption,
-    WithBots,
-    WithDelegated,
-    WithDemos,
-    WithPractice,
-    WithStandIns,
-    groups_from,
-    read_files,
-)
 
 app = typer.Typer()
 
 
 @app.command()
 def report(
-    files: Files,
+    files: reading.Files,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The page to write.")] = Path(
         "report.html"
     ),
@@ -43,52 +27,45 @@ def report(
         str | None,
         typer.Option(metavar="COLUMNS", help="The groups, or 'none'.  [default: treatment]"),
     ] = None,
-    name: GroupNames = None,
-    window: WindowOption = None,
-    cluster: Cluster = None,
-    strategies: Annotated[
-        str, typer.Option(metavar="SET|NAMES|FILE", help="The candidates, as for pdlab sfem.")
-    ] = "df2011",
-    bootstrap: Annotated[
-        int, typer.Option(metavar="N", min=0, help="Draws for the shares' intervals; 0 for none.")
-    ] = 1000,
-    sfem_method: Annotated[
-        str, typer.Option(metavar="adjusted|classic", help="Those intervals, as for pdlab sfem.")
-    ] = "adjusted",
-    models: Annotated[
-        str,
-        typer.Option(metavar="NAMES", help="Models of people to compare; see pdlab predict."),
-    ] = "",
+    name: reading.GroupNames = None,
+    window: reading.WindowOption = None,
+    cluster: reading.Cluster = None,
+    strategies: reading.ReportStrategies = "df2011",
+    bootstrap: reading.ReportBootstrap = 1000,
+    sfem_method: reading.ReportMethod = "adjusted",
+    models: reading.ReportModels = "",
     title: Annotated[str | None, typer.Option(help="The page's title.")] = None,
     subtitle: Annotated[
         str | None, typer.Option(help="Such as the data's source.  [default: the files' names]")
     ] = None,
-    with_bots: WithBots = False,
-    with_stand_ins: WithStandIns = False,
-    with_practice: WithPractice = False,
-    with_delegated: WithDelegated = False,
-    columns: Columns = None,
-    cooperate: Cooperate = None,
-    subjects: Subjects = None,
-    supergame_length: SupergameLength = None,
-    with_demos: WithDemos = False,
+    with_bots: reading.WithBots = False,
+    with_stand_ins: reading.WithStandIns = False,
+    with_practice: reading.WithPractice = False,
+    with_delegated: reading.WithDelegated = False,
+    columns: reading.Columns = None,
+    cooperate: reading.Cooperate = None,
+    subjects: reading.Subjects = None,
+    supergame_length: reading.SupergameLength = None,
+    with_demos: reading.WithDemos = False,
     seed: Seed = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Write cooperation, tests, regressions and strategies to one HTML page."""
-    check_page(out, export, files)
+    check_page(out, export, reading.all_inputs(files, subjects))
 
     from analysis.labels import shortened
     from analysis.report import report as build
     from analysis.statistics.printing import as_percentages
     from analysis.tables import to_text
 
-    decisions = read_files(files, columns, cooperate, subjects, supergame_length, with_demos)
+    decisions = reading.read_files(
+        files, columns, cooperate, subjects, supergame_length, with_demos
+    )
     with progress_bar("Reporting") as progress:
         page = build(
             decisions,
             strategies,
-            by=groups_from(by),
+            by=reading.groups_from(by),
             names=name,
             window=window,
             cluster=cluster,

@@ -8,24 +8,9 @@ import typer
 from pd_game.errors import PdlabError, pick
 from pd_game.game import Game
 from pd_game.output_files import FIGURE_ENDINGS, check_file, drafting, write_file
+from pdlab.cli import reading
 from pdlab.cli.options import Format, FormatOption, Seed
 from pdlab.cli.output import progress_bar, say
-from pdlab.cli.reading import (
-    Columns,
-    Cooperate,
-    Files,
-    GroupNames,
-    Subjects,
-    SupergameLength,
-    WindowOption,
-    WithBots,
-    WithDelegated,
-    WithDemos,
-    WithPractice,
-    WithStandIns,
-    groups_from,
-    read_files,
-)
 from pdlab.cli.sfem_output import SfemResults, save_over_time, show
 
 app = typer.Typer()
@@ -41,7 +26,7 @@ def _draws(text: str) -> Any:
 
 @app.command()
 def sfem(
-    files: Files,
+    files: reading.Files,
     strategies: Annotated[
         str,
         _option(
@@ -53,13 +38,10 @@ def sfem(
         str | None,
         _option("COLUMNS", "Estimate these groups apart, or 'none'.  [default: treatment]"),
     ] = None,
-    name: GroupNames = None,
-    window: WindowOption = None,
+    name: reading.GroupNames = None,
+    window: reading.WindowOption = None,
     bootstrap: Annotated[int, _draws("Standard errors and intervals from N draws.")] = 0,
-    cluster: Annotated[
-        str | None,
-        _option("COLUMN", "The independent unit, such as subject.  [default: the highest one]"),
-    ] = None,
+    cluster: reading.Cluster = None,
     compare: Annotated[
         int,
         _draws("Test whether each two groups differ. Only the classic method uses the N draws."),
@@ -109,15 +91,15 @@ def sfem(
     rounds: Annotated[
         int | None, _option("N", "For --best-response, a length that the players knew.", min=1)
     ] = None,
-    with_bots: WithBots = False,
-    with_stand_ins: WithStandIns = False,
-    with_practice: WithPractice = False,
-    with_delegated: WithDelegated = False,
-    columns: Columns = None,
-    cooperate: Cooperate = None,
-    subjects: Subjects = None,
-    supergame_length: SupergameLength = None,
-    with_demos: WithDemos = False,
+    with_bots: reading.WithBots = False,
+    with_stand_ins: reading.WithStandIns = False,
+    with_practice: reading.WithPractice = False,
+    with_delegated: reading.WithDelegated = False,
+    columns: reading.Columns = None,
+    cooperate: reading.Cooperate = None,
+    subjects: reading.Subjects = None,
+    supergame_length: reading.SupergameLength = None,
+    with_demos: reading.WithDemos = False,
     seed: Seed = None,
     form: FormatOption = Format.table,
 ) -> None:
@@ -127,18 +109,19 @@ def sfem(
     from analysis.tables import to_csv
     from pd_game.seeds import fresh_seed
 
+    inputs = reading.all_inputs(files, subjects)
     if posteriors:
-        check_file(posteriors, (".csv",), files)
+        check_file(posteriors, (".csv",), inputs)
     if plot:
-        check_file(plot, FIGURE_ENDINGS, files)
+        check_file(plot, FIGURE_ENDINGS, inputs)
     if over_time:
-        check_file(over_time, (*FIGURE_ENDINGS, ".csv"), files)
+        check_file(over_time, (*FIGURE_ENDINGS, ".csv"), inputs)
     method = pick("method", method, METHODS)
     game = _game(payoffs, delta, rounds)
     fit = estimate(
-        read_files(files, columns, cooperate, subjects, supergame_length, with_demos),
+        reading.read_files(files, columns, cooperate, subjects, supergame_length, with_demos),
         strategies,
-        by=groups_from(by),
+        by=reading.groups_from(by),
         names=name,
         window=window,
         trembles=trembles,
@@ -206,14 +189,16 @@ def _game(payoffs: str | None, delta: float | None, rounds: int | None) -> Game 
 def _values(options: list[str]) -> dict[str, float]:
     """The values that --fix gives, by name."""
     values = {}
-    for item in (item for option in options for item in option.split(",")):
-        name, _, value = item.rpartition("=")
-        if name in values:
-            raise PdlabError(f"{name} is fixed twice.")
-        try:
-            values[name] = float(value if name else "")
-        except ValueError:
-            raise PdlabError(
-                f'--fix has "{item}"; expected a value such as tremble=0.05.'
-            ) from None
+    for option in options:
+        for item in option.split(","):
+            name, _, value = item.rpartition("=")
+            if name in values:
+                raise PdlabError(f"{name} is fixed twice.")
+            malformed = PdlabError(f'--fix has "{item}"; expected a value such as tremble=0.05.')
+            if not name:
+                raise malformed
+            try:
+                values[name] = float(value)
+            except ValueError:
+                raise malformed from None
     return values
