@@ -1,10 +1,15 @@
-"""Short forms of long player names, for the tables and figures in which they wouldn't fit."""
+"""Words for tables and notes: counts with their nouns, and short forms of long player names."""
 
 import re
 import zlib
 
 _LONGEST = 36
 _HEAD, _TAIL = 17, 10
+
+
+def counted(number: int, noun: str) -> str:
+    """Text such as "1 choice" or "1,200 choices"."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def long_names(text: str) -> dict[str, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analysis.labels import counted
 from analysis.units import GROUP_KEY, Mask, anywhere_in, combined_codes, has_value, is_human
 from analysis.windows import parse_windows
 from pd_game.errors import PdlabError
@@ -112,8 +113,7 @@ def _is_one_of(table: pd.DataFrame, column: str, values: list[object]) -> Mask:
 
 
 def _choices(rows: Mask) -> str:
-    count = int(rows.sum())
-    return "1 choice" if count == 1 else f"{count:,} choices"
+    return counted(int(rows.sum()), "choice")
 
 
 def _bots_among_people(table: pd.DataFrame) -> Mask:

@@ -34,6 +34,16 @@ def _explain(model: type[BaseModel], fault: Any) -> str:
     return f"{place or 'the content'} is {fault['input']!r:.60}; {reason}."
 
 
+def check_version(content: object, newest: int, where: str | Path) -> None:
+    """Refuse stored JSON whose "version" is later than the `newest` that this pdlab reads."""
+    version = content.get("version") if isinstance(content, dict) else None
+    if isinstance(version, int) and version > newest:
+        raise PdlabError(
+            f"{where} has format version {version}, from a newer pdlab; this one reads up to "
+            f"version {newest}. Update pdlab."
+        )
+
+
 def read_json(path: str | Path, most_bytes: int) -> Any:
     """The content of a JSON file. A key given twice is an error, as one value would be lost."""
 

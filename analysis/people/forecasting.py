@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from analysis.labels import counted
 from analysis.people.simulation import draw_groups
-from analysis.statistics.printing import counted
 from analysis.tables import to_text
 from pd_game.errors import PdlabError, check_range
 from pd_game.game import Game

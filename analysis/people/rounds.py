@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.statistics.choices import Choices
-from analysis.statistics.games import GAME, find_games
+from analysis.statistics.games import FIELDS, GAME, find_games
 from analysis.units import (
     SUBJECT_KEY,
     Mask,
@@ -27,7 +27,6 @@ from pd_game.table import BY_PLAYER
 MOST_CHOICES = 2_000_000
 
 _SUPERGAME = (*SUBJECT_KEY, "supergame")
-_FIELDS = {"delta": "delta", "R": "reward", "S": "sucker", "T": "temptation", "P": "punishment"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +95,7 @@ def find_rounds(choices: Choices, given: Mapping[str, float]) -> ScoredRounds:
 
     units = choices.units[scored]
     games, notes, assumed = _games(table, given)
-    for column, field in _FIELDS.items():
+    for column, field in FIELDS.items():
         rounds[field] = games[column]
     scale = games["R"] - games["P"]
     rounds["gain"] = (games["T"] - games["R"]) / scale
@@ -111,7 +110,7 @@ def check_game(data: ScoredRounds, model: PeopleModel) -> None:
     valid = ordered & (rounds["loss"] > 0) & (rounds["delta"] >= 0) & (rounds["delta"] < 1)
     if model.uses_game and not valid.all():
         bad = rounds[np.argmin(valid)]
-        game = ", ".join(f"{column} = {bad[field]:g}" for column, field in _FIELDS.items())
+        game = ", ".join(f"{column} = {bad[field]:g}" for column, field in FIELDS.items())
         raise PdlabError(
             f"The model {model.name} needs a prisoner's dilemma with T > R > P > S and delta below "
             f"1, but some rows have {game}. Give what the data lack with --payoffs and --delta, or "
@@ -138,9 +137,7 @@ def _games(table: pd.DataFrame, given: Mapping[str, float]) -> tuple[pd.DataFram
     found, found_notes = find_games(table, groups)
     games = found.loc[groups, GAME].reset_index(drop=True)
     default = Game()
-    missing = {
-        column: getattr(default, _FIELDS[column]) for column in GAME if games[column].hasnans
-    }
+    missing = {column: getattr(default, FIELDS[column]) for column in GAME if games[column].hasnans}
     if missing:
         taken = ", ".join(f"{column} = {value:g}" for column, value in missing.items())
         found_notes.append(

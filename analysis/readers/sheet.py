@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from analysis.labels import counted
 from analysis.units import Mask
 from pd_game.errors import PdlabError
 
@@ -84,8 +85,7 @@ class Sheet:
     def leave_out(self, rows: Mask | pd.Series, reason: str) -> None:
         """Drop the marked rows, with a note that ends in `reason`."""
         if count := int(rows.sum()):
-            noun = "row" if count == 1 else "rows"
-            self.note(f"left out {count:,} {noun} {reason}.")
+            self.note(f"left out {counted(count, 'row')} {reason}.")
             self.table = self.table[~np.asarray(rows)]
 
 

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from analysis.labels import counted
 from analysis.regression.expressions import Expression, find_category
 from analysis.regression.formulas import Formula
 from analysis.regression.variables import Variables
-from analysis.statistics.printing import counted
 from analysis.units import Codes, Mask, combined_codes
 from pd_game.errors import PdlabError
 

@@ -5,6 +5,7 @@ import pandas as pd
 
 from analysis.document import Document
 from analysis.figures.charts import bars
+from analysis.labels import counted
 from analysis.report import games
 from analysis.report.layout import add_figures, add_table
 from analysis.report.material import Material
@@ -19,7 +20,7 @@ from analysis.statistics.cooperation import (
     overview,
 )
 from analysis.statistics.groups import PEOPLE
-from analysis.statistics.printing import as_percentages, counted
+from analysis.statistics.printing import as_percentages
 from analysis.statistics.ranks import LEVEL
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
+from analysis.labels import counted
 from analysis.statistics.between import UnitRates, compare
 
 MOST_FOR_ALL_PAIRS = 24
@@ -74,7 +75,7 @@ def _compare_pair(
     if paired:
         remarks.append("paired")
         if others := len(first) + len(second) - 2 * len(common):
-            remarks.append(f"{others:,} unpaired {'unit' if others == 1 else 'units'} left out")
+            remarks.append(f"{counted(others, 'unpaired unit')} left out")
         first, second = first.loc[common], second.loc[common]
     result = compare(
         UnitRates.of(first, _kind(first_group)),

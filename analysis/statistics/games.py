@@ -14,7 +14,8 @@ _MEASURES = ("delta_spne", "delta_rd", "grim_is_equilibrium", "grim_is_risk_domi
 THEORY = (*_MEASURES, "delta_minus_delta_rd")
 """The columns that `with_theory` adds."""
 
-_FIELDS = {"delta": "delta", "R": "reward", "S": "sucker", "T": "temptation", "P": "punishment"}
+FIELDS = {"delta": "delta", "R": "reward", "S": "sucker", "T": "temptation", "P": "punishment"}
+"""The field of `Game` for each column."""
 _USUAL_REWARDS = (32, 40, 48)
 
 
@@ -63,10 +64,10 @@ def with_theory(table: pd.DataFrame) -> pd.DataFrame:
     """
     if "delta" not in table or "R" not in table:
         raise PdlabError("The theory's measures need the columns delta and R.")
-    keys = [name for name in _FIELDS if name in table]
+    keys = [name for name in FIELDS if name in table]
     rows = []
     for values in table[keys].dropna().drop_duplicates().to_dict("records"):
-        game = Game(**{_FIELDS[name]: float(value) for name, value in values.items()})
+        game = Game(**{FIELDS[name]: float(value) for name, value in values.items()})
         rows.append({**values, **{name: getattr(game, name) for name in _MEASURES}})
     theory = pd.DataFrame(rows, columns=[*keys, *_MEASURES]).astype(dict.fromkeys(keys, float))
     theory["delta_minus_delta_rd"] = theory["delta"] - theory["delta_rd"]

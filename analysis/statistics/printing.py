@@ -29,11 +29,6 @@ def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def counted(number: int, noun: str) -> str:
-    """Text such as "1 choice" or "1,200 choices"."""
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
 def as_percentages(overview: pd.DataFrame) -> pd.DataFrame:
     """The groups' sizes and rates as text, with standard errors in parentheses."""
     interval = estimates(overview["low"]) + " to " + estimates(overview["high"])

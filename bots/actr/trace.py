@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from bots.actr.memory import Retrieval
-from pd_game.errors import PdlabError
+from pd_game.validation import check_version
 
 VERSION = 1
 _FIELDS = ("cue", "retrieved", "base_level", "activation")
@@ -28,7 +28,6 @@ def write_notes(retrievals: Iterable[tuple[str, Retrieval | None]], prediction: 
 def rows_from_notes(notes: str) -> list[dict[str, str | float | None]]:
     """A row for each retrieval, or one empty row if there was none, each with the prediction."""
     content = json.loads(notes)
-    if content["version"] > VERSION:
-        raise PdlabError("This ACT-R trace was written by a newer pdlab. Update pdlab to read it.")
+    check_version(content, VERSION, "This ACT-R trace")
     retrievals = content["retrievals"] or [dict.fromkeys(_FIELDS)]
     return [{**retrieval, "prediction": content["prediction"]} for retrieval in retrievals]

@@ -18,7 +18,7 @@ from bots.llm.prompts import Templates
 from bots.llm.replies import Message, ModelReply, ModelRequest
 from pd_game.errors import PdlabError
 from pd_game.output_files import write_file
-from pd_game.validation import Model, read_json, validated
+from pd_game.validation import Model, check_version, read_json, validated
 
 STORE_VERSION = 1
 _MOST_BYTES = 50_000_000
@@ -41,15 +41,6 @@ class StoredRequest(BaseModel):
 
 def fingerprint(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
-
-
-def check_version(content: object, where: str) -> None:
-    version = content.get("version") if isinstance(content, dict) else None
-    if isinstance(version, int) and version > STORE_VERSION:
-        raise PdlabError(
-            f"{where} has format version {version}, and this pdlab reads up to {STORE_VERSION}. "
-            "Update pdlab."
-        )
 
 
 def requests_folder(store: str | Path) -> Path:
@@ -76,7 +67,7 @@ def read_records(path: Path) -> Iterator[StoredRequest]:
                 f"{where} is damaged. Restore the file, or delete it to have that conversation "
                 "asked for again."
             ) from None
-        check_version(content, where)
+        check_version(content, STORE_VERSION, where)
         yield validated(StoredRequest, content, where)
 
 
@@ -113,7 +104,7 @@ def _prompts_file(store: str, player: str) -> Path:
 
 def read_stored(path: Path, model: type[Model]) -> Model:
     content = read_json(path, _MOST_BYTES)
-    check_version(content, str(path))
+    check_version(content, STORE_VERSION, path)
     return validated(model, content, str(path))
 
 

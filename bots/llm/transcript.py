@@ -11,13 +11,12 @@ from bots.llm.replies import Tokens
 from bots.llm.store import (
     STORE_VERSION,
     StoredRequest,
-    check_version,
     conversation_files,
     read_records,
 )
 from pd_game.errors import PdlabError
 from pd_game.output_files import write_file
-from pd_game.validation import validated
+from pd_game.validation import check_version, validated
 
 
 class Line(BaseModel):
@@ -50,7 +49,7 @@ def read_notes(notes: str) -> Notes:
         content = json.loads(notes)
     except ValueError:
         raise PdlabError(f"{where} is damaged.") from None
-    check_version(content, where)
+    check_version(content, STORE_VERSION, where)
     return validated(Notes, content, where)
 
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, model_validator
 from bots.qlearning.settings import Cell
 from pd_game.errors import PdlabError
 from pd_game.game import Game
-from pd_game.validation import Model, read_json, validated
+from pd_game.validation import Model, check_version, read_json, validated
 
 _MOST_BYTES = 20_000_000
 
@@ -39,9 +39,5 @@ def read_stored(model: type[Model], path: str | Path, form: str, version: int) -
     content = read_json(path, _MOST_BYTES)
     if not isinstance(content, dict) or content.get("format") != form:
         raise PdlabError(f'{path} is another kind of file: it lacks "format": "{form}".')
-    if isinstance(content.get("version"), int) and content["version"] > version:
-        raise PdlabError(
-            f"{path} has format version {content['version']}, and this pdlab reads up to version "
-            f"{version}. Upgrade pdlab."
-        )
+    check_version(content, version, path)
     return validated(model, content, str(path))

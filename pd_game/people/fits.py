@@ -15,7 +15,7 @@ from pd_game.people.catalogue import find_model, is_code, read_values, split_nam
 from pd_game.people.crowd import SimulatedSubjects
 from pd_game.people.model import Floats, PeopleModel
 from pd_game.people.person import Person
-from pd_game.validation import read_json, validated
+from pd_game.validation import check_version, read_json, validated
 
 FORMAT, VERSION = "pdlab-people", 1
 SHIPPED = Path(__file__).parent / "fitted"
@@ -177,8 +177,7 @@ def _read(path: Path, code: str = "") -> People:
     content = read_json(path, _MOST_BYTES)
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise PdlabError(f"{path} is no saved fit of a model. pdlab predict --save makes one.")
-    if isinstance(content.get("version"), int) and content["version"] > VERSION:
-        raise PdlabError(f"{path} was written by a newer pdlab. Update pdlab to read it.")
+    check_version(content, VERSION, path)
     saved = validated(_File, content, str(path))
     head, _ = split_name(saved.model)
     query = saved.model.partition("?")[2]

@@ -169,7 +169,7 @@ def test_a_newer_or_damaged_sweep_is_refused(tmp_path):
     with pytest.raises(PdlabError, match="missing or damaged"):
         read_sweep(folder)
     (folder / "sweep.json").write_text('{"format": "pdlab-q-sweep", "version": 2}')
-    with pytest.raises(PdlabError, match="Upgrade pdlab"):
+    with pytest.raises(PdlabError, match="Update pdlab"):
         read_sweep(folder)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from analysis.labels import counted
 from pd_game.lab.seating import lengths_differ
 from pd_game.strategies import Strategy
 from pdlab.studies.plan.comparisons import Comparison
@@ -67,10 +68,6 @@ def assumptions(
     return list(dict.fromkeys(notes))
 
 
-def _count(number: int, thing: str) -> str:
-    return f"{number} {thing}" if number == 1 else f"{number} {thing}s"
-
-
 def _design(treatment: PlannedTreatment) -> str:
     def of_part(part: PlannedPart) -> str:
         design = part.design
@@ -78,11 +75,11 @@ def _design(treatment: PlannedTreatment) -> str:
         paid = "all supergames" if design.payment == "all" else "one supergame"
         pay = "unpaid practice" if design.practice else f"paid for {paid}"
         name = f"Part {part.name}: " if part.name else ""
-        return f"{name}{_count(design.supergames, 'supergame')}; time limit {limit}; {pay}."
+        return f"{name}{counted(design.supergames, 'supergame')}; time limit {limit}; {pay}."
 
     design = treatment.main.design
     return (
-        f"{_count(treatment.groups, 'matching group')} of {_count(treatment.people, 'subject')} "
+        f"{counted(treatment.groups, 'matching group')} of {counted(treatment.people, 'subject')} "
         f"in a lab session, with a fee of {design.participation_fee:g} {design.currency} and "
         f"{design.real_world_currency_per_point:g} a point. "
         + " ".join(map(of_part, treatment.parts))
