@@ -47,7 +47,7 @@ def strategy_source(strategy: Strategy) -> PlayerSource:
     )
 
 
-class _Options(BaseModel, extra="forbid"):
+class _StrategyOptions(BaseModel, extra="forbid"):
     name: str = ""
 
 
@@ -55,7 +55,7 @@ def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
     if not name.argument:
         raise PdlabError("Name the file after the colon: strategy:FILE?name=NAME.")
     found = {strategy.name: strategy for strategy in read_strategies(name.path)}
-    wanted = name.read_options(_Options).name
+    wanted = name.read_options(_StrategyOptions).name
     if not wanted and len(found) > 1:
         raise PdlabError(f"Choose from {name.argument} with ?name=NAME: {', '.join(found)}.")
     return strategy_source(found[pick("strategy", wanted or next(iter(found)), found)])

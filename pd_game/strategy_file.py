@@ -58,7 +58,7 @@ class _Strategy(_Strict):
     states: list[_State]
 
 
-class _File(_Strict):
+class _StrategyFile(_Strict):
     format: Literal["pdlab-strategies"] = "pdlab-strategies"
     version: Literal[1]
     strategies: dict[str, _Strategy] = Field(min_length=1)
@@ -85,7 +85,7 @@ def read_strategies(path: str | Path) -> tuple[Strategy, ...]:
     content = read_json(path, MOST_BYTES)
     if not (isinstance(content, dict) and content.keys() & {"format", "version"}):
         content = {"version": 1, "strategies": content}
-    file = validated(_File, content, str(path))
+    file = validated(_StrategyFile, content, str(path))
     if len({name.strip().lower() for name in file.strategies}) < len(file.strategies):
         raise PdlabError(f"{path}: two strategies' names differ only in letter case or spaces.")
     try:

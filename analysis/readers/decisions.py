@@ -40,7 +40,7 @@ Source: TypeAlias = Tables | Checked | Roster
 
 
 @dataclass(frozen=True)
-class _Options:
+class _ReadingOptions:
     """What the user said about the files, as `read_decisions` explains it."""
 
     given: Given
@@ -96,7 +96,7 @@ def read_decisions(
         return source.table
     if supergame_length is not None:
         check_range("supergame_length", supergame_length, 1, 10**9)
-    options = _Options(parse_columns(columns), cooperate, with_demos, supergame_length)
+    options = _ReadingOptions(parse_columns(columns), cooperate, with_demos, supergame_length)
     play, answers = [], []
     stored_subjects = None
     for sheet, earlier in _open_all(source, options.given):
@@ -137,7 +137,7 @@ def _open_all(tables: Tables, given: Given) -> Iterator[tuple[Sheet, Mapping[str
                     yield sheet, {}
 
 
-def _check_again(sheet: Sheet, earlier: Mapping[str, Any], options: _Options) -> Sheet:
+def _check_again(sheet: Sheet, earlier: Mapping[str, Any], options: _ReadingOptions) -> Sheet:
     """A table that was read before keeps its names, its notes and any demos that it still has."""
     sheet.read_before = True
     _convert(sheet, replace(options, with_demos=True))
@@ -146,7 +146,7 @@ def _check_again(sheet: Sheet, earlier: Mapping[str, Any], options: _Options) ->
     return sheet
 
 
-def _convert(sheet: Sheet, options: _Options) -> Sheet:
+def _convert(sheet: Sheet, options: _ReadingOptions) -> Sheet:
     """Turn one file's table into a decision table, step by step."""
     of_pairs = _lay_out(sheet, options)
     values.read_keys(sheet)
@@ -166,7 +166,7 @@ def _convert(sheet: Sheet, options: _Options) -> Sheet:
     return sheet
 
 
-def _lay_out(sheet: Sheet, options: _Options) -> bool:
+def _lay_out(sheet: Sheet, options: _ReadingOptions) -> bool:
     """Make it a row per player and round, under our names. True if it had a row per pair."""
     exports.refuse_other_exports(sheet)
     if sheet.table.empty:

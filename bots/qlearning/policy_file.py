@@ -25,7 +25,7 @@ class _Training(StoredCell):
     last_change: int
 
 
-class _File(BaseModel, extra="forbid", allow_inf_nan=False):
+class _PolicyFile(BaseModel, extra="forbid", allow_inf_nan=False):
     format: Literal["pdlab-q-policy"]
     version: Literal[1]
     opening: str
@@ -72,7 +72,7 @@ def load_policy(source: str | Path) -> Policy:
 
 
 def _read_policy(path: str | Path) -> Policy:
-    file = read_stored(_File, path, "pdlab-q-policy", VERSION)
+    file = read_stored(_PolicyFile, path, "pdlab-q-policy", VERSION)
     training, states = file.training, state_names(file.training.memory)
     policy = Policy(
         Origin(training.cell(), training.seed, training.run, training.player, training.window),
@@ -87,7 +87,7 @@ def _read_policy(path: str | Path) -> Policy:
         raise PdlabError(f"{path}: {error}") from None
 
 
-def _check(policy: Policy, file: _File) -> None:
+def _check(policy: Policy, file: _PolicyFile) -> None:
     for name, action in zip(policy.states, policy.actions, strict=True):
         if file.policy[name] != action:
             raise PdlabError(

@@ -86,7 +86,7 @@ class People:
         Args:
             path: The file, which is replaced if it exists.
         """
-        saved = _File(
+        saved = _FitFile(
             format="pdlab-people",
             version=VERSION,
             model=self.name,
@@ -107,7 +107,7 @@ class People:
         return f"{self.name}, {self.source}: {values}"
 
 
-class _File(BaseModel, extra="forbid", allow_inf_nan=False):
+class _FitFile(BaseModel, extra="forbid", allow_inf_nan=False):
     format: Literal["pdlab-people"]
     version: int
     model: str
@@ -178,7 +178,7 @@ def _read(path: Path, code: str = "") -> People:
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise PdlabError(f"{path} is no saved fit of a model. pdlab predict --save makes one.")
     check_version(content, VERSION, path)
-    saved = validated(_File, content, str(path))
+    saved = validated(_FitFile, content, str(path))
     head, _ = split_name(saved.model)
     query = saved.model.partition("?")[2]
     # Opening a file of data must never run code that the file alone names.

@@ -12,7 +12,7 @@ from pd_game.player import Player, PlayerFailure, Rules
 from pd_game.seeds import derive_seed
 from pd_game.strategies import Strategy
 from pd_game.supergame import ask, show_round
-from pdlab.studies.plan.rounds import Rounds
+from pdlab.studies.plan.rounds import RoundInPairs
 from pdlab.studies.plan.treatments import Machine
 
 
@@ -67,7 +67,7 @@ class Machines:
             raise PdlabError(f"A computer player failed: {failure}") from None
         return chances
 
-    def observe(self, rounds: Rounds) -> None:
+    def observe(self, rounds: RoundInPairs) -> None:
         self._states = self._automata.next.take(4 * self._states + rounds.outcomes)
         for pair, side, player in self._playing:
             show_round(player, self._rules, rounds.of_pair(pair), side)

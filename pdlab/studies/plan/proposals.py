@@ -5,7 +5,7 @@ import numpy as np
 from pdlab.studies.plan.guesses import Guesses
 from pdlab.studies.plan.machines import Machines
 from pdlab.studies.plan.partners import NOBODY
-from pdlab.studies.plan.rounds import Rounds
+from pdlab.studies.plan.rounds import RoundInPairs
 from pdlab.studies.plan.treatments import PlannedPart
 
 
@@ -48,6 +48,6 @@ class Proposals:
         taken = self._taken[: len(chances)]
         return taken * self._machines.chances(len(chances)) + (1 - taken) * chances
 
-    def observe(self, rounds: Rounds) -> None:
+    def observe(self, rounds: RoundInPairs) -> None:
         if self._machines:
             self._machines.observe(rounds)

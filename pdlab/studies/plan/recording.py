@@ -5,7 +5,7 @@ import pandas as pd
 
 from pd_game.table import BY_DELEGATE, BY_PLAN, BY_PLAYER
 from pdlab.studies.plan.partners import NOBODY
-from pdlab.studies.plan.rounds import Rounds
+from pdlab.studies.plan.rounds import RoundInPairs
 from pdlab.studies.plan.treatments import PlannedPart
 
 _ACTIONS = ("intended_action", "action", "partner_action", "signal")
@@ -26,7 +26,7 @@ class Recording:
         watching: np.ndarray,
         supergame: int,
         number: int,
-        rounds: Rounds,
+        rounds: RoundInPairs,
     ) -> None:
         """Keep a round of some pairs. `watching` marks the subjects for whom a machine moved."""
         values = {

@@ -12,7 +12,7 @@ from pd_game.supergame import Round
 
 
 @dataclass(frozen=True)
-class Rounds:
+class RoundInPairs:
     """The fields of `Round`, as arrays (pairs, 2). An action is true where it is D."""
 
     intended: np.ndarray
@@ -30,7 +30,9 @@ class Rounds:
         return Round(letters(self.intended), letters(self.actions), letters(self.signals), points)
 
 
-def resolve_rounds(rules: Rules, intended: np.ndarray, draw: Callable[[str], np.ndarray]) -> Rounds:
+def resolve_rounds(
+    rules: Rules, intended: np.ndarray, draw: Callable[[str], np.ndarray]
+) -> RoundInPairs:
     """The outcomes of intended actions. `draw` gives uniform draws for "noise" or "signal"."""
     actions = intended
     if rules.noise:
@@ -39,4 +41,6 @@ def resolve_rounds(rules: Rules, intended: np.ndarray, draw: Callable[[str], np.
     if rules.signal_error:
         signals = signals ^ (draw("signal") < rules.signal_error)
     outcomes = 2 * actions + signals
-    return Rounds(intended, actions, signals, np.array(rules.game.payoffs)[outcomes], outcomes)
+    return RoundInPairs(
+        intended, actions, signals, np.array(rules.game.payoffs)[outcomes], outcomes
+    )

@@ -15,7 +15,7 @@ from pdlab.studies.plan.partners import NOBODY, Pairs, pairs_of
 from pdlab.studies.plan.played import ChoiceCounts, Played, PlayedPart
 from pdlab.studies.plan.proposals import Proposals
 from pdlab.studies.plan.recording import Recording
-from pdlab.studies.plan.rounds import Rounds, resolve_rounds
+from pdlab.studies.plan.rounds import RoundInPairs, resolve_rounds
 from pdlab.studies.plan.subjects import Followers, Subjects, subjects_of
 from pdlab.studies.plan.treatments import PlannedTreatment
 
@@ -177,7 +177,7 @@ class _PartInPlay:
 
     def _play_round(
         self, human: np.ndarray, watching: np.ndarray, number: int
-    ) -> tuple[Rounds, np.ndarray | float]:
+    ) -> tuple[RoundInPairs, np.ndarray | float]:
         """The round in the pairs that still play, and the prizes that answers win in it."""
         rules = self._design.rules
 

@@ -15,7 +15,7 @@ from pd_game.player import Rules
 from pd_game.strategies import Strategy
 from pdlab.studies.plan.partners import NOBODY
 from pdlab.studies.plan.populations import Learners, Population
-from pdlab.studies.plan.rounds import Rounds
+from pdlab.studies.plan.rounds import RoundInPairs
 from pdlab.studies.plan.treatments import PlannedTreatment
 
 
@@ -28,7 +28,7 @@ class Subjects(Protocol):
     def chances(self, pairs: int) -> np.ndarray:
         """(pairs, 2) Each subject's chance of choosing C. It means nothing in a bot's place."""
 
-    def observe(self, rounds: Rounds, own: np.ndarray) -> None:
+    def observe(self, rounds: RoundInPairs, own: np.ndarray) -> None:
         """The round is over. `own` says who chose for themselves."""
 
 
@@ -48,7 +48,7 @@ class Followers:
         self._states = self._states[:pairs]
         return self._chance_of_c[self._states]
 
-    def observe(self, rounds: Rounds, own: np.ndarray) -> None:
+    def observe(self, rounds: RoundInPairs, own: np.ndarray) -> None:
         self._states = self._automata.next.take(4 * self._states + rounds.outcomes)
 
 
@@ -76,7 +76,7 @@ class LearningSubjects:
             return expit(logit(chances) + self._lean)
         return chances
 
-    def observe(self, rounds: Rounds, own: np.ndarray) -> None:
+    def observe(self, rounds: RoundInPairs, own: np.ndarray) -> None:
         human = self._subjects != NOBODY
         cooperated = ~rounds.intended[human]
         self._crowd.observe(self._subjects[human], cooperated, rounds.outcomes[human], own[human])

@@ -38,7 +38,7 @@ class SweepSettings:
     stopping: Stopping
 
 
-class _File(BaseModel, extra="forbid"):
+class _SweepFile(BaseModel, extra="forbid"):
     format: Literal["pdlab-q-sweep"]
     version: Literal[1]
     seed: int
@@ -53,7 +53,7 @@ def read_settings(folder: Path) -> SweepSettings:
     """The settings of the sweep in a folder."""
     if not (folder / SETTINGS).is_file():
         raise PdlabError(f"{folder} holds no sweep: it has no {SETTINGS}. `pdlab train` makes one.")
-    file = read_stored(_File, folder / SETTINGS, "pdlab-q-sweep", VERSION)
+    file = read_stored(_SweepFile, folder / SETTINGS, "pdlab-q-sweep", VERSION)
     stopping = Stopping(file.window, file.max_rounds, file.literal)
     return SweepSettings(tuple(cell.cell() for cell in file.cells), file.runs, file.seed, stopping)
 
