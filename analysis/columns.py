@@ -19,8 +19,11 @@ def find_column(table: pd.DataFrame, name: str) -> str:
         return name
     names = {str(column): column for column in table.columns}
     originals = table.attrs.get("original_names", {})
-    known = [*names.items(), *((old, new) for old, new in originals.items() if new in table)]
-    for spelling, column in known + [(old.rpartition(".")[2], new) for old, new in known]:
+    known = list(names.items())
+    known += [(old, new) for old, new in originals.items() if new in table]
+    # oTree's exports have prefixes, as in player.choice, which users leave out.
+    without_prefix = [(spelling.rpartition(".")[2], column) for spelling, column in known]
+    for spelling, column in known + without_prefix:
         if plain(spelling) == plain(name):
             return str(column)
     raise unknown("column", name, names)

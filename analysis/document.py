@@ -163,7 +163,7 @@ class Document:
         return f"<{self.title}: {len(self.tables)} tables, {len(self.figures)} figures>"
 
     def _repr_html_(self) -> str:
-        """A frame keeps the page's style out of the notebook's."""
+        """The page for a notebook, in a frame that keeps its style apart from the notebook's."""
         page = escape(self.html().replace("<head>", '<head><base href="about:srcdoc">', 1))
         return f'<iframe srcdoc="{page}" style="width:100%;height:48rem;border:0"></iframe>'
 

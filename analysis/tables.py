@@ -111,6 +111,8 @@ def write_decisions(decisions: pd.DataFrame, path: str | Path) -> None:
 
 
 def _render(table: pd.DataFrame, style: str, digits: int) -> str:
+    """The table in one of tabulate's styles, with floats rounded and missing cells blank."""
+
     def cell(value: object) -> str:
         if pd.api.types.is_scalar(value) and pd.isna(value):
             return ""

@@ -104,6 +104,7 @@ class Roster:
         return wider
 
     def _highest_units(self) -> Units:
+        """The units that `units` gives without a `cluster`."""
         groups = self.matching_groups
         has_people = anywhere_in(groups, self.people)
         kinds = np.full(len(self.table), _SUBJECT, np.int8)

@@ -42,13 +42,16 @@ class Window:
     @classmethod
     def parse(cls, text: str) -> "Window":
         """The window that a text such as "last:5" or "rounds:1-3" names."""
+        # A dash after a digit becomes "to", and other signs go: "Rounds: 1-3" is "rounds1to3".
         spelled = re.sub(r"(?<=\d)\s*[-–]", "to", text.lower())
         spelled = re.sub(r"[:=_ ]|-(?!\d)", "", spelled)
         for pattern, kind in _KINDS.items():
             if len(spelled) < _LONGEST and (match := re.fullmatch(pattern, spelled)):
-                number, until = (*match.groups(), None, None)[:2]
-                last = number if until is None else until
-                return cls(kind, int(number or 0), int(last) if last else np.inf)
+                numbers = [group for group in match.groups() if group is not None]
+                if not numbers:
+                    return cls(kind)
+                # "5" is 5 to 5, and the open end of "5-" is an empty group.
+                return cls(kind, int(numbers[0]), int(numbers[-1]) if numbers[-1] else np.inf)
         raise PdlabError(f'The window is "{text}"; expected one such as {_EXAMPLES}.')
 
     @property
@@ -123,7 +126,8 @@ def supergame_numbers(table: pd.DataFrame) -> np.ndarray:
 def _owners(table: pd.DataFrame) -> np.ndarray:
     """A code for each run of supergames: a matching group's or a lone subject's, in one part."""
     grouped = has_value(table, "matching_group")
-    owner = np.where(grouped, ~combined_codes(table, GROUP_KEY), subject_codes(table))
+    # Groups get negative codes, so that none is a subject's.
+    owner = np.where(grouped, -1 - combined_codes(table, GROUP_KEY), subject_codes(table))
     if "part" not in table:
         return owner
     return combined_codes(table[["part"]].assign(owner=owner), ["owner", "part"])

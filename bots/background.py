@@ -84,7 +84,7 @@ class BackgroundBots:
         return None
 
     def give_up(self, request: Request) -> None:
-        """The lab goes on without the reply to this request."""
+        """Note that the lab goes on without the reply to this request. `late` gives it later."""
         job = self._jobs.get(request.slot)
         if job and job.is_for(request) and not job.given_up:
             job.given_up = True
@@ -98,11 +98,13 @@ class BackgroundBots:
         return [(job.request, job.reply.result()) for job in done]
 
     def _suspect(self, request: Request) -> None:
+        """Note a missed deadline, so that from now on one request at a time probes this player."""
         source = self._sources.get((request.player, request.rules))
         if source is None or source.waits:
             self._probes.setdefault(request.player, None)
 
     def _start(self, request: Request, last: _Job | None) -> _Job:
+        """Start a thread for a request. The `last` job's player is reused if it is up to date."""
         job = _Job(request, request.history())
         had = _calls_had(last) if last and last.request.bot == request.bot else []
         if last and had and job.history[: len(had)] == had:
@@ -114,6 +116,7 @@ class BackgroundBots:
         return job
 
     def _source(self, name: str, rules: Rules, file: str = "") -> PlayerSource:
+        """The prepared player name. Its files must still have the digest `file`, if one is given."""
         key = name, rules
         with self._preparing.setdefault(key, threading.Lock()):
             if key not in self._sources:
@@ -126,6 +129,7 @@ class BackgroundBots:
             return self._sources[key]
 
     def _think(self, job: _Job, calls: list[Call]) -> None:
+        """In a thread: catch the player up with `calls`, ask it, and set the job's reply."""
         request = job.request
         try:
             if job.player is None:

@@ -14,6 +14,8 @@ _SECRETS = {"key", "api_key", "apikey", "api-key", "token", "password", "secret"
 
 @dataclass(frozen=True)
 class PlayerName:
+    """A player's name as it was typed, in `text`, and split into its three parts."""
+
     text: str
     kind: str
     argument: str

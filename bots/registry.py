@@ -125,7 +125,10 @@ def players(kind: str | None = None) -> dict[str, str]:
 
 
 def _unknown_player(name: PlayerName) -> PdlabError:
-    """Options are left out of the message, as they may hold something private."""
+    """The error for a name that is no player's.
+
+    Options are left out of the message, as they may hold something private.
+    """
     given = name.text.partition("?")[0]
     if given.lower().endswith(".py"):
         return PdlabError(f'Unknown player "{given}". Did you mean python:{given}?')

@@ -15,7 +15,10 @@ Value = TypeVar("Value")
 
 
 def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
-    """Options other than `class` go to the class's `__init__`, beside `seed`."""
+    """The maker of the players in a user's file.
+
+    Options other than `class` go to the class's `__init__`, beside `seed`.
+    """
     path = name.path.resolve()
     if path.suffix.lower() != ".py":
         raise PdlabError("Name a Python file after the colon: python:FILE.py?class=NAME.")
@@ -49,7 +52,10 @@ def as_arguments(options: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _checked(name: str, make: Callable[[int], Player], rules: Rules) -> PlayerSource:
-    """A spare player plays one round, so that a plain mistake shows before any subject plays."""
+    """The maker of a user's players, once a spare one has played a round.
+
+    That shows a plain mistake before any subject plays.
+    """
     try:
         trial = _Guarded(name, make, 0)
         trial.begin(rules)

@@ -34,7 +34,12 @@ class SubjectFits:
 
 
 def fit_subjects(fitter: Fitter, advance: Callable[[float], None]) -> SubjectFits:
-    """`advance` is told the share of the work that is done."""
+    """Fit each subject alone, and test whether that predicts better than one fit for all.
+
+    The test fits the first half of each subject's supergames and scores the second.
+
+    `advance` is told the share of the work that is done.
+    """
     data, names = fitter.data, list(fitter.model.parameters)
     early = _first_halves(fitter)
     if early.all():

@@ -48,7 +48,7 @@ def find_folds(data: ScoredRounds, hold_out: str | None, most: int) -> Folds | N
 
 
 def _by_subject(data: ScoredRounds, most: int) -> Folds | None:
-    """With a single unit, such as a pilot's one matching group, subjects take its place."""
+    """Folds of subjects, for data with a single unit, such as a pilot's one matching group."""
     return find_folds(data, "subject", most) if data.subjects > 1 else None
 
 

@@ -201,6 +201,7 @@ def _in_words(rules: Rules) -> str:
 
 
 def _cautions(people: People, rules: Rules) -> tuple[str, ...]:
+    """A sentence for each reason to doubt this model's forecast of this game."""
     notes = []
     if people.covariance is None:
         notes.append("The doubt about these parameters isn't known, so the intervals leave it out.")

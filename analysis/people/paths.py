@@ -64,7 +64,10 @@ class Paths:
 
 
 def find_paths(data: ScoredRounds, seed: int) -> Paths:
-    """A group is an independent unit. A subject whose group is unknown gets simulated partners."""
+    """The observed paths, and the groups to simulate for them.
+
+    A group is an independent unit. A subject whose group is unknown gets simulated partners.
+    """
     table = data.table
     _check_can_be_simulated(data)
     rows = pd.DataFrame(

@@ -69,7 +69,10 @@ class ScoredRounds:
 
 
 def find_rounds(choices: Choices, given: Mapping[str, float]) -> ScoredRounds:
-    """`given` has values of delta, R, S, T, P and noise, for rows in which the data lack them."""
+    """The rounds of every subject who has a scored choice, as the models take them.
+
+    `given` has values of delta, R, S, T, P and noise, for rows in which the data lack them.
+    """
     scored = np.zeros(len(choices.decisions), bool)
     scored[choices.rows.index] = True
     kept = anywhere_in(choices.roster.subjects, scored)

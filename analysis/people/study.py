@@ -200,6 +200,7 @@ def _score(
     by_subject: bool,
     advance: Callable[[float], None],
 ) -> ModelScore:
+    """Fit one model to all choices and again without each fold, and collect its scores."""
     fitter = Fitter(model, data, paths if to_paths else None)
     converged = fitter.estimate.converged
     for_folds = 0.5 if by_subject else 1.0

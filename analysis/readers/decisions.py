@@ -138,7 +138,7 @@ def _open_all(tables: Tables, given: Given) -> Iterator[tuple[Sheet, Mapping[str
 
 
 def _check_again(sheet: Sheet, earlier: Mapping[str, Any], options: _ReadingOptions) -> Sheet:
-    """A table that was read before keeps its names, its notes and any demos that it still has."""
+    """Check a table that was read before. It keeps its names, its notes and any demos."""
     sheet.read_before = True
     _convert(sheet, replace(options, with_demos=True))
     sheet.notes = list(earlier.get("notes", ()))

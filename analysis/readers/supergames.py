@@ -93,7 +93,7 @@ def _rounds_run_on_with_new_partners(table: pd.DataFrame) -> bool:
 
 
 def _from_meetings(sheet: Sheet) -> None:
-    """Rounds start again with each partner, so each meeting is a supergame."""
+    """Number each meeting with a partner as a supergame, where rounds start again with each."""
     table = sheet.table
     numbers = pd.Series(_meetings(table)).groupby(subject_codes(table)).rank(method="dense")
     table["supergame"] = numbers.to_numpy(np.int32)
@@ -101,7 +101,7 @@ def _from_meetings(sheet: Sheet) -> None:
 
 
 def _from_rematching(sheet: Sheet) -> None:
-    """Rounds run on, and a supergame begins for a whole group when its subjects are rematched.
+    """Begin a supergame for a whole group wherever it is rematched, where rounds run on.
 
     Going by the group finds the new supergame also of a pair that happens to meet again.
     """

@@ -35,6 +35,7 @@ def read_delimited(path: Path, given: Given) -> Sheet:
 
 
 def _read(file: io.TextIOBase, name: str, given: Given) -> Sheet:
+    """The table in an open file: z-Tree's if it looks so, and otherwise delimited text."""
     lines = [line.lstrip("\ufeff") for line in islice(file, TITLE_ROWS)]
     if not lines:
         raise PdlabError(f"{name} is empty.")
@@ -84,7 +85,10 @@ def _split(line: str, mark: str) -> list[str]:
 
 
 def _ztree_rows(file: io.TextIOBase, mark: str) -> Iterator[list[str]]:
-    """z-Tree writes text as it was typed, so a quotation mark in it neither opens nor closes."""
+    """The cells of each line of z-Tree's file.
+
+    z-Tree writes text as it was typed, so a quotation mark in it neither opens nor closes.
+    """
     for line in file:
         if mark == "\t":
             yield [cell.strip().strip('"') for cell in line.split(mark)]
@@ -142,7 +146,10 @@ def _lines(body: pd.DataFrame, first_line: int) -> pd.Index:
 
 
 def _warn_of_swallowed_rows(body: pd.DataFrame, name: str, mark: str, cells: int) -> None:
-    """Two stray quotation marks make one cell of all the rows between them."""
+    """Warn of a quoted cell that seems to hold whole rows.
+
+    Two stray quotation marks make one cell of all the rows between them.
+    """
     if isinstance(body.index, pd.RangeIndex) or mark == _SPACES:  # No cell spans lines.
         return
     for _, column in body.items():

@@ -117,7 +117,10 @@ def read_numbers(sheet: Sheet, typed: Iterable[str] = ()) -> None:
 
 
 def _note_text_among_numbers(sheet: Sheet, name: str, column: pd.Series) -> None:
-    """One "twenty" or #DIV/0! among the ages makes a regression take each age for a category."""
+    """Add a note if a column of numbers has a few words in it, and so stays text.
+
+    One "twenty" or #DIV/0! among the ages makes a regression take each age for a category.
+    """
     texts = cells.used(column)
     words = texts[cells.numbers(texts).isna()]
     if 0 < len(words) <= len(texts) / 4:

@@ -158,6 +158,7 @@ def _of_means(
     frames: list[pd.DataFrame],
     owners: Codes,
 ) -> Cells:
+    """The cells of a model of means: each is one observation, the mean of an owner's rows."""
     steps, numbers, effects = frames
     texts = numbers.select_dtypes("category")
     codes, member = _cell_codes(clusters, [pd.DataFrame(owners), steps, texts, effects])

@@ -155,7 +155,10 @@ def _most_spread(cells: Cells) -> float:
 
 
 def _start(terms: Terms, model: str) -> Matrix:
-    """statsmodels' estimate. With very many cells, Newton's steps from zero are much quicker."""
+    """The coefficients to start from: statsmodels' estimate, or zeros for very many cells.
+
+    With that many, Newton's steps from zero are much quicker than statsmodels.
+    """
     cells = terms.cells
     if len(cells.size) > _MOST_FOR_STATSMODELS:
         return np.zeros(terms.matrix.shape[1])

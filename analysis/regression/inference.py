@@ -128,6 +128,7 @@ def estimate(
 def _randomise(
     terms: Terms, method: Method, variables: Variables, clusters: Units
 ) -> dict[str, float]:
+    """Each term's p by randomisation inference, if whole clusters got the treatment."""
     name = str(method.randomise)
     cells = terms.cells
     assigned = variables[name].take(cells.row)
@@ -141,6 +142,7 @@ def _randomise(
 
 
 def _cautions(fit: _Fit, table: pd.DataFrame) -> list[str]:
+    """Notes on terms that were dropped, and on errors and estimates that can't be trusted."""
     cells, found = fit.terms.cells, []
     if dropped := fit.terms.dropped:
         found.append(f"Dropped, as constant or implied by other terms: {some_of(dropped)}.")

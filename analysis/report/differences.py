@@ -94,6 +94,8 @@ def _in_parts(tests: pd.DataFrame, groups: pd.DataFrame) -> dict[tuple[str, str]
 
 
 def _add_cautions(page: Document, tests: pd.DataFrame) -> None:
+    """Add a note for each kind of test that needs care, such as one of very few units."""
+
     def some(chosen: pd.DataFrame) -> str:
         every = len(chosen) == len(tests)
         return "every comparison" if every else f"{len(chosen)} of {len(tests)} comparisons"

@@ -76,6 +76,7 @@ def _add_first_table(page: Document, choices: Choices) -> None:
 
 
 def _method(choices: Choices) -> str:
+    """The paragraph on how rates and their errors are worked out."""
     text = (
         "A rate of cooperation is the share of C among the scored choices, so that longer "
         f"supergames weigh more. Standard errors are clustered by {choices.unit_name}, with the "
@@ -93,6 +94,7 @@ def _method(choices: Choices) -> str:
 
 
 def _in_brief(choices: Choices, table: pd.DataFrame) -> str:
+    """The opening sentences: the size of the data, and the range of cooperation."""
     subjects = counted(choices.counts["subject"].nunique(), "subject")
     text = f"The report covers {counted(len(choices.rows), 'choice')} by {subjects}"
     if len(table) == 1:
@@ -107,6 +109,7 @@ def _in_brief(choices: Choices, table: pd.DataFrame) -> str:
 
 
 def _cautions(choices: Choices) -> list[str]:
+    """A warning for each reason why the standard errors are missing or may mislead."""
     units = choices.counts.groupby("group")["unit"].nunique()
     found = []
 

@@ -83,13 +83,19 @@ def climb(
 
 
 def _one_thread(cells: int) -> AbstractContextManager[Any]:
-    """On thin matrices BLAS's threads gain nothing, and on a busy machine they only wait."""
+    """A context in which BLAS uses one thread, unless the problem is too small to matter.
+
+    On thin matrices BLAS's threads gain nothing, and on a busy machine they only wait.
+    """
     return nullcontext() if cells < _SMALL else _thread_pools().limit(limits=1, user_api="blas")
 
 
 @cache
 def _thread_pools() -> Any:
-    """Finding the loaded libraries takes as long as a small fit, so it is done when needed."""
+    """The controller of BLAS's threads.
+
+    Finding the loaded libraries takes as long as a small fit, so it is done when needed.
+    """
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()

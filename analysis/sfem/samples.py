@@ -89,7 +89,7 @@ def split(roster: Roster, scored: np.ndarray, by: list[str], model: Model) -> li
         rows = _whole_supergames(chosen, edges)
         new = _changes(whole.subject[chosen])
         histories = whole[rows]
-        histories.subject[:] = -1
+        histories.subject[:] = -1  # A row without a subject is only history.
         histories.subject[np.searchsorted(rows, chosen)] = np.cumsum(new, dtype=np.int32) - 1
         counts = count(model.automata, histories, int(new.sum()))
         samples.append(

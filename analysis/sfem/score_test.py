@@ -111,12 +111,13 @@ def _influences(scores: np.ndarray, unit: np.ndarray, sizes: np.ndarray) -> np.n
 
 
 def _without_variation(scores: Sequence[np.ndarray], sizes: np.ndarray) -> Significance:
-    """Where all units of a group agree, p is the chance of so neat a split of the units."""
+    """The test where all units of a group agree: p is the chance of so neat a split of them."""
     if np.allclose(scores[0].mean(axis=0), scores[1].mean(axis=0), atol=1e-3):
         return Significance(0.0, 1.0)
     in_first, in_second = sizes > 0
     only_first, only_second = (in_first & ~in_second).sum(), (in_second & ~in_first).sum()
-    ways = math.comb(only_first + only_second, only_first) << int((in_first & in_second).sum())
+    in_both = int((in_first & in_second).sum())  # Each of these could swap its two sides.
+    ways = math.comb(only_first + only_second, only_first) * 2**in_both
     p = (2 if only_first == only_second else 1) / ways
     return Significance(math.inf, p, p)
 

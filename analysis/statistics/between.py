@@ -188,7 +188,10 @@ def _variance(own: UnitRates, other: UnitRates) -> _Numbers:
 
 
 def _t_test(difference: _Numbers, variance: _Numbers, df: _Numbers, p_if_flat: float) -> TTest:
-    """`p_if_flat` is the p of a difference between units that don't vary, where t is undefined."""
+    """The two-sided t test of a difference with this variance.
+
+    `p_if_flat` is the p of a difference between units that don't vary, where t is undefined.
+    """
     flat = variance <= _NO_SPREAD
     t = difference / np.sqrt(np.where(flat, np.nan, variance))
     flat_p = np.where(difference**2 <= _NO_SPREAD, 1.0, p_if_flat)

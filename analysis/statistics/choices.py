@@ -152,7 +152,10 @@ def _sizes(rows: pd.DataFrame, units: Units) -> dict[str, list[object]]:
 
 
 def _in_order(groups: pd.DataFrame) -> pd.DataFrame:
-    """People first. Then each kind of player by δ and R, unless all play one game."""
+    """The groups in the order to show them.
+
+    People first. Then each kind of player by δ and R, unless all play one game.
+    """
     keys = groups[["delta", "R"]].assign(
         others=~groups["players"].str.startswith(PEOPLE), kind=pd.factorize(groups["players"])[0]
     )

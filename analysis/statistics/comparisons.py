@@ -69,6 +69,7 @@ def unit_means(counts: pd.DataFrame, groups: list[str]) -> pd.DataFrame:
 def _compare_pair(
     first: pd.DataFrame, second: pd.DataFrame, first_group: pd.Series, second_group: pd.Series
 ) -> dict[str, Any]:
+    """One row of the table of tests. Groups with units in common are paired on those."""
     remarks = []
     common = first.index.intersection(second.index)
     paired = len(common) > 0
@@ -104,7 +105,10 @@ def _kind(group: pd.Series) -> str:
 
 
 def _pairs(groups: pd.DataFrame, most: int) -> list[tuple[str, str]]:
-    """All pairs. Of many groups, each meets the first in its game and the first of its kind."""
+    """The pairs of groups to test: all of them, unless there are more than `most` groups.
+
+    Then each group is tested against the first in its game and the first with its kind of player.
+    """
     if len(groups) <= most:
         return list(itertools.combinations(groups.index, 2))
     pairs = [

@@ -39,14 +39,15 @@ def find_games(table: pd.DataFrame, codes: Codes) -> tuple[pd.DataFrame, list[st
 
     if "payoff" in table:
         fill(_from_payoffs(table, codes), "The payoff table was read from the points earned.")
-    usual = pd.DataFrame(dict(zip("STP", _usual_payoffs(), strict=True)), games.index, dtype=float)
+    default = Game()
+    sucker, temptation, punishment = default.sucker, default.temptation, default.punishment
+    usual = pd.DataFrame({"S": sucker, "T": temptation, "P": punishment}, games.index, dtype=float)
     agrees = (games[usual.columns].fillna(usual) == usual).all(axis=1)
     fill(
         usual[agrees & games["R"].isin(_USUAL_REWARDS) & games["delta"].notna()],
         "The other payoffs aren't in the data. As R is 32, 40 or 48, they are assumed to be those "
-        "of Dal Bó and Fréchette (2011): S = {:g}, T = {:g} and P = {:g}.".format(
-            *_usual_payoffs()
-        ),
+        f"of Dal Bó and Fréchette (2011): S = {sucker:g}, T = {temptation:g} and "
+        f"P = {punishment:g}.",
     )
     games["noisy"] = np.bincount(codes[_with_errors(table)], minlength=len(games)) > 0
     return games, notes
@@ -87,12 +88,8 @@ def _with_errors(table: pd.DataFrame) -> Mask:
     return found
 
 
-def _usual_payoffs() -> tuple[float, float, float]:
-    game = Game()
-    return game.sucker, game.temptation, game.punishment
-
-
 def _from_payoffs(table: pd.DataFrame, codes: Codes) -> pd.DataFrame:
+    """Each group's R, S, T and P as the points earned show them, where those never vary."""
     found = {}
     for name, outcome in zip("RSTP", OUTCOMES, strict=True):
         own, other = outcome[0], outcome[1]

@@ -23,8 +23,10 @@ def find_groups(table: pd.DataFrame, by: str | Sequence[str] | None) -> tuple[Co
     Without `by` the groups are the treatments, split by part and where δ or R vary. Kinds of
     player are never mixed, nor are people who met different kinds of partner.
     """
-    asked = ["treatment"] if by is None else find_columns(table, by) if len(by) else []
-    implied = ["part", *_KINDS, "delta", "R"] if by is None else list(_KINDS)
+    if by is None:
+        asked, implied = ["treatment"], ["part", *_KINDS, "delta", "R"]
+    else:
+        asked, implied = find_columns(table, by), list(_KINDS)
     kinds = {name: _kinds(table, name) for name in _KINDS}
     keys = table.assign(**kinds).filter(list(dict.fromkeys([*asked, *implied])))
     if "partner_type" not in asked:

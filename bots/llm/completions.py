@@ -70,12 +70,17 @@ class _Usage(BaseModel):
 
     @property
     def cache_write(self) -> int:
-        """By OpenAI's and OpenRouter's name, or by that of gateways to Anthropic."""
+        """The input tokens that were written to the server's cache.
+
+        OpenAI and OpenRouter report them under one name, and gateways to Anthropic under another.
+        """
         details = self.prompt_tokens_details or _PromptDetails()
         return details.cache_write_tokens or self.cache_creation_input_tokens or 0
 
 
 class Completion(BaseModel):
+    """The body of a server's response to a chat completion request."""
+
     choices: list[_Choice] | None = None
     usage: _Usage | None = None
     model: str | None = None

@@ -158,7 +158,7 @@ class ModelPlayer(Player):
         self._settle()
 
     def _settle(self) -> None:
-        """The turn becomes part of the conversation."""
+        """Add the finished turn to the conversation, and clear what it has told the model."""
         self._history += _messages(self._turn.lines)
         self._news = []
         self._received = []
@@ -187,6 +187,7 @@ class ModelPlayer(Player):
         )
 
     def _decide(self, news: list[str]) -> Action:
+        """Ask for a choice, and ask again after an unusable reply while attempts are left."""
         options, fill = self._model.options, self._prompts.fill
         form = choice_form(self._model.output, self._labels.in_order, options.reasoning_characters)
         how = fill(f"choice_{form.output}")
@@ -199,6 +200,7 @@ class ModelPlayer(Player):
         raise self._no_usable_reply(fault)
 
     def _compose(self, news: list[str], chat: Chat) -> str:
+        """Ask for a message, and ask again after an unusable one while attempts are left."""
         options, fill = self._model.options, self._prompts.fill
         form = message_form(self._model.output, chat, options.reasoning_characters)
         how = fill(f"chat_{chat.kind}_{form.output}")
@@ -210,7 +212,8 @@ class ModelPlayer(Player):
             if values is None:
                 parts = [fill("unusable", format=how)]
             elif chat.menu:
-                return ("", *chat.menu)[int(values[0])]
+                number = int(values[0])  # The menu counts from 1, and 0 is silence.
+                return chat.menu[number - 1] if number else ""
             elif len(values[0]) <= chat.most_characters:
                 return values[0]
             else:

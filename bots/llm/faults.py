@@ -87,7 +87,10 @@ def rejected_generation(body: object) -> str | None:
 
 
 def _is_flagged(details: dict[str, Any]) -> bool:
-    """OpenRouter describes a flagged input in the error's metadata."""
+    """Whether an error says that moderation refused the input.
+
+    OpenRouter describes a flagged input in the error's metadata.
+    """
     metadata = details.get("metadata")
     if isinstance(metadata, dict) and metadata.keys() & {"reasons", "flagged_input"}:
         return True

@@ -119,7 +119,7 @@ class Templates:
         return hashlib.sha256(content.encode()).hexdigest()[:12]
 
     def needed_for(self, rules: Rules) -> Self:
-        """Without the templates of a chat or of signals, where the rules have none."""
+        """The templates that these rules use: those of a chat or of signals only if there are any."""
         unused = []
         if not rules.chat:
             unused.append(_CHAT)
@@ -131,7 +131,10 @@ class Templates:
         )
 
     def warn_of_unused_edits(self, rules: Rules) -> None:
-        """Under imperfect monitoring some templates give way to others, which may be unedited."""
+        """Warn of each edited template that the model won't read.
+
+        Under imperfect monitoring some templates give way to others, which may be unedited.
+        """
         if rules.monitoring == "perfect":
             return
         built_in = Templates.load().texts

@@ -85,6 +85,10 @@ class ModelServer:
     def _keep_trying(
         self, request: ModelRequest, deadline: Deadline, stop: "_Stop", checking: bool
     ) -> ModelReply:
+        """Send a request until it succeeds, with growing pauses.
+
+        A busy server is waited out for as long as `patience`. Other passing faults get TRIES tries.
+        """
         timeout, patience = self._options.timeout, self._options.patience
         if checking:  # An experimenter is waiting for the check.
             timeout, patience = min(timeout, CHECK_TIMEOUT), min(patience, CHECK_TIMEOUT)
@@ -117,6 +121,7 @@ class ModelServer:
         deadline.allow(0, "The request was not sent.")
 
     def _announce(self, busy: faults.Busy, pause: float, waited: float, patience: float) -> None:
+        """Warn of a long wait for a busy server, or stop the run once patience has run out."""
         what = "overload" if busy.overloaded else "rate limit"
         if waited > patience:
             raise RunStopped(

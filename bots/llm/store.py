@@ -40,6 +40,7 @@ class StoredRequest(BaseModel):
 
 
 def fingerprint(content: object) -> str:
+    """A hash of anything that JSON can hold, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
 
 

@@ -87,6 +87,7 @@ def _describe(game: Game) -> str:
 
 
 def _for_game(name: str, options: TrainingOptions, rules: Rules) -> PlayerSource:
+    """The maker of ``q`` players, whose policies are trained for the game in `rules`."""
     cell = Cell.of(rules.game, options.memory, options.alpha, options.nu, options.beta)
     opening = read_opening(TRAINED if options.opening is None else options.opening, cell.memory)
     learning = options.learning(cell, trained=options.start == "trained")

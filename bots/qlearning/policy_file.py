@@ -103,7 +103,10 @@ def _check(policy: Policy, file: _PolicyFile) -> None:
 
 
 def _checksum(policy: Policy) -> str:
-    """It ties the play to the name, which is all that an export says of a policy."""
+    """A hash of a policy's name, actions and cycle.
+
+    It ties the play to the name, which is all that an export says of a policy.
+    """
     text = " ".join([policy.name, "".join(policy.actions), *map(str, policy.cycle)])
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 

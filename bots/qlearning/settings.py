@@ -28,7 +28,7 @@ def _beta(nu: float, memory: int) -> float:
 
 
 def _rounded(value: float) -> float:
-    """Twelve digits are the same from every platform's logarithm."""
+    """The value to twelve digits, on which every platform's logarithm agrees."""
     return float(f"{value:.12g}")
 
 

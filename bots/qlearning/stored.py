@@ -14,6 +14,8 @@ _MOST_BYTES = 20_000_000
 
 
 class StoredCell(BaseModel, extra="forbid", allow_inf_nan=False):
+    """A `Cell` as the flat fields that a file holds."""
+
     delta: float
     reward: float
     sucker: float

@@ -87,6 +87,9 @@ def _numbers(values: pd.Series, decimals: pd.Series) -> list[str]:
 
 
 def _with_error(values: pd.Series, errors: pd.Series, decimals: pd.Series) -> list[str]:
-    """One decimal more than the paper has, so that a small error still shows."""
+    """Each value as text, with its error in parentheses.
+
+    It has one decimal more than the paper, so that a small error still shows.
+    """
     texts = zip(_numbers(values, decimals + 1), _numbers(errors, decimals + 1), strict=True)
     return [value if error == "nan" else f"{value} ({error})" for value, error in texts]

@@ -26,7 +26,10 @@ _PERSON = "person:"
 
 
 class Casting:
-    """`wishes` has none, one for all, one for each treatment, or one for each part in earnest.
+    """Chooses the population of each treatment and part.
+
+    `wishes` are what the user asked for: none, one for all, one for each treatment, or one for each
+    part that is no practice.
 
     `treatments` lists each treatment's parts.
     """

@@ -17,7 +17,9 @@ from pdlab.studies.plan.treatments import Machine
 
 
 class Machines:
-    """Automata move all at once. Other players move one at a time, through their interface.
+    """The computer players in many pairs.
+
+    Automata move all at once. Other players move one at a time, through their interface.
 
     The pairs that still play are always the first ones of those that began.
     """

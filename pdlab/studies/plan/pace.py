@@ -17,7 +17,10 @@ _SUBJECT_SPREAD, _CHOICE_SPREAD = 0.3, 0.6
 
 
 class Pace:
-    """Each subject has a speed of their own. A pair always waits for its slower side."""
+    """Draws the seconds that pairs take.
+
+    Each subject has a speed of their own. A pair always waits for its slower side.
+    """
 
     def __init__(
         self, treatment: PlannedTreatment, groups: int, random: np.random.Generator

@@ -309,5 +309,5 @@ def _lengths(out: Document | _Text, plan: Findings) -> None:
 
 
 def _once(table: pd.DataFrame) -> pd.DataFrame:
-    """With each treatment named only in its first row."""
+    """The table with each treatment named only in its first row."""
     return table.assign(treatment=table["treatment"].mask(table["treatment"].duplicated(), ""))

@@ -168,7 +168,10 @@ def _conditions(sessions: list[PlannedSession]) -> int:
 
 
 def _treatments(session: PlannedSession, casting: Casting) -> list[PlannedTreatment]:
-    """A population's files are named from the current folder, and a bot's from the lab folder."""
+    """A lab session's treatments, with their populations and bots.
+
+    A population's files are named from the current folder, and a bot's from the lab folder.
+    """
     populations = {
         (design.name, design.context.part): casting.population(design)
         for parts in session.treatments.values()

@@ -234,7 +234,10 @@ def _schedule(arm: list[Design], group: Seating, designs: list[Design]) -> Sched
 
 
 def _machine(name: str, design: Design, rules: Rules) -> Machine:
-    """A plan costs nothing, so the lab's stand-in plays for a language model."""
+    """The strategy or the maker of players that a name stands for in a plan.
+
+    A plan costs nothing, so the lab's stand-in plays for a language model.
+    """
     if is_language_model(name):
         read_options(PlayerName.parse(name))
         return strategy(design.stand_in)

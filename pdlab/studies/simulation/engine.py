@@ -55,6 +55,7 @@ def simulate(
 
 
 def _report(failures: Sequence[Failure], games: int) -> None:
+    """Warn of failed games with their commonest causes. If all failed, that is an error."""
     if not failures:
         return
     counts = Counter((failure.treatment, failure.reason) for failure in failures)

@@ -160,7 +160,11 @@ def _rates(baseline: SweepSample) -> pd.DataFrame:
 
 
 def _shares(baseline: SweepSample) -> pd.DataFrame:
-    """Where the bootstrap gives no error or a smaller one, that of counting runs is taken."""
+    """Our strategy shares beside the published ones, in percent.
+
+    Where the bootstrap gives no error or a smaller one, the binomial error of counting runs is
+    taken.
+    """
     shares = share_differences(baseline.strategies)
     counting = _binomial_error(shares["estimate"].clip(0, 1), shares["subjects"])
     error = np.fmax(100 * shares["standard_error"], counting)
@@ -194,7 +198,7 @@ def _papers_error(cells: pd.DataFrame) -> pd.Series:
 
 
 def _binomial_error(share: pd.Series, runs: pd.Series | int) -> pd.Series:
-    """In points."""
+    """The standard error of a share among `runs` runs, in percentage points."""
     return 100 * (share * (1 - share) / runs) ** 0.5
 
 

@@ -56,7 +56,10 @@ def unit_rates(source: Source, who: str) -> pd.DataFrame:
 
 
 def _choices_of(who: str, table: pd.DataFrame) -> Mask:
-    """A lab export can hold people and language models, and either may be the ones wanted."""
+    """The rows to score as `who`'s, with a warning for each kind that is left out.
+
+    A lab export can hold people and language models, and either may be the ones wanted.
+    """
     selection = scored_rows(table, Scoring(with_bots=who == MODELS))
     scored, notes = selection.mask, list(selection.notes)
     if who == MODELS and "player_type" in table:

@@ -40,7 +40,7 @@ def published(name: str) -> pd.DataFrame:
 
 
 def published_cooperation(name: str) -> pd.DataFrame:
-    """With the rate as a fraction, in the column `published`."""
+    """A published table of cooperation, with the rate as a fraction in the column `published`."""
     table = published(name)
     return table.assign(published=table.pop("cooperation_percent") / 100)
 
