@@ -3,20 +3,38 @@
 import doctest
 import inspect
 import re
+import shutil
+import sqlite3
+from contextlib import closing
 from importlib import import_module
 
 import pytest
 
-from tests.support import ROOT
+from pdlab.lab.data import DATABASE_FILE
+from pdlab.lab.folder import init
+from tests.support import ROOT, SAMPLES
 
 PACKAGES = ("pdlab", "pd_game", "bots", "analysis")
 PUBLIC = {name: package for package in PACKAGES for name in import_module(package).__all__}
 NOT_RUN = {
-    "backup": "needs the data of a lab session",
     "replicate_algorithmic_cooperation": "trains for minutes",
     "serve": "never returns",
-    "write_transcripts": "needs the replies of a language model",
 }
+
+
+def a_served_lab(folder):
+    database = init(folder / "my-lab") / "lab-data" / DATABASE_FILE
+    database.parent.mkdir(parents=True)
+    with closing(sqlite3.connect(database)) as connection:
+        connection.executescript((SAMPLES / "lab-v1" / "database.sql").read_text("utf-8"))
+
+
+def a_finished_study(folder):
+    shutil.copytree(SAMPLES / "llm" / "study-v1", folder / "study")
+
+
+# What a module's examples expect to find in the current folder.
+FILES_OF = {"pdlab.lab.backup": a_served_lab, "bots.llm.transcript": a_finished_study}
 
 
 def modules_with_examples():
@@ -62,5 +80,7 @@ def test_a_public_name_has_its_arguments_result_and_example(name):
 @pytest.mark.parametrize("module", modules_with_examples())
 def test_examples(module, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    if module in FILES_OF:
+        FILES_OF[module](tmp_path)
     failed, _ = doctest.testmod(import_module(module), verbose=False)
     assert failed == 0

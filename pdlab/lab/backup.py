@@ -34,7 +34,8 @@ def backup(folder: str | Path = ".", out: str | Path | None = None) -> Path:
         The path of the copy.
 
     Example:
-        >>> backup("my-lab", "E:/tuesday.sqlite3")  # doctest: +SKIP
+        >>> backup("my-lab", "tuesday.sqlite3").name  # A lab folder that has been served.
+        'tuesday.sqlite3'
     """
     lab = lab_folder(folder)
     url = database_url(lab)
