@@ -116,7 +116,7 @@ class BackgroundBots:
         return job
 
     def _source(self, name: str, rules: Rules, file: str = "") -> PlayerSource:
-        """The prepared player name. Its files must still have the digest `file`, if one is given."""
+        """The prepared player name. Its files must still have the digest `file`, if given."""
         key = name, rules
         with self._preparing.setdefault(key, threading.Lock()):
             if key not in self._sources:

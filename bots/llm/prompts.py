@@ -119,7 +119,7 @@ class Templates:
         return hashlib.sha256(content.encode()).hexdigest()[:12]
 
     def needed_for(self, rules: Rules) -> Self:
-        """The templates that these rules use: those of a chat or of signals only if there are any."""
+        """The templates that these rules use: of a chat or of signals only if there are any."""
         unused = []
         if not rules.chat:
             unused.append(_CHAT)
