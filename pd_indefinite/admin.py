@@ -1,10 +1,9 @@
-"""The experimenter's monitor (oTree's Report tab), its buttons and its downloads."""
+"""The experimenter's routes: oTree's Report tab with the monitor, its buttons and its downloads."""
 
 import csv
 import io
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from html import escape
 from typing import Any
 
@@ -20,13 +19,14 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from pd_game.errors import PdlabError
 from pd_game.lab import overview
-from pd_game.lab.controls import applies, control, knows_draw, startable
+from pd_game.lab.controls import control
 from pd_game.lab.seating import lengths_differ
 from pd_game.lab.state import Lab
 from pd_game.pages.printable import printable
 from pd_indefinite import exports
 from pd_indefinite.ledger import ledger_of, read_lab
 from pd_indefinite.models import Player, Subsession
+from pd_indefinite.monitor import monitor_tables
 from pd_indefinite.results import terms_of
 from pd_indefinite.server.patching import add_route
 
@@ -38,7 +38,6 @@ _DOWNLOADS = {
     "answers": exports.custom_export_answers,
     "transcripts": exports.custom_export_transcripts,
 }
-_MOST_FAILURES = 20
 
 
 def vars_for_admin_report(subsession: Subsession) -> dict[str, Any]:
@@ -79,10 +78,6 @@ def _players(session_id: int) -> list[Player]:
     return list(query.order_by(Player.id_in_group))
 
 
-def _clock(seconds: float | None) -> str:
-    return "" if seconds is None else f"{int(seconds) // 60}:{int(seconds) % 60:02d}"
-
-
 class _View(AdminSessionPage):
     def intercept_dispatch(self, **_: str) -> None:
         self.subsession = Subsession.objects_first(session=self.session)
@@ -93,37 +88,9 @@ class _View(AdminSessionPage):
 
 class Monitor(_View):
     def get(self, request: Any, code: str) -> Response:
-        flow, now = self.ledger.flow, time.time()
         query = Participant.objects_filter(session=self.session)
         labels = dict(query.with_entities(Participant.id_in_session, Participant.label))
-        subjects = {
-            number: overview.subject_status(flow, subject, now)
-            for number, subject in flow.lab.subjects.items()
-        }
-
-        def name(number: int) -> str:
-            return escape(f"{number} ({labels[number]})" if labels[number] else str(number))
-
-        failures = overview.bot_failures(flow.lab)
-        can_start, fault = startable(flow, now), self.ledger.fault
-        groups = [group for group in flow.lab.groups if group.subjects or group in can_start]
-        if fault:  # Then nobody is to blame for the wait.
-            subjects = {n: replace(status, awaited=None) for n, status in subjects.items()}
-        return render(
-            "pd_indefinite/monitor.html",
-            {
-                "groups": [
-                    _group_row(overview.group_status(group, now), subjects, name)
-                    | {"can_start": group in can_start}
-                    for group in groups
-                ],
-                "subjects": [_subject_row(status, name) for status in subjects.values()],
-                "fault": escape(fault),
-                "step_faults": list(map(escape, flow.lab.faults)),
-                "failure_count": len(failures),
-                "failures": list(map(escape, failures[:_MOST_FAILURES])),
-            },
-        )
+        return monitor_tables(self.ledger.flow, labels, self.ledger.fault, time.time())
 
     def post(self, request: Any, code: str) -> Response:
         form = self.get_post_data()
@@ -137,57 +104,6 @@ class Monitor(_View):
         except PdlabError as error:
             return PlainTextResponse(str(error), 400)
         return PlainTextResponse(answer)
-
-
-def _group_row(
-    status: overview.GroupStatus,
-    subjects: dict[int, overview.SubjectStatus],
-    name: Callable[[int], str],
-) -> dict[str, Any]:
-    group = status.group
-    members = [subjects[subject.number] for subject in group.subjects]
-    awaited = sorted((m for m in members if m.awaited is not None), key=lambda m: -(m.awaited or 0))
-    waits = [f"{name(m.subject.number)}: {_clock(m.awaited)}" for m in awaited]
-    if len(waits) > 3:
-        waits[3:] = [f"and {len(waits) - 3} more"]
-    supergame = ""
-    if group.runs:
-        run = group.runs[-1]
-        part = f"{run.design.context.part}: " if run.design.parts else ""
-        supergame = escape(f"{part}{run.supergames} of {run.design.supergames}")
-    return {
-        "number": group.number,
-        "treatment": escape(group.design.name),
-        "state": status.state,
-        "supergame": supergame,
-        "round": " to ".join(map(str, dict.fromkeys(status.rounds or ()))),
-        "awaited": "<br>".join(waits),
-        "disconnected": "<br>".join(name(m.subject.number) for m in members if m.is_missed),
-        "time_left": _clock(status.seconds_left),
-        "cooperation": "" if status.cooperation is None else f"{status.cooperation:.0%}",
-        "can_add_time": applies("time", group),
-        "can_end_part": applies("end_part", group),
-        "can_end": applies("last", group),
-    }
-
-
-def _subject_row(status: overview.SubjectStatus, name: Callable[[int], str]) -> dict[str, Any]:
-    subject = status.subject
-    connection = "connected" if status.connected else ""
-    on_removal = "They go to their payment."
-    if subject.group and subject.stage != "after":
-        on_removal += " A stand-in takes their place."
-    return {
-        "number": subject.number,
-        "name": name(subject.number),
-        "group": subject.group.number if subject.group else "",
-        "doing": escape(status.doing),
-        "awaited": _clock(status.awaited),
-        "connection": "disconnected" if status.is_missed else connection,
-        "can_remove": not subject.is_through,
-        "on_removal": on_removal,
-        "can_restore": bool(subject.out) and not knows_draw(subject),
-    }
 
 
 def _csv(name: str, session_id: int) -> bytes:

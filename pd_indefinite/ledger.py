@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from otree.database import db
+from sqlalchemy import text
 from sqlalchemy.exc import SQLAlchemyError
 
 from bots.background import BackgroundBots
@@ -24,6 +25,10 @@ from pd_indefinite.results import ANSWER_TYPES, copy_changes, players_of
 
 _IDLE_SECONDS = 3600
 _FAULT_SECONDS = 6
+_INSERT = text(
+    f"INSERT INTO {Event.__table__.name} (subsession_id, number, data) "
+    "VALUES (:subsession_id, :number, :data)"
+)
 _ledgers: dict[str, "Ledger"] = {}
 
 
@@ -53,7 +58,7 @@ def write_events(subsession_id: int, first_number: int, new: Sequence[events.Eve
         {"subsession_id": subsession_id, "number": number, "data": json.dumps(event.stored())}
         for number, event in enumerate(new, first_number)
     ]
-    db.query(Event).session.execute(Event.__table__.insert(), rows)
+    db._db.execute(_INSERT, rows)
 
 
 class Ledger:

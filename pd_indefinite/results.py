@@ -120,8 +120,8 @@ def copy_changes(lab: Lab, session_code: str, subsession_id: int) -> None:
                 finishing.add(lab.subjects[event.subject])
         elif isinstance(event, events.MadeLast):  # Those who play follow when they finish.
             finishing.update(s for s in lab.groups[event.group - 1].subjects if not s.playing)
-    for subject in answered:
-        _copy_answers(lab, subject, subsession_id)
+    if answered:
+        db._db.execute(_ANSWERS, [_answer_row(lab, each, subsession_id) for each in answered])
     if finishing:
         for player in players_of(subsession_id, finishing):
             settle(player, lab)
@@ -129,13 +129,14 @@ def copy_changes(lab: Lab, session_code: str, subsession_id: int) -> None:
         _move_counters(lab, session_code, moved)
 
 
-def _copy_answers(lab: Lab, subject: Subject, subsession_id: int) -> None:
+def _answer_row(lab: Lab, subject: Subject, subsession_id: int) -> dict[str, Any]:
+    """The values for `_ANSWERS`. An answer that doesn't fit its column is left out."""
     answers = subject_answers(lab, subject)
     fitting = {
         name: answers[name] if type(answers.get(name)) is kind else None
         for name, kind in ANSWER_TYPES.items()
     }
-    db._db.execute(_ANSWERS, fitting | {"subsession": subsession_id, "number": subject.number})
+    return fitting | {"subsession": subsession_id, "number": subject.number}
 
 
 def _move_counters(lab: Lab, session_code: str, subjects: set[Subject]) -> None:

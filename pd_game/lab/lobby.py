@@ -11,8 +11,7 @@ from pd_game.lab.waiting import is_gone, waiting_since
 
 def is_ready(presence: Presence, group: Group, now: float) -> bool:
     """Whether a seated group's next part begins: all are there, or have been awaited enough."""
-    ready = group.in_lobby
-    if not ready or not group.is_between_parts:
+    if not group.is_between_parts or not (ready := group.in_lobby):
         return False
     design = group.designs[len(group.runs)]
     play_ended = max((pair.since for pair in group.pairs), default=0.0)

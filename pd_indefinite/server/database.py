@@ -34,7 +34,11 @@ def _engine(address: str) -> Engine:
     url = make_url(address)
     if url.get_backend_name() != "sqlite":
         return create_engine(
-            url, max_overflow=-1, pool_pre_ping=True, connect_args={"connect_timeout": 5}
+            url,
+            max_overflow=-1,
+            pool_pre_ping=True,
+            executemany_mode="batch",  # All events of a commit then take one trip to the database.
+            connect_args={"connect_timeout": 5},
         )
     Path(url.database).parent.mkdir(parents=True, exist_ok=True)
     engine = create_engine(

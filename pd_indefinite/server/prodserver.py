@@ -12,6 +12,7 @@ from typing import Any
 import uvicorn
 from otree import common, database, settings
 from otree.cli.prodserver1of2 import Command
+from uvicorn.protocols.websockets.websockets_impl import WebSocketProtocol
 from websockets.exceptions import ConnectionClosed
 
 from pd_game.errors import PdlabError
@@ -21,6 +22,14 @@ from pd_indefinite.server.patching import replace
 
 _ON_HEROKU = "DYNO" in os.environ
 _OTREE = "from otree.main import execute_from_command_line as run; run()"
+
+
+class _UncompressedSocket(WebSocketProtocol):
+    """A websocket without compression, which costs more time than a small screen takes to send."""
+
+    def connection_made(self, transport: Any) -> None:
+        self.available_extensions = None
+        super().connection_made(transport)
 
 
 def _serve(command: Command, *, addrport: str | None = None, **_: Any) -> None:
@@ -45,7 +54,7 @@ def _serve(command: Command, *, addrport: str | None = None, **_: Any) -> None:
         log_level="warning",
         log_config=None,
         workers=1,
-        ws="websockets",
+        ws=_UncompressedSocket,
         # Heroku's router has no fixed address, and reuses a connection for up to 90 s.
         forwarded_allow_ips="*" if _ON_HEROKU else None,
         timeout_keep_alive=95 if _ON_HEROKU else 5,

@@ -1,0 +1,35 @@
+"""The payment screen, which comes over the socket."""
+
+from playwright.sync_api import expect
+
+from tests.browser.steps import at, on, option, seat
+
+
+def test_the_payment_follows_late_points_an_edited_fee_and_a_return(server, new_page):
+    design = {"matching_group_size": 2, "supergames": 1, "lengths": "3"}
+    design |= {"real_world_currency_per_point": 0.01, "participation_fee": 5}
+    code, leaver, partner = seat(server, new_page, "pd_indefinite", 2, design)
+    loads = []
+    leaver.on("load", loads.append)
+    total = leaver.locator("#payment td").last
+
+    option(leaver, "B").click()
+    at(leaver, 1, 1, "chosen")
+    leaver.locator("#leave summary").click()
+    leaver.locator("#leave button").click()
+    on(leaver, "payment")
+    expect(total).to_contain_text("5.00")
+    option(partner, "A").click()
+    expect(total).to_contain_text("5.50")
+    assert loads == []
+
+    money = {"participation_fee": "7", "real_world_currency_per_point": "0.01"}
+    server.experimenter.post(f"/SessionEditProperties/{code}", label="", comment="", **money)
+    with leaver.expect_websocket():
+        leaver.reload()
+    leaver.wait_for_timeout(1000)  # The socket's first screen must not bring the old fee back.
+    expect(total).to_contain_text("7.50")
+
+    server.experimenter.post(f"/pdlab/{code}/monitor", action="restore", target="1")
+    at(leaver, 1, 2)
+    expect(leaver.locator("#leave")).to_be_visible()
