@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import chdir
 from dataclasses import dataclass
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -13,6 +14,7 @@ import pandas as pd
 from analysis.columns import find_columns
 from analysis.package import privacy, records
 from analysis.package.codebook import codebook, meaning_of
+from analysis.package.copies import Files, copies_of, with_copied_files
 from analysis.package.formats import write_r, write_stata
 from analysis.readers import Checked, Source, cells, read_decisions, subjects_table
 from analysis.readers.names import MESSAGES
@@ -20,14 +22,11 @@ from analysis.report import report
 from analysis.tables import for_excel, to_csv, write_decisions
 from analysis.units import SUBJECT_KEY
 from pd_game.errors import PdlabError, warn
-from pd_game.output_files import check_new_folder, drafting_folder, expand_patterns, write_file
+from pd_game.output_files import check_new_folder, drafting_folder, write_file
 from pd_game.seeds import fresh_seed
 from pd_game.table import REQUIRED
 
 PACKAGE_VERSION = 1
-_OPTIONS_WITH_FILES = ("strategies", "models")
-
-Files = str | Path | Sequence[str | Path]
 
 
 @dataclass(frozen=True)
@@ -108,10 +107,9 @@ def package(
         {'email': 'may identify someone'}
     """
     check_new_folder(out)
-    copies = _copies("instructions", instructions) | _copies("materials", include)
     options = options | {"seed": fresh_seed() if seed is None else seed, "strategies": strategies}
-    for option in _OPTIONS_WITH_FILES:
-        copies |= _copies(option, _files_among(options.get(option)))
+    options, copies = with_copied_files(options)
+    copies |= copies_of("instructions", instructions) | copies_of("materials", include)
     table = read_decisions(decisions)
     tables = _tables(table)
     grouping = [options[name] for name in ("by", "cluster") if options.get(name)]
@@ -136,41 +134,6 @@ def package(
     columns = dict.fromkeys(name for one in tables.values() for name in one)
     undescribed = tuple(name for name in columns if not meaning_of(name))
     return Package(Path(out), removed, tuple(changes), undescribed, options["seed"])
-
-
-def _copies(subfolder: str, files: Files) -> dict[str, bytes]:
-    """The contents of `files`, by their names in the package."""
-    contents: dict[str, bytes] = {}
-    for path in expand_patterns([files] if isinstance(files, str | Path) else files):
-        if not path.is_file():
-            raise PdlabError(f"There is no file {path}.")
-        name, content = f"{subfolder}/{path.name}", path.read_bytes()
-        if contents.setdefault(name, content) != content:
-            raise PdlabError(f"Two different files are called {path.name}. Rename one.")
-    return contents
-
-
-def _members(names: str | Sequence[str] | None) -> list[str]:
-    """The entries of a list, or of a text with commas between."""
-    entries = names.split(",") if isinstance(names, str) else names or ()
-    if not all(isinstance(entry, str | Path) for entry in entries):
-        raise PdlabError("Give a package's strategies and models as names or files.")
-    return [str(entry).strip() for entry in entries]
-
-
-def _files_among(names: str | Sequence[str] | None) -> list[str]:
-    """Those of the report's strategies or models that are files."""
-    return [name for name in _members(names) if len(name) < 250 and Path(name).is_file()]
-
-
-def _with_copied_files(options: dict[str, Any]) -> dict[str, Any]:
-    """The report's options, with each file's copy in the package in place of the original."""
-    changed = {}
-    for option in _OPTIONS_WITH_FILES:
-        if files := _files_among(options.get(option)):
-            copied = {file: f"{option}/{Path(file).name}" for file in files}
-            changed[option] = ",".join(copied.get(name, name) for name in _members(options[option]))
-    return options | changed
 
 
 def _tables(decisions: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -235,14 +198,15 @@ def _write_report(
     paths: dict[str, Any] = {argument: folder / name for argument, name in reading.items()}
     table = read_decisions(**paths, with_demos=True)
     table.attrs["notes"] = [note.replace(f"{folder}{os.sep}", "") for note in table.attrs["notes"]]
-    page = report(Checked(table), **options, progress=progress)
+    with chdir(folder):  # A model's name holds its file's path, which must be the script's.
+        page = report(Checked(table), **options, progress=progress)
     page.save(folder / "results" / "report.html", folder / "results")
     manifest = {
         "format": "pdlab-package",
         "version": PACKAGE_VERSION,
         "made_with": records.versions(),
         "read_decisions": reading | {"with_demos": True},
-        "report": _with_copied_files(options),
+        "report": options,
         "tables": list(page.tables),
     }
     write_file(folder / "package.json", _json(manifest))

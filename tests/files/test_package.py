@@ -12,6 +12,7 @@ import pytest
 import rdata
 
 from analysis.package.codebook import meanings
+from analysis.package.copies import with_copied_files
 from analysis.package.privacy import why_to_remove
 from pd_game.errors import PdlabError
 from pd_game.table import COLUMNS, REQUIRED
@@ -143,3 +144,38 @@ def test_a_failure_leaves_nothing_and_a_full_folder_is_refused(lab, tmp_path):
     assert not any(tmp_path.iterdir())
     with pytest.raises(PdlabError, match="isn't empty"):
         package(lab / "decisions.csv", lab)
+
+
+OWN_MODEL = """
+from pdlab import Parameter, Person
+
+class Coin(Person):
+    parameters = {"p": Parameter.chance(0.5)}
+
+    def chance(self):
+        return self.values["p"]
+"""
+
+
+@pytest.mark.slow
+def test_a_package_rebuilds_without_the_original_files_of_its_models(tmp_path):
+    private = tmp_path / "private"
+    private.mkdir()
+    (private / "coin.py").write_text(OWN_MODEL)
+    shutil.copy(SAMPLES / "strategies-v1.json", private / "own.json")
+    decisions = simulate_subjects({"AllD": 0.5, "TFT": 0.5}, subjects=20, supergames=3, seed=1)
+    models = f"python:{private / 'coin.py'}?class=Coin,{private / 'coin.py'}?p=0.3"
+    out = tmp_path / "out"
+    package(decisions, out, strategies=f"AllD,{private / 'own.json'}", models=models, bootstrap=0)
+    shutil.rmtree(private)
+    for name in ("package.json", "results/report.html"):
+        assert "private" not in (out / name).read_text("utf-8")
+    done = rebuild(out)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_strategy_files_of_a_mixture_are_copied_too(tmp_path):
+    shutil.copy(SAMPLES / "strategies-v1.json", tmp_path / "own.json")
+    options, files = with_copied_files({"models": ["best", f"sfem:AllD+{tmp_path / 'own.json'}"]})
+    assert options == {"models": "best,sfem:AllD+models/own.json"}
+    assert files == {"models/own.json": (SAMPLES / "strategies-v1.json").read_bytes()}
