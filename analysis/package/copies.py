@@ -28,7 +28,8 @@ def copies_of(subfolder: str, files: Files) -> dict[str, bytes]:
 
 def with_copied_files(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, bytes]]:
     """The report's options with each file's copy in place of the original, and those copies."""
-    options, copies = dict(options), {}
+    options = dict(options)
+    copies: dict[str, bytes] = {}
     for option in _OPTIONS_WITH_FILES:
         names, files = [], []
         for member in _members(options.get(option)):

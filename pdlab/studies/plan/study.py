@@ -183,11 +183,13 @@ def _treatments(session: PlannedSession, casting: Casting) -> list[PlannedTreatm
 
 def _steps(progress: Callable[[float, float], None] | None, total: int) -> Callable[[Any], Any]:
     """A function that passes on a step's result, and counts the step."""
-    done = iter(range(1, total + 1))
+    done = 0
 
     def step(result: Any) -> Any:
+        nonlocal done
+        done += 1
         if progress:
-            progress(next(done), total)
+            progress(done, total)
         return result
 
     return step
