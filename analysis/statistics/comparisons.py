@@ -7,8 +7,8 @@ import itertools
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from statsmodels.stats.multitest import multipletests
 
 from analysis.labels import counted
 from analysis.statistics.between import UnitRates, compare
@@ -41,10 +41,20 @@ def compare_groups(
         for first, second in _pairs(groups, most)
         if first in samples and second in samples
     ]
-    table = pd.DataFrame(tests, columns=_COLUMNS).astype({"p": float, "p_holm": float})
-    if (tested := table["p"].notna()).any():
-        table.loc[tested, "p_holm"] = multipletests(table.loc[tested, "p"], method="holm")[1]
+    table = pd.DataFrame(tests, columns=_COLUMNS).astype({"p": float})
+    table["p_holm"] = holm(table["p"])
     return table
+
+
+def holm(p: pd.Series) -> pd.Series:
+    """Holm's adjusted p-values. A missing one stays missing, and doesn't count as a test.
+
+    statsmodels has this too, but collects the whole process's garbage in each call, which can take
+    a second.
+    """
+    ascending = p.dropna().sort_values()
+    tests_left = np.arange(len(ascending), 0, -1)
+    return (ascending * tests_left).cummax().clip(upper=1).reindex(p.index)
 
 
 def unit_means(counts: pd.DataFrame, groups: list[str]) -> pd.DataFrame:

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import ttest_ind, ttest_rel
+from statsmodels.stats.multitest import multipletests
 
 from analysis.statistics.between import UnitRates, alike, compare, welch
+from analysis.statistics.comparisons import holm
 from analysis.statistics.cooperation import cooperation
 from tests.report.tables import played, together
 
@@ -76,3 +78,12 @@ def test_a_single_unit_gets_no_p_from_a_t_test():
     group = played("CC", "CD", treatment="A", session="a")
     (test,) = cooperation([group, played("CC", "DD", "DD", treatment="B")]).tests().itertuples()
     assert pd.isna(test.p) and pd.isna(test.p_holm) and test.remark == "too few units"
+
+
+@given(st.lists(st.sampled_from([0.0, 0.01, 1.0, np.nan]) | st.floats(0, 1), max_size=8))
+def test_holms_p_values_are_those_of_statsmodels(values):
+    p = pd.Series(values, dtype=float)
+    adjusted = holm(p)
+    assert adjusted.isna().equals(p.isna())
+    if p.notna().any():
+        assert list(adjusted.dropna()) == list(multipletests(p.dropna(), method="holm")[1])
