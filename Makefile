@@ -10,8 +10,9 @@ DOCS_VENV ?= .venv-docs
 serve: $(VENV)/installed
 	exec $(BIN)/pdlab serve --host $(HOST) --port $(PORT)
 
+# Three processes keep two cores busy, since many tests wait for a server or a deadline.
 test: $(VENV)/installed-dev
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 # For the time between two edits: no browser, server, language model or long simulation.
 QUICK := rules lab readers files regression report/test_cooperation.py sfem/test_estimates.py
@@ -46,9 +47,9 @@ $(VENV)/installed: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
 	touch $@
 
-$(VENV)/installed-dev: $(VENV)/installed
+$(VENV)/installed-dev: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e ".[dev,dask]"
-	touch $@
+	touch $(VENV)/installed $@
 
 $(DOCS_VENV)/installed: docs/requirements.txt
 	$(PYTHON) -m venv $(DOCS_VENV)

@@ -1,3 +1,4 @@
+import gc
 import inspect
 import os
 import re
@@ -26,6 +27,8 @@ os.environ.pop("DATABASE_URL", None)
 # A shell's background job ignores Ctrl-C, and so would the programs that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Collections of garbage are rarer than by default, as in the pdlab command.
+gc.set_threshold(50_000)
 
 _STARTS_SOMETHING = re.compile(r"\bpdlab\(|\bsubprocess\.|\bMockServer\b")
 
@@ -37,6 +40,30 @@ def pytest_itemcollected(item):
     """
     if "shared" in item.fixturenames or _STARTS_SOMETHING.search(inspect.getsource(item.function)):
         item.add_marker("slow")
+
+
+# The order in which `make test` hands out files. The long ones go first, so that no process is left
+# with one at the end. Those that start servers follow, when CI's other checks have left the cores.
+_FIRST = (
+    *("test_manual.py", "test_docstrings.py", "plan", "qlearning", "players", "browser", "app"),
+    *("rehearse", "llm", "report", "files", "test_published_paper.py", "studies", "people"),
+)
+
+
+def pytest_collection_modifyitems(items):
+    """Run the files and folders of `_FIRST` in that order, and then all others."""
+    places = {name: place for place, name in enumerate(_FIRST)}
+    items.sort(key=lambda item: places.get(_top_name(item.path), len(places)))
+
+
+def pytest_collection_finish():
+    """Keep the garbage collector from searching the imported libraries again and again."""
+    gc.freeze()
+
+
+def _top_name(file):
+    """The file or folder directly in tests/ that holds `file`."""
+    return file.resolve().relative_to(ROOT / "tests").parts[0]
 
 
 @pytest.fixture(scope="session")
