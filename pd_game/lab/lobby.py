@@ -17,11 +17,12 @@ def is_ready(presence: Presence, group: Group, now: float) -> bool:
     play_ended = max((pair.since for pair in group.pairs), default=0.0)
     waited = now - min(waiting_since(presence, subject, now, play_ended) for subject in ready)
     missing = [each for each in group.subjects if not (each.ready or each.out or each.away)]
-    if group.runs:
+    if group.runs:  # A later part waits only for those who have come, and are still there.
         missing = [
             each
             for each in missing
-            if not is_gone(presence, each, waited, design.gone_seconds, now)
+            if each.stage != "absent"
+            and not is_gone(presence, each, waited, design.gone_seconds, now)
         ]
     return not missing or waited >= 60 * design.longest_wait_minutes
 

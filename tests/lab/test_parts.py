@@ -87,6 +87,16 @@ def test_who_missed_the_start_of_a_part_reads_its_instructions_first():
     assert room.see(2) == {"page": "questionnaire"}
 
 
+def test_a_later_part_does_not_wait_for_someone_who_never_came():
+    room = Room(ready=False, parts="a: | b:", supergames=1, lengths="1,1")
+    room.arrive(1)
+    room.control("start", 1)
+    room.choose(1)
+    room.press(1, "continue")
+    room.arrive(1)
+    assert room.see(1)["phase"] == "choose"
+
+
 @pytest.mark.parametrize(("action", "supergames"), [("end_part", {1, 2, 3}), ("last", {1})])
 def test_the_experimenter_ends_a_part_or_the_study(action, supergames):
     room = Room(parts="a: | b:", supergames=2, lengths="1,1,1,1")
