@@ -41,7 +41,7 @@ ARRIVAL_SECONDS = 60
 
 
 @dataclass
-class Usage:
+class ServerLoad:
     megabytes: float = 0.0
     cpu_seconds: float = 0.0
 
@@ -61,9 +61,9 @@ def script_of(server: Server, subjects: int, supergames: int, rounds: int, **key
 
 
 @contextmanager
-def watched(performance: Performance) -> Iterator[Usage]:
+def watched(performance: Performance) -> Iterator[ServerLoad]:
     """Refresh the monitor every 2 s as its page does, and sample the server's memory."""
-    usage, over, server = Usage(), threading.Event(), performance.server
+    usage, over, server = ServerLoad(), threading.Event(), performance.server
 
     def watch() -> None:
         while not over.wait(2):

@@ -21,7 +21,7 @@ from pd_game.pages.screen import page_piece
 from pd_indefinite.ledger import ledger_of_player
 from pd_indefinite.models import Player
 from pd_indefinite.results import settle_for_screen
-from pd_indefinite.sockets import expect_socket, socket_path
+from pd_indefinite.socket_paths import expect_socket, socket_path
 
 _FRAME_TEXTS = (
     *("offline", "unsent", "paused", "seconds_left", "reminder", "reminder_step"),

@@ -38,12 +38,12 @@ from pd_indefinite.models import Player
 from pd_indefinite.results import settle_for_screen
 from pd_indefinite.server.patching import add_route
 from pd_indefinite.server.requests import arrivals
+from pd_indefinite.socket_paths import socket_path, take_expected
 
 MOST_CHARACTERS = 2000
 MOST_IN_A_FORM = 1_000_000
 MOST_SOCKETS = 10
 _MESSAGE_GAP = 0.02
-_MOST_EXPECTED = 2000
 _TICK = 0.2
 _PAUSE = 1.0
 _TRY_AGAIN, _REFUSED = 1013, 1008
@@ -52,18 +52,6 @@ _Messages = list[tuple[int, Any]]
 
 _log = logging.getLogger("pdlab")
 _exchanges: dict[Ledger, "_Exchange"] = {}
-_expected: dict[str, tuple[Ledger, int]] = {}
-
-
-def expect_socket(participant_code: str, ledger: Ledger, subject: int) -> None:
-    """Note whose page was just served, so that its socket needs neither the lock nor a query."""
-    if len(_expected) > _MOST_EXPECTED:
-        _expected.clear()
-    _expected[participant_code] = ledger, subject
-
-
-def socket_path(participant_code: str) -> str:
-    return f"/pdlab/socket/{participant_code}"
 
 
 class SubjectSocket(WebSocketEndpoint):
@@ -80,7 +68,7 @@ class SubjectSocket(WebSocketEndpoint):
         await websocket.accept()
         code = websocket.path_params["code"]
         try:
-            found = _expected.pop(code, None) or await _look_up(code)
+            found = take_expected(code) or await _look_up(code)
         except SQLAlchemyError:
             return await websocket.close(_TRY_AGAIN)
         if found is None:

@@ -78,14 +78,12 @@ def deadline(flow: Flow, subject: Subject, phase: str, now: float) -> float | No
         return agenda.step_deadline(due, presence.resumed)
     if phase == "choose":
         return agenda.choice_deadline(subject.places[-1], presence.resumed)
-    if phase == "ended" and (seconds := subject.places[-1].pair.design.round_seconds):
-        since = waiting.group_waiting_since(presence, subject.places[-1].pair.group, now)
-        waits = any(
-            other.ready and other.continued == len(subject.places)
-            for other in subject.places[-1].pair.group.subjects
-        )
-        if waits:
-            return waiting.awaited_since(lab, presence, subject, since, now) + seconds
+    if phase == "ended":
+        pair = subject.places[-1].pair
+        if pair.design.round_seconds and waiting.ahead(pair.group):
+            since = waiting.group_waiting_since(presence, pair.group, now)
+            awaited = waiting.awaited_since(lab, presence, subject, since, now)
+            return awaited + pair.design.round_seconds
     return None
 
 

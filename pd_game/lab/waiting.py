@@ -18,12 +18,15 @@ def waiting_since(presence: Presence, subject: Subject, now: float, since: float
     return max(since, subject.since, connected, presence.resumed)
 
 
+def ahead(group: Group) -> list[Subject]:
+    """The subjects who have left the running supergame's result, and wait for the others."""
+    finished = [subject for subject in group.playing if subject.continued == group.supergame]
+    return finished + group.in_lobby
+
+
 def group_waiting_since(presence: Presence, group: Group, now: float) -> float:
     """Since when somebody has been waiting for the group's supergame to end."""
-    finished = [subject for subject in group.playing if subject.continued == group.supergame]
-    return min(
-        (waiting_since(presence, each, now) for each in finished + group.in_lobby), default=now
-    )
+    return min((waiting_since(presence, each, now) for each in ahead(group)), default=now)
 
 
 def is_awaited(lab: Lab, subject: Subject) -> bool:

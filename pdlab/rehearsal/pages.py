@@ -25,12 +25,12 @@ def http_client() -> requests.Session:
 
 
 def read_page(url: str, html: str) -> Page:
-    reader = _Reader(Page(url))
+    reader = _PageReader(Page(url))
     reader.feed(html)
     return reader.page
 
 
-class _Reader(HTMLParser):
+class _PageReader(HTMLParser):
     def __init__(self, page: Page) -> None:
         super().__init__()
         self.page = page
