@@ -55,7 +55,7 @@ def test_a_restart_resumes_a_conversation_without_asking_again():
 
 def test_an_edited_strategy_file_does_not_play_on_after_a_restart(tmp_path):
     file = shutil.copy(SAMPLES / "strategies-v1.json", tmp_path / "own.json")
-    opponent, original = f"strategy:{file}?name=ShortGrim", file.read_text()
+    opponent, original = f"strategy:{file}?name=ShortGrim", file.read_bytes()
     room = Room(
         1,
         players=patient(BackgroundBots()),
@@ -64,12 +64,12 @@ def test_an_edited_strategy_file_does_not_play_on_after_a_restart(tmp_path):
         lengths="5",
         supergames=1,
     )
-    file.write_text(original.replace('"C"', '"D"'))
+    file.write_bytes(original.replace(b'"C"', b'"D"'))
     room.bots = patient(BackgroundBots())
     room.restart()
     room.choose(1)
     room.choose(1)
-    file.write_text(original)
+    file.write_bytes(original)
     room.play()
     assert "has changed" in bot_failures(room.lab)[0]
     stood_in = [row["partner_decided_by"] == "stand_in" for row in room.rows(1)]
