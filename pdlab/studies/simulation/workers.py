@@ -33,10 +33,10 @@ class Job(NamedTuple):
 
 def in_processes(todo: Sequence[Job], jobs: int | None) -> Generator[Outcome, None, None]:
     """Begin in this process, and share out the rest if that takes a while."""
-    start = time.monotonic()
+    start = time.perf_counter()  # On Windows, time.monotonic moves in steps of 16 ms.
     for done, job in enumerate(todo, 1):
         yield job.run()
-        spent, left = time.monotonic() - start, len(todo) - done
+        spent, left = time.perf_counter() - start, len(todo) - done
         still_needed = spent / done * left
         is_worth_it = spent > _SECONDS_ALONE and still_needed > 4 * _SECONDS_ALONE
         if jobs != 1 and left > 1 and is_worth_it:
