@@ -27,6 +27,7 @@ _SETTINGS: dict[Any, Any] = {
     "text.usetex": False,
     "text.parse_math": True,
     "axes.titlesize": 9,
+    "axes.titley": 1.0,  # Else each drawing measures every label to find the title its place.
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": GREY,
