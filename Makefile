@@ -15,7 +15,10 @@ test: $(VENV)/installed-dev
 	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 # For the time between two edits: no browser, server, language model or long simulation.
-QUICK := rules lab readers files regression report/test_cooperation.py sfem/test_estimates.py
+QUICK := readers lab regression files rules players test_docstrings.py test_manual.py \
+	$(addprefix report/test_,between.py cooperation.py figures.py statistics.py) \
+	$(addprefix sfem/test_,estimates.py what_is_scored.py) \
+	$(addprefix studies/test_,play.py signals_and_chat.py tournament.py)
 quick: $(VENV)/installed-dev
 	$(BIN)/python -m pytest -n 2 -q -m "not slow" $(addprefix tests/,$(QUICK))
 

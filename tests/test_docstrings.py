@@ -78,6 +78,7 @@ def test_a_public_name_has_its_arguments_result_and_example(name):
 
 
 @pytest.mark.parametrize("module", modules_with_examples())
+@pytest.mark.slow
 def test_examples(module, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     if module in FILES_OF:

@@ -50,10 +50,12 @@ def run(blocks, folder):
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=name)
+@pytest.mark.slow
 def test_examples(page, tmp_path):
     run(examples(page), tmp_path)
 
 
+@pytest.mark.slow
 def test_the_notebook_makes_a_papers_tables(tmp_path):
     cells = json.loads((ROOT / "docs" / "from-data-to-tables.ipynb").read_text("utf-8"))["cells"]
     code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]

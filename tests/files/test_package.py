@@ -19,7 +19,7 @@ from pd_game.table import COLUMNS, REQUIRED
 from pdlab import package, read_decisions, report, simulate_subjects
 from tests.support import ROOT, SAMPLES, pdlab
 
-pytestmark = pytest.mark.filterwarnings("ignore::pd_game.errors.PdlabWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::pd_game.errors.PdlabWarning")]
 
 STRATEGIES = f"AllD,TFT,{SAMPLES / 'strategies-v1.json'}"
 OPTIONS = {"strategies": STRATEGIES, "bootstrap": 20, "seed": 3, "window": "last:2"}
@@ -72,7 +72,6 @@ def test_nothing_private_is_in_any_file(lab):
             assert private.encode() not in content, path
 
 
-@pytest.mark.slow
 def test_the_numbers_are_those_of_the_original_files(lab, tmp_path):
     original = report([lab / "decisions.csv", lab / "subjects.csv"], **OPTIONS)
     original.save(tmp_path / "report.html", tmp_path)
@@ -157,7 +156,6 @@ class Coin(Person):
 """
 
 
-@pytest.mark.slow
 def test_a_package_rebuilds_without_the_original_files_of_its_models(tmp_path):
     private = tmp_path / "private"
     private.mkdir()

@@ -29,6 +29,7 @@ SAME = {
 }
 
 
+@pytest.mark.slow
 def test_the_library(subtests):
     need(find_spec("axelrod"), "the axelrod extra isn't installed")
     for check in same_strategies, same_as_a_match, rebuilt_from_its_seed, names:
