@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -162,8 +163,9 @@ def _counted_p(values: _Whole, ties: _Whole, size: int, seen: int) -> float | No
     return _two_tails(chances, sums, seen)
 
 
+@lru_cache(maxsize=256)
 def _tosses(count: int, coin: float) -> NDArray[np.float64]:
-    """The chances of 0 to `count` heads. Most counts are 1, for which scipy's call is slow."""
+    """The chances of 0 to `count` heads. scipy's call is slow, and a plan repeats it often."""
     if count == 1:
         return np.array([1 - coin, coin])
     return np.asarray(binom.pmf(np.arange(count + 1), count, coin))
