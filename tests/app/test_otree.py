@@ -28,6 +28,9 @@ OTREE = shutil.which("otree", path=BIN)
 SHORTENED = """
 for config in SESSION_CONFIGS:
     config["supergames"] = 4 if config["name"].startswith("pd_") else 2
+    # A paper's treatments differ only in the game, so one of them is played at its full size.
+    if not config["name"].startswith("pd_") and not config["name"].endswith("d50_r32"):
+        config.update(num_demo_participants=2, matching_group_size=2)
 """
 
 
