@@ -121,9 +121,12 @@ def test_opponents_in_turn_are_named():
 )
 @pytest.mark.slow
 def test_the_stated_chance_of_a_computer_is_the_real_one(subjects, config, chance):
-    met = 0
+    keys, met = config | {"partner_info": "chance", "guess_partner": True}, 0
     for seed in range(400):
-        room = Room(subjects, seed=seed, partner_info="chance", guess_partner=True, **config)
+        room = Room(subjects, ready=False, seed=seed, **keys)
+        for number in room.lab.subjects:  # Consent and the quiz would take most of the time.
+            room.open(number)
+            room.status(number, stage="play")
         met += room.lab.subjects[1].places[0].opposite.member.is_bot
         assert room.see(1)["partner"] == {"notice": "first_partner", "who": "", "stand_in": False}
     assert room.lab.designs[0].computer_chance == pytest.approx(chance)
