@@ -22,7 +22,7 @@ from pd_game.lab import overview
 from pd_game.lab.controls import control
 from pd_game.lab.seating import lengths_differ
 from pd_game.lab.state import Lab
-from pd_game.pages.printable import printable
+from pd_game.pages.printable import as_played, printable
 from pd_indefinite import exports
 from pd_indefinite.ledger import ledger_of, read_lab
 from pd_indefinite.models import Player, Subsession
@@ -130,7 +130,7 @@ class Download(AdminSessionPage):
 
 
 class InstructionsDownload(AdminSessionPage):
-    """The instructions as a file. Like the other downloads, it takes no lock."""
+    """The instructions and forms as a file. Like the other downloads, it takes no lock."""
 
     async def get(self, request: Any, code: str) -> Response:
         name = f"instructions-{self.session.code}.html"
@@ -146,7 +146,7 @@ def _instructions(session_id: int) -> str:
         lab = read_lab(subsession.id) if subsession else None
     if lab is None:
         raise HTTPException(404)
-    return printable(lab.parts)
+    return as_played(lab.parts)
 
 
 class PaymentList(_View):

@@ -1,14 +1,19 @@
 """Instructions on paper: a page for each treatment, part and order of the actions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 
 from pd_game.game import Action
+from pd_game.lab.blocks import Folded
+from pd_game.lab.model import Subject
 from pd_game.lab.part import Part
+from pd_game.lab.step import Step, Turn
 from pd_game.lab.steps.instructions import instructions
 from pd_game.pages.content import blocks_html
+from pd_game.pages.forms import fields_html
 
-_ORDERS: dict[str, list[tuple[Action, Action]]] = {
+_Order = tuple[Action, Action]
+_ORDERS: dict[str, list[_Order]] = {
     "cooperate_first": [("C", "D")],
     "defect_first": [("D", "C")],
     "random": [("C", "D"), ("D", "C")],
@@ -20,6 +25,7 @@ h1 { font-size: 1.5em; } h2 { font-size: 1.1em; margin-bottom: 0; break-after: a
 p { margin: .5em 0; } section + section { break-before: page; }
 table { border-collapse: collapse; margin: 1em auto; break-inside: avoid; }
 th, td { border: 1px solid; padding: .4em 1em; text-align: center; }
+label { display: block; } fieldset, .field { margin: .8em 0; break-inside: avoid; }
 aside { font-family: sans-serif; background: #eee; padding: .4em; }
 @media print { aside { display: none; } body { margin: 0 auto; } }
 """
@@ -27,8 +33,19 @@ aside { font-family: sans-serif; background: #eee; padding: .4em; }
 
 def printable(parts: Sequence[Part]) -> str:
     """A whole HTML page. The treatment's name is shown on screen, but not printed."""
+    return _document(parts, _instructions)
+
+
+def as_played(parts: Sequence[Part]) -> str:
+    """The same, with the forms before and after play: consent, quiz and questions."""
+    return _document(parts, _all_pages)
+
+
+def _document(parts: Sequence[Part], body: Callable[[Part, _Order], str]) -> str:
     sections = "".join(
-        _section(part, order) for part in parts for order in _ORDERS[part.design.label_order]
+        _section(part, body(part, order))
+        for part in parts
+        for order in _ORDERS[part.design.label_order]
     )
     first = parts[0]
     return (
@@ -38,11 +55,35 @@ def printable(parts: Sequence[Part]) -> str:
     )
 
 
-def _section(part: Part, order: tuple[Action, Action]) -> str:
+def _section(part: Part, body: str) -> str:
     design = part.design
     name = f"{design.name}, {design.context.part}" if design.parts else design.name
+    return f'<section lang="{design.language}"><aside>{escape(name)}</aside>{body}</section>'
+
+
+def _instructions(part: Part, order: _Order) -> str:
     body = blocks_html(part.say, instructions(part.say, part.steps, order))
-    return (
-        f'<section lang="{design.language}"><aside>{escape(name)}</aside>'
-        f"<h1>{escape(part.step('instructions').title())}</h1>{body}</section>"
+    return f"<h1>{escape(part.step('instructions').title())}</h1>{body}"
+
+
+def _all_pages(part: Part, order: _Order) -> str:
+    """A part's pages outside play, as a subject sees them who has answered nothing yet."""
+    context = part.design.context
+    steps = part.at["before_part"] + part.at["after_part"]
+    if context.part_number == 1:
+        steps = part.at["before_play"] + steps
+    if context.part_number == context.part_count:
+        steps = steps + part.at["after_play"]
+    turn = Turn(Subject(0, 0, drew_defect_first=order[0] == "D", part=context.part_number))
+    return "".join(
+        _instructions(part, order) if step.name == "instructions" else _form(step, turn)
+        for step in steps
+        if step.page != "elsewhere"
     )
+
+
+def _form(step: Step, turn: Turn) -> str:
+    blocks = [block for block in step.content(turn) if not isinstance(block, Folded)]
+    fields = fields_html(step.say, list(step.questions(turn)), {}, {})
+    content = blocks_html(step.say, blocks)
+    return f'<h1>{escape(step.title())}</h1>{content}<form method="dialog">{fields}</form>'
