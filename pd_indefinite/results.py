@@ -65,10 +65,18 @@ def terms_of(session: Any) -> PaymentTerms:
 
 def earnings_of(player: Player, lab: Lab, terms: PaymentTerms) -> Earnings:
     """A subject's earnings, with their payoffs in the lab session's other apps."""
-    context = lab.designs[0].context
-    has_others = context.apps_before or context.apps_after
-    others = float(player.participant.payoff - player.payoff) if has_others else 0.0
+    others = float(player.participant.payoff - player.payoff) if _has_other_apps(lab) else 0.0
     return earnings(lab, lab.subjects[player.id_in_group], terms, others)
+
+
+def _has_other_apps(lab: Lab) -> bool:
+    context = lab.designs[0].context
+    return bool(context.apps_before or context.apps_after)
+
+
+def may_adjust_payoff(lab: Lab, subject: Subject) -> bool:
+    """Whether a subject has come, and no other app can still read or set their payoff."""
+    return subject.stage != "absent" and (subject.is_through or not _has_other_apps(lab))
 
 
 def settle(player: Player, lab: Lab) -> Earnings:
@@ -81,8 +89,8 @@ def settle(player: Player, lab: Lab) -> Earnings:
     player.payment = float(earned.amount)
     payoff = Currency(earned.own_points)
     in_otree = player.session._get_payoff_plus_participation_fee(Currency(earned.all_points))
-    if subject.stage != "absent" and terms.rate and float(in_otree) != player.payment:
-        # oTree can't round, so the payoff takes up the difference.
+    if may_adjust_payoff(lab, subject) and terms.rate and float(in_otree) != player.payment:
+        # oTree can't round or pay for waiting, so the payoff takes up the difference.
         payoff = Currency((player.payment - terms.fee) / terms.rate - earned.other_apps_points)
     if gain := payoff - player.payoff:
         # Assigning to `player.payoff` does the same, but also commits in the middle of a change.
@@ -114,9 +122,9 @@ def copy_changes(lab: Lab, session_code: str, subsession_id: int) -> None:
             moved.add(lab.subjects[event.subject])
             if event.values:
                 answered.add(lab.subjects[event.subject])
-        elif isinstance(event, events.Status) and event.away is None:
+        elif isinstance(event, events.Status) and (event.stage or event.out is not None):
             moved.add(lab.subjects[event.subject])
-            if event.out or event.stage == "after":
+            if event.out is not None or event.stage == "after":
                 finishing.add(lab.subjects[event.subject])
         elif isinstance(event, events.MadeLast):  # Those who play follow when they finish.
             finishing.update(s for s in lab.groups[event.group - 1].subjects if not s.playing)

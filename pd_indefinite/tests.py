@@ -23,7 +23,7 @@ from pd_indefinite.exports import custom_export
 from pd_indefinite.ledger import ledger_of
 from pd_indefinite.models import Group, Player
 from pd_indefinite.pages import Play, page_sequence
-from pd_indefinite.results import settle, terms_of
+from pd_indefinite.results import may_adjust_payoff, settle, terms_of
 from pd_indefinite.screens import Visit
 
 STRATEGIES = ("TFT", "AllD", "Grim", "TFT", "WSLS")
@@ -182,4 +182,5 @@ def _check_payment(lab: Lab, player: Player, rows: list[_Row]) -> None:
     rounding -= float(sum(earned.step_money.values()))
     expect(rounding, ">", -0.00501)
     expect(rounding, "<", max(lab.part_of(subject).design.round_up_to, 0.00501))
-    expect(float(player.participant.payoff_plus_participation_fee()), player.payment)
+    if may_adjust_payoff(lab, subject):
+        expect(float(player.participant.payoff_plus_participation_fee()), player.payment)
