@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import at, on, option, seat
+from tests.browser.steps import at, on, option, seat, to_quiz
 
 
 def test_the_payment_follows_late_points_an_edited_fee_and_a_return(server, new_page):
@@ -30,6 +30,15 @@ def test_the_payment_follows_late_points_an_edited_fee_and_a_return(server, new_
     leaver.wait_for_timeout(1000)  # The socket's first screen must not bring the old fee back.
     expect(total).to_contain_text("7.50")
 
-    server.experimenter.post(f"/pdlab/{code}/monitor", action="restore", target="1")
+    server.experimenter.control(code, "restore", 1)
     at(leaver, 1, 2)
     expect(leaver.locator("#leave")).to_be_visible()
+
+
+def test_a_latecomer_who_is_let_back_in_can_consent(server, new_page):
+    session, page = server.experimenter.create("pd_short", 2), new_page()
+    server.experimenter.control(session.code, "remove", 1)
+    page.goto(f"{server.url}/InitializeParticipant/{session.participants[0]}")
+    on(page, "payment")
+    server.experimenter.control(session.code, "restore", 1)
+    to_quiz(page)

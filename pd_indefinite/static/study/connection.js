@@ -73,12 +73,13 @@ const connection = (() => {
     document.getElementById("offline").hidden = true;
     document.getElementById("paused").hidden = !next.paused;
     if (next.paused) return;
+    // Other apps' pages don't come over the socket, and one who is let back in arrives anew.
+    const isBackIn = document.body.dataset.page === "payment" && next.page !== "payment";
     view = next;
     if (self.unconfirmed && isSettled(self.unconfirmed)) keep(null, null);
-    if (view.page !== "elsewhere") {
+    if (view.page !== "elsewhere" && !isBackIn) {
       listeners.forEach((listener) => listener(view));
     } else if (!loading) {
-      // Another app's page doesn't come over the socket.
       loading = true;
       setTimeout(() => (loading = false), 10000);
       location.replace(location.pathname);
