@@ -106,7 +106,7 @@ def _by_prolific_id(request: Request, session: Session | None, language: str) ->
 
 def _admit_from_prolific(session: Session, ids: prolific.Ids) -> Response:
     """Give a new Prolific id a place. It gets no label, since labels are in the exports."""
-    place = _free_place(session, "")
+    place = _first_free(session, but=lab_state.numbers_out(session))
     if place is None:
         return notice("full_on_prolific", lab_state.language(session), status=404)
     place.visited = True
@@ -135,12 +135,21 @@ def _own_place(session: Session, request: Request, label: str) -> Participant | 
 
 
 def _free_place(session: Session, label: str, room: Any = None) -> Participant | None:
+    """A place for a newcomer.
+
+    One that the experimenter has removed is given last, since they must let its subject back in.
+    """
+    removed = lab_state.numbers_out(session)
     if room and room.has_participant_labels and lab_state.groups_by_seats(session):
-        return seats.free_place(session, room.get_participant_labels(), label)
+        return seats.free_place(session, room.get_participant_labels(), label, removed)
+    return _first_free(session, but=removed) or _first_free(session, but=set())
+
+
+def _first_free(session: Session, but: set[int]) -> Participant | None:
     free = db.query(func.min(Participant.id)).filter(
         Participant.session_id == session.id, ~Participant.visited, Participant.label.is_(None)
     )
-    first = free.scalar()
+    first = free.filter(Participant.id_in_session.notin_(but)).scalar()
     return Participant.objects_get(id=first) if first else None
 
 

@@ -34,10 +34,23 @@ def is_on_prolific(session: Any) -> bool:
 
 
 def amounts(session: Any) -> dict[int, Decimal]:
-    """What each subject is paid in all, by their number, as the payment list has it."""
+    """What each subject is paid in all, by their number, as the payment list has it.
+
+    The copies in oTree's tables are renewed on the way.
+    """
     lab = _lab(session)
     players = Player.objects_filter(session_id=session.id)
     return {player.id_in_group: settle(player, lab).amount for player in players}
+
+
+def currency(session: Any) -> str:
+    """The currency in which subjects are told that they are paid."""
+    return _lab(session).designs[0].currency
+
+
+def numbers_out(session: Any) -> set[int]:
+    """The numbers of the subjects who are out. The experimenter can also remove an empty place."""
+    return {number for number, subject in _lab(session).subjects.items() if subject.out}
 
 
 def is_done(participant: Any) -> bool:

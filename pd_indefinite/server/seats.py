@@ -52,8 +52,13 @@ def reserve(session: Any, labels: Sequence[str], waiting: Collection[str]) -> No
         participants[numbers[label] - 1].label = label
 
 
-def free_place(session: Any, labels: Sequence[str], label: str) -> Participant | None:
-    """The place for a seat that has none yet: its own number, or else the nearest that is free."""
+def free_place(
+    session: Any, labels: Sequence[str], label: str, removed: Collection[int]
+) -> Participant | None:
+    """The place for a seat that has none yet: its own number, or else the nearest that is free.
+
+    The `removed` numbers come last.
+    """
     places = session.pp_set.with_entities(
         Participant.id_in_session, Participant.label, Participant.visited
     ).all()
@@ -62,7 +67,7 @@ def free_place(session: Any, labels: Sequence[str], label: str) -> Participant |
         return None
     present = {place.label for place in places} | {label}
     own = _numbers(labels, present, len(places))[label]
-    nearest = min(free, key=lambda number: (abs(number - own), number))
+    nearest = min(free, key=lambda number: (number in removed, abs(number - own), number))
     return session.pp_set.filter_by(id_in_session=nearest).one()
 
 

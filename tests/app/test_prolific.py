@@ -52,6 +52,27 @@ def test_one_id_gets_one_place_in_all_lab_sessions_of_a_study(server, visit):
     assert "return your submission" in visit("f").text
 
 
+def test_a_removed_empty_place_is_given_to_nobody(server, visit):
+    session = server.experimenter.create("pd_prolific", 4, room="online")
+    server.experimenter.control(session.code, "remove", 1)
+    for person, code in zip("abc", session.participants[1:], strict=True):
+        assert code in visit(person).url
+    assert "return your submission" in visit("d").text
+
+
+def test_otrees_own_tab_and_export_have_the_currency_and_an_edited_fee(server, visit):
+    session = server.experimenter.create("pd_prolific", 4, room="online")
+    visit("anna1")
+    server.experimenter.control(session.code, "remove", 1)
+    money = {"participation_fee": "7.25", "real_world_currency_per_point": "0.002"}
+    server.experimenter.post(f"/SessionEditProperties/{session.code}", **money)
+    wide = read_rows(server.experimenter.get("/ExportWide").content.decode("utf-8-sig"))
+    (row,) = (row for row in wide if row["participant.code"] == session.participants[0])
+    assert row["pd_indefinite.1.player.payment"] == "7.25"
+    tab = server.experimenter.get(f"/SessionPayments/{session.code}").text
+    assert "7.25 GBP" in tab and "€" not in tab
+
+
 def test_a_link_without_a_sound_id_takes_no_place(server, visit):
     session = server.experimenter.create("pd_prolific", 4, room="online")
     for person in (None, "", "{{%PROLIFIC_PID%}}", "=1+1", "a" * 65):
