@@ -62,8 +62,8 @@ def pytest_collection_finish():
 
 
 def _top_name(file):
-    """The file or folder directly in tests/ that holds `file`."""
-    return file.resolve().relative_to(ROOT / "tests").parts[0]
+    """The name of the file's folder or, if it lies directly in tests/, its own."""
+    return file.name if file.parent.name == "tests" else file.parent.name
 
 
 @pytest.fixture(scope="session")
