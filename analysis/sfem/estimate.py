@@ -12,6 +12,7 @@ from analysis.columns import find_columns
 from analysis.readers import Source, read_roster
 from analysis.selection import Scoring, scored_rows
 from analysis.sfem import criteria
+from analysis.sfem.blanks import without_blanks
 from analysis.sfem.counts import Counts
 from analysis.sfem.covariates import CovariateTerms
 from analysis.sfem.fit import Fit
@@ -63,7 +64,8 @@ def sfem(
         fixed: Values that are given, such as `{"tremble": 0.05, "AllC": 0, "SemiGrim.CC": 1}`.
         pool: What all groups have in common: "shares", "trembles", "probabilities", or the
             names of single trembles and probabilities.
-        covariates: Columns, constant within a subject, on which the shares depend.
+        covariates: Columns, constant within a subject, on which the shares depend. Subjects for
+            whom one is blank are left out, and the notes name them.
         select: Drop strategies by "aic", "bic" or "icl".
         with_bots: Also score the bots that people played.
         with_stand_ins: Also score choices made against a stand-in.
@@ -87,8 +89,15 @@ def sfem(
     scoring = Scoring(window, with_bots, with_stand_ins, with_practice, with_delegated)
     scored = scored_rows(table, scoring)
     columns, notes = grouping(table, scored.mask, by)
-    samples = _named(split(roster, scored.mask, columns, model), names)
+    samples = split(roster, scored.mask, columns, model)
+    labels = [sample.label for sample in samples]
     terms = _covariates(table, covariates, samples, model)
+    complete, left_out = without_blanks(roster, scored.mask, terms)
+    if left_out.subjects:
+        samples = split(roster, complete, columns, model)
+        remaining = {sample.label for sample in samples}
+        left_out = replace(left_out, groups=tuple(x for x in labels if x not in remaining))
+    samples = _named(samples, labels, names)
     together = [samples] if pooled else [[sample] for sample in samples]
     joints = [_estimate(model, table, some, terms, pooled, criterion) for some in together]
     groups = [
@@ -98,10 +107,13 @@ def sfem(
     ]
     for caution in cautions(groups):
         warn(caution)
-    notes = [*scored.notes, *notes, *_method_notes(table, model, pooled, criterion)]
+    notes = [*scored.notes, *left_out.notes(), *notes]
+    notes += _method_notes(table, model, pooled, criterion)
     if fixed:
         notes.append(f"Fixed: {', '.join(f'{name} = {x:g}' for name, x in fixed.items())}.")
-    return Fit(tuple(groups), tuple(notes), roster, tuple(samples), tuple(joints), tuple(terms))
+    return Fit(
+        tuple(groups), tuple(notes), roster, tuple(samples), tuple(joints), tuple(terms), left_out
+    )
 
 
 def fit_errors(errors: ArrayLike, choices: ArrayLike, strategies: Strategies) -> GroupFit:
@@ -124,13 +136,13 @@ def fit_errors(errors: ArrayLike, choices: ArrayLike, strategies: Strategies) ->
     return describe(joint, [("all", {}, int(total.sum()))])[0]
 
 
-def _named(samples: list[Sample], names: Names | None) -> list[Sample]:
-    """The samples in the user's order, under the user's names."""
+def _named(samples: list[Sample], labels: list[str], names: Names | None) -> list[Sample]:
+    """The samples in the user's order and names. `labels` also has groups with nobody left."""
     if not names:
         return samples
     by_label = {sample.label: sample for sample in samples}
-    renamed = name_groups(list(by_label), names)
-    return [replace(by_label[old], label=new) for old, new in renamed.items()]
+    renamed = name_groups(labels, names)
+    return [replace(by_label[old], label=new) for old, new in renamed.items() if old in by_label]
 
 
 def _estimate(
@@ -169,7 +181,10 @@ def _covariates(
     table: pd.DataFrame, names: str | Sequence[str], samples: list[Sample], model: Model
 ) -> list[str]:
     """The columns that the user named as covariates, checked."""
-    columns = find_columns(table, names or ())
+    try:
+        columns = find_columns(table, names or ())
+    except PdlabError as error:  # The readers drop a column in which there is nothing.
+        raise PdlabError(f"{error} A covariate that is blank for all counts as missing.") from None
     if columns and any(model.fixed.get(name, 0) > 0 for name in model.names):
         raise PdlabError("With covariates, shares differ by subject, so none can be fixed above 0.")
     for name in columns:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from analysis.sfem import printing
 from analysis.sfem.bayes.result import HierarchicalFit
+from analysis.sfem.blanks import LeftOut
 from analysis.sfem.clusters import clusters_of
 from analysis.sfem.likelihood import posterior_at
 from analysis.sfem.model import Model
@@ -49,6 +50,8 @@ class Fit:
     _samples: tuple[Sample, ...]
     _joints: tuple[JointFit, ...]
     _covariates: tuple[str, ...]
+    left_out: LeftOut
+    """The subjects who aren't in the estimates because a covariate is blank for them."""
     draws: int = field(default=0, kw_only=True)
     """The bootstrap's number of draws, or 0 if there was none."""
     seed: int | None = field(default=None, kw_only=True)
@@ -325,6 +328,7 @@ class Fit:
             "seed": self.seed,
             "method": self.method,
             "notes": list(self.notes),
+            **({"left_out": self.left_out.to_dict()} if self._covariates else {}),
         }
 
     def plot(self) -> "Figure":

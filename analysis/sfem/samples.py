@@ -111,8 +111,6 @@ def traits(table: pd.DataFrame, samples: Sequence[Sample], columns: list[str]) -
     """The covariates, with a row for each subject of each sample."""
     found = table[columns].iloc[np.concatenate([sample.first_rows for sample in samples])]
     for name in columns:
-        if blanks := int(found[name].isna().sum()):
-            raise PdlabError(f"The covariate {name} is blank for {blanks:,} of the subjects.")
         if isinstance(found[name].dtype, pd.CategoricalDtype):
             found[name] = np.asarray(found[name])
     return found
