@@ -15,11 +15,11 @@ from analysis.columns import find_columns
 from analysis.package import privacy, records
 from analysis.package.codebook import codebook, meaning_of
 from analysis.package.copies import Files, copies_of, with_copied_files
-from analysis.package.formats import write_r, write_stata
+from analysis.package.formats import write_csv, write_r, write_stata
 from analysis.readers import Checked, Source, cells, read_decisions, subjects_table
 from analysis.readers.names import MESSAGES
 from analysis.report import report
-from analysis.tables import for_excel, to_csv, write_decisions
+from analysis.tables import for_excel, to_csv
 from analysis.units import SUBJECT_KEY
 from pd_game.errors import PdlabError, warn
 from pd_game.output_files import check_new_folder, drafting_folder, write_file
@@ -176,7 +176,7 @@ def _write_data(folder: Path, tables: dict[str, pd.DataFrame]) -> None:
         for name in table:
             if not cells.is_number(table[name]):
                 table[name] = cells.labels(table[name])
-        write_decisions(table, folder / "data" / f"{title}.csv")
+        write_csv(table, folder / "data" / f"{title}.csv")
         write_stata(table, folder / "data" / f"{title}.dta")
         write_r(table, folder / "data" / f"{title}.rds")
     write_file(folder / "codebook.csv", for_excel(to_csv(codebook(tables))))

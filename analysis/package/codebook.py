@@ -73,8 +73,9 @@ def codebook(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _range(column: pd.Series) -> str:
-    least, most = column.min(), column.max()
-    return f"always {least:.10g}" if least == most else f"from {least:.10g} to {most:.10g}"
+    ends = column.min(), column.max()
+    least, most = (str(int(end)) if end % 1 == 0 else f"{end:.10g}" for end in ends)
+    return f"always {least}" if least == most else f"from {least} to {most}"
 
 
 def _values(column: pd.Series) -> str:

@@ -1,4 +1,4 @@
-"""A table as a Stata file and as an R file, with labels on its variables and values."""
+"""A table as a CSV file, and as Stata and R files with labels on its variables and values."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +9,16 @@ import pandas as pd
 
 from analysis.package.codebook import label_of, variable_names
 from analysis.readers import cells
+from analysis.readers.settings import text_settings
+from analysis.tables import write_decisions
 
 _WORDS = {"D": "Defect", "C": "Cooperate"}
 _MOST_LABEL_BYTES = 30_000
 """pandas writes at most 32,000 bytes of value labels for a variable."""
 _UNICODE_STATA = 118
 """The format of Stata 14 and later, the first with letters such as δ."""
+_MOST_EXACT = 2**53
+"""Above it, the numbers of Stata and R skip some whole numbers."""
 _R_NA = np.uint64(0x7FF00000000007A2).view(np.float64)
 """The one NaN that R shows as NA."""
 
@@ -25,13 +29,25 @@ class _RVariable:
     label: str
 
 
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Save a .csv file, in which a column of whole numbers has no ".0", even beside blanks."""
+    whole = [
+        name
+        for name, column in table.select_dtypes("floating").items()
+        if ((column % 1 == 0) & (column.abs() <= _MOST_EXACT) | column.isna()).all()
+    ]
+    write_decisions(table.astype(dict.fromkeys(whole, "Int64")), path)
+
+
 def write_stata(table: pd.DataFrame, path: Path) -> None:
     """Save a .dta file. Actions are 1 for Cooperate and 0 for Defect, so a mean is a rate."""
     frame, labels = _prepared(table)
     for name, column in frame.items():
         if not cells.is_number(column):
             size = sum(len(text.encode()) + 1 for text in column.cat.categories)
-            if size > _MOST_LABEL_BYTES:
+            # As a value label, the text "1" would hide the number 0.
+            is_digits = cells.used(column).str.isdecimal().all()
+            if size > _MOST_LABEL_BYTES or is_digits:
                 frame[name] = column.astype("str").fillna("").astype(object)
     frame.to_stata(path, write_index=False, version=_UNICODE_STATA, variable_labels=labels)
 
@@ -83,12 +99,16 @@ def write_r(table: pd.DataFrame, path: Path) -> None:
 def _prepared(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
     """The table under names that both programs accept, and each variable's label."""
     variables = variable_names(table.columns)
-    columns = {variables[name]: _variable(column) for name, column in table.items()}
+    texts = text_settings(table.columns)
+    columns = {variables[name]: _variable(table[name], name in texts) for name in table}
     labels = {variables[name]: label_of(name) for name in table}
     return pd.DataFrame(columns), labels
 
 
-def _variable(column: pd.Series) -> pd.Series:
+def _variable(column: pd.Series, is_text: bool) -> pd.Series:
+    """A column as numbers or as labels. One that `is_text` never becomes numbers."""
+    if is_text or (column.dtype.kind in "iu" and column.abs().max() > _MOST_EXACT):
+        return cells.labels(column).cat.remove_unused_categories()
     if cells.is_number(column):
         fits = column.dtype.kind in "iu" and column.abs().max() < 2**31 - 100
         return column.astype(np.int32 if fits else float)

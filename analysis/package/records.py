@@ -1,6 +1,5 @@
 """What a package says of itself: the config as played, the versions, and its README."""
 
-import json
 import platform
 import re
 from collections.abc import Mapping, Sequence
@@ -9,6 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.readers import cells
+from analysis.readers.settings import setting_type
+
 _DESIGN_COLUMNS = (
     *("delta", "R", "S", "T", "P", "termination", "noise", "matching", "partner_info", "seed"),
     *("practice", "delegation", "delegation_told", "chat", "monitoring", "signal_error"),
@@ -16,7 +18,10 @@ _DESIGN_COLUMNS = (
 )
 _FILES = {
     "data/decisions.csv": "A row for each player and round; also as `.dta` and `.rds`.",
-    "data/subjects.csv": "A row for each subject who came; also as `.dta` and `.rds`.",
+    "data/subjects.csv": (
+        "A row for each place in a lab session, or each subject in the authors' own table. A place "
+        "that nobody took has the `status` `absent`. Also as `.dta` and `.rds`."
+    ),
     "codebook.csv": "What each column means, and its values.",
     "config.json": "The settings of each lab session and treatment, as they were played.",
     "instructions": "What subjects read.",
@@ -33,22 +38,55 @@ _FILES = {
 def configs_as_played(
     decisions: pd.DataFrame, subjects: pd.DataFrame | None
 ) -> list[dict[str, Any]]:
-    """The settings of each lab session and treatment.
+    """The settings of each lab session and treatment, as a session config takes them.
 
     A lab's table of subjects has the whole session config. Without it, the decision table shows
     the game and some of the design.
     """
     if subjects is not None and any(name.startswith("config_") for name in subjects):
         settings = subjects.filter(regex="^(config_|seed$|lengths$)").columns
-        table = subjects.filter(["session", "treatment", *settings])
+        table = subjects.filter(["session", "treatment", "matching_group", *settings])
         table = table.dropna(how="all", subset=settings)
     else:
         table = decisions.filter(["session", "treatment", "part", *_DESIGN_COLUMNS])
-    rows = json.loads(table.drop_duplicates().to_json(orient="records", double_precision=15))
-    return [
-        {name.removeprefix("config_"): value for name, value in row.items() if value is not None}
-        for row in rows
-    ]
+    table = table.drop_duplicates()
+    for name in table:
+        if setting_type(name) is bool:
+            table[name] = cells.flags(table[name])
+    shared = [name for name in table if name not in ("matching_group", "lengths")]
+    if not shared:
+        return []
+    configs = []
+    for _, rows in table.groupby(shared, sort=False, observed=True, dropna=False):
+        (first,) = rows[shared].head(1).to_dict("records")
+        config = {
+            name.removeprefix("config_"): _setting(name, value)
+            for name, value in first.items()
+            if pd.notna(value)
+        }
+        if config.get("termination") != "fixed" and (lengths := _lengths(rows)):
+            config["lengths"] = lengths
+        configs.append(config)
+    return configs
+
+
+def _setting(column: str, value: Any) -> Any:
+    """A cell as its key's value: yes or no as a bool, and a whole number as an int."""
+    if setting_type(column) is bool:
+        return bool(value)
+    if column == "seed" and isinstance(value, str) and value.isdecimal():
+        return int(value)  # The readers keep a long one as text, so that no digit is lost.
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _lengths(rows: pd.DataFrame) -> str:
+    """The key `lengths`: the lists of these matching groups, in the order of their numbers."""
+    if "lengths" not in rows:
+        return ""
+    if "matching_group" in rows:
+        rows = rows.sort_values("matching_group", key=cells.numbers, kind="stable")
+    *earlier, last = cells.labels(rows["lengths"]).dropna().tolist() or [""]
+    return "; ".join([*(text.removesuffix(";") for text in earlier), last])
 
 
 def versions() -> dict[str, str]:

@@ -60,12 +60,17 @@ def relabel(column: pd.Series, change: Callable[[pd.Series], pd.Series]) -> pd.S
     return _categorical(column.array.codes, new, column.index)
 
 
-def trimmed(column: pd.Series, semicolons: bool = False) -> pd.Series:
-    """Text without what spreadsheets add: spaces, guarding apostrophes and decimal commas."""
+def trimmed(column: pd.Series, semicolons: bool = False, is_text: bool = False) -> pd.Series:
+    """Text without what spreadsheets add: spaces, guarding apostrophes and decimal commas.
+
+    A column that `is_text` keeps its commas.
+    """
 
     def trim(texts: pd.Series) -> pd.Series:
         texts = texts.str.strip().str.replace(r"^'(\s*[=+@-])", r"\1", regex=True)
         texts = texts.mask(texts == "").str.normalize("NFC")
+        if is_text:
+            return texts
         commas = texts[texts.str.fullmatch(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?")]
         # Without semicolons, 1,234 may be over a thousand, unless a neighbour such as 0,5 tells.
         if semicolons or not commas.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").all():

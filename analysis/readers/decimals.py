@@ -10,6 +10,7 @@ import pandas as pd
 
 from analysis.readers import cells
 from analysis.readers.names import IDS, meaning
+from analysis.readers.settings import text_settings
 from pd_game.errors import warn
 
 _WRITTEN_WITH = {
@@ -29,10 +30,10 @@ def drop_thousands_separators(
     The columns of `body` are numbered, and only categoricals of text are looked at. Where
     `either_mark` is common, as between semicolons, a 1.050 that nothing explains gets a warning.
     """
-    possible = {}
+    possible, texts = {}, text_settings(header)
     for number, name in enumerate(header[: body.shape[1]]):
         is_id = (meaning(name) or [""])[0] in IDS
-        if is_id or not isinstance(body[number].dtype, pd.CategoricalDtype):
+        if is_id or name in texts or not isinstance(body[number].dtype, pd.CategoricalDtype):
             continue
         if _has_spaced_thousands(body[number]):
             body[number] = cells.relabel(

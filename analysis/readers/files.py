@@ -14,6 +14,7 @@ from analysis.readers.cells import labels, trimmed
 from analysis.readers.decimals import drop_thousands_separators
 from analysis.readers.headers import TITLE_ROWS, distinct_names, find_header, with_header
 from analysis.readers.names import Given, likeness
+from analysis.readers.settings import text_settings
 from analysis.readers.sheet import MOST_BYTES, Sheet, check_size
 from analysis.readers.stata import read_stata
 from analysis.readers.text import read_delimited
@@ -66,8 +67,9 @@ def from_frame(frame: pd.DataFrame, name: str) -> Sheet:
         frame = frame.reset_index(levels)
     frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
     frame.attrs = {}
+    texts = text_settings(frame.columns)
     columns = {
-        header: trimmed(column)
+        header: trimmed(column, is_text=header in texts)
         for header, (_, column) in zip(distinct_names(frame), frame.items(), strict=True)
     }
     table = pd.DataFrame(columns, copy=False)
@@ -95,10 +97,10 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     with _reading(path, "a Parquet file"), pyarrow.parquet.ParquetFile(path) as file:
         names = file.schema_arrow.names
         check_size(str(path), file.metadata.num_rows, len(names))
-        columns = {}
+        columns, texts = {}, text_settings(names)
         for name in names:  # One at a time, as text takes far less room once it is categorical.
             column = file.read([name]).column(0).to_pandas(strings_to_categorical=True)
-            columns[name] = trimmed(column)
+            columns[name] = trimmed(column, is_text=name in texts)
         return pd.DataFrame(columns, copy=False)
 
 

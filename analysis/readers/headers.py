@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.columns import plain
 from analysis.readers.cells import is_number, trimmed
 from analysis.readers.names import Given, likeness
+from analysis.readers.settings import text_settings
 from analysis.readers.sheet import Sheet
 from pd_game.errors import warn
 
@@ -50,8 +51,9 @@ def with_header(
     """
     cells = [cell.strip() for cell in header]
     names = distinct_names(cells + [""] * (body.shape[1] - len(cells)))
+    texts = text_settings(header)
     columns = {
-        name: trimmed(column, semicolons)
+        name: trimmed(column, semicolons, is_text=name in texts)
         for name, (_, column) in zip(names, body.items(), strict=True)
     }
     sheet = Sheet(pd.DataFrame(columns, copy=False), [source])

@@ -8,6 +8,7 @@ from analysis.columns import plain
 from analysis.readers import cells
 from analysis.readers.actions import ACTIONS
 from analysis.readers.names import IDS, MESSAGES
+from analysis.readers.settings import text_settings
 from analysis.readers.sheet import Sheet, listed
 from pd_game.errors import warn
 from pd_game.table import BY_DEADLINE, BY_DELEGATE, BY_PLAN, BY_PLAYER, BY_STAND_IN, HUMAN
@@ -32,11 +33,11 @@ def clear_missing(sheet: Sheet) -> None:
 
 
 def _is_literal(sheet: Sheet, name: str) -> bool:
-    """Whether NA in a column is just that text: a treatment's name, or what a subject wrote."""
+    """Whether NA in a column is just that text: a treatment, a label, or what a subject wrote."""
     if name in MESSAGES and (sheet.is_ours or sheet.read_before):
         saved_by_r = cells.labels(sheet.table[name]).eq("NA").mean() > 0.5
         return not saved_by_r
-    return plain(name) == "treatment"
+    return plain(name) == "treatment" or name in ("config_cooperate_label", "config_defect_label")
 
 
 def read_keys(sheet: Sheet) -> None:
@@ -91,7 +92,10 @@ def order_ids(sheet: Sheet) -> None:
 def read_numbers(sheet: Sheet, typed: Iterable[str] = ()) -> None:
     """Make numbers of the columns that hold them, except those `typed` already."""
     table = sheet.table
-    for name in table.columns.difference([*LABELS, *typed], sort=False):
+    settings = table.columns.intersection(list(text_settings(table.columns)))
+    for name in settings:
+        table[name] = cells.in_natural_order(cells.labels(table[name]))
+    for name in table.columns.difference([*LABELS, *typed, *settings], sort=False):
         column = table[name]
         if name in _FLAGS and not cells.is_number(column):
             column = cells.relabel(

@@ -1,0 +1,93 @@
+"""A package's config and data keep each setting as the lab had it."""
+
+import json
+
+import pandas as pd
+import pytest
+import rdata
+
+from analysis.package.build import _tables, _write_data
+from analysis.package.records import readme
+from pd_game.lab.keys import DEFAULTS
+from pd_game.lab.setup import read_setup
+from pd_game.table import REQUIRED
+from pdlab import read_decisions, simulate_subjects
+
+KEYS = {
+    "supergames": 2,
+    "matching_group_size": 2,
+    "cooperate_label": "1",
+    "defect_label": "2,5",
+    "currency": "007",
+    "record_attention": True,
+}
+
+
+def write_package_data(folder, seed, lengths, keys=KEYS, sep=","):
+    """Write the data of a lab session with two matching groups and a place that nobody took."""
+    play = simulate_subjects({"AllD": 1}, subjects=10, supergames=2, seed=1)[list(REQUIRED)]
+    play = play[play["subject"].astype(int) <= 4].assign(session="1", seed=seed)
+    play.assign(cooperate_label="1", first_label="2,5").to_csv(
+        folder / "decisions.csv", index=False
+    )
+    settings = {
+        f"config_{key}": int(value) if isinstance(value, bool) else value
+        for key, value in (DEFAULTS | keys).items()
+        if key not in ("seed", "lengths", "treatment", "treatments")
+    }
+    subjects = {
+        "session": "1",
+        "subject": range(1, 6),
+        "status": ["finished"] * 4 + ["absent"],
+        "treatment": "1",
+        "matching_group": ["2", "2", "1", "1", ""],
+        "quiz_attempts": ["1", "1", "2", "1", ""],
+        "seed": seed,
+        "lengths": [lengths[1]] * 2 + [lengths[0]] * 2 + [""],
+    }
+    pd.DataFrame(subjects | settings).to_csv(folder / "subjects.csv", index=False, sep=sep)
+    _write_data(folder, _tables(read_decisions(folder / "*.csv")))
+    return json.loads((folder / "config.json").read_text("utf-8"))["played"]
+
+
+@pytest.mark.parametrize(
+    ("seed", "end", "sep"),
+    [(332777570539804, ";", ","), (2**53 + 1, "", ","), (10**30 + 1, "", ";")],
+)
+def test_the_settings_come_back_as_they_were(tmp_path, seed, end, sep):
+    (entry,) = write_package_data(tmp_path, seed, [f"1,2{end}", f"3,4{end}"], sep=sep)
+    given = KEYS | {"seed": seed, "lengths": f"1,2; 3,4{end}", "treatment": "1"}
+    assert {key: repr(entry[key]) for key in given} == {key: repr(given[key]) for key in given}
+    assert entry.pop("session") == "1" and entry["keep_bots"] is False
+    assert read_setup(entry, 4) == read_setup(given, 4)
+
+    data = tmp_path / "data"
+    choice = pd.read_stata(data / "decisions.dta").iloc[0]
+    assert (choice["cooperate_label"], choice["first_label"]) == ("1", "2,5")
+    text = pd.read_csv(data / "subjects.csv", dtype=str)
+    assert text["quiz_attempts"].dropna().tolist() == ["1", "1", "2", "1"]
+    assert set(pd.read_csv(data / "decisions.csv", dtype=str)["seed"]) == {str(seed)}
+    assert set(text["seed"]) == {str(seed)}
+    assert str(seed) in (tmp_path / "codebook.csv").read_text("utf-8")
+    for table in (
+        text,
+        pd.read_stata(data / "subjects.dta"),
+        rdata.read_rds(data / "subjects.rds"),
+    ):
+        first = table.iloc[0]
+        assert int(first["seed"]) == seed and int(first["config_record_attention"]) == 1
+        assert first["lengths"] == f"3,4{end}"
+        for key in ("cooperate_label", "defect_label", "currency"):
+            assert first[f"config_{key}"] == KEYS[key]
+
+
+def test_a_known_length_needs_no_lengths(tmp_path):
+    keys = KEYS | {"termination": "fixed", "fixed_length": 3}
+    (entry,) = write_package_data(tmp_path, 5, ["3,3;", "3,3;"], keys)
+    del entry["session"]
+    assert read_setup(entry, 4) == read_setup(keys | {"seed": 5, "treatment": "1"}, 4)
+
+
+def test_the_readme_tells_of_places_that_nobody_took():
+    text = readme("A study", ["data/subjects.csv"], [])
+    assert "nobody took has the `status` `absent`" in text and "who came" not in text
