@@ -94,7 +94,7 @@ class Variables:
         for column, values in self._table.select_dtypes("category").items():
             if name in values.cat.categories:
                 return f"To mean the value of {column}, put it in quotes: '{name}'."
-        return "Questionnaire answers come with --subjects FILE."
+        return "Questionnaire answers come with --subjects FILE, unless they are blank for all."
 
     def _make(self, name: str) -> pd.Series:
         if name in GAME or (name in THEORY and name not in self._table):

@@ -74,3 +74,5 @@ def test_a_regression_leaves_out_the_same_choices(table):
     ours, theirs = (regress(rows, "cooperate ~ age") for rows in (table, table.dropna()))
     assert ours.models[0].terms.equals(theirs.models[0].terms)
     assert f"Left out: {table['age'].isna().sum()} choices without age." in str(ours)
+    with pytest.raises(PdlabError, match=r"age.*blank for all"):
+        regress(table.assign(age=np.nan), "cooperate ~ age")
