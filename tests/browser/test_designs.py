@@ -75,6 +75,7 @@ def test_delegation_by_keyboard_with_advice_for_the_other(begin):
     submit(first)
     expect(first.locator("#delegate-error")).to_be_visible()
     look(first, "delegation")
+    first.bring_to_front()  # Firefox lets Enter press a button only in the window with the focus.
     for key in ("ArrowDown", "ArrowDown", "Enter", "Tab", "Enter"):
         first.keyboard.press(key)
     second.get_by_label("I choose myself").check()
@@ -121,6 +122,7 @@ def test_a_plan_is_first_compared_with_choices_and_then_plays(server, new_page):
 def test_chat_stays_text_and_typing_survives_the_partners_message(begin):
     rows, first, second = begin(2, chat="free", chat_seconds=600, language="de", **PAIR)
     second.locator("#message").fill("halb")
+    first.bring_to_front()
     first.locator("#message").fill("=<img id=x src=y>")
     first.keyboard.press("Enter")
     expect(second.locator('[data-slot="panel"]')).to_contain_text("Gegenüber: =<img id=x src=y>")

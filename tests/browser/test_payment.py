@@ -10,7 +10,7 @@ def test_the_payment_follows_late_points_an_edited_fee_and_a_return(server, new_
     design |= {"real_world_currency_per_point": 0.01, "participation_fee": 5}
     code, leaver, partner = seat(server, new_page, "pd_indefinite", 2, design)
     loads = []
-    leaver.on("load", loads.append)
+    leaver.on("load", lambda event: loads.append(event))
     total = leaver.locator("#payment td").last
 
     option(leaver, "B").click()
