@@ -9,6 +9,7 @@ from pd_game.lab import overview, rows
 from pd_game.lab.keys import DEFAULTS
 from pd_game.lab.model import Group
 from pd_game.lab.rows import Row
+from pd_game.lab.setup import common_keys
 from pd_game.lab.state import Lab
 from pd_game.lab.variants import read_variants
 from pd_game.lengths import format_lengths
@@ -140,6 +141,7 @@ def _who(lab: Lab, player: Player) -> Row:
 
 
 def _subject_rows(lab: Lab, players: list[Player]) -> Iterator[Row]:
+    configs = [common_keys([part.design for part in arm]) for arm in lab.arms]
     for player in players:
         subject = lab.subjects[player.id_in_group]
         group, designs = subject.group, [part.design for part in lab.arms[subject.treatment]]
@@ -147,7 +149,7 @@ def _subject_rows(lab: Lab, players: list[Player]) -> Iterator[Row]:
         yield {
             **rows.subject_answers(lab, subject),
             **_who(lab, player),
-            **{f"config_{key}": getattr(design, key, DEFAULTS[key]) for key in _CONFIG},
+            **{f"config_{key}": configs[subject.treatment][key] for key in _CONFIG},
             "treatment": design.name,
             "matching_group": group.number if group else None,
             "seed": lab.seed,

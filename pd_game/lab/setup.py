@@ -29,6 +29,10 @@ _OTREE_KEYS = {
     *("use_browser_bots", "mturk_hit_settings", "mock_exogenous_data"),
 }
 _OWN_PREFIX = "my_"
+_WORKED_OUT_FROM = {
+    "temptation": ("gain", "reward", "punishment"),
+    "sucker": ("loss", "reward", "punishment"),
+}
 
 
 @dataclass(frozen=True)
@@ -113,6 +117,24 @@ def read_arms(
     arms = arms or reader.arms(keys, parts, where)
     _check_effects([design for arm in arms for design in arm], where)
     return arms
+
+
+def common_keys(arm: Sequence[Design]) -> dict[str, Any]:
+    """A treatment's keys as they were before its parts changed them.
+
+    A key that every part sets has its value in the first paid part.
+    """
+    changes = read_variants(arm[0].parts, "part")
+    paid_first = sorted(arm, key=lambda design: design.practice)
+
+    def value(key: str) -> Any:
+        for untouched in ({key, *_WORKED_OUT_FROM.get(key, ())}, {key}):
+            for design in paid_first:
+                if untouched.isdisjoint(changes.get(design.context.part, ())):
+                    return getattr(design, key, DEFAULTS[key])
+        return getattr(paid_first[0], key, DEFAULTS[key])
+
+    return {key: value(key) for key in DEFAULTS}
 
 
 def make_part(

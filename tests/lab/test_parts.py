@@ -6,7 +6,7 @@ import pytest
 
 from pd_game import PdlabError
 from pd_game.lab.seating import lengths_differ
-from pd_game.lab.setup import read_setup
+from pd_game.lab.setup import common_keys, read_setup
 from tests.lab.room import Room
 from tests.lab.words import plain, told
 
@@ -26,6 +26,16 @@ def test_parts_follow_each_other_and_practice_is_not_paid():
     assert {row["treatment"] for row in rows} == {"D5R32-group2+D5R48-group2-payone"}
     assert {row["paid"] for row in rows if row["practice"]} == {False}
     assert room.earned(1).points == 4 * 32 + 3 * 48
+
+
+@pytest.mark.parametrize("order", ["fixed", "reversed"])
+def test_the_exported_keys_give_the_same_parts_again(order):
+    parts = "try: practice=true, opponent=AllC | a: delta=0.5, gain=0.5 | b: reward=45"
+    keys = {"parts": parts, "part_order": order, "delta": 0.9, "matching_group_size": 2}
+    (arm,) = read_setup(keys, 2).arms
+    common = common_keys(arm)
+    assert [common[key] for key in ("delta", "reward", "temptation", "gain")] == [0.9, 40, 50, 0]
+    assert read_setup(common | {"treatment": ""}, 2).arms == [arm]
 
 
 def test_a_part_has_its_own_instructions_and_the_quiz_asks_what_has_changed():
