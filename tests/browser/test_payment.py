@@ -25,9 +25,9 @@ def test_the_payment_follows_late_points_an_edited_fee_and_a_return(server, new_
 
     money = {"participation_fee": "7", "real_world_currency_per_point": "0.01"}
     server.experimenter.post(f"/SessionEditProperties/{code}", label="", comment="", **money)
-    with leaver.expect_websocket():
-        leaver.reload()
-    leaver.wait_for_timeout(1000)  # The socket's first screen must not bring the old fee back.
+    leaver.reload()
+    # The socket's next screen must not bring the old fee back.
+    leaver.evaluate("new Promise((done) => connection.onView(done))")
     expect(total).to_contain_text("7.50")
 
     server.experimenter.control(code, "restore", 1)
