@@ -33,7 +33,7 @@ class Rehearsal:
             an injected fault.
         faults: How many faults of each kind were injected.
         reply_ms: Percentiles of the time from a choice to its confirmation.
-        page_ms: Percentiles of the time to load a page.
+        page_ms: Percentiles of the wait for any other screen, from the first to the payment.
         creation_seconds: The time that it took to create the lab session.
         exports: The text of each CSV export, by name.
         longest_waits: The longest that a subject waited, in seconds, for each kind of wait.
