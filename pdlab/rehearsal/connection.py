@@ -41,7 +41,7 @@ class Connection:
         self._unconfirmed: Message | None = None
         self._changed = asyncio.Event()
         self._dropped = False
-        self._sent = self.opened = self.answered = time.monotonic()
+        self._sent = self.opened = self.answered = time.perf_counter()
         self.view: View = {}
 
     async def __aenter__(self) -> Self:
@@ -73,7 +73,7 @@ class Connection:
         await self.send(message)
 
     async def send(self, message: Message) -> None:
-        self._sent = time.monotonic()
+        self._sent = time.perf_counter()
         if self._socket:
             with suppress(ConnectionClosed):
                 await self._socket.send(json.dumps(message))
@@ -90,7 +90,7 @@ class Connection:
     async def _beat(self) -> None:
         while True:
             gap = _RESEND_AFTER if self._unconfirmed else _ASK_EVERY
-            left = self._sent + gap - time.monotonic()
+            left = self._sent + gap - time.perf_counter()
             await (asyncio.sleep(min(left, _RESEND_AFTER)) if left > 0 else self._ask())
 
     async def _listen(self) -> None:
@@ -99,7 +99,7 @@ class Connection:
                 await self._read()
             except (OSError, WebSocketException) as error:
                 if not self._dropped:
-                    self._stage.complain(time.monotonic(), f"A socket failed: {error!r}")
+                    self._stage.complain(time.perf_counter(), f"A socket failed: {error!r}")
             self._socket, self._dropped = None, False
             await asyncio.sleep(random.uniform(0.3, 1))
 
@@ -107,11 +107,11 @@ class Connection:
         self._socket = await connect(
             self._address, open_timeout=_CONNECT_SECONDS, ping_interval=None, max_size=None
         )
-        self.opened = time.monotonic()
+        self.opened = time.perf_counter()
         await self._ask()
         while True:
             text = await self._socket.recv()
-            now, view = time.monotonic(), json.loads(text)
+            now, view = time.perf_counter(), json.loads(text)
             if view.get("paused"):
                 continue
             if step(view) != step(self.view):

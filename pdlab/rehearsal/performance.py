@@ -31,11 +31,11 @@ class Performance:
 
     def __init__(self, server: Server, script: Script) -> None:
         self.server, self.script = server, script
-        start = time.monotonic()
+        start = time.perf_counter()
         self.session = server.experimenter.create(
             script.config, len(script.lab.subjects), script.changes
         )
-        self.creation_seconds = time.monotonic() - start
+        self.creation_seconds = time.perf_counter() - start
         self.stage = Stage(server)
         subjects = [
             ScriptedSubject(self.stage, script, self.session, n) for n in script.lab.subjects
@@ -71,7 +71,7 @@ class Performance:
 
     async def _play(self, outages: Sequence[Outage], progress: Progress | None) -> None:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_PAGES_AT_ONCE))
-        self.stage.moved = time.monotonic()
+        self.stage.moved = time.perf_counter()
         everyone = asyncio.gather(*(subject.take_part() for subject in self.subjects))
         disturbing = asyncio.create_task(self._disturb(outages, everyone))
         while not (await asyncio.wait([everyone], timeout=0.2))[0]:
@@ -99,7 +99,7 @@ class Performance:
         lobby = 60 * max(d.longest_wait_minutes for d in designs) if may_wait else 0
         patience = _STALLED_SECONDS + self.script.think[1] + lobby + self.script.crowd.seconds
         patience += bots if self.script.lab.bots else 0
-        if time.monotonic() - self.stage.moved > patience:
+        if time.perf_counter() - self.stage.moved > patience:
             return f"Nobody got any further for {patience:.0f} s, so the rehearsal was ended."
         return None
 

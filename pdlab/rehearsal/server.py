@@ -109,8 +109,8 @@ class Server:
         return Experimenter(self.url, self.password, self.rest_key)
 
     def _wait_until_listening(self) -> None:
-        until = time.monotonic() + _START_SECONDS
-        while self.is_running and time.monotonic() < until:
+        until = time.perf_counter() + _START_SECONDS
+        while self.is_running and time.perf_counter() < until:
             with suppress(OSError):
                 self.experimenter.rest("GET", "/api/otree_version", timeout=5)
                 return

@@ -29,7 +29,7 @@ class Stage:
         self.errors: list[str] = []
         self.faults: Counter[str] = Counter()
         self.choices = 0
-        self.moved = time.monotonic()
+        self.moved = time.perf_counter()
         self.calm_since = 0.0
         self._log_read = len(server.log)
 
@@ -60,6 +60,6 @@ class Stage:
         try:
             yield
         finally:
-            self.moved = time.monotonic()
+            self.moved = time.perf_counter()
             self.calm_since = self.moved + _SETTLING_SECONDS  # Browsers take this long to retry.
             self._log_read = len(self.server.log)

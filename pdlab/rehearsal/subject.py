@@ -46,7 +46,7 @@ class ScriptedSubject:
         while page.name != "payment":
             if page.url not in visited:
                 visited.add(page.url)
-                self._stage.moved = time.monotonic()
+                self._stage.moved = time.perf_counter()
             if not page.name:
                 page = await self._skip(page)
             elif (last := await self._go_through(page)) is None:
@@ -56,7 +56,7 @@ class ScriptedSubject:
                 break
             else:
                 page = await self._load(page.url)
-        self._stage.moved = time.monotonic()
+        self._stage.moved = time.perf_counter()
         self.record.payment = page.cells[-1]
 
     async def _go_through(self, page: Page) -> View | None:
@@ -106,11 +106,13 @@ class ScriptedSubject:
         return view
 
     async def _wait(self, connection: Connection, view: View) -> None:
-        start, kind = time.monotonic(), (view["phase"], view["part"])
+        start, kind = time.perf_counter(), (view["phase"], view["part"])
         await connection.until_after(view)
-        self._stage.moved = time.monotonic()
+        self._stage.moved = time.perf_counter()
         if self._stage.is_calm(start):
-            self.record.waits[kind] = max(self.record.waits.get(kind, 0), time.monotonic() - start)
+            self.record.waits[kind] = max(
+                self.record.waits.get(kind, 0), time.perf_counter() - start
+            )
 
     async def _skip(self, page: Page) -> Page:
         """Another app's page is submitted empty, as by oTree's "advance" button."""
@@ -124,16 +126,16 @@ class ScriptedSubject:
                 selected_participant=self._code,
             )
         except requests.RequestException as error:
-            self._stage.complain(time.monotonic(), f"A page couldn't be skipped: {error}")
+            self._stage.complain(time.perf_counter(), f"A page couldn't be skipped: {error}")
         return await self._load(page.url)
 
     async def _press(self, connection: Connection, view: View) -> None:
         message = self._message(view)
-        start = time.monotonic()
+        start = time.perf_counter()
         await connection.press(message)
         dropped = await self._misbehave(connection, message)
         await connection.until_after(view)
-        self._stage.moved = time.monotonic()
+        self._stage.moved = time.perf_counter()
         ms = 1000 * (connection.answered - start)
         is_fair = self._stage.is_calm(start) and not dropped and connection.opened < start
         if message["type"] == "choose":
@@ -207,15 +209,15 @@ class ScriptedSubject:
     async def _load(self, url: str) -> Page:
         """Load a page, and reload for as long as that fails."""
         while True:
-            start = time.monotonic()
+            start = time.perf_counter()
             try:
                 page = await asyncio.to_thread(_request, url)
             except requests.RequestException as error:
-                self._stage.complain(time.monotonic(), f"A page failed: {error}")
+                self._stage.complain(time.perf_counter(), f"A page failed: {error}")
                 await asyncio.sleep(_RETRY_SECONDS)
             else:
                 if self._stage.is_calm(start):
-                    self._stage.page_ms.append(1000 * (time.monotonic() - start))
+                    self._stage.page_ms.append(1000 * (time.perf_counter() - start))
                 return page
 
 
