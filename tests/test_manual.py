@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +12,7 @@ import pytest
 import typer
 
 from pdlab.cli import _make_app
-from tests.support import ROOT
+from tests.support import ROOT, pdlab_command
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"(<!-- not run:[^\n]*-->\n)?^```(\w*)\n(.*?)^```", re.M | re.S)
@@ -22,7 +23,7 @@ import subprocess
 names = {{"__name__": "__main__"}}
 for language, code in {blocks!r}:
     if language == "sh":
-        subprocess.run(["bash", "-euo", "pipefail", "-c", code], check=True)
+        subprocess.run(["bash", "-euo", "pipefail", "-c", {prelude!r} + code], check=True)
     else:
         exec(code, names)
 """
@@ -37,10 +38,12 @@ def name(page):
     return page.relative_to(ROOT).as_posix()
 
 
-def run(blocks, folder):
+def run(blocks, folder, warm=True):
+    """Run a page's blocks. Unless `warm`, the word pdlab is the installed program itself."""
+    prelude = f'pdlab() {{ {shlex.join(pdlab_command())} "$@"; }}\n' if warm else ""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = subprocess.run(
-        [sys.executable, "-c", RUNNER.format(blocks=blocks)],
+        [sys.executable, "-c", RUNNER.format(blocks=blocks, prelude=prelude)],
         cwd=folder,
         env=os.environ | {"PATH": path, "MPLBACKEND": "agg"},
         capture_output=True,
@@ -52,7 +55,7 @@ def run(blocks, folder):
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=name)
 @pytest.mark.slow
 def test_examples(page, tmp_path):
-    run(examples(page), tmp_path)
+    run(examples(page), tmp_path, warm=page.name != "tutorial.md")
 
 
 @pytest.mark.slow
