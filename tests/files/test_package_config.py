@@ -13,6 +13,8 @@ from pd_game.lab.setup import read_setup
 from pd_game.table import REQUIRED
 from pdlab import read_decisions, simulate_subjects
 
+pytestmark = pytest.mark.slow  # Writing the data for Stata and R takes seconds.
+
 KEYS = {
     "supergames": 2,
     "matching_group_size": 2,
