@@ -190,6 +190,11 @@ def strategy(name: str) -> Strategy:
     return _NAMED[pick("strategy", name.replace("-", ""), _NAMED)]
 
 
+def names_a_file(text: str) -> bool:
+    """Whether a text is the path of a file. A long list of names would be too long to look up."""
+    return len(text) < 250 and Path(text).is_file()
+
+
 def strategy_set(members: str | Path | Iterable[str | Path | Strategy]) -> tuple[Strategy, ...]:
     """Several strategies, each once, from sets, names and files.
 
@@ -205,7 +210,7 @@ def strategy_set(members: str | Path | Iterable[str | Path | Strategy]) -> tuple
         ['AllD', 'Threshold2', 'Threshold3', 'Grim', 'TFT']
     """
     if isinstance(members, str | Path):
-        whole = isinstance(members, Path) or (len(members) < 250 and Path(members).is_file())
+        whole = isinstance(members, Path) or names_a_file(members)
         members = [members] if whole else [m for m in str(members).split(",") if m.strip()]
     found: dict[str, Strategy] = {}
     for member in members:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from pd_game.catalogue import names_a_file
 from pd_game.errors import PdlabError
 from pd_game.output_files import expand_patterns
 from pd_game.people.catalogue import code_file, is_code
@@ -11,7 +12,6 @@ from pd_game.people.catalogue import code_file, is_code
 Files = str | Path | Sequence[str | Path]
 
 _OPTIONS_WITH_FILES = ("strategies", "models")
-_LONGEST_PATH = 250
 
 
 def copies_of(subfolder: str, files: Files) -> dict[str, bytes]:
@@ -52,7 +52,7 @@ def _members(names: str | Sequence[str] | None) -> list[str]:
 
 def _in_package(name: str, subfolder: str) -> tuple[str, list[Path]]:
     """A strategy's or a model's name once its files are in `subfolder`, and those files."""
-    if _is_file(name):
+    if names_a_file(name):
         return f"{subfolder}/{Path(name).name}", [Path(name)]
     head, mark, query = name.partition("?")
     if is_code(head):
@@ -64,7 +64,3 @@ def _in_package(name: str, subfolder: str) -> tuple[str, list[Path]]:
         strategies = "+".join(strategy for strategy, _ in parts)
         return f"{kind}:{strategies}{mark}{query}", [file for _, files in parts for file in files]
     return name, []
-
-
-def _is_file(name: str) -> bool:
-    return len(name) < _LONGEST_PATH and Path(name).is_file()
