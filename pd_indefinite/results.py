@@ -65,18 +65,15 @@ def terms_of(session: Any) -> PaymentTerms:
 
 def earnings_of(player: Player, lab: Lab, terms: PaymentTerms) -> Earnings:
     """A subject's earnings, with their payoffs in the lab session's other apps."""
-    others = float(player.participant.payoff - player.payoff) if _has_other_apps(lab) else 0.0
+    has_others = lab.designs[0].context.has_other_apps
+    others = float(player.participant.payoff - player.payoff) if has_others else 0.0
     return earnings(lab, lab.subjects[player.id_in_group], terms, others)
-
-
-def _has_other_apps(lab: Lab) -> bool:
-    context = lab.designs[0].context
-    return bool(context.apps_before or context.apps_after)
 
 
 def may_adjust_payoff(lab: Lab, subject: Subject) -> bool:
     """Whether a subject has come, and no other app can still read or set their payoff."""
-    return subject.stage != "absent" and (subject.is_through or not _has_other_apps(lab))
+    has_others = lab.designs[0].context.has_other_apps
+    return subject.stage != "absent" and (subject.is_through or not has_others)
 
 
 def settle(player: Player, lab: Lab) -> Earnings:

@@ -73,6 +73,10 @@ class Context(BaseModel, frozen=True):
     apps_before: bool = False
     apps_after: bool = False
 
+    @property
+    def has_other_apps(self) -> bool:
+        return self.apps_before or self.apps_after
+
 
 class Design(Settings):
     """The rules of one part of one treatment. The steps' keys are kept as extra fields.

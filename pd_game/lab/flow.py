@@ -127,9 +127,8 @@ class Flow:
         mover = Mover(self.lab, self.bots, self.presence.resumed, now, self.hurry)
         for pair in group.pairs:
             mover.advance(pair)
-        run, playing = group.runs[-1], group.playing
-        finished = [subject for subject in playing if subject.continued == group.supergame]
-        everyone = bool(finished) and len(finished) == len(playing)
+        run, finished = group.runs[-1], group.finished
+        everyone = bool(finished) and len(finished) == len(group.playing)
         # The time limit is looked at as late as can be, so that time can be added until then.
         is_over = run.supergames >= run.design.supergames or (everyone and _is_late(run, now))
         if finished and is_over and not run.is_last:

@@ -217,6 +217,11 @@ class Group:
         return [subject for subject in self.subjects if subject.playing]
 
     @property
+    def finished(self) -> list[Subject]:
+        """Those in play who have left the result of the running supergame."""
+        return [subject for subject in self.playing if subject.continued == self.supergame]
+
+    @property
     def in_lobby(self) -> list[Subject]:
         """The subjects who wait for the next part to begin."""
         return [each for each in self.subjects if each.ready and each.part > len(self.runs)]

@@ -20,8 +20,7 @@ def waiting_since(presence: Presence, subject: Subject, now: float, since: float
 
 def ahead(group: Group) -> list[Subject]:
     """The subjects who have left the running supergame's result, and wait for the others."""
-    finished = [subject for subject in group.playing if subject.continued == group.supergame]
-    return finished + group.in_lobby
+    return group.finished + group.in_lobby
 
 
 def group_waiting_since(presence: Presence, group: Group, now: float) -> float:

@@ -65,7 +65,7 @@ def _lines(
         yield f"pay_{step}_points", say.number(earned.step_points[step])
     if rest := sum(points for step, points in earned.step_points.items() if step not in named):
         yield "pay_step_points", say.number(rest)
-    if say.design.context.apps_before or say.design.context.apps_after:
+    if say.design.context.has_other_apps:
         yield "pay_other_points", say.number(earned.other_apps_points)
     value = amount(earned.all_points, terms.rate, 0)
     fee = Decimal(str(terms.fee if subject.stage != "absent" else 0))
