@@ -4,14 +4,12 @@ import doctest
 import inspect
 import re
 import shutil
-import sqlite3
-from contextlib import closing
 from importlib import import_module
 
 import pytest
 
-from pdlab.lab.data import DATABASE_FILE
 from pdlab.lab.folder import init
+from tests.lab_samples import restore_database
 from tests.support import ROOT, SAMPLES
 
 PACKAGES = ("pdlab", "pd_game", "bots", "analysis")
@@ -23,10 +21,7 @@ NOT_RUN = {
 
 
 def a_served_lab(folder):
-    database = init(folder / "my-lab") / "lab-data" / DATABASE_FILE
-    database.parent.mkdir(parents=True)
-    with closing(sqlite3.connect(database)) as connection:
-        connection.executescript((SAMPLES / "lab-v1" / "database.sql").read_text("utf-8"))
+    restore_database(SAMPLES / "lab-v1", init(folder / "my-lab") / "lab-data")
 
 
 def a_finished_study(folder):

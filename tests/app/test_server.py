@@ -1,18 +1,15 @@
 """Creating lab sessions, and opening stored ones."""
 
-import sqlite3
-from contextlib import closing
-
 import pytest
 
 from pd_game import PdlabError
 from pd_game.lab.state import Lab
 from pdlab import init
-from pdlab.lab.data import DATABASE_FILE
 from pdlab.rehearsal.experimenter import read_rows
 from pdlab.rehearsal.pages import http_client
 from pdlab.rehearsal.server import Server
 from tests.lab.words import quiz_of
+from tests.lab_samples import restore_database
 from tests.support import SAMPLES, pdlab
 
 
@@ -76,9 +73,7 @@ def test_nobody_gets_past_consent_or_the_quiz_without_passing(server):
 
 
 def test_a_version_1_database_opens_whole_and_play_goes_on(tmp_path):
-    (tmp_path / DATABASE_FILE).parent.mkdir()
-    with closing(sqlite3.connect(tmp_path / DATABASE_FILE)) as database:
-        database.executescript((SAMPLES / "lab-v1" / "database.sql").read_text("utf-8"))
+    restore_database(SAMPLES / "lab-v1", tmp_path)
     with Server(data=tmp_path) as server:
         (session,) = server.experimenter.rest("GET", "/api/sessions").json()
         code = session["code"]

@@ -7,10 +7,10 @@ from contextlib import closing
 
 from pd_game.lab.rows import decision_rows
 from pd_game.lab.state import Lab
-from pdlab.lab.data import DATABASE_FILE
 from pdlab.rehearsal.experimenter import read_rows
 from pdlab.rehearsal.server import Server
 from tests.app.released_client import play_to_the_end
+from tests.lab_samples import restore_database
 from tests.support import SAMPLES
 
 
@@ -20,9 +20,7 @@ def test_a_version_1_session_stopped_in_mid_supergame_ends_as_it_would_have(tmp_
     Two subjects had finished, two were in a supergame, one had failed a quiz and one was reading.
     """
     sample = SAMPLES / "lab-v1-stopped"
-    (tmp_path / DATABASE_FILE).parent.mkdir()
-    with closing(sqlite3.connect(tmp_path / DATABASE_FILE)) as database:
-        database.executescript((sample / "database.sql").read_text("utf-8"))
+    with closing(sqlite3.connect(restore_database(sample, tmp_path))) as database:
         stop_just_now(database)
         codes = dict(database.execute("SELECT id_in_session, code FROM otree_participant"))
         (session,) = database.execute("SELECT code FROM otree_session").fetchone()

@@ -1,14 +1,11 @@
 """Each file that a lab can download is either read, or answered with the one to download."""
 
-import sqlite3
-from contextlib import closing
-
 import pytest
 
 from analysis.readers import read_decisions
 from pd_game.errors import PdlabError
-from pdlab.lab.data import DATABASE_FILE
 from pdlab.rehearsal.server import Server
+from tests.lab_samples import restore_database
 from tests.support import SAMPLES
 
 LAB = SAMPLES / "lab-v1"
@@ -24,9 +21,7 @@ WRONG = {
 
 
 def downloads(folder):
-    (folder / DATABASE_FILE).parent.mkdir()
-    with closing(sqlite3.connect(folder / DATABASE_FILE)) as database:
-        database.executescript((LAB / "database.sql").read_text("utf-8"))
+    restore_database(LAB, folder)
     with Server(data=folder) as server:
         admin = server.experimenter
         (session,) = admin.rest("GET", "/api/sessions").json()
