@@ -1,8 +1,10 @@
-"""Words for tables and notes: counts with their nouns, and short forms of long player names."""
+"""Words for tables and notes: counts with their nouns, lists, and short forms of player names."""
 
 import re
 import zlib
+from collections.abc import Sequence
 
+_MOST_NAMED = 8
 _LONGEST = 36
 _HEAD, _TAIL = 17, 10
 
@@ -10,6 +12,12 @@ _HEAD, _TAIL = 17, 10
 def counted(number: int, noun: str) -> str:
     """Text such as "1 choice" or "1,200 choices"."""
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def some_of(labels: Sequence[str]) -> str:
+    """The first few labels, and how many more there are."""
+    more = len(labels) - _MOST_NAMED
+    return "; ".join(labels[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def long_names(text: str) -> dict[str, str]:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
+from analysis.labels import some_of
 from analysis.regression.cells import Cells
 from analysis.regression.effects import marginal_effects
 from analysis.regression.fitting import (
@@ -20,7 +21,6 @@ from analysis.regression.results import CR1, FittedModel, Method
 from analysis.regression.terms import Terms
 from analysis.regression.variables import Variables
 from analysis.regression.wild import wild_p
-from analysis.sfem.printing import some_of
 from analysis.statistics.sandwich import Matrix
 from analysis.units import Units
 from pd_game.errors import PdlabError

@@ -5,12 +5,11 @@ import pandas as pd
 
 from analysis.document import Document
 from analysis.figures.charts import bars
-from analysis.labels import counted
+from analysis.labels import counted, some_of
 from analysis.report import games
 from analysis.report.layout import add_figures, add_table
 from analysis.report.material import Material
 from analysis.sfem.bootstrap import FEW_UNITS
-from analysis.sfem.printing import some_of
 from analysis.statistics import stages
 from analysis.statistics.choices import Choices
 from analysis.statistics.cooperation import (

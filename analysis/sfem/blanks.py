@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.labels import counted
-from analysis.sfem.printing import some_of
+from analysis.labels import counted, some_of
 from analysis.units import SUBJECT_KEY, Mask, Roster
 from pd_game.errors import PdlabError
 
@@ -25,7 +24,7 @@ class LeftOut:
     """The groups in which nobody is left."""
 
     def notes(self) -> list[str]:
-        """The sentences that say so."""
+        """Sentences on who was left out and why. There are none if nobody was."""
         if not self.subjects:
             return []
         causes = " and ".join(f"{name} is blank for {count:,}" for name, count in self.covariates)
@@ -39,7 +38,7 @@ class LeftOut:
         return notes
 
     def to_dict(self) -> dict[str, object]:
-        """The same for JSON."""
+        """The entry `left_out` of the JSON."""
         return {
             "count": len(self.subjects),
             "subjects": list(self.subjects),

@@ -1,40 +1,47 @@
 """The table of tests between groups."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
+from analysis.labels import some_of
 from analysis.sfem.clusters import Clusters
 from analysis.sfem.covariates import CovariateTerms
 from analysis.sfem.model import Model
 from analysis.sfem.permutation import permutation_tests
-from analysis.sfem.printing import some_of
 from analysis.sfem.samples import Sample, traits
 from analysis.sfem.score_test import score_tests
-from pd_game.errors import warn
+from pd_game.errors import PdlabError, warn
 from pd_game.seeds import derive_seed
 
-Side = tuple[Sample, Clusters]
+MOST_PAIRS = 300
 
 
 def compare(
     model: Model,
     table: pd.DataFrame,
     covariates: list[str],
-    pairs: Sequence[tuple[Side, Side]],
+    groups: Sequence[tuple[Sample, Clusters]],
     method: str,
     draws: int,
     seed: int,
 ) -> pd.DataFrame:
     """Two rows for each pair of groups: the test of their shares, and that of all parameters."""
-    rows = []
-    for (first, ours), (second, theirs) in pairs:
-        counts, units = [first.counts, second.counts], [ours.codes, theirs.codes]
-        matrix = (
-            CovariateTerms.of(traits(table, [first, second], covariates))[1] if covariates else None
+    if not 1 <= math.comb(len(groups), 2) <= MOST_PAIRS:
+        raise PdlabError(
+            f"A comparison needs two groups or more, and at most {MOST_PAIRS} pairs; "
+            f"there {'is 1 group' if len(groups) == 1 else f'are {len(groups)} groups'}."
         )
+    rows = []
+    for (first, ours), (second, theirs) in combinations(groups, 2):
+        counts, units = [first.counts, second.counts], [ours.codes, theirs.codes]
+        matrix = None
+        if covariates:
+            _, matrix = CovariateTerms.of(traits(table, [first, second], covariates))
         if method == "classic":
             own_seed = derive_seed(seed, first.label, second.label)
             outcomes = permutation_tests(model, counts, matrix, units, draws, own_seed)

@@ -65,7 +65,7 @@ def sfem(
         pool: What all groups have in common: "shares", "trembles", "probabilities", or the
             names of single trembles and probabilities.
         covariates: Columns, constant within a subject, on which the shares depend. Subjects for
-            whom one is blank are left out, and the notes name them.
+            whom one is blank are left out, and the result's `left_out` names them.
         select: Drop strategies by "aic", "bic" or "icl".
         with_bots: Also score the bots that people played.
         with_stand_ins: Also score choices made against a stand-in.
@@ -107,8 +107,7 @@ def sfem(
     ]
     for caution in cautions(groups):
         warn(caution)
-    notes = [*scored.notes, *left_out.notes(), *notes]
-    notes += _method_notes(table, model, pooled, criterion)
+    notes = [*scored.notes, *notes, *_method_notes(table, model, pooled, criterion)]
     if fixed:
         notes.append(f"Fixed: {', '.join(f'{name} = {x:g}' for name, x in fixed.items())}.")
     return Fit(

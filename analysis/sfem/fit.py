@@ -1,13 +1,17 @@
-"""What `sfem` returns. Each method imports its work, so that a plain estimate starts quickly."""
+"""`Fit`, the result of `sfem`.
+
+Each method checks its arguments and hands the work to a module of this package. It imports that
+module only when it is called, so that a plain estimate starts quickly.
+"""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, field, replace
-from itertools import combinations
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
+from analysis.labels import some_of
 from analysis.sfem import printing
 from analysis.sfem.bayes.result import HierarchicalFit
 from analysis.sfem.blanks import LeftOut
@@ -26,7 +30,6 @@ if TYPE_CHECKING:
 
 METHODS = ("adjusted", "classic")
 MOST_DRAWS = 100_000
-MOST_PAIRS = 300
 
 Progress = Callable[[float, float], None]
 
@@ -45,7 +48,7 @@ class Fit:
     groups: tuple[GroupFit, ...]
     """The estimates of each group."""
     notes: tuple[str, ...]
-    """Sentences on what was scored and how."""
+    """Sentences on which choices were scored and how. `left_out` has those on blank covariates."""
     _roster: Roster
     _samples: tuple[Sample, ...]
     _joints: tuple[JointFit, ...]
@@ -55,7 +58,7 @@ class Fit:
     draws: int = field(default=0, kw_only=True)
     """The bootstrap's number of draws, or 0 if there was none."""
     seed: int | None = field(default=None, kw_only=True)
-    """The bootstrap's, if there was one."""
+    """The bootstrap's seed, if there was one."""
     method: str | None = field(default=None, kw_only=True)
     """How the intervals were made: "adjusted" or "classic"."""
 
@@ -138,19 +141,12 @@ class Fit:
 
         method = pick("method", method, METHODS)
         check_range("The number of draws", draws, 2, MOST_DRAWS)
-        numbers = dict.fromkeys(map(self._number, groups)) or range(len(self.groups))
-        if not 1 <= len(numbers) * (len(numbers) - 1) // 2 <= MOST_PAIRS:
-            raise PdlabError(
-                f"A comparison needs two groups or more, and at most {MOST_PAIRS} pairs; "
-                f"there {'is 1 group' if len(numbers) == 1 else f'are {len(numbers)} groups'}."
-            )
+        numbers = dict.fromkeys(map(self._number, groups)) if groups else range(len(self.groups))
         clusters = clusters_of(self._roster, self._samples, cluster)
         sides = [(self._samples[n], clusters[n]) for n in numbers]
         seed = fresh_seed() if seed is None else seed
-        model, pairs = self._joints[0].model, list(combinations(sides, 2))
-        return compare(
-            model, self._roster.table, list(self._covariates), pairs, method, draws, seed
-        )
+        covariates = list(self._covariates)
+        return compare(self._model, self._roster.table, covariates, sides, method, draws, seed)
 
     def goodness_of_fit(self, draws: int = 200, *, seed: int | None = None) -> pd.DataFrame:
         """Test each group's fit against data simulated from it.
@@ -206,18 +202,13 @@ class Fit:
 
         check_range("The number of draws", draws, 100, MOST_DRAWS)
         model = self._plain_model("The hierarchical model")
-        if model.fixed or model.trembles != "global":
-            raise PdlabError(
-                "The hierarchical model gives each subject a tremble and each unit its shares, so "
-                "it can't have fixed ones, or trembles by strategy or state."
-            )
         seed = fresh_seed() if seed is None else seed
         clusters = clusters_of(self._roster, self._samples, cluster)
         groups = sample_groups(model, self._samples, clusters, draws, seed, progress)
         notes = (*printing.on_families(self.groups[0]), *self.notes)
         found = HierarchicalFit(groups, self._subjects(), draws, seed, notes)
         if found.unconverged:
-            labels = printing.some_of(found.unconverged)
+            labels = some_of(found.unconverged)
             warn(f"The chains haven't converged in {labels}. Take more draws, or fewer strategies.")
         return found
 
@@ -242,20 +233,10 @@ class Fit:
             >>> fit.payoffs(Game(reward=40, delta=0.75))["payoff"].round(6).tolist()
             [40.0, 50.0]
         """
-        from analysis.sfem.payoffs import conditions_of, payoff_table
+        from analysis.sfem.payoffs import conditions_of, payoffs_of_groups
 
         conditions, notes = conditions_of(self._roster.table, self._samples, game, rounds)
-        pairs = list(zip(self.groups, conditions, strict=True))
-        tables = [payoff_table(self._joints[0].model, group, own) for group, own in pairs if own]
-        if missing := [group.group for group, own in pairs if own is None]:
-            message = (
-                f"The data don't give one game for {printing.some_of(missing)}. Expected payoffs "
-                "need δ or a known length, and R, S, T and P: add these columns, or give the game."
-            )
-            if not tables:
-                raise PdlabError(message)
-            warn(message)
-        table = pd.concat(tables, ignore_index=True)
+        table = payoffs_of_groups(self._model, self.groups, conditions)
         table.attrs["notes"] = notes
         return table
 
@@ -309,27 +290,23 @@ class Fit:
         """The table for a paper: a column of text per group, with standard errors in brackets."""
         return printing.summary(self.groups)
 
+    def remarks(self) -> list[str]:
+        """The sentences that belong under the table, starting with who was left out."""
+        on_estimates = printing.remarks(self.groups, self.draws, self.seed, self.method)
+        return [*self.left_out.notes(), *on_estimates]
+
     def to_dict(self) -> dict[str, Any]:
         """What `pdlab sfem --format json` prints."""
-        groups = [
-            asdict(group)
-            | {
-                "unidentified": list(group.unidentified),
-                "identified_sums": [
-                    {"strategies": list(members), "sum": total}
-                    for members, total in group.identified_sums.items()
-                ],
-            }
-            for group in self.groups
-        ]
-        return {
-            "groups": groups,
+        data: dict[str, Any] = {
+            "groups": [printing.as_data(group) for group in self.groups],
             "draws": self.draws,
             "seed": self.seed,
             "method": self.method,
-            "notes": list(self.notes),
-            **({"left_out": self.left_out.to_dict()} if self._covariates else {}),
+            "notes": [*self.left_out.notes(), *self.notes],
         }
+        if self._covariates:
+            data["left_out"] = self.left_out.to_dict()
+        return data
 
     def plot(self) -> "Figure":
         """The shares, with their intervals after a bootstrap."""
@@ -338,13 +315,15 @@ class Fit:
         return share_figure(self.table())
 
     def __repr__(self) -> str:
-        return printing.text(printing.tables(self.groups), [*self._remarks(), *self.notes])
+        return printing.text(printing.tables(self.groups), [*self.remarks(), *self.notes])
 
     def _repr_html_(self) -> str:
-        return printing.html(printing.tables(self.groups), [*self._remarks(), *self.notes])
+        return printing.html(printing.tables(self.groups), [*self.remarks(), *self.notes])
 
-    def _remarks(self) -> list[str]:
-        return printing.remarks(self.groups, self.draws, self.seed, self.method)
+    @property
+    def _model(self) -> Model:
+        """The strategies and their parameters, which are the same in every group."""
+        return self._joints[0].model
 
     def _number(self, group: str) -> int:
         labels = [fit.group for fit in self.groups]
@@ -365,4 +344,4 @@ class Fit:
         pooled = len(self._joints) < len(self.groups)
         if pooled or self._covariates or any(group.dropped for group in self.groups):
             raise PdlabError(f"{what} can't be combined with pooling, covariates or selection.")
-        return self._joints[0].model
+        return self._model

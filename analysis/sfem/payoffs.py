@@ -14,11 +14,12 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
+from analysis.labels import some_of
 from analysis.sfem.model import Automata, Model
 from analysis.sfem.results import GroupFit
 from analysis.sfem.samples import Sample
 from analysis.statistics.games import find_games
-from pd_game.errors import PdlabError, check_range
+from pd_game.errors import PdlabError, check_range, warn
 from pd_game.game import Game
 
 MOST_ROUNDS = 10_000
@@ -90,6 +91,27 @@ def _error_rate(played: pd.DataFrame, stated: str, meant: str, result: str) -> f
         return 0.0
     both = played[[meant, result]].dropna()
     return float(((both[meant] == "C") != (both[result] == "C")).mean()) if len(both) else 0.0
+
+
+def payoffs_of_groups(
+    model: Model, groups: Sequence[GroupFit], conditions: Sequence[Conditions | None]
+) -> pd.DataFrame:
+    """The groups' `payoff_table`s as one, with a warning for those whose game isn't known."""
+    tables, missing = [], []
+    for group, own in zip(groups, conditions, strict=True):
+        if own is None:
+            missing.append(group.group)
+        else:
+            tables.append(payoff_table(model, group, own))
+    if missing:
+        message = (
+            f"The data don't give one game for {some_of(missing)}. Expected payoffs need δ or a "
+            "known length, and R, S, T and P: add these columns, or give the game."
+        )
+        if not tables:
+            raise PdlabError(message)
+        warn(message)
+    return pd.concat(tables, ignore_index=True)
 
 
 def payoff_table(model: Model, group: GroupFit, conditions: Conditions) -> pd.DataFrame:

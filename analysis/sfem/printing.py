@@ -3,16 +3,18 @@
 import math
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
 from html import escape
+from typing import Any
 
 import pandas as pd
 
+from analysis.labels import some_of
 from analysis.sfem.results import GroupFit
 from analysis.statistics.printing import p_value
 from analysis.tables import to_html, to_latex, to_text
 
 _WIDTH = 110
-_MOST_NAMED = 8
 ON_PAYOFFS = (
     "A strategy's expected points per round against a partner drawn from the group's estimated "
     "shares, when both tremble as estimated and, in brackets, when nobody does. The best response "
@@ -59,6 +61,17 @@ def _long_row(group: GroupFit, kind: str, name: str, value: float) -> dict[str, 
         "most": most,
         "members": " ".join(group.members.get(name, ())),
     }
+
+
+def as_data(group: GroupFit) -> dict[str, Any]:
+    """One group's entry in the JSON."""
+    data = asdict(group)
+    data["unidentified"] = list(group.unidentified)
+    data["identified_sums"] = [
+        {"strategies": list(members), "sum": total}
+        for members, total in group.identified_sums.items()
+    ]
+    return data
 
 
 def summary(groups: Sequence[GroupFit]) -> pd.DataFrame:
@@ -137,7 +150,7 @@ def html(shown: Sequence[pd.DataFrame], sentences: Sequence[str]) -> str:
 def remarks(
     groups: Sequence[GroupFit], draws: int, seed: int | None, method: str | None = None
 ) -> list[str]:
-    """What a reader of the table has to know."""
+    """The sentences under a table of estimates, which explain its marks and its limits."""
     found = [sentence for group in groups for sentence in _on_group(group)]
     if failed := [group.group for group in groups if not group.converged]:
         found.append(f"NOT CONVERGED: {some_of(failed)}.")
@@ -189,7 +202,7 @@ def latex(table: pd.DataFrame, group: GroupFit) -> str:
 
 
 def cautions(groups: Sequence[GroupFit]) -> Iterator[str]:
-    """What is worth a warning."""
+    """The warnings about an estimate: no convergence, a sigma of ½, or separation."""
     if failed := [group.group for group in groups if not group.converged]:
         yield f"The fit didn't converge in {some_of(failed)}. Try fewer strategies or parameters."
     at_half = [group for group in groups if group.sigma < 0.5 + 1e-6]
@@ -208,14 +221,8 @@ def cautions(groups: Sequence[GroupFit]) -> Iterator[str]:
         )
 
 
-def some_of(labels: Sequence[str]) -> str:
-    """The first few labels, and how many more there are."""
-    more = len(labels) - _MOST_NAMED
-    return "; ".join(labels[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
-
-
 def on_units(groups: Sequence[tuple[str, str]]) -> str:
-    """Such as "3 lab sessions in each of A; B", from each group's label and units."""
+    """A phrase such as "3 lab sessions in each of A; B", from each group's label and units."""
     labels: dict[str, list[str]] = {}
     for label, units in groups:
         labels.setdefault(units, []).append(label)

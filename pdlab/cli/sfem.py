@@ -136,8 +136,7 @@ def sfem(
         with_delegated=with_delegated,
     )
     for note in fit.notes:
-        if note not in fit.left_out.notes():  # Those stand under the table.
-            say(note)
+        say(note)
     if cluster and not (bootstrap or compare or bayes):
         say("--cluster has no effect without --bootstrap, --compare or --bayes.")
     if width and not over_time:

@@ -71,8 +71,7 @@ def _sections(results: SfemResults) -> list[tuple[list["pd.DataFrame"], list[str
     from analysis.sfem import printing
 
     fit = results.fit
-    remarks = printing.remarks(fit.groups, fit.draws, fit.seed, fit.method)
-    sections = [(printing.tables(fit.groups), [*fit.left_out.notes(), *remarks])]
+    sections = [(printing.tables(fit.groups), fit.remarks())]
     if results.hierarchical:
         sections.append(([results.hierarchical.summary()], results.hierarchical.remarks()))
     if results.payoffs is not None:

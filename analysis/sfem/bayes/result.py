@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from analysis.labels import some_of
 from analysis.sfem import printing
 from pd_game.errors import pick
 
@@ -124,14 +125,14 @@ class HierarchicalFit:
         return share_figure(self._table)
 
     def remarks(self) -> list[str]:
-        """What a reader of the table has to know."""
+        """The sentences that belong under the table."""
         found = [
             f"Hierarchical model: posterior means and 95% intervals, from four chains of "
             f"{self.draws:,} draws with seed {self.seed}. The tremble is the subjects' mean and "
             "tremble_sd their standard deviation; correlation is that of strategies in a cluster."
         ]
         if self.unconverged:
-            found.append(f"NOT CONVERGED: {printing.some_of(self.unconverged)}.")
+            found.append(f"NOT CONVERGED: {some_of(self.unconverged)}.")
         return found
 
     def __repr__(self) -> str:

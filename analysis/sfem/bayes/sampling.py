@@ -31,6 +31,11 @@ def sample_groups(
     progress: Callable[[float, float], None] | None,
 ) -> tuple[GroupDraws, ...]:
     """Run each group's chains. Each discards half as many draws as it keeps, as a warm-up."""
+    if model.fixed or model.trembles != "global":
+        raise PdlabError(
+            "The hierarchical model gives each subject a tremble and each unit its shares, so "
+            "it can't have fixed ones, or trembles by strategy or state."
+        )
     _check_size(model, samples, draws)
     groups = []
     for number, (sample, drawn) in enumerate(zip(samples, clusters, strict=True)):
