@@ -14,11 +14,15 @@ _SLOW_TO_PREPARE = ("q", "llm", "axelrod", "person")
 
 
 def facts_of(player: str, source: PlayerSource, *, summary: bool = True) -> BotFacts:
-    """The facts of a player name that is prepared. Its `summary` can take seconds."""
+    """The facts of the name `player`, given the `source` that `prepare` made of it.
+
+    The sentence on how cooperative it is can take seconds, and `summary=False` leaves it out.
+    """
     states = source.strategy.states if source.strategy else ()
+    kind = "strategy" if source.strategy else PlayerName.parse(player).kind
     return BotFacts(
         player_type=source.name,
-        program=_program(PlayerName.parse(player), learns=source.learning is not None),
+        program=_program(kind, learns=source.learning is not None),
         file=digest(player),
         summary=source.summary if summary else "",
         talks=source.talks,
@@ -36,7 +40,7 @@ def quick_facts(parts: Iterable[Part]) -> dict[str, BotFacts]:
             if name.kind in _SLOW_TO_PREPARE:
                 learns = name.options.get("learn", "").lower() in ("true", "1", "yes", "on")
                 is_model = name.kind == "llm"
-                program = _program(name, learns)
+                program = _program(name.kind, learns)
                 facts[player] = BotFacts(player, program, talks=is_model, waits=is_model)
             else:
                 facts[player] = facts_of(player, prepare(player, part.rules), summary=False)
@@ -44,7 +48,10 @@ def quick_facts(parts: Iterable[Part]) -> dict[str, BotFacts]:
 
 
 def digest(player: str) -> str:
-    """The hash of a player's files, if any, so that no other plays under its name later."""
+    """The hash of the files that a player name points to; empty if there are none.
+
+    A lab session stores it, and after a restart refuses a player whose file has changed.
+    """
     files = [file for file in _files(PlayerName.parse(player)) if file.is_file()]
     return "+".join(hashlib.sha256(file.read_bytes()).hexdigest() for file in files)
 
@@ -77,9 +84,9 @@ def _files(name: PlayerName) -> list[Path]:
     return files
 
 
-def _program(name: PlayerName, learns: bool) -> str:
-    """The key of the text that describes a player to subjects. A kind may lack such a text."""
-    if learns:
-        return f"program_{name.kind}_learning"
-    is_built_in_strategy = name.kind != "q" and not name.argument
-    return "program_strategy" if is_built_in_strategy else f"program_{name.kind}"
+def _program(kind: str, learns: bool) -> str:
+    """The key of the text that describes a kind of player to subjects.
+
+    If there is no such text, they are told only that it is a computer program.
+    """
+    return f"program_{kind}_learning" if learns else f"program_{kind}"
