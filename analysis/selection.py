@@ -123,5 +123,7 @@ def _bots_among_people(table: pd.DataFrame) -> Mask:
         return np.zeros(len(table), bool)
     met_bots = ~is_human(table, "partner_type")
     met_people = has_value(table, "partner_type") & ~met_bots
+    among_people = anywhere_in(combined_codes(table, GROUP_KEY), people | met_people)
+    # Without a matching group or lab session, bots that met bots have no tie to the people.
     apart = met_bots & ~has_value(table, "matching_group") & ~has_value(table, "session")
-    return ~people & ~apart & anywhere_in(combined_codes(table, GROUP_KEY), people | met_people)
+    return ~people & among_people & ~apart

@@ -98,7 +98,7 @@ class Roster:
         return self._units[cluster]
 
     def with_column(self, name: str, values: pd.Series) -> "Roster":
-        """The roster of the table with one more column, which keeps what was worked out."""
+        """A roster of the table with one more column. It keeps the answers that this one has."""
         wider = copy(self)
         wider.table = self.table.assign(**{name: values})
         return wider
@@ -107,6 +107,7 @@ class Roster:
         """The units that `units` gives without a `cluster`."""
         groups = self.matching_groups
         has_people = anywhere_in(groups, self.people)
+        # Each line overrides those before it, in the rows where its condition holds.
         kinds = np.full(len(self.table), _SUBJECT, np.int8)
         kinds[has_value(self.table, "session")] = _SESSION
         kinds[has_value(self.table, "matching_group")] = _GROUP
@@ -114,6 +115,7 @@ class Roster:
         kinds[has_people & ~self.people_met] = _SUBJECT
         if (alone := kinds == _SUBJECT).any():
             owners = self._owners(bots=has_people & ~self.people)
+            # The offset keeps the subjects' codes apart from the groups'.
             groups = _dense(np.where(alone, owners + len(self.table), groups))
         return Units(groups, pd.Categorical.from_codes(kinds, _KINDS))
 
@@ -132,6 +134,7 @@ def combined_codes(table: pd.DataFrame, columns: Iterable[str]) -> Codes:
 
     A blank counts as a value of its own.
     """
+    # A row's key is a number with a digit for each column, and `size` counts the possible keys.
     key, size = np.zeros(len(table), np.int64), 1
     for name in columns:
         if name not in table:
@@ -140,12 +143,13 @@ def combined_codes(table: pd.DataFrame, columns: Iterable[str]) -> Codes:
             codes, values = table[name].array.codes, table[name].array.categories
         else:
             codes, values = pd.factorize(table[name], sort=True)
-        if size * (len(values) + 1) >= 2**62:
+        base = len(values) + 1  # One more for a blank, whose code is -1.
+        if size * base >= 2**62:  # The key would overflow, so number it afresh.
             key, size = _dense(key).astype(np.int64), len(table)
-        key *= len(values) + 1
+        key *= base
         key += codes
         key += 1
-        size *= len(values) + 1
+        size *= base
     return _dense(key)
 
 
@@ -155,7 +159,10 @@ def subject_codes(table: pd.DataFrame) -> Codes:
 
 
 def is_human(table: pd.DataFrame, column: str = "player_type") -> Mask:
-    """The rows of people; data that don't say are people's. Or ask about `partner_type`."""
+    """The rows in which the player is a person or, with `column="partner_type"`, the partner is.
+
+    A blank or a missing column counts as a person.
+    """
     if column not in table:
         return np.ones(len(table), bool)
     return np.asarray(table[column].isna() | (table[column] == HUMAN))
@@ -202,17 +209,18 @@ def _named_units(table: pd.DataFrame, column: str) -> Units:
     """
     if blanks := int(table[column].isna().sum()):
         raise PdlabError(f"Can't cluster by {column}: it is blank in {blanks:,} rows.")
-    key, name = {
+    known = {
         "subject": (SUBJECT_KEY, _KINDS[_SUBJECT]),
         "matching_group": (GROUP_KEY, _KINDS[_GROUP]),
-        "session": (GROUP_KEY[:2], _KINDS[_SESSION]),
-    }.get(column, (("treatment", column), f"{column} cluster"))
+        "session": (("treatment", "session"), _KINDS[_SESSION]),
+    }
+    key, name = known.get(column, (("treatment", column), f"{column} cluster"))
     kinds = pd.Categorical.from_codes(np.zeros(len(table), np.int8), [name])
     return Units(combined_codes(table, key), kinds)
 
 
 def _dense(key: Codes) -> Codes:
-    """The rank of each key among the distinct ones."""
-    if len(key) and (key[1:] >= key[:-1]).all():
+    """Codes from 0 without gaps, in the order of the keys: 7, 3, 7 becomes 1, 0, 1."""
+    if len(key) and (key[1:] >= key[:-1]).all():  # Sorted already, so just count the changes.
         return np.cumsum(np.append(False, key[1:] != key[:-1]), dtype=np.int32)
     return np.asarray(pd.factorize(key, sort=True)[0], np.int32)

@@ -33,6 +33,11 @@ class Window:
 
     Supergames are counted for each matching group or, without one, for each subject. Where a lab
     session has parts, they are counted within each part.
+
+    Attributes:
+        kind: One of the values of `_KINDS`, such as "last".
+        number: The first number in its text: the 5 of "last:5", or the 1 of "rounds:1-3".
+        until: The end of a range of supergames or rounds.
     """
 
     kind: str
@@ -82,6 +87,7 @@ class Window:
         rounds = table["round"].to_numpy(np.int32)
         owner = subject_codes(table) if self.is_of_rounds else _owners(table)
         codes = combined_codes(table[["supergame"]].assign(owner=owner), ["owner", "supergame"])
+        # `codes` numbers each row's supergame. These two have an entry for each supergame.
         owners, lengths = np.zeros((2, int(codes.max(initial=-1)) + 1), np.int32)
         owners[codes] = owner
         np.maximum.at(lengths, codes, rounds)
@@ -91,16 +97,18 @@ class Window:
 
     def _holds(self, owners: np.ndarray, lengths: np.ndarray) -> Mask:
         """Whether each supergame is in the window. They come sorted by owner, then by time."""
-        first = np.searchsorted(owners, owners)
+        first = np.searchsorted(owners, owners)  # Where the same owner's supergames begin.
         if self.kind == "after-round":
             before = np.cumsum(lengths, dtype=np.int64) - lengths
             return np.asarray(before - before[first] >= self.number)
         count = np.searchsorted(owners, owners, side="right") - first
-        place = np.arange(len(owners)) - first + 1
-        if self.kind.endswith("half"):
-            return np.asarray((2 * place > count) == (self.kind == "second-half"))
+        place = np.arange(len(owners)) - first + 1  # From 1 to the owner's `count`.
+        if self.kind == "first-half":
+            return np.asarray(2 * place <= count)
+        if self.kind == "second-half":
+            return np.asarray(2 * place > count)
         if self.kind == "last":
-            place = count - place + 1
+            return np.asarray(count - place < self.number)
         return np.asarray(place <= self.number)
 
 
@@ -124,7 +132,10 @@ def supergame_numbers(table: pd.DataFrame) -> np.ndarray:
 
 
 def _owners(table: pd.DataFrame) -> np.ndarray:
-    """A code for each run of supergames: a matching group's or a lone subject's, in one part."""
+    """For each row, a code for whose supergames it is counted among.
+
+    That owner is the matching group or, without one, the subject. Each part has its own owners.
+    """
     grouped = has_value(table, "matching_group")
     # Groups get negative codes, so that none is a subject's.
     owner = np.where(grouped, -1 - combined_codes(table, GROUP_KEY), subject_codes(table))

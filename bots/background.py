@@ -49,8 +49,9 @@ class BackgroundBots:
     def __init__(self) -> None:
         self._sources: dict[tuple[str, Rules], PlayerSource] = {}
         self._preparing: dict[tuple[str, Rules], threading.Lock] = {}
-        self._jobs: dict[str, _Job] = {}
+        self._jobs: dict[str, _Job] = {}  # The latest job of each request's `slot`.
         self._given_up: list[_Job] = []
+        # The player names that have missed a deadline, each with the job that tests it, if any.
         self._probes: dict[str, _Job | None] = {}
 
     def check(self, setup: Setup) -> dict[str, BotFacts]:
@@ -106,12 +107,13 @@ class BackgroundBots:
     def _start(self, request: Request, last: _Job | None) -> _Job:
         """Start a thread for a request. The `last` job's player is reused if it is up to date."""
         job = _Job(request, request.history())
-        had = _calls_had(last) if last and last.request.bot == request.bot else []
-        if last and had and job.history[: len(had)] == had:
-            job.player = last.player
+        calls = job.history
+        if last and last.request.bot == request.bot:
+            had = _calls_had(last)
+            if had and calls[: len(had)] == had:
+                job.player, calls = last.player, calls[len(had) :]
         if request.player in self._probes:
             self._probes[request.player] = job
-        calls = job.history[len(had) :] if job.player else job.history
         threading.Thread(target=self._think, args=(job, calls), daemon=True).start()
         return job
 

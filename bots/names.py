@@ -56,9 +56,13 @@ class PlayerName:
         return path.expanduser() if path.parts[:1] == ("~",) else path
 
     def spelled(self, argument: str) -> str:
-        """The name as it is exported, so that letter case doesn't make two players of one."""
+        """The name as it is exported, with `argument` in place of the one that was typed.
+
+        Give the argument's standard spelling, so that letter case doesn't make two players of one.
+        """
+        name = f"{self.kind}:{argument}" if argument else self.kind
         query = "&".join(f"{key}={value}" for key, value in self.options.items())
-        return self.kind + (argument and f":{argument}") + (query and f"?{query}")
+        return f"{name}?{query}" if query else name
 
     def read_options(self, model: type[Model]) -> Model:
         """The options as a pydantic model, which should forbid extra keys."""

@@ -13,6 +13,7 @@ from pd_game.people.fits import People, load_people
 from pd_game.player import Player, Rules
 
 _ALONE = np.array([0])
+"""A model plays many subjects at once. A player is the only subject in a crowd of one."""
 
 
 class SimulatedPerson(Player):

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 PlayerLike: TypeAlias = "str | Strategy | Policy | type[Player] | PlayerSource"
 
-# Each module has prepare(name: PlayerName, rules: Rules) -> PlayerSource, and is imported on use.
+# Each kind of player, with its module. That has prepare(name: PlayerName, rules: Rules), which
+# gives a PlayerSource, and is imported on use. bots/switching.py is a short one to copy. A kind
+# that reads a file also belongs in `facts._files`, so that the lab notices if the file changes.
 _KINDS = {
     "strategy": "bots.fixed",
     "switch": "bots.switching",
@@ -29,6 +31,7 @@ _KINDS = {
     "python": "bots.user_code",
 }
 
+# What `pdlab players` lists.
 _DESCRIPTIONS = {
     **{name: found.description for name, found in STRATEGIES.items()},
     "strategy:FILE?name=NAME": "A strategy of your own, from a JSON file.",
@@ -117,11 +120,11 @@ def players(kind: str | None = None) -> dict[str, str]:
         from bots.axelrod_library import descriptions
 
         return descriptions()
-    return {
-        name: text
-        for name, text in _DESCRIPTIONS.items()
-        if kind == ("strategy" if name in STRATEGIES else PlayerName.parse(name).kind)
-    }
+    return {name: text for name, text in _DESCRIPTIONS.items() if _kind_of(name) == kind}
+
+
+def _kind_of(name: str) -> str:
+    return "strategy" if name in STRATEGIES else PlayerName.parse(name).kind
 
 
 def _unknown_player(name: PlayerName) -> PdlabError:

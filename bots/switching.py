@@ -14,7 +14,10 @@ from pd_game.strategies import Strategy
 
 
 class _Moment(BaseModel, extra="forbid", frozen=True):
-    """With `round` alone, the switch comes in each supergame. With `supergame`, it comes once."""
+    """The options in the player's name, which say when the switch comes.
+
+    With `round` alone, it comes in each supergame. With `supergame`, it comes once.
+    """
 
     round: int = Field(default=1, ge=1)
     supergame: int | None = Field(default=None, ge=1)
@@ -26,7 +29,7 @@ class _Moment(BaseModel, extra="forbid", frozen=True):
 
 
 class _Switcher(Player):
-    """The second strategy starts at the switch as it would start a supergame."""
+    """Follows `first` until the switch. Then `second` starts as it would start a supergame."""
 
     def __init__(self, first: Strategy, second: Strategy, moment: _Moment, seed: int) -> None:
         super().__init__(seed)
@@ -53,6 +56,7 @@ class _Switcher(Player):
 
 
 def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
+    """Check the name's argument and options, and give the maker of its players."""
     names = name.argument.split("+")
     moment = name.read_options(_Moment)
     if len(names) != 2 or not name.options:

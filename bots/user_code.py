@@ -25,7 +25,7 @@ def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
     code = read_code(name.path)
     options = dict(name.options)
     wanted = options.pop("class", "")
-    find_class(path, code, Player, wanted)
+    find_class(path, code, Player, wanted)  # Refuses a file that fails, or lacks the class.
     arguments = as_arguments(options)
     # The code travels with the source, so that worker processes run the file as it was checked.
     return _checked(
@@ -75,7 +75,7 @@ def _checked(name: str, make: Callable[[int], Player], rules: Rules) -> PlayerSo
 
 
 def _unless_it_declines(answer: Callable[[], Value], otherwise: Value) -> Value:
-    """A trial's answer. A player may raise `PlayerFailure` on purpose, which is no mistake."""
+    """What `answer()` gives, or `otherwise` if the player raises `PlayerFailure` on purpose."""
     try:
         return answer()
     except _Mistake:

@@ -14,7 +14,11 @@ from pd_game.strategies import State, Strategy
 
 
 def _pure(name: str, states: str, description: str) -> Strategy:
-    """`states` has a word per state: its action, then the next state after CC, CD, DC and DD."""
+    """A pure strategy from its short form, in which `states` has a word for each state.
+
+    A word is the state's action, then the next state after CC, CD, DC and DD. So Grim's
+    "C0111 D1111" plays C in state 0, stays there after CC, and otherwise moves to state 1 for good.
+    """
     parsed = (
         State(float(action == "C"), (int(cc), int(cd), int(dc), int(dd)))
         for action, cc, cd, dc, dd in map(tuple, states.split())
@@ -23,7 +27,10 @@ def _pure(name: str, states: str, description: str) -> Strategy:
 
 
 def _memory_one(name: str, chances: tuple[str, ...], description: str) -> Strategy:
-    """`chances` names the chance of C in round 1 and after CC, CD, DC and DD."""
+    """A strategy with chances of C to estimate: for round 1, and after CC, CD, DC and DD.
+
+    `chances` has their five names. Two with the same name get one estimate.
+    """
     return Strategy(name, tuple(State(chance, (1, 2, 3, 4)) for chance in chances), description)
 
 
@@ -210,8 +217,10 @@ def strategy_set(members: str | Path | Iterable[str | Path | Strategy]) -> tuple
         ['AllD', 'Threshold2', 'Threshold3', 'Grim', 'TFT']
     """
     if isinstance(members, str | Path):
-        whole = isinstance(members, Path) or names_a_file(members)
-        members = [members] if whole else [m for m in str(members).split(",") if m.strip()]
+        if isinstance(members, Path) or names_a_file(members):  # A path may hold a comma.
+            members = [members]
+        else:
+            members = [name for name in members.split(",") if name.strip()]
     found: dict[str, Strategy] = {}
     for member in members:
         for one in _expand(member):

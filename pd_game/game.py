@@ -219,7 +219,10 @@ def _check_number(name: str, value: object) -> None:
 
 
 def _named_payoffs(text: str) -> dict[str, float]:
-    """The numbers in `text` by their small letters, or none if it can't be read."""
+    """The numbers in a text of payoffs by name, in lower case: "R=40" gives {"r": 40.0}.
+
+    Four numbers without names are r, s, t and p. The result is empty if the text can't be read.
+    """
     entries = [entry.rpartition("=") for entry in str(text).lower().strip(" ()[]").split(",")]
     names = [name.strip() for name, _, _ in entries]
     names = [{"gain": "g", "loss": "l"}.get(name, name) for name in names]

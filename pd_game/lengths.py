@@ -8,13 +8,15 @@ from pd_game.errors import PdlabError
 from pd_game.seeds import uniform
 
 IMPLAUSIBLE = 0.01
+"""Lengths that δ would give less often than this are pointed out to the experimenter."""
 
 
 def draw_length(delta: float, seed: int, group: int, supergame: int) -> int:
     """The length of one supergame of one matching group, both counted from 1."""
     if delta == 0:
         return 1
-    return 1 + int(math.log1p(-uniform(seed, "length", group, supergame)) / math.log(delta))
+    draw = uniform(seed, "length", group, supergame)
+    return 1 + int(math.log1p(-draw) / math.log(delta))  # The geometric distribution's inverse.
 
 
 def draw_lengths(delta: float, seed: int, group: int, supergames: int) -> list[int]:
@@ -23,13 +25,20 @@ def draw_lengths(delta: float, seed: int, group: int, supergames: int) -> list[i
 
 
 def rounds_played(length: int, block_length: int | None) -> int:
-    """Under block termination, play runs on to the end of the block in which `length` falls."""
-    return -(-length // block_length) * block_length if block_length else length
+    """How many rounds are played in a supergame of which `length` count.
+
+    Under block termination, play runs on to the end of the block in which `length` falls.
+    """
+    if not block_length:
+        return length
+    return math.ceil(length / block_length) * block_length
 
 
 def parse_lengths(text: str) -> list[list[int]]:
     """Pre-drawn lengths such as ``"3,12,1; 7,2,9"``: a list per matching group."""
-    lists = [re.findall(r"[^\s,\[\]]+", part) for part in re.split(r"[;|\n]|\]\s*,?\s*\[", text)]
+    # A group ends at a semicolon, a bar or a line break, or as in "[[3, 12], [7, 2]]".
+    groups = re.split(r"[;|\n]|\]\s*,?\s*\[", text)
+    lists = [re.findall(r"[^\s,\[\]]+", group) for group in groups]
     for words in lists:
         for word in words:
             if not re.fullmatch(r"0*[1-9][0-9]{0,8}", word):
@@ -45,8 +54,9 @@ def format_lengths(lists: Sequence[Sequence[int]]) -> str:
 
 
 def implausibility(lengths: Sequence[int], delta: float) -> str | None:
-    """Why these lengths hardly look drawn with δ: by their sum, or by being all alike."""
+    """The reason why these lengths hardly look drawn with δ, or None if they could well be."""
     count, total = len(lengths), sum(lengths)
+    # The chances that so many supergames last at most, and at least, `total` rounds together.
     at_most = 1 - _fewer_endings(count, total, delta)
     at_least = _fewer_endings(count, total - 1, delta)
     if 2 * min(at_most, at_least) < IMPLAUSIBLE:

@@ -22,9 +22,11 @@ def check_matching(matching: Matching, size: int, supergames: int) -> None:
 def pairs(
     matching: Matching, size: int, seed: int, group: int, supergame: int
 ) -> list[tuple[int, int]]:
-    """The pairs of one supergame, counted from 1."""
+    """The pairs of members who meet in one supergame. Supergames count from 1."""
     check_matching(matching, size, supergame)
-    order = shuffled(range(size), seed, "matching", group, supergame if matching == "random" else 0)
+    # Random matching shuffles anew for each supergame. The other kinds keep to one shuffle.
+    shuffle = supergame if matching == "random" else 0
+    order = shuffled(range(size), seed, "matching", group, shuffle)
     if matching == "perfect_stranger":
         # A round robin: one member stays put while the others move round a circle.
         turn = supergame - 1

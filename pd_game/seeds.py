@@ -24,8 +24,8 @@ def derive_seed(seed: int, *purpose: object) -> int:
 
 
 def uniform(seed: int, *purpose: object) -> float:
-    """One draw from [0, 1)."""
-    return (derive_seed(seed, *purpose) >> 10) / 2**53
+    """One draw from [0, 1), which is always the same for the same `seed` and `purpose`."""
+    return (derive_seed(seed, *purpose) >> 10) / 2**53  # A float holds 53 of the 63 bits.
 
 
 def shuffled(items: Iterable[Item], seed: int, *purpose: object) -> list[Item]:

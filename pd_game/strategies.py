@@ -81,7 +81,8 @@ class Strategy:
 
     def step(self, state: int, action: Action, partner_action: Action) -> int:
         """The number of the state that follows `state` after these two actions."""
-        return self.states[state].next[2 * (action == "D") + (partner_action == "D")]
+        outcome = 2 * (action == "D") + (partner_action == "D")  # Its place in OUTCOMES.
+        return self.states[state].next[outcome]
 
     def after(self, outcomes: Iterable[str]) -> State:
         """The state reached by a history such as ``["CC", "CD"]``."""
@@ -95,7 +96,8 @@ def play_alike(first: Strategy, second: Strategy) -> bool:
     """Whether two pure strategies act the same against any partner, if they make no mistakes."""
     seen, waiting = set(), [(0, 0)]
     while waiting:
-        one, other = pair = waiting.pop()
+        pair = waiting.pop()  # A state of each strategy, which some history leads to.
+        one, other = pair
         action = first.states[one].action
         if action is None or action != second.states[other].action:
             return False

@@ -97,7 +97,8 @@ def play_supergame(
     first.begin(rules)
     second.begin(rules)
     rounds = []
-    certain: dict[tuple[Action, Action], Round] = {}  # Without errors, each is resolved once.
+    # Without noise or signals, the same two choices always give the same round, so it is kept.
+    certain: dict[tuple[Action, Action], Round] = {}
     for number in range(1, length + 1):
         messages = None
         if rules.chat and rules.chat.comes_before(number):

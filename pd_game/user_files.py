@@ -47,7 +47,10 @@ def find_class(path: Path, code: bytes, base: type[Base], wanted: str = "") -> t
 
 
 def explain(error: BaseException) -> str:
-    """The error with its place in the user's code, which is the first file that isn't pdlab's."""
+    """An error as a sentence, with the file and line of the user's code where it arose.
+
+    The user's file is taken to be the first one in the traceback that isn't pdlab's.
+    """
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)

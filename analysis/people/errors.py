@@ -16,8 +16,13 @@ from pd_game.people.model import Floats
 
 @dataclass(frozen=True, eq=False)
 class Doubt:
-    """The covariance of an estimate. A parameter that is `at_bound` has none. The data leave the
-    `undetermined` ones open, so their variance is mostly the prior's."""
+    """How uncertain a model's estimated parameters are.
+
+    Attributes:
+        covariance: (parameters, parameters) Their covariance matrix.
+        at_bound: The parameters that lie on a bound. Their rows and columns of it are zero.
+        undetermined: Those that the data leave open, so that their variance is mostly the prior's.
+    """
 
     covariance: Floats
     at_bound: Mask

@@ -29,7 +29,12 @@ class Estimate:
 class Fitter:
     """Fits a model to all scored choices at once, and to parts of them on request.
 
-    It fits by likelihood or, if `paths` are given, by simulation.
+    It fits by likelihood or, if `paths` are given, by simulation from that fit.
+
+    Attributes:
+        top: Where the search by likelihood ended, on all scored choices.
+        estimate: The final fit to all scored choices.
+        doubt: Its covariance.
     """
 
     def __init__(self, model: PeopleModel, data: ScoredRounds, paths: Paths | None = None) -> None:

@@ -14,7 +14,15 @@ MOST_FOLDS = 30
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """Each scored choice's fold, and its unit in the tests between models, with words for both."""
+    """How the scored choices are divided, for holding out and for the tests between models.
+
+    Attributes:
+        codes: Each choice's fold.
+        description: The folds in words, such as "each of 6 matching groups in turn".
+        test_units: Each choice's unit in the tests: the independent one, or what is held out if
+            there are fewer of those.
+        test_description: Those units in words.
+    """
 
     codes: Codes
     description: str
@@ -33,7 +41,10 @@ def find_folds(data: ScoredRounds, hold_out: str | None, most: int) -> Folds | N
     """
     if hold_out is not None and hold_out.strip().lower() in ("", "none"):
         return None
-    codes, words = (data.units.codes, str(data.units)) if hold_out is None else _of(data, hold_out)
+    if hold_out is None:
+        codes, words = data.units.codes, str(data.units)
+    else:
+        codes, words = _by_columns(data, hold_out)
     count = int(codes.max()) + 1
     if count < 2:
         if hold_out is None:
@@ -52,7 +63,7 @@ def _by_subject(data: ScoredRounds, most: int) -> Folds | None:
     return find_folds(data, "subject", most) if data.subjects > 1 else None
 
 
-def _of(data: ScoredRounds, names: str) -> tuple[Codes, str]:
+def _by_columns(data: ScoredRounds, names: str) -> tuple[Codes, str]:
     """A code for each value of these columns among the scored choices, and words for them."""
     table = data.table
     if names.strip().lower() == "treatment" and "treatment" not in table:

@@ -151,7 +151,9 @@ def forecast(
         )
     if any(len(given) < supergames for given in lengths):
         raise PdlabError(f"Each list of lengths needs one for each of {supergames} supergames.")
-    lists = [lengths[group % len(lengths)][:supergames] for group in range(groups) if lengths]
+    lists = []
+    if lengths:
+        lists = [lengths[group % len(lengths)][:supergames] for group in range(groups)]
     drawn = draw_groups(rules, supergames, subjects, groups * draws, seed, MOST_CHOICES, lists)
     generator = np.random.default_rng(derive_seed(seed, "parameters"))
     values = np.repeat(people.draw_values(draws, generator), groups, axis=0)
@@ -161,7 +163,8 @@ def forecast(
     total = subjects * sum(sum(group.lengths) for group in drawn)
     done = 0
     for moves in play_groups(people.model, values, drawn, derive_seed(seed, "people")):
-        cells = moves.group // groups * supergames + moves.supergame - 1
+        draw = moves.group // groups
+        cells = draw * supergames + moves.supergame - 1  # Places in a flat (draws, supergames).
         np.add.at(cooperated.reshape(-1), cells, moves.intended.astype(float))
         np.add.at(made.reshape(-1), cells, 1.0)
         opened += np.bincount(moves.supergame - 1, moves.intended & (moves.round == 1), supergames)

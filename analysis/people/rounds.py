@@ -57,8 +57,9 @@ class ScoredRounds:
     @property
     def incentives(self) -> tuple[float, float] | None:
         """The least and the greatest δ − δ_RD, if the games are known."""
-        temptations = self.rounds["gain"] + self.rounds["loss"]
-        values = (self.rounds["delta"] - temptations / (1 + temptations))[self.scored]
+        gain_and_loss = self.rounds["gain"] + self.rounds["loss"]
+        delta_rd = gain_and_loss / (1 + gain_and_loss)
+        values = (self.rounds["delta"] - delta_rd)[self.scored]
         if self.game_is_assumed or not np.isfinite(values).all():
             return None
         return float(values.min()), float(values.max())
@@ -89,7 +90,7 @@ def find_rounds(choices: Choices, given: Mapping[str, float]) -> ScoredRounds:
     rounds["own"] = True
     if "decided_by" in table:
         rounds["own"] = table["decided_by"].isna() | (table["decided_by"] == BY_PLAYER)
-    rounds["own"] |= scored[kept]
+    rounds["own"] |= scored[kept]  # A delegate's choice counts as their own if it is scored.
     recorded = table["action"].notna() & table["partner_action"].notna()
     rounds["outcome"] = np.where(recorded, outcome_codes(table), UNRECORDED)
     rounds["noise"] = given.get("noise", 0)

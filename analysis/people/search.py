@@ -138,6 +138,7 @@ def maximise(
     for _ in range(_MOST_STEPS):
         step = space.step(point.values, gradient, curvature)
         promised = float(gradient @ step - 0.5 * step @ curvature @ step)
+        # Shorten the step until it gains a fair part of what the quadratic promised.
         length = 1.0
         while True:
             values = np.clip(point.values + length * step, space.low, space.high)
@@ -153,6 +154,7 @@ def maximise(
         moved, old_gradient = values - point.values, gradient
         point, height = likelihood.at(values, chances), height + gained
         gradient = likelihood.gradient(point)
+        # Near the top, BFGS refines the curvature. Further off, it is worked out afresh.
         near_top = gained < 2 or (near_top and length == 1)
         if near_top:
             curvature = _corrected(curvature, moved, old_gradient - gradient)

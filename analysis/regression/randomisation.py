@@ -42,6 +42,8 @@ def randomisation_p(
         return {}
     squares, products = _sums_in_each_arm(terms, moving, arm_of_cell, name, draws)
 
+    # An arm is one value of the treatment. Find the columns whose sums depend on the arm, and for
+    # each of them the arms that it compares: those where it isn't zero, and the base.
     hidden = terms.indicators
     lengths = np.einsum("agjj->agj", squares)
     depends = ~np.isclose(products, products[0]).all(axis=(0, 1))
@@ -63,7 +65,8 @@ def randomisation_p(
         reached, total = np.zeros(len(columns)), 0
         for deals in _deals(arms, compared, draws, batch, generator):
             dealt = _t_squared(squares, products, deals)[:, columns]
-            reached += (~(dealt < seen[columns] * (1 - 1e-7))).sum(axis=0)
+            below = dealt < seen[columns] * (1 - 1e-7)  # So a tie or a NaN counts as reaching it.
+            reached += (~below).sum(axis=0)
             total += len(deals)
         for column, count in zip(columns, reached, strict=True):
             found[terms.names[column - hidden]] = float(count / total)
@@ -71,7 +74,7 @@ def randomisation_p(
 
 
 def _moving_factors(terms: Terms, name: str, arm_of_cell: Codes) -> list[str]:
-    """The factors that go with the treatment, because it fixes their value, as it may fix δ."""
+    """The factors that a new deal changes: those with one value in each arm, such as δ."""
     factors = terms.cells.factors()
     fixed = factors.groupby(arm_of_cell).nunique().max() == 1
     for text, factor in terms.cells.formula.factors.items():

@@ -58,9 +58,10 @@ class Variables:
         self._made[name] = values
 
     def identities(self, name: str) -> pd.Series | None:
-        """Subjects or matching groups as categories, if `name` means them and their numbers recur.
+        """A category for each row's subject or matching group, such as "high/2/7".
 
-        Numbers may start again in each treatment and lab session, so a category names those too.
+        Their numbers may start again in each treatment and lab session, so a category names those
+        too. The result is None if the numbers are unique anyway, or `name` is another variable.
         """
         column = self.resolve(name)
         if column not in ("subject", "matching_group"):

@@ -5,6 +5,8 @@ estimate and its clustered error are linear or quadratic in the weights, so no d
 A probit or logit model is treated as the least squares of its last step.
 """
 
+import math
+
 import numpy as np
 
 from analysis.statistics.sandwich import Matrix, Sandwich
@@ -20,7 +22,9 @@ _SINGLE_PRECISION_FROM = 500
 def wild_p(
     sandwich: Sandwich, contrasts: Matrix, estimates: Matrix, draws: int, seed: int
 ) -> Matrix:
-    """For each contrast, the share of draws whose |t| reaches the data's, which count as one.
+    """Each contrast's p: the share of draws whose |t| is at least that of the data.
+
+    The data count as one more draw, so p is never 0.
 
     Args:
         sandwich: The fit.
@@ -65,7 +69,7 @@ def wild_p(
 
 def _signs(generator: np.random.Generator, draws: int, clusters: int) -> np.ndarray:
     """(draws, clusters) Rademacher's weights, eight from each random byte."""
-    random = np.frombuffer(generator.bytes(-(-draws * clusters // 8)), np.uint8)
+    random = np.frombuffer(generator.bytes(math.ceil(draws * clusters / 8)), np.uint8)
     signs = np.unpackbits(random, count=draws * clusters).view(np.int8)
     signs *= 2
     signs -= 1

@@ -60,9 +60,11 @@ def _of_joint_fit(
         _shares_at_edges(joint, block, group) | _chances_at_edges(joint, block, group)
         for block, group in zip(blocks, groups, strict=True)
     ]
+    # The standard errors come from drawing units and then subjects. Adjusted intervals start from
+    # a second bootstrap of subjects alone, unless each subject is a unit anyway.
     ways = [[drawn.units.codes for drawn in clusters]]
     if method == "adjusted" and any(drawn.units.count < len(drawn.codes) for drawn in clusters):
-        ways.append([np.arange(len(drawn.codes)) for drawn in clusters])  # Subjects alone.
+        ways.append([np.arange(len(drawn.codes)) for drawn in clusters])
     fits = []
     for number, codes in enumerate(ways):
         found = []
@@ -73,7 +75,10 @@ def _of_joint_fit(
         if failed := int((~points.converged).sum()):
             warn(f"{failed:,} of the bootstrap's refits didn't converge. They count as they stood.")
         fits.append(
-            [_with_errors(joint, *each, points) for each in zip(blocks, groups, edges, strict=True)]
+            [
+                _with_errors(joint, block, group, own_edges, points)
+                for block, group, own_edges in zip(blocks, groups, edges, strict=True)
+            ]
         )
     in_stages, by_subject = fits[0], fits[-1]
     if method == "adjusted":
@@ -125,7 +130,11 @@ def _refit_draws(
 def _with_errors(
     joint: JointFit, block: Block, group: GroupFit, edges: dict[str, Interval], points: Points
 ) -> GroupFit:
-    """The group with the draws' errors and percentiles, widened where draws can show no spread."""
+    """The group with standard errors and percentile intervals from the draws in `points`.
+
+    Draws understate the spread of an estimate at 0 or 1, and of an unidentified share. Their
+    intervals are widened to `edges` and to `_on_ridges`, and their errors raised to match.
+    """
     errors, intervals = {}, {}
     for kind, named in joint.estimates(block, points).items():
         for name, values in named.items():
@@ -138,7 +147,9 @@ def _with_errors(
     for name, (least, most) in [*edges.items(), *_on_ridges(group, intervals)]:
         if name in intervals:
             low, high = intervals[name]
-            intervals[name] = low, high = min(low, least), max(high, most)
+            low, high = min(low, least), max(high, most)
+            intervals[name] = (low, high)
+            # An interval at an edge reaches out to one side only.
             implied = (high - low) / (_NORMAL if name in edges else 2 * _NORMAL)
             errors[name] = max(errors[name], implied)
     zero = [name for name in edges if (group.shares | group.families).get(name) == 0]
@@ -154,10 +165,10 @@ def _shares_at_edges(joint: JointFit, block: Block, group: GroupFit) -> dict[str
         return {}
     edge = np.flatnonzero(free & ((shares == 0) | (np.count_nonzero(shares[free]) == 1)))
     moves = reach(joint.maximum, block.mixture, edge, shares[edge] > 0)
-    found = {
-        joint.model.names[n]: (float(max(shares[n] - move, 0)), float(shares[n] or move))
-        for n, move in zip(edge, moves, strict=True)
-    }
+    found = {}
+    for number, move in zip(edge, moves, strict=True):
+        name, share = joint.model.names[number], float(shares[number])
+        found[name] = (float(max(share - move, 0)), share) if share else (0.0, float(move))
     highs = {name: most for name, (_, most) in found.items()}
     for family, total in group.families.items():
         # Shares of zero each stay under their own bound, and so their sum under the bounds' sum.
@@ -190,7 +201,10 @@ def _chances_at_edges(joint: JointFit, block: Block, group: GroupFit) -> dict[st
 
 
 def _on_ridges(group: GroupFit, intervals: dict[str, Interval]) -> list[tuple[str, Interval]]:
-    """Intervals that let an unidentified share take its part of each drawn sum."""
+    """The interval that each unidentified share must at least have.
+
+    It is the share's range, with the upper end raised in step with that of the identified sum.
+    """
     found = []
     for members, total in group.identified_sums.items():
         highest = min(sum(intervals[name][1] for name in members), 1)

@@ -36,11 +36,16 @@ class Histories:
             yield self[start:stop]
 
     def rounds(self) -> Iterator[np.ndarray]:
-        """The rows of all first rounds, then of all second rounds, and so on."""
+        """The rows of all first rounds, then of all second rounds, and so on.
+
+        The longest supergames come first in each. So those that still run are always the first
+        few, and a caller drops the others from its own arrays by cutting them to the same length.
+        """
         starts = np.flatnonzero(self.opens)
         lengths = np.diff(starts, append=len(self.opens))
         starts = starts[np.argsort(-lengths, kind="stable")]
-        for played, running in enumerate(len(starts) - np.cumsum(np.bincount(lengths))[:-1]):
+        ended = np.cumsum(np.bincount(lengths))[:-1]  # The supergames over after 0, 1, ... rounds.
+        for played, running in enumerate(len(starts) - ended):
             yield starts[:running] + played
 
 
@@ -66,7 +71,9 @@ def walk(automata: Automata, histories: Histories) -> np.ndarray:
     states = np.empty((len(histories.opens), len(automata.first)), np.intp)
     current = np.broadcast_to(automata.first, states.shape)
     for rows in histories.rounds():
-        states[rows] = current = current[: len(rows)]
+        current = current[: len(rows)]
+        states[rows] = current
+        # This is automata.next[current, outcome], which `take` finds faster.
         current = automata.next.take(4 * current + histories.outcome[rows, None])
     return states
 
@@ -79,11 +86,14 @@ def count(automata: Automata, histories: Histories, subjects: int) -> Counts:
     known = np.zeros((subjects, strategies)) if log_chance.any() else None
     for chunk in histories.chunks(strategies):
         scored = chunk.subject >= 0
+        # For each choice and strategy, the place of its state and action in the (states, 2) arrays.
         choice = 2 * walk(automata, chunk)[scored] + chunk.defects[scored, None]
         who, row = np.unique(chunk.subject[scored], return_inverse=True)
+        # Each is counted at its `place` in a flat array of this shape.
         shape = (len(who), strategies, slots + 1, 2)
         place = cell.take(choice) + row[:, None] * np.prod(shape[1:])
-        events[who] += np.bincount(place.ravel(), None, np.prod(shape)).reshape(shape)[:, :, :-1]
+        counted = np.bincount(place.ravel(), minlength=np.prod(shape)).reshape(shape)
+        events[who] += counted[:, :, :slots]
         if known is not None:
             sums = np.bincount(place.ravel(), log_chance.take(choice).ravel(), np.prod(shape))
             known[who] += sums.reshape(shape).sum(axis=(2, 3))
@@ -91,7 +101,12 @@ def count(automata: Automata, histories: Histories, subjects: int) -> Counts:
 
 
 def _scores(automata: Automata) -> tuple[np.ndarray, np.ndarray]:
-    """(states, 2) For C and for D: where the choice is counted, and its given log chance."""
+    """Two arrays (states, 2), which say what a C and what a D in each state add to the counts.
+
+    The first has the choice's place in a flat array (strategies, slots + 1, 2). The extra slot
+    takes the states whose chance of C is given, and for those the second has the choice's log
+    chance. It is 0 for the others.
+    """
     strategies, slots = automata.slots.shape
     given = automata.parameter < 0
     owner = np.repeat(np.arange(strategies), np.diff(automata.first, append=len(given)))

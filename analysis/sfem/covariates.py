@@ -19,9 +19,9 @@ from pd_game.errors import PdlabError
 MOST_TERMS = 30
 
 _LARGEST = 30.0
-"""The bound of standardised coefficients and of logits, which separation would send off."""
+"""The bound of standardised coefficients, which would grow without end under separation."""
 _LEVEL = 1e-3
-"""The slope, per root of a subject, below which a fit has converged."""
+"""A fit has converged if no slope is above this times the square root of the subjects."""
 
 
 @dataclass(frozen=True)

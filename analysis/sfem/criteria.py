@@ -56,7 +56,11 @@ def select(maximum: Maximum, criterion: str) -> Maximum:
 
 
 def _neighbours(kept: np.ndarray, open_to_choice: np.ndarray, full: Maximum) -> list[np.ndarray]:
-    """Batches (options, strategies) of sets to try, the cheapest first."""
+    """The sets of strategies to try next, in batches of rows that are true for those kept.
+
+    The batches are: only the strategies with followers; each set with one fewer; and each set with
+    one more or with one swapped.
+    """
     single = np.eye(len(kept), dtype=bool)
     smaller, absent = kept & ~single[kept], single[open_to_choice & ~kept]
     swapped = (smaller[:, None] | absent).reshape(-1, len(kept))

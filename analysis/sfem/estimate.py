@@ -98,6 +98,7 @@ def sfem(
         remaining = {sample.label for sample in samples}
         left_out = replace(left_out, groups=tuple(x for x in labels if x not in remaining))
     samples = _named(samples, labels, names)
+    # Groups with pooled parameters are estimated together, and otherwise each alone.
     together = [samples] if pooled else [[sample] for sample in samples]
     joints = [_estimate(model, table, some, terms, pooled, criterion) for some in together]
     groups = [
@@ -158,7 +159,9 @@ def _estimate(
         design, matrix = CovariateTerms.of(traits(table, samples, covariates))
         matrices = np.split(matrix, np.cumsum([len(sample.counts) for sample in samples])[:-1])
         if "shares" not in pooled:
-            for sample in samples:  # Each group has its own coefficients, so each must tell them.
+            # Each group gets its own coefficients. Refuse covariates that are constant or
+            # collinear within one of them.
+            for sample in samples:
                 CovariateTerms.of(traits(table, [sample], covariates))
     maximum = maximise(make_problem(model, [sample.counts for sample in samples], matrices, pooled))
     return JointFit(model, criteria.select(maximum, criterion) if criterion else maximum, design)

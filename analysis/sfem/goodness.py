@@ -68,7 +68,10 @@ def _replay(
     cooperate: np.ndarray,
     generator: np.random.Generator,
 ) -> Histories:
-    """New scored choices. Partners' actions, unscored choices and noise stay as they were."""
+    """The histories with each scored choice drawn anew from its subject's `strategy`.
+
+    Partners' actions, unscored choices and noise stay as they were.
+    """
     owners = np.maximum.reduceat(real.subject, np.flatnonzero(real.opens))
     owner = owners[np.cumsum(real.opens) - 1]
     defects, outcome = real.defects.copy(), real.outcome.copy()
@@ -76,7 +79,8 @@ def _replay(
     state = None
     for rows in real.rounds():
         state = automata.first[strategy[owner[rows]]] if state is None else state[: len(rows)]
-        changed = (real.subject[rows] >= 0) & ((luck[rows] >= cooperate[state]) != defects[rows])
+        now_defects = luck[rows] >= cooperate[state]
+        changed = (real.subject[rows] >= 0) & (now_defects != defects[rows])
         defects[rows] ^= changed
         # The own action is the higher of an outcome's two bits.
         outcome[rows] ^= 2 * changed.view(np.int8)

@@ -36,8 +36,13 @@ class Leaps:
         log_likelihood: np.ndarray,
         gain: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Where the next round starts. A point with no `gain` left doesn't leap."""
-        if (rounds + 2) % _EVERY == 0:
+        """The shares and chances from which the next round starts.
+
+        They are the given ones, except in every sixth round from FIRST_ROUND on. Then a point
+        whose last leap failed goes back to where it leapt from, and any other leaps unless it has
+        no `gain` left.
+        """
+        if (rounds + 2) % _EVERY == 0:  # Two rounds before a leap, note where the points are.
             self._shares[live], self._chances[live], self._gain[live] = shares, chances, gain
         if rounds < FIRST_ROUND or rounds % _EVERY:
             return shares, chances

@@ -4,6 +4,15 @@ Subject i follows strategy l with chance φ_l, and then makes their choices with
 f_il = Π_p θ_p^a_ilp (1 − θ_p)^b_ilp, where θ_p is a tremble or a mixed state's chance of C and a
 and b are counts. The log-likelihood is Σ_i w_i ln Σ_l φ_l f_il. A bootstrap draw is only other
 weights w, so each array here has an axis of points, and numpy's overhead is paid once for all.
+
+The arrays' shapes, here and in the modules that build on this one, use these words:
+
+- A point is one value of all parameters, such as one start of a search or one bootstrap draw.
+- A chance, or parameter, is one θ. Its event is an error if it is a tremble, and else a C.
+- A slot is a parameter's place among those that one strategy uses. In the plain model each
+  strategy has one slot, which holds the common tremble.
+- A pattern stands for all subjects of a group who have the same counts. Its weight is their number.
+- A mixture is one vector of shares φ. Each group has its own, unless shares are pooled.
 """
 
 from collections.abc import Collection, Sequence
@@ -27,16 +36,17 @@ class Block:
     """One group's data. Subjects with the same counts share a pattern."""
 
     events: np.ndarray
-    """(strategies, 2 * slots, patterns)"""
+    """(strategies, 2 * slots, patterns) The counts a and b of each slot."""
     known: np.ndarray | None
-    """(strategies, 1, patterns)"""
+    """(strategies, 1, patterns) The log-likelihood of the choices in states with a given chance."""
     covariates: np.ndarray | None
     """(patterns, covariates)"""
     pattern: np.ndarray
     """(subjects,) Each subject's pattern, counted through all blocks of the problem."""
     patterns: slice
+    """Where this group's patterns lie among the problem's."""
     parameters: np.ndarray
-    """(the model's parameters,) Their numbers in the problem."""
+    """The number in the problem of each of the model's parameters. Groups share a pooled one."""
     cells: np.ndarray
     """(strategies, 2 * slots) The place of each count's chance in θ_0, 1 − θ_0, θ_1, ..."""
     mixture: int
@@ -49,7 +59,7 @@ class Problem:
 
     blocks: tuple[Block, ...]
     weights: np.ndarray
-    """(patterns,) How many subjects have each."""
+    """(patterns,) How many subjects have each pattern."""
     held: np.ndarray
     """(mixtures, strategies) The given shares; NaN for the others."""
     least: np.ndarray
@@ -191,6 +201,7 @@ def posterior(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each pattern's posterior (strategies, points, patterns) and log-likelihood.
 
+    The posterior is the chance that a subject follows a strategy, given their choices.
     `log_shares` is (strategies, points, 1), or has the posterior's shape under covariates.
     """
     logs = np.stack([np.log(chances), np.log1p(-chances)], axis=2).reshape(len(chances), -1)
@@ -198,6 +209,7 @@ def posterior(
     joint += log_shares
     if block.known is not None:
         joint += block.known
+    # `joint` is now ln(φ f). Its largest value is taken out, so that exp doesn't underflow.
     top = joint.max(axis=0)
     joint -= top
     np.exp(np.maximum(joint, _LEAST_EXPONENT, out=joint), out=joint)
@@ -207,7 +219,10 @@ def posterior(
 
 
 def expected_events(block: Block, weighted: np.ndarray, parameters: int) -> np.ndarray:
-    """(points, parameters, 2) The counts, each subject's spread by their weighted posterior."""
+    """How often each parameter's event is expected to have come about, and how often not.
+
+    `weighted` is the posterior times the patterns' weights. The result is (points, parameters, 2).
+    """
     by_cell = (weighted @ block.events.transpose(0, 2, 1)).transpose(1, 0, 2)
     points = len(by_cell)
     place = block.cells + 2 * parameters * np.arange(points)[:, None, None]

@@ -29,6 +29,7 @@ class Maximum:
     problem: Problem
     point: Points
     gap: float
+    """The most log-likelihood that another point could still gain."""
     certified: bool
     """Whether `gap` holds against all points, and not only against other shares."""
     visited: Points
@@ -40,19 +41,23 @@ class Maximum:
 
     @property
     def converged(self) -> bool:
-        return bool(self.point.converged[0]) and not self.gap > CONVERGED
+        has_gap = self.gap > CONVERGED  # False for the NaN of a fit with covariates.
+        return bool(self.point.converged[0]) and not has_gap
 
     def refit(self, weights: np.ndarray | None = None, held: np.ndarray | None = None) -> Points:
-        """The maximum for each row of `weights`, or with the shares of each row of `held`."""
+        """The maxima of some variants of the problem, a point for each.
+
+        A variant has other `weights` (variants, patterns), as a bootstrap draw has, or other `held`
+        shares (variants, mixtures, strategies). Each is climbed from all `starts`.
+        """
         count = next(len(rows) for rows in (weights, held) if rows is not None)
         ascend = climb_logit if self.problem.terms else climb
-        tried = joined(
-            [
-                ascend(self.problem, start, _REFIT_TOLERANCE, weights=weights, held=held)
-                for start in (self.starts[[n] * count] for n in range(len(self.starts)))
-            ]
-        )
-        best = tried.log_likelihood.reshape(-1, count).argmax(axis=0)
+        ends = []
+        for number in range(len(self.starts)):
+            start = self.starts[[number] * count]  # The same start for each variant.
+            ends.append(ascend(self.problem, start, _REFIT_TOLERANCE, weights=weights, held=held))
+        tried = joined(ends)
+        best = tried.log_likelihood.reshape(-1, count).argmax(axis=0)  # Each variant's best start.
         return tried[best * count + np.arange(count)]
 
 
@@ -88,6 +93,7 @@ def _best_of_many(problem: Problem, tolerance: float) -> Maximum:
     starts = joined([_spread(problem, [0.02, 0.1, 0.4]), starting_at(shares, chances)])
     ends = climb(problem, starts, tolerance)
     ends = ends[np.argsort(-ends.log_likelihood, kind="stable")]
+    # Refits start from the best ends that differ in height, and from one point of equal shares.
     peaks = ends[np.append(True, np.diff(ends.log_likelihood) < -CONVERGED)]
     again = joined([_loosened(peaks[:_REFIT_STARTS]), starts[[1]]])
     return Maximum(problem, ends[[0]], float(ends.gap[0]), False, ends, again)

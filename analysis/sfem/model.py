@@ -29,7 +29,7 @@ class Chance:
 
 @dataclass(frozen=True)
 class Automata:
-    """All strategies as arrays over their states, which are numbered through."""
+    """All strategies as arrays. Their states are numbered on from one strategy to the next."""
 
     first: np.ndarray
     """(strategies,) The state that opens a supergame."""
@@ -46,8 +46,9 @@ class Automata:
 
     def chance_of_c(self, chances: np.ndarray) -> np.ndarray:
         """(states,) The chance of C, trembles included, given each parameter's value."""
-        own = np.append(chances, 0)[self.parameter]
-        return np.where(np.isnan(self.cooperate), own, np.abs(self.cooperate - own))
+        own = np.append(chances, 0)[self.parameter]  # The parameter -1 picks the appended 0.
+        with_tremble = np.abs(self.cooperate - own)  # 1 − ε in a state of C, and ε in one of D.
+        return np.where(np.isnan(self.cooperate), own, with_tremble)
 
 
 @dataclass(frozen=True)
@@ -85,23 +86,28 @@ class Model:
     @cached_property
     def automata(self) -> Automata:
         """The strategies as arrays."""
-        sizes = [len(strategy.states) for strategy in self.strategies]
-        first = np.cumsum([0, *sizes[:-1]])
         number = {parameter: n for n, parameter in enumerate(self.parameters)}
-        used = [[number[p] if p else -1 for p in self._of_states(s)] for s in self.strategies]
-        own = [sorted(set(row) - {-1}) for row in used]
-        width = max(1, *map(len, own))
-        states = [state for strategy in self.strategies for state in strategy.states]
-        pairs = zip(used, own, strict=True)
+        first, following, parameter, slot, slots = [], [], [], [], []
+        cooperate: list[float] = []
+        for strategy in self.strategies:
+            start = len(cooperate)
+            used = [number[p] if p else -1 for p in self._of_states(strategy)]
+            own_slots = sorted(set(used) - {-1})
+            first.append(start)
+            slots.append(own_slots)
+            for state, governs in zip(strategy.states, used, strict=True):
+                following.append([start + target for target in self._next(state)])
+                cooperate.append(np.nan if isinstance(state.cooperate, str) else state.cooperate)
+                parameter.append(governs)
+                slot.append(own_slots.index(governs) if governs >= 0 else -1)
+        width = max(1, *map(len, slots))
         return Automata(
-            first=first,
-            next=np.array([self._next(s) for s in states]) + np.repeat(first, sizes)[:, None],
-            cooperate=np.array(
-                [np.nan if isinstance(s.cooperate, str) else s.cooperate for s in states], float
-            ),
-            parameter=np.concatenate(used),
-            slot=np.array([mine.index(p) if p >= 0 else -1 for row, mine in pairs for p in row]),
-            slots=np.array([mine + [-1] * (width - len(mine)) for mine in own]),
+            first=np.array(first),
+            next=np.array(following),
+            cooperate=np.array(cooperate, float),
+            parameter=np.array(parameter),
+            slot=np.array(slot),
+            slots=np.array([own + [-1] * (width - len(own)) for own in slots]),
         )
 
     def _of_states(self, strategy: Strategy) -> list[Chance | None]:
@@ -123,7 +129,10 @@ class Model:
         """A state's transitions. With prescribed histories, the own action played is ignored."""
         if self.history == "played" or state.action is None:
             return state.next
-        return (state.next[:2] if state.action == "C" else state.next[2:]) * 2
+        after_cc, after_cd, after_dc, after_dd = state.next
+        if state.action == "C":
+            return after_cc, after_cd, after_cc, after_cd
+        return after_dc, after_dd, after_dc, after_dd
 
 
 def make_model(
@@ -160,8 +169,11 @@ def _given(model: Model, fixed: Mapping[str, float]) -> dict[str, float]:
     given = {}
     for key, value in fixed.items():
         name = pick("parameter", key, [*most, "sigma"] if TREMBLE in most else most)
-        check_range(name, value, *((0.5, 1) if name == "sigma" else (0, most[name])))
-        name, value = (TREMBLE, 1 - value) if name == "sigma" else (name, value)
+        if name == "sigma":
+            check_range(name, value, 0.5, 1)
+            name, value = TREMBLE, 1 - value
+        else:
+            check_range(name, value, 0, most[name])
         if name in given:
             raise PdlabError(f"{name} is fixed twice.")
         given[name] = float(value)

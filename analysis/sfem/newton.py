@@ -112,7 +112,7 @@ def _climb(
 ) -> Points:
     """`climb` for one batch. `live` numbers the points that haven't converged yet."""
     given = np.nan_to_num(held)
-    mass = 1 - given.sum(axis=2, keepdims=True)
+    mass = 1 - given.sum(axis=2, keepdims=True)  # What the given shares leave to the free ones.
     free = np.isnan(held) & (mass > 1e-12)
     shares = rescaled(start.shares + 0.02 / held.shape[2], free, mass, given)
     chances = np.clip(start.chances, problem.least, problem.most)
@@ -141,7 +141,7 @@ def _climb(
         found.converged[live] = done
         if done.all():
             break
-        go = ~done
+        go = ~done  # Only these points take another step.
         live, chances, last_gain = live[go], chances[go], last_gain[go]
         slack = np.maximum(gaps + gain[:, None], 0.1 * tolerance / gaps.shape[1])[go]
         step = _newton_step(slopes, go, gradient[go], free[live], shares[go], slack)
@@ -221,9 +221,11 @@ def _newton_step(
         matrix *= free[:, :, :, None] & free[:, :, None, :]
     diagonal = np.einsum("...ii->...i", matrix)
     diagonal += np.maximum(-gradient, barrier) + 1e-14 * diagonal
+    # A Lagrange multiplier takes out of the step whatever would change the sum of the shares.
     own = shares * free
     solved = np.linalg.solve(matrix, np.stack([(gradient + barrier) * free, own], axis=3))
     ascent, outward = solved[..., 0], solved[..., 1]
     multiplier = np.vecdot(own, ascent) / np.maximum(np.vecdot(own, outward), 1e-300)
     step = ascent - multiplier[:, :, None] * outward
-    return step * (_REACH / np.maximum(-step.min(axis=2, keepdims=True), _REACH))
+    largest_fall = -step.min(axis=2, keepdims=True)
+    return step * (_REACH / np.maximum(largest_fall, _REACH))

@@ -64,7 +64,7 @@ def _test(
     units, unit = np.unique(np.concatenate([first, second]), return_inverse=True)
     in_first, in_second = np.isin(units, first), np.isin(units, second)
     shared, single = np.flatnonzero(in_first & in_second), np.flatnonzero(in_first != in_second)
-    home = in_first[single]
+    home = in_first[single]  # For each unit in only one group, whether that is the first.
     is_first = np.arange(len(unit)) < len(first)
 
     def sides(swaps: np.ndarray, firsts: np.ndarray) -> np.ndarray:
@@ -73,7 +73,7 @@ def _test(
         moved[shared], moved[single] = swaps, firsts != home
         return is_first ^ moved[unit]
 
-    ways = math.comb(len(single), int(home.sum())) << len(shared)
+    ways = math.comb(len(single), int(home.sum())) * 2 ** len(shared)
     exact = ways <= draws
     options = _every_way(len(shared), home) if exact else _any_way(len(shared), home, generator)
     observed = _ratios(together, is_first[None])[0]

@@ -16,9 +16,11 @@ from analysis.sfem.model import TREMBLE, Model
 from analysis.sfem.newton import rescaled
 
 _NOBODY = 1e-3
-"""A share of fewer subjects than this is the barrier's remainder, and is reported as zero."""
+"""A share of fewer subjects than this is reported as zero, which the climb never quite reaches."""
 _NEVER = 1e-10
+"""A chance this near to 0 or 1 is reported as that."""
 _RULED_OUT = 1e-5
+"""The covariates rule out a strategy for a subject if they give it less chance than this."""
 _NO_CHOICE = 0.01
 """A chance that governs fewer choices than this has no estimate."""
 
@@ -85,7 +87,7 @@ class GroupFit:
     dropped: tuple[str, ...]
     """The strategies that selection left out. Their shares are zero."""
     standard_errors: dict[str, float] = field(default_factory=dict)
-    """The bootstrap's, by estimate."""
+    """The bootstrap's standard errors, by estimate."""
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
     """The bootstrap's 95% intervals, by estimate."""
     upper_bounds: dict[str, float] = field(default_factory=dict)
@@ -118,7 +120,8 @@ class GroupFit:
         if name in self.separated:
             return False
         members = set(self.members.get(name, [name]))
-        return not any(members & set(s) and set(s) - members for s in self.identified_sums)
+        # Of each set of unidentified shares, a sum must hold either all or none.
+        return all(members.issuperset(s) or members.isdisjoint(s) for s in self.identified_sums)
 
 
 @dataclass(frozen=True)
@@ -175,7 +178,11 @@ class JointFit:
         return np.clip(rescaled(shares, followed, 1 - given.sum(), given)[:, 0], 0, 1)
 
     def _chances(self, block: Block, points: Points) -> tuple[dict[str, np.ndarray], np.ndarray]:
-        """Each chance, and the mean tremble over the choices that trembles govern."""
+        """Each chance at each point by name, and the mean tremble at each point.
+
+        The mean weighs each tremble by the choices that it governs. An estimated chance that
+        governs none is NaN.
+        """
         chances = points.chances[:, block.parameters]
         exposure = points.exposure[:, block.parameters]
         chances = np.where(np.minimum(chances, 1 - chances) < _NEVER, chances.round(), chances)
@@ -213,6 +220,9 @@ def describe(joint: JointFit, groups: Sequence[tuple[str, dict[str, Any], int]])
     problem, point = maximum.problem, maximum.point
     scores, flat = criteria(problem, point, problem.held), ridges(maximum)
     absent = [name for name, held in zip(names, problem.held[0], strict=True) if held == 0]
+    fixed = tuple(joint.model.fixed)
+    if TREMBLE in fixed:
+        fixed += ("sigma", "gamma")
     fits = []
     for block, (label, by, choices) in zip(problem.blocks, groups, strict=True):
         values = {
@@ -244,10 +254,7 @@ def describe(joint: JointFit, groups: Sequence[tuple[str, dict[str, Any], int]])
             icl=scores["icl"],
             ranges=_ranges(flat[block.mixture], names),
             identified_sums={s: sum(values["share"][name] for name in s) for s in sets},
-            fixed=(
-                *joint.model.fixed,
-                *(("sigma", "gamma") if TREMBLE in joint.model.fixed else ()),
-            ),
+            fixed=fixed,
             dropped=tuple(name for name in absent if name not in joint.model.fixed),
             sigma_applies_to=round(joint.under_trembles(block) / max(choices, 1), 6),
             members=joint.model.families,

@@ -20,12 +20,14 @@ MOST_CELLS = 200_000_000
 
 @dataclass(frozen=True)
 class Sample:
-    """One group's subjects."""
+    """One group's data, as the estimate needs them."""
 
     label: str
     by: dict[str, Any]
+    """The value of each column that defines the group."""
     counts: Counts
     choices: int
+    """The number of scored choices."""
     first_rows: np.ndarray
     """(subjects,) The table's row of each subject's first scored choice."""
     rows: np.ndarray
@@ -64,10 +66,10 @@ def grouping(
 
 
 def _splits(table: pd.DataFrame, rows: np.ndarray, groups: np.ndarray, column: str) -> bool:
-    """Whether `column` varies among those of `rows` that are in one of the `groups`."""
+    """Whether `column` has several values within any one of the `groups`, among these `rows`."""
     groups, values = groups[rows], combined_codes(table, [column])[rows]
     one_value = np.zeros(groups.max(initial=0) + 1, values.dtype)
-    one_value[groups] = values
+    one_value[groups] = values  # Each group keeps one of its values, to compare the others with.
     return bool((one_value[groups] != values).any())
 
 
@@ -84,10 +86,10 @@ def split(roster: Roster, scored: np.ndarray, by: list[str], model: Model) -> li
     order = order[np.argsort(groups[order], kind="stable")]
     edges = np.append(np.flatnonzero(whole.opens), len(table)).astype(np.int32)
     samples = []
-    for chosen in np.split(order, np.cumsum(sizes[sizes > 0])[:-1]):
+    for chosen in np.split(order, np.cumsum(sizes[sizes > 0])[:-1]):  # One group's scored rows.
         values = {name: _plain(table[name].iloc[chosen[0]]) for name in by}
         rows = _whole_supergames(chosen, edges)
-        new = _changes(whole.subject[chosen])
+        new = _changes(whole.subject[chosen])  # True at each subject's first scored choice.
         histories = whole[rows]
         histories.subject[:] = -1  # A row without a subject is only history.
         histories.subject[np.searchsorted(rows, chosen)] = np.cumsum(new, dtype=np.int32) - 1
@@ -140,6 +142,7 @@ def _whole_supergames(rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
     ends = np.searchsorted(edges, rows, side="right")
     ends = ends[_changes(ends)]
     lengths = edges[ends] - edges[ends - 1]
+    # Count the wanted rows from 0, and shift each supergame's run to where it lies in the table.
     shifts = edges[ends] - np.cumsum(lengths, dtype=np.int32)
     return np.arange(lengths.sum(), dtype=np.int32) + np.repeat(shifts, lengths)
 

@@ -109,7 +109,9 @@ def _partners(
 ) -> np.ndarray:
     """Each subject's partner in each supergame, as an array (subjects, supergames)."""
     seats = generator.random((groups, size, supergames)).argsort(axis=1)
-    partners = np.take_along_axis(seats, seats.argsort(axis=1) ^ 1, axis=1)
+    # `seats` has who sits in each seat. Seats 0 and 1 are partners, 2 and 3, and so on.
+    partners_seat = seats.argsort(axis=1) ^ 1
+    partners = np.take_along_axis(seats, partners_seat, axis=1)
     return (partners + size * np.arange(groups)[:, None, None]).reshape(-1, supergames)
 
 
@@ -128,6 +130,7 @@ def _play(
     `cooperate` is each state's chance of C, and `odds` multiplies each subject's odds of 2ε.
     """
     supergames = lengths.shape[1]
+    # The flat arrays have an entry for each subject and supergame. `other` is the partner's entry.
     other = (partners * supergames + np.arange(supergames)).ravel()
     lengths = lengths.ravel()
     starts = np.cumsum(lengths) - lengths

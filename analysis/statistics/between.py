@@ -157,7 +157,8 @@ def welch(first: UnitRates, second: UnitRates) -> TTest:
     elif m < n:
         share = np.minimum(share, share_by_size)
     df = 1 / (share**2 / (n - 1) + (1 - share) ** 2 / (m - 1))
-    # Without any spread, p is the chance of so clean a split among all ways to deal the units.
+    # If no rate varies within either group, t is undefined. p is then the chance of so clean a
+    # split among all ways to deal the units.
     split = mann_whitney(np.zeros(n), np.zeros(m)).least_p
     return _t_test(difference, own + other, df, split)
 

@@ -165,8 +165,9 @@ def _in_order(groups: pd.DataFrame) -> pd.DataFrame:
 
 
 def _rows(roster: Roster, units: Units) -> pd.DataFrame:
+    """The columns of `Choices.rows` but `group`, for the whole decision table."""
     table = roster.table
-    previous = np.roll(outcome_codes(table), 1) + 1
+    previous = np.roll(outcome_codes(table), 1) + 1  # The row before's place in PREVIOUS.
     previous[(table["round"] == 1).to_numpy(bool)] = 0
     return table[["supergame", "round"]].assign(
         unit=units.codes,

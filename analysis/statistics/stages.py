@@ -14,6 +14,7 @@ def in_stage(rows: pd.DataFrame, stage: str) -> pd.DataFrame:
     """The rows of each subject's first or last supergame in each group."""
     keys = rows[["group", "subject", "supergame"]]
     starts = (keys != keys.shift()).any(axis=1).to_numpy()
+    # Decide for the first row of each supergame, and then pass that on to its other rows.
     supergames = keys[starts].groupby(["group", "subject"])["supergame"]
     wanted = supergames.transform("min" if stage == FIRST else "max") == keys["supergame"][starts]
     return rows[wanted.to_numpy()[starts.cumsum() - 1]]

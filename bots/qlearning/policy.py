@@ -110,11 +110,13 @@ class Policy:
 
     def step(self, state: int, outcome: int) -> int:
         """The state after an outcome, which is a place in OUTCOMES."""
+        # The outcome becomes the state's last base-4 digit, and the oldest round drops out.
         return (4 * state + outcome) % len(self.q_values)
 
     def strategy(self) -> Strategy:
         """The policy as an automaton, for SFEM. A trained opening is the cycle's first state."""
 
+        # The automaton's state 0 is the opening, so the policy's state n is its state n + 1.
         def automaton_state(state: int, action: Action) -> State:
             cc = 1 + self.step(state, 0)
             return State(float(action == "C"), (cc, cc + 1, cc + 2, cc + 3))
@@ -153,7 +155,11 @@ def read_opening(text: str, memory: int) -> str:
             f'The opening is "{text[:50]}"; expected {TRAINED}, C, D, or a state of memory '
             f"{memory} such as {state_names(memory)[1]} (oldest round first, own action first)."
         )
-    return "-".join(re.findall("..", letters * memory)[:memory]) if letters[1:] else letters
+    if letters in ("C", "D"):
+        return letters
+    if len(letters) == 2:
+        letters *= memory
+    return "-".join(re.findall("..", letters))
 
 
 def policy_from(runs: Runs, origin: Origin) -> Policy:
@@ -161,6 +167,7 @@ def policy_from(runs: Runs, origin: Origin) -> Policy:
     index, side = runs.numbers.index(origin.run), origin.player - 1
     if not runs.converged[index]:
         raise PdlabError(f"Run {origin.run} of {origin.cell.label} didn't converge: no policy.")
+    # Follow greedy play from where training stopped, as this player sees it, until a state recurs.
     defects = runs.q[index, :, :, 1] > runs.q[index, :, :, 0]
     other = mirror(origin.cell.memory)
     outcomes = 2 * defects[side] + defects[1 - side, other]

@@ -19,7 +19,8 @@ BASELINE_ALPHA, BASELINE_NU, BASELINE_RUNS = 0.15, 20.0, 1000
 PAPER_WINDOW, MAX_ROUNDS = 10**9, 10**10
 MOST_MEMORY = 5
 
-_NU = 0.1, 1_000_000
+_NU = 0.1, 1_000_000  # The least and the greatest ν.
+# What `Cell.label` gives, with # for a number.
 _LABEL = r"D(\d+)R#(?:S#T#P#)?-k(\d)-a#-(?:nu#|beta#)".replace("#", r"(-?\d+(?:\.\d+)?)")
 
 
@@ -33,6 +34,7 @@ def _rounded(value: float) -> float:
 
 
 def _exact(value: float) -> str:
+    """The shortest digits that give this number back, without an exponent or a sign on zero."""
     return np.format_float_positional(value + 0.0, trim="-")
 
 

@@ -34,7 +34,7 @@ def final_cycles(defects: np.ndarray, state: np.ndarray, memory: int) -> np.ndar
     following = (4 * np.arange(count) + 2 * defects[:, 0] + defects[:, 1, mirror(memory)]) % count
     runs = np.arange(len(state))
     on_cycle = np.zeros(following.shape, bool)
-    for _ in range(count):
+    for _ in range(count):  # After as many rounds as there are states, each pair is on its cycle.
         state = following[runs, state]
     while not on_cycle[runs, state].all():
         on_cycle[runs, state] = True

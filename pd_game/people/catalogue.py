@@ -20,6 +20,8 @@ ModelLike: TypeAlias = str | type[Person]
 Models: TypeAlias = ModelLike | Sequence[ModelLike]
 
 _AGENTS = ("self-payoff", "opponent-perspective", "modeler", "look-ahead", "multi-perspective")
+# The module in `models/` and the variable in it that hold each model. A new one is listed here and
+# in QUICK_MODELS, which are those that `pdlab predict` fits by default.
 _PLACES = {
     "constant": ("baselines", "CONSTANT"),
     "memory-one": ("baselines", "MEMORY_ONE"),
@@ -42,7 +44,10 @@ def find_models(models: Models) -> list[PeopleModel]:
         models = [models]
     found: dict[str, PeopleModel] = {}
     for given in models:
-        for one in _SETS.get(given.lower(), [given]) if isinstance(given, str) else [given]:
+        members: Sequence[ModelLike] = [given]
+        if isinstance(given, str) and given.lower() in _SETS:
+            members = _SETS[given.lower()]
+        for one in members:
             model = find_model(one)
             found.setdefault(model.name, model)
     if not found:
@@ -67,7 +72,8 @@ def find_model(given: ModelLike) -> PeopleModel:
             "as in sfem:AllD+Grim+TFT."
         )
     query = "&".join(f"{name}={value!r}".removesuffix(".0") for name, value in fixed.items())
-    return Restricted(model.name + ("&" if "?" in model.name else "?") + query, model, fixed)
+    separator = "&" if "?" in model.name else "?"  # A file's model has ?class= already.
+    return Restricted(model.name + separator + query, model, fixed)
 
 
 def split_name(text: str) -> tuple[str, dict[str, str]]:

@@ -36,7 +36,7 @@ class People:
         parameters: Each parameter's value.
         method: Whether the values were fitted to ``"choices"`` or to ``"paths"``, or ``"given"``.
         source: Words on where they come from.
-        covariance: The doubt about the values, if it is known.
+        covariance: The covariance matrix of the estimated values, if it is known.
         units: The number of independent units behind the covariance.
         incentives: The least and greatest δ − δ_RD of the games in the fit, if they were known.
 
@@ -69,7 +69,11 @@ class People:
         return SimulatedSubjects(self.model, np.tile(self.values, (size, 1)))
 
     def draw_values(self, count: int, generator: np.random.Generator) -> Floats:
-        """(count, parameters) Values as doubtful as the estimate: Student's t, within bounds."""
+        """Draw `count` sets of values around the estimate, as an array (count, parameters).
+
+        They follow Student's t with the estimate's covariance, cut to the parameters' bounds.
+        Without a covariance, each is the estimate itself.
+        """
         values = np.tile(self.values, (count, 1))
         if self.covariance is None or not len(self.parameters):
             return values
@@ -187,10 +191,12 @@ def _read(path: Path, code: str = "") -> People:
             f"{path} is a fit of a model of your own. Name the Python file that holds it: "
             f'"{path}?code=FILE.py".'
         )
-    if code:
-        model = find_model(f"python:{code}?{query if is_code(head) else f'class={head}'}")
-    else:
+    if not code:
         model = find_model(saved.model)
+    elif is_code(head):
+        model = find_model(f"python:{code}?{query}")
+    else:  # The class itself was passed to the fit, which then has the class's name.
+        model = find_model(f"python:{code}?class={head}")
     if missing := [name for name in model.parameters if name not in saved.parameters]:
         raise PdlabError(f"{path} has no value for {', '.join(missing)}.")
     try:

@@ -73,20 +73,22 @@ def play_groups(
             # Adding a draw to the group's number shuffles each group and keeps the groups apart.
             starting = np.concatenate([members[number] for number in numbers])
             starting = starting[np.argsort(group_of[starting] + generator.random(len(starting)))]
-            partner[starting] = starting.reshape(-1, 2)[:, ::-1].ravel()
+            firsts, seconds = starting[0::2], starting[1::2]
+            partner[firsts], partner[seconds] = seconds, firsts
             supergame[starting] += 1
             first_step[starting] = step
             noise[starting], signal_error[starting] = rules.noise, rules.signal_error
             crowd.begin(starting, rules)
         playing = np.flatnonzero(last_step > step)
-        opposite = np.searchsorted(playing, partner[playing])
+        opposite = np.searchsorted(playing, partner[playing])  # Each partner's place in `playing`.
         chance = crowd.chances(playing)
         draws = generator.random((3, len(playing)))
         intended = draws[0] < chance
         action, signal = resolve_rounds(
             intended, opposite, draws[1] < noise[playing], draws[2] < signal_error[playing]
         )
-        crowd.observe(playing, intended, 2 * ~action + ~signal)
+        outcome = 2 * ~action + ~signal  # 0 to 3 for CC, CD, DC and DD.
+        crowd.observe(playing, intended, outcome)
         yield Moves(
             group=group_of[playing],
             subject=playing,
@@ -110,7 +112,10 @@ def resolve_rounds(
 
 
 def _beginnings(groups: Sequence[MatchingGroup]) -> dict[int, dict[Rules, list[int]]]:
-    """For each step, the groups that begin a supergame then, by its rules."""
+    """The numbers of the groups that begin a supergame, by step and then by its rules.
+
+    A step is a round of the whole simulation, counted from 0 through all supergames.
+    """
     found: dict[int, dict[Rules, list[int]]] = defaultdict(lambda: defaultdict(list))
     for number, group in enumerate(groups):
         step = 0

@@ -54,7 +54,11 @@ class Parameter:
 
 
 class Minds(Protocol):
-    """What some subjects have in mind after the rounds that they have been through."""
+    """Some subjects under a model: their parameters, and what they remember of the rounds so far.
+
+    `PeopleModel.minds` makes one. Fitting calls `follow` with all the data at once. In play, each
+    round has a call of `chances` before the choices, and one of `follow` after them.
+    """
 
     def follow(self, rounds: Rounds) -> Floats:
         """Go through the rounds, and return the chance of C as it was before each choice."""
@@ -85,11 +89,20 @@ class PeopleModel(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class CompiledModel:
-    """A built-in model, which is one compiled function.
+    """A built-in model, which is one compiled function. `models/irl_sg.py` is a short example.
 
-    `follow(values, memories, rounds, *constants)` does what `Minds.follow` says. It gets a record
-    of `values` and a record of `memory` for each subject. A memory starts as zeros. The first
-    `vector` parameters are one field of that name, so that a function serves any number of them.
+    Attributes:
+        name: What users call it.
+        parameters: The numbers to fit, by name.
+        memory: The fields that each subject remembers from round to round. They start as zeros.
+        follow: The function, called as `follow(values, memories, rounds, *constants)`. `values`
+            has a record for each subject with a field for each parameter, and `memories` one with
+            the fields of `memory`. It returns the chance of C for each of `rounds`.
+        constants: Further arguments of `follow`, which aren't fitted.
+        vector: This many of the first parameters reach `follow` as one array, in the field
+            `vector`. So one function can serve any number of them, such as strategies' shares.
+        shares: As in `PeopleModel`.
+        uses_game: As in `PeopleModel`.
     """
 
     name: str
@@ -116,6 +129,7 @@ class CompiledModel:
         vars(self).update(state, follow=getattr(importlib.import_module(module), name))
 
     def minds(self, values: Floats) -> Minds:
+        # Each subject's row of numbers is read as one record, with a name for each parameter.
         records = np.ascontiguousarray(values, float).view(self._record).ravel()
         return _CompiledMinds(self, records.copy(), np.zeros(len(records), self.memory))
 
@@ -130,6 +144,7 @@ class _CompiledMinds:
         return self.model.follow(self.values, self.memories, rounds, *self.model.constants)
 
     def chances(self, rounds: Rounds) -> Floats:
+        # `follow` changes the memories, so it gets a copy. Bytes are copied faster than records.
         spare = self.memories.view(np.uint8).copy().view(self.memories.dtype)
         return self.model.follow(self.values, spare, rounds, *self.model.constants)
 

@@ -104,7 +104,9 @@ class _Persons:
         self._model = model
         self._values = values.tolist()
         self._persons: dict[int, Person] = {}
-        self._predicted: dict[int, float] = {}  # For rounds that are open, so as to ask once.
+        # In play, a round comes to `chances` and then to `follow`. Its chance is kept in between,
+        # so that the user's `begin` and `chance` are called only once.
+        self._predicted: dict[int, float] = {}
 
     def follow(self, rounds: Rounds) -> Floats:
         return self._go_through(rounds, learn=True)
@@ -113,6 +115,7 @@ class _Persons:
         return self._go_through(rounds, learn=False)
 
     def _go_through(self, rounds: Rounds, learn: bool) -> Floats:
+        """Each round's chance of C. With `learn`, each subject then observes the outcome."""
         columns = (rounds[name].tolist() for name in ("subject", "round", "cooperated", "outcome"))
         openings = iter(rounds[RULES][rounds["round"] == 1].tolist())
         chances = []
@@ -126,7 +129,7 @@ class _Persons:
                 if not learn:
                     self._predicted[subject] = chance
                 elif outcome != UNRECORDED:
-                    actions: Any = OUTCOMES[outcome]
+                    actions: Any = OUTCOMES[outcome]  # Two letters: the own and the partner's.
                     self._persons[subject].observe("C" if cooperated else "D", *actions)
         except PdlabError:
             raise

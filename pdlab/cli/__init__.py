@@ -1,4 +1,4 @@
-"""The command line. Commands import their work when they run, so that --help is quick."""
+"""The command line. A command imports what it needs only when it runs, so that --help is quick."""
 
 import atexit
 import gc
@@ -73,8 +73,8 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 def main() -> None:
     """Run the command in `sys.argv`. Bad input ends in one message and exit status 1."""
-    # Imports make many objects and no garbage. Searching them, again and again while starting and
-    # once more at the exit, would take a fifth of a short command's time.
+    # Run Python's garbage collector seldom, and not at the exit. Imports make many objects and no
+    # garbage, and searching them would take a fifth of a short command's time.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
@@ -82,7 +82,8 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8")  # Redirected on Windows, δ would be an error.
     warnings.showwarning = _show_warning
     try:
-        _make_app(sys.argv[1] if sys.argv[1:] else "")(prog_name="pdlab")
+        app = _make_app(sys.argv[1] if len(sys.argv) > 1 else "")
+        app(prog_name="pdlab")
     except PdlabError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

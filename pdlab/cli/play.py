@@ -210,7 +210,7 @@ def tournament(
 @app.command()
 def players(
     kind: Annotated[
-        str | None, typer.Argument(help="Only one kind: strategy, q, actr, llm, axelrod or python.")
+        str | None, typer.Argument(help="Only one kind, such as strategy, actr, person or axelrod.")
     ] = None,
     form: FormatOption = Format.table,
 ) -> None:

@@ -46,6 +46,7 @@ def widened(material: Material, **switches: Any) -> Choices:
     if scoring == material.scoring:
         return usual
     wider = scored_choices(usual.roster, scoring, material.by, material.cluster)
+    # A wider group takes the name of a usual one if their rows match one to one.
     pairs = pd.DataFrame({"usual": usual.all_rows["group"], "wider": wider.all_rows["group"]})
     pairs = pairs.dropna().drop_duplicates().sort_values("usual").astype(str)
     pairs = pairs[~pairs["usual"].duplicated(keep=False) & ~pairs["wider"].duplicated(keep=False)]
@@ -106,7 +107,7 @@ def cooperation_in(rows: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def chose(rows: pd.DataFrame, column: str) -> pd.Series:
-    """Whether each choice is the action in `column`; blank where that is."""
+    """1 where the choice is the action in `column`, else 0. It is blank where `column` is blank."""
     agrees = (rows[column] == "C") == (rows["cooperates"] == 1)
     return agrees.astype(float).where(rows[column].notna())
 

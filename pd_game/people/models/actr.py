@@ -57,6 +57,7 @@ _THOUGHT = np.dtype(
 
 @kernel
 def _follow(values: Any, memories: Any, rounds: Rounds, agent: int) -> Floats:
+    """The chance of C in each round, summed over the thoughts that lead to C."""
     chances = np.empty(len(rounds))
     thoughts = np.zeros(8, _THOUGHT)
     totals, retrieved, stored = np.zeros((3, values[0].vector.size))
@@ -73,6 +74,7 @@ def _follow(values: Any, memories: Any, rounds: Rounds, agent: int) -> Floats:
             chance += (1 - value.lapse) * thought.chance * thought.cooperates
         chances[place] = chance
 
+        # Given the choice, Bayes' rule gives each thought its `share` of the presentations.
         retrieved[:] = 0
         expected_c = 0.0
         for thought in thoughts[:count]:

@@ -15,11 +15,23 @@ from pd_game.people.model import CompiledModel, Floats, Parameter
 from pd_game.people.models.kernels import kernel
 from pd_game.people.rounds import UNRECORDED, Rounds
 
-_MEMORY = np.dtype([("experience", float), ("opening", float), ("last", np.int64)])
+_MEMORY = np.dtype(
+    [
+        ("experience", float),  # e
+        ("opening", float),  # a, of the current supergame.
+        ("last", np.int64),  # The last round's outcome: 0 to 3 for CC, CD, DC and DD.
+    ]
+)
 
 
 @kernel
 def _follow(values: Any, memories: Any, rounds: Rounds) -> Floats:
+    """The chance of C in each of `rounds`, which may be of many subjects.
+
+    `now` has the fields of `rounds.ROUND`, `value` the subject's parameters, and `memory` their
+    fields of `_MEMORY`. Each round first sets its chance, and only then reads `now.cooperated` and
+    `now.outcome`, which the subject didn't know when they chose.
+    """
     chances = np.empty(len(rounds))
     for place, now in enumerate(rounds):
         value, memory = values[now.subject], memories[now.subject]
@@ -29,11 +41,12 @@ def _follow(values: Any, memories: Any, rounds: Rounds) -> Floats:
             chances[place] = 1 / (1 + math.exp(-leaning))
             memory.opening = 1.0 if now.cooperated else -1.0
         else:
-            chances[place] = (value.p_cc, value.p_mixed, value.p_mixed, value.p_dd)[memory.last]
+            after_outcome = (value.p_cc, value.p_mixed, value.p_mixed, value.p_dd)
+            chances[place] = after_outcome[memory.last]
         # Experience is read only in a first round, so it can grow round by round.
         if now.outcome != UNRECORDED:
-            payoff = (1.0, -now.loss, 1 + now.gain, 0.0)[now.outcome]
-            memory.experience += value["lambda"] * memory.opening * payoff
+            payoffs = (1.0, -now.loss, 1 + now.gain, 0.0)  # R, S, T and P.
+            memory.experience += value["lambda"] * memory.opening * payoffs[now.outcome]
         memory.last = now.outcome
     return chances
 

@@ -19,7 +19,7 @@ from pd_game.table import TABLE_VERSION
 from pdlab.studies.qlearning.sweep import Sweep, read_sweep, trained_pairs
 
 ROUNDS = 50
-_MEANS = 20, 1, 1
+_MEANS = 20, 1, 1  # Of the Poisson draws for the three flipped rounds.
 
 
 def probe(
@@ -52,14 +52,16 @@ def probe(
 def write_probe(sweep: Sweep, out: Path, cell: str | None, seed: int | None) -> pd.DataFrame:
     """Save the probe as CSV, a cell at a time, and return what each treatment holds."""
     cells = sweep.select(cell)
-    sweep.select(cells[0].label, rows_per_run=ROUNDS)
+    sweep.select(cells[0].label, rows_per_run=ROUNDS)  # Refuses a cell that is too large to hold.
     check_file(out, (".csv",))
     rows: list[tuple[str, int, float]] = []
     with replacing(out) as file:
         for one in cells:
             table = probe_cell(sweep, one, seed)
             text = to_csv(table.assign(table_version=TABLE_VERSION))
-            file.write((text.partition("\n")[2] if rows else text).encode())
+            if rows:  # Only the first cell keeps its header.
+                text = text.partition("\n")[2]
+            file.write(text.encode())
             rows.append((one.label, len(table) // ROUNDS, (table["action"] == "C").mean()))
     return pd.DataFrame(rows, columns=["treatment", "subjects", "cooperation"])
 
@@ -118,7 +120,7 @@ def flipped_rounds(runs: int, seed: int) -> np.ndarray:
 
 
 def _play(runs: pd.DataFrame, cell: Cell, flipped: np.ndarray) -> np.ndarray:
-    """(player, runs, rounds): 1 for D."""
+    """Play the probe, and give the actions as an array (player, runs, rounds) with 1 for D."""
     defects, state = trained_pairs(runs, cell)
     first, second = defects[:, 0], defects[:, 1, mirror(cell.memory)]
     each = np.arange(len(runs))

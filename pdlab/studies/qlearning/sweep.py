@@ -17,7 +17,7 @@ from pd_game.catalogue import strategy as named_strategy
 from pd_game.errors import PdlabError, check_range, unknown, warn
 from pdlab.studies.qlearning.folder import SweepSettings, cell_path, read_cell, read_settings
 
-OUTCOMES = ("cooperation", "cycle_length", "same_action")
+MEASURES = ("cooperation", "cycle_length", "same_action")
 _MOST_ROWS = 20_000_000
 
 
@@ -45,7 +45,7 @@ class Sweep:
         """A row per cell: the means over its converged runs, and their Monte Carlo errors."""
         rows = []
         for cell in self.select():
-            runs = self.read(cell, "converged", *OUTCOMES)
+            runs = self.read(cell, "converged", *MEASURES)
             converged = runs[runs.pop("converged")]
             counts = {"runs": len(runs), "not_converged": len(runs) - len(converged)}
             errors = converged.sem().add_suffix("_se")
@@ -57,7 +57,7 @@ class Sweep:
     def runs(self, cell: str | None = None) -> pd.DataFrame:
         """A row per run, with its cell's settings and its outcomes."""
         cells = self.select(cell, rows_per_run=1)
-        columns = *cells[0].values(), "run", "converged", "last_change", *OUTCOMES, "state"
+        columns = *cells[0].values(), "run", "converged", "last_change", *MEASURES, "state"
         return pd.concat((self.read(one, *columns) for one in cells), ignore_index=True)
 
     def policies(self, cell: str | None = None, strategy: str | None = None) -> pd.DataFrame:
@@ -83,11 +83,15 @@ class Sweep:
         return policy_from(runs, Origin(chosen, seed, int(run), int(player), window))
 
     def select(self, cell: str | None = None, rows_per_run: int = 0) -> list[Cell]:
-        """The finished cells that `cell` names, unless they would make too large a table."""
+        """The finished cells that `cell` names; by default all of them.
+
+        It is an error if a table with `rows_per_run` rows for each of their runs would be too long.
+        """
         finished = [one for one in self.settings.cells if cell_path(self.folder, one).exists()]
         wanted = _parts(cell or "")
         cells = [one for one in finished if wanted <= _parts(one.label)]
-        cells = [one for one in cells if wanted == _parts(one.label)] or cells
+        if exact := [one for one in cells if wanted == _parts(one.label)]:
+            cells = exact  # A whole label doesn't also name the cells that add payoffs to it.
         if not cells:
             raise unknown("cell", cell or "", (one.label for one in finished))
         if (rows := rows_per_run * self.settings.runs * len(cells)) > _MOST_ROWS:
@@ -101,7 +105,7 @@ class Sweep:
         return read_cell(self.folder, cell, list(columns)).to_pandas()
 
     def _policies(self, cell: Cell) -> pd.DataFrame:
-        runs = self.read(cell, "converged", "run", *OUTCOMES, "state", "policy_1", "policy_2")
+        runs = self.read(cell, "converged", "run", *MEASURES, "state", "policy_1", "policy_2")
         runs = runs[runs.pop("converged")]
         defects, state = trained_pairs(runs, cell)
         on_cycle = final_cycles(defects, state, cell.memory)
@@ -111,7 +115,7 @@ class Sweep:
             named = {"player": side + 1, "strategy": names, "agreement": agreement}
             tables.append(runs.assign(cell=cell.label, **named, actions=runs[f"policy_{side + 1}"]))
         table = pd.concat(tables).sort_values(["run", "player"])
-        return table[["cell", "run", "player", "strategy", "agreement", *OUTCOMES, "actions"]]
+        return table[["cell", "run", "player", "strategy", "agreement", *MEASURES, "actions"]]
 
     def __repr__(self) -> str:
         return to_text(shown_cells(self.cells()))
@@ -163,7 +167,7 @@ def warn_of_unconverged(sweep: Sweep) -> None:
 
 def shown_cells(cells: pd.DataFrame) -> pd.DataFrame:
     """The columns of `Sweep.cells` that fit on a screen."""
-    columns = ["cell", "runs", "not_converged", "cooperation", "cooperation_se", *OUTCOMES[1:]]
+    columns = ["cell", "runs", "not_converged", "cooperation", "cooperation_se", *MEASURES[1:]]
     return cells[columns]
 
 

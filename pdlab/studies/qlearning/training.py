@@ -126,6 +126,7 @@ def _train_missing(
     scheduler: str | None,
     progress: Progress,
 ) -> None:
+    """Train the cells that the folder doesn't have yet, and store each as soon as it is done."""
     cells = [cell for cell in settings.cells if not folder.cell_path(path, cell).exists()]
     cost = {cell: expected_rounds(cell, settings.stopping) for cell in cells}
     total, done = settings.runs * sum(cost.values()), 0.0
@@ -134,6 +135,7 @@ def _train_missing(
         workers.on_dask(batches, scheduler) if scheduler else workers.in_threads(batches, jobs)
     )
 
+    # The results come in the order of `batches`, so each cell takes as many as it has batches.
     def of_cell(cell: Cell) -> Iterator[tuple[Runs, float]]:
         nonlocal done
         for batch in _batches(cell, settings):

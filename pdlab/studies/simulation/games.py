@@ -45,7 +45,12 @@ class FinishedGame:
     def add(self, supergame: int, pair: tuple[int, int], rounds: list[Round]) -> None:
         """Store a match's rounds."""
         self.matches.extend((supergame, *pair, len(rounds)))
-        self.moves.extend([_BYTES[played[:3]] for played in rounds])
+        self.moves.extend([_BYTES[one.intended, one.actions, one.signals] for one in rounds])
+
+    @property
+    def sides(self) -> int:
+        """The number of sides so far: two for each four numbers in `matches`."""
+        return len(self.matches) // 2
 
     def add_texts(self, column: str, side: int, texts: list[str]) -> None:
         self.texts.setdefault(column, {})[side] = texts
@@ -98,9 +103,8 @@ def play_game(
 
 def _keep_sides(game: FinishedGame, both: list[Player], rules: Rules, rounds: list[Round]) -> None:
     """Store the details, messages and notes of the match that is about to be added."""
-    first_side = len(game.matches) // 2
     for place, player in enumerate(both):
-        side = first_side + place
+        side = game.sides + place
         if details := player.details():
             game.details[side] = dict(details)
         if rules.chat:

@@ -116,7 +116,7 @@ class Simulation:
             for name, by_side in game.texts.items():
                 for side, own in by_side.items():
                     texts.setdefault(name, {})[first_side + side] = own
-            first_side += len(game.matches) // 2
+            first_side += game.sides
         if "message" in texts:  # A match's two sides differ in their last bit.
             texts["partner_message"] = {side ^ 1: own for side, own in texts["message"].items()}
         return {
@@ -137,7 +137,11 @@ class Simulation:
 
     @cached_property
     def _sides(self) -> pd.DataFrame:
-        """Two rows a match, in the order of play. `start` is the place of its first move."""
+        """A row for each side of each match, in the order of play, with who met whom.
+
+        `start` is the place of the match's first round in `_moves`, and `side` is true for its
+        second player.
+        """
         records = self._finished()
         games = np.array([t.games for t in self.treatments])
         sizes = np.array([len(t.members) for t in self.treatments])
@@ -145,7 +149,8 @@ class Simulation:
             [isinstance(o, FinishedGame) for each in self.outcomes for o in each]
         )
         matches = np.frombuffer(b"".join(r.matches for r in records), np.intc).reshape(-1, 4)
-        group = np.repeat(finished, [len(record.matches) // 2 for record in records])
+        # From here on, each array but `names` has an entry for each side.
+        group = np.repeat(finished, [record.sides for record in records])
         treatment = np.repeat(np.arange(len(games)), games)[group]
         game = group - _before(games)[treatment]
         first_subject = _before(games * sizes)[treatment] + game * sizes[treatment] + 1
@@ -179,12 +184,13 @@ def _details(records: list[FinishedGame]) -> dict[str, pd.Categorical]:
             [
                 record.details.get(place, {}).get(name)
                 for record in records
-                for place in range(len(record.matches) // 2)
+                for place in range(record.sides)
             ]
         )
         columns[name] = own
         if f"partner_{name}" in COLUMNS:
-            columns[f"partner_{name}"] = own[np.arange(len(own)) ^ 1]
+            partners = np.arange(len(own)) ^ 1  # Sides 0 and 1 are partners, 2 and 3, and so on.
+            columns[f"partner_{name}"] = own[partners]
     return columns
 
 

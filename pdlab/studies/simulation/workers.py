@@ -1,4 +1,4 @@
-"""Where games run. Each way yields a game's key and outcome when it ends, in any order."""
+"""Running games in processes or in threads. Both yield each game as it ends, in any order."""
 
 import math
 import signal
@@ -13,7 +13,8 @@ from typing import NamedTuple
 from pdlab.studies.simulation.design import Treatment
 from pdlab.studies.simulation.games import Failure, FinishedGame, play_game
 
-Outcome = tuple[tuple[str, int], FinishedGame | Failure]
+Ended = tuple[tuple[str, int], FinishedGame | Failure]
+"""A game's treatment and number, and how it went."""
 
 _SECONDS_ALONE = 0.5  # Less work than this isn't worth starting processes for.
 _BATCHES_PER_PROCESS = 50
@@ -27,11 +28,11 @@ class Job(NamedTuple):
     seed: int
     notes: bool
 
-    def run(self, stop: Event | None = None) -> Outcome:
+    def run(self, stop: Event | None = None) -> Ended:
         return (self.treatment.name, self.number), play_game(*self, stop)
 
 
-def in_processes(todo: Sequence[Job], jobs: int | None) -> Generator[Outcome, None, None]:
+def in_processes(todo: Sequence[Job], jobs: int | None) -> Generator[Ended, None, None]:
     """Begin in this process, and share out the rest if that takes a while."""
     start = time.perf_counter()  # On Windows, time.monotonic moves in steps of 16 ms.
     for done, job in enumerate(todo, 1):
@@ -44,7 +45,7 @@ def in_processes(todo: Sequence[Job], jobs: int | None) -> Generator[Outcome, No
             return
 
 
-def _in_pool(todo: Sequence[Job], jobs: int | None) -> Generator[Outcome, None, None]:
+def _in_pool(todo: Sequence[Job], jobs: int | None) -> Generator[Ended, None, None]:
     # joblib's processes don't import the user's script again, so that needs no `if __name__`.
     from joblib import Parallel, cpu_count, delayed
 
@@ -71,17 +72,17 @@ def _leave_ctrl_c_to_the_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _run(batch: Sequence[Job]) -> list[Outcome]:
+def _run(batch: Sequence[Job]) -> list[Ended]:
     return [job.run() for job in batch]
 
 
-def in_threads(todo: Sequence[Job]) -> Generator[Outcome, None, None]:
+def in_threads(todo: Sequence[Job]) -> Generator[Ended, None, None]:
     """Run games in threads, as many at once as the most cautious player allows.
 
     The threads are daemons, unlike an executor's, so a slow reply can't hold up Ctrl-C.
     """
     waiting, stop = list(reversed(todo)), Event()
-    ended: SimpleQueue[Outcome | BaseException] = SimpleQueue()
+    ended: SimpleQueue[Ended | BaseException] = SimpleQueue()
 
     def work() -> None:
         while not stop.is_set():
@@ -110,7 +111,7 @@ def in_threads(todo: Sequence[Job]) -> Generator[Outcome, None, None]:
         stop.set()
 
 
-def _next(ended: SimpleQueue[Outcome | BaseException]) -> Outcome | BaseException:
+def _next(ended: SimpleQueue[Ended | BaseException]) -> Ended | BaseException:
     """The next outcome. On Windows Ctrl-C doesn't interrupt a wait, so this waits in spells."""
     while True:
         try:

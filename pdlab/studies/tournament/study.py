@@ -131,7 +131,7 @@ def _pairings(
     if len(sources) == 1 and not self_play:
         raise PdlabError("Without self-play, a tournament needs at least two players.")
     ordered = sorted(sources, key=lambda source: source.name)
-    pairings = (combinations_with_replacement if self_play else combinations)(ordered, 2)
+    pairings = combinations_with_replacement(ordered, 2) if self_play else combinations(ordered, 2)
     return {f"{one.name} vs {other.name}": (one, other) for one, other in pairings}
 
 

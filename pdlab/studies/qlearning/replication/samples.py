@@ -11,7 +11,7 @@ from pdlab.studies.qlearning.replication import paper
 from pdlab.studies.qlearning.replication.calibration import FACTORS, MOST_FULL_RUNS
 from pdlab.studies.qlearning.replication.comparison import SweepSample
 from pdlab.studies.qlearning.replication.estimation import estimate_strategies
-from pdlab.studies.qlearning.sweep import OUTCOMES, Sweep
+from pdlab.studies.qlearning.sweep import MEASURES, Sweep
 from pdlab.studies.qlearning.training import Progress, train
 
 # What each piece of work costs for the progress bar, roughly, if training the baseline costs 1.
@@ -105,6 +105,6 @@ class Sampler:
 
 
 def _converged_runs(sweep: Sweep) -> pd.DataFrame:
-    columns = "converged", "delta", "reward", "memory", "alpha", "nu", *OUTCOMES
+    columns = "converged", "delta", "reward", "memory", "alpha", "nu", *MEASURES
     runs = pd.concat((sweep.read(cell, *columns) for cell in sweep.select()), ignore_index=True)
     return runs[runs.pop("converged")].rename(columns={"reward": "R"})

@@ -25,7 +25,7 @@ from pdlab.studies.qlearning.replication.calibration import (
 from pdlab.studies.qlearning.replication.comparison import SweepSample, published_figures
 from pdlab.studies.qlearning.replication.samples import Sampler
 from pdlab.studies.qlearning.replication.strategies import add_families, add_strategies
-from pdlab.studies.qlearning.sweep import OUTCOMES, Sweep
+from pdlab.studies.qlearning.sweep import MEASURES, Sweep
 from pdlab.studies.qlearning.training import Progress
 
 REPORT = "report.html"
@@ -217,5 +217,5 @@ def _add_readings(report: Document, sweep: Sweep) -> None:
     report.paragraph("The paper leaves these points open.")
     report.bullets(_READINGS)
     cells = sweep.cells()
-    shown = cells[["cell", "runs", "not_converged", *OUTCOMES]]
+    shown = cells[["cell", "runs", "not_converged", *MEASURES]]
     report.table("cells", cells, "Every cell's means.", shown=shown, folded=True)
