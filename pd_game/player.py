@@ -132,9 +132,13 @@ class Player:
         raise NotImplementedError
 
     def observe(self, intended: Action, action: Action, partner_action: Action) -> None:
-        """The round is over: what it chose, what was carried out, and what the partner did.
+        """The round is over.
 
-        Under imperfect monitoring `partner_action` is the signal, which may be wrong.
+        Args:
+            intended: What this player chose.
+            action: What was carried out, which under noise may be the opposite.
+            partner_action: What the partner did. Under imperfect monitoring it is the signal,
+                which may be wrong.
         """
 
     def observe_own_signal(self, signal: Action) -> None:

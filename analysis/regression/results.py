@@ -138,7 +138,12 @@ class RegressionTable:
         )
 
     def summary(self, *, stars: bool = False, digits: int = 3) -> pd.DataFrame:
-        """The table as a journal prints it, as text, with p-values or with `stars`."""
+        """The table as a journal prints it, with text in its cells.
+
+        Args:
+            stars: Mark significance with stars, in place of p-values.
+            digits: The decimals of estimates and standard errors.
+        """
         rows = list(self._rows("coefficient", stars, digits))
         if effects := list(self._rows("marginal effect", stars, digits)):
             rows += [["Average marginal effects", *[""] * len(self)], *effects]
@@ -166,7 +171,13 @@ class RegressionTable:
         return f"{table}\n{tables.latex_notes(self._notes(stars))}"
 
     def save(self, path: str | Path, *, stars: bool = False, digits: int = 3) -> None:
-        """Write the `summary` as .txt, .tex or .docx (Word), or the `table` as .csv."""
+        """Write the table to a file.
+
+        Args:
+            path: A .txt, .tex or .docx (Word) file gets the `summary`, and a .csv file the `table`.
+            stars: As for `summary`.
+            digits: As for `summary`.
+        """
         check_file(path, ENDINGS)
         content: str | bytes
         match Path(path).suffix.lower():

@@ -37,7 +37,8 @@ class Cooperation:
     """Rates of cooperation in each group as fractions, with tests, earnings and beliefs.
 
     Each table of rates has the columns cooperation, standard_error, low, high (95%), choices and
-    units, and each method returns a DataFrame.
+    units, and each method returns a DataFrame. With `first_rounds=True`, a method counts only
+    round 1 of each supergame.
 
     Example:
         >>> from pdlab import cooperation, play
@@ -54,7 +55,12 @@ class Cooperation:
         return (*self._choices.notes, *self._choices.assumptions)
 
     def table(self, *, first_rounds: bool = False, supergames: str = "all") -> pd.DataFrame:
-        """A row for each group. `supergames` may also be each subject's "first" or "last"."""
+        """Each group's rate of cooperation.
+
+        Args:
+            first_rounds: Count only round 1 of each supergame.
+            supergames: Count "all" scored supergames, or only each subject's "first" or "last".
+        """
         return rates(_rounds(self._counts(supergames), first_rounds), ["group"])
 
     def standard_table(self) -> pd.DataFrame:
@@ -63,28 +69,29 @@ class Cooperation:
         return stages.as_printed(*by_stage(self._choices))
 
     def by_supergame(self, *, first_rounds: bool = False) -> pd.DataFrame:
-        """A row for each group and supergame, also outside the window."""
+        """The rate in each group and supergame, also outside the window."""
         rows = _rounds(self._choices.all_rows, first_rounds)
         return rates(tally(rows, ["group", "supergame", "unit"]), ["group", "supergame"])
 
     def by_round(self) -> pd.DataFrame:
-        """A row for each group and round."""
+        """The rate in each group and round."""
         return rates(tally(self._choices.rows, ["group", "round", "unit"]), ["group", "round"])
 
     def by_outcome(self) -> pd.DataFrame:
-        """In first rounds and after CC, CD, DC and DD, the own action first."""
+        """Each group's rate in first rounds and after CC, CD, DC and DD, the own action first."""
         return rates(self._choices.counts, ["group", "previous"])
 
     def tests(self, *, first_rounds: bool = False, supergames: str = "all") -> pd.DataFrame:
         """Tests between groups, on the rates of their independent units; `test` names each.
 
         Units of one kind and size get the Mann-Whitney test, and others Welch's t test. Groups
-        that have units in common get the signed-rank or the paired t test on those.
+        that have units in common get the signed-rank or the paired t test on those. The arguments
+        are those of `table`.
         """
         return compare_groups(_rounds(self._counts(supergames), first_rounds), self._choices.groups)
 
     def regressions(self, *, first_rounds: bool = False) -> pd.DataFrame:
-        """A subject's cooperation in percent on δ, R and the theory's measures."""
+        """Regress each subject's cooperation in percent on δ, R and the theory's measures."""
         found = game_regressions(self._choices, first_rounds)
         if not found:
             raise PdlabError(

@@ -88,10 +88,12 @@ class Policy:
 
     @property
     def name(self) -> str:
+        """The name from which `load_policy` can train it again."""
         return self.origin.name
 
     @property
     def states(self) -> tuple[str, ...]:
+        """Each state's name: its remembered outcomes, the oldest first, as in "CC-DC"."""
         return state_names(self.origin.cell.memory)
 
     @cached_property

@@ -169,7 +169,7 @@ def _at_start(model: PeopleModel) -> People:
 
 
 def _shipped(model: PeopleModel) -> People:
-    if model.name.startswith("sfem:"):
+    if model.name.startswith("sfem:") or not shipped_file(model.name).is_file():
         raise PdlabError(
             f"pdlab has no fitted values for {model.name}. Fit it with pdlab predict --save, and "
             "name the file."

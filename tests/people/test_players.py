@@ -197,3 +197,9 @@ def test_sorting_a_saved_fits_keys_leaves_its_covariance_alone(tmp_path):
     people.save(path)
     path.write_text(json.dumps(json.loads(path.read_text("utf-8")), sort_keys=True), "utf-8")
     assert (load_people(path).covariance == people.covariance).all()
+
+
+def test_a_model_without_shipped_values_is_explained(monkeypatch, tmp_path):
+    monkeypatch.setattr("pd_game.people.fits.SHIPPED", tmp_path)
+    with pytest.raises(PdlabError, match="no fitted values for constant"):
+        load_people("constant")

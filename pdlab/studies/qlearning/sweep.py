@@ -68,7 +68,13 @@ class Sweep:
         return pd.concat(kept, ignore_index=True)
 
     def policy(self, run: int, player: int = 1, cell: str | None = None) -> Policy:
-        """One policy, with its Q-values. Runs count from 1."""
+        """One policy, with its Q-values.
+
+        Args:
+            run: The run's number, from 1.
+            player: Which of the pair, 1 or 2.
+            cell: The cell, if the sweep has several.
+        """
         check_range("run", run, 1, self.settings.runs)
         check_range("player", player, 1, 2)
         chosen, *others = self.select(cell)

@@ -82,14 +82,18 @@ class Tournament:
         return self._played.decisions()
 
     def matrix(self, measure: str = "score") -> pd.DataFrame:
-        """A measure for each player (rows) against each opponent (columns), best player first."""
+        """A measure for each player (rows) against each opponent (columns), best player first.
+
+        Args:
+            measure: "score", "cooperation" or "joint_cooperation".
+        """
         measure = pick("measure", measure, scores.MEASURES)
         order = self.ranking["player"].tolist()
         cells = self.cells.astype(dict.fromkeys(scores.PAIRING, str))
         return cells.pivot(index="player", columns="opponent", values=measure).loc[order, order]
 
     def plot(self, measure: str = "score") -> "Figure":
-        """The matrix as a heat map, for the best 30 players."""
+        """The `matrix` of this `measure` as a heat map, for the best 30 players."""
         from analysis.figures.charts import heat_map
 
         matrix = self.matrix(measure).iloc[:MOST_DRAWN, :MOST_DRAWN]
@@ -97,6 +101,7 @@ class Tournament:
         return heat_map(matrix, _TITLES[pick("measure", measure, _TITLES)], digits=digits)
 
     def report(self) -> Document:
+        """The page with the ranking, the heat maps and each pairing."""
         document = Document("Tournament", f"Seed {self.seed}")
         document.paragraph(self._design())
         if self.failures:
@@ -117,13 +122,14 @@ class Tournament:
         return document
 
     def save(self, folder: str | Path) -> None:
-        """Write decisions.csv, report.html, tables/ and figures/."""
+        """Write decisions.csv, report.html, tables/ and figures/ in `folder`."""
         if self._saves_decisions:
             write_decisions(self.decisions(), Path(folder, "decisions.csv"))
         remove_stale(folder, "tournament", ["decisions.csv"] if self._saves_decisions else [])
         self.report().save(Path(folder, "report.html"), folder)
 
     def to_dict(self) -> dict[str, Any]:
+        """What `pdlab tournament --format json` prints."""
         return {
             "players": self.ranking.to_dict("records"),
             "cells": self.cells.to_dict("records"),
