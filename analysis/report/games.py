@@ -71,12 +71,12 @@ def _add_theory(page: Document, groups: pd.DataFrame) -> None:
     games = groups[[*GAME, "noisy"]].drop_duplicates().sort_values([*GAME, "noisy"])
     theory = with_theory(games)
     shown = theory[GAME].map("{:g}".format).rename(columns={"delta": "δ"})
-    shown[["δ(SPNE)", "δ(RD)", "sizeBAD"]] = theory[["delta_spne", "delta_rd", "size_bad"]]
+    shown[["δ_SPNE", "δ_RD", "sizeBAD"]] = theory[["delta_spne", "delta_rd", "size_bad"]]
     answers = theory[["grim_is_equilibrium", "grim_is_risk_dominant"]]
     shown[["Equilibrium", "Risk dominant"]] = answers.map(lambda yes: "yes" if yes else "no")
     caption = (
-        "What theory says. Grim is a subgame perfect equilibrium from δ(SPNE), and risk dominant "
-        "against AllD from δ(RD). sizeBAD is AllD's basin of attraction."
+        "What theory says. Grim is a subgame perfect equilibrium from δ_SPNE, and risk dominant "
+        "against AllD from δ_RD. sizeBAD is AllD's basin of attraction."
     )
     if theory["noisy"].any():
         shown["Remark"] = theory["noisy"].map({True: "ignores the noise", False: ""})

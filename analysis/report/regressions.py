@@ -13,8 +13,8 @@ _METHOD = (
     "The regressions are those of Kasberger, Martin, Normann and Werner (2023), by least "
     "squares with one observation for each subject in a group, and errors clustered like "
     "the rates'. With few units those errors are too small; pdlab regress corrects for that. "
-    "With g = (T − R)/(R − P) and l = (P − S)/(R − P), δ(SPNE) = g/(1 + g) and "
-    "δ(RD) = (g + l)/(1 + g + l). sizeBAD is (1 − δ)l/(1 − (1 − δ)(1 + g − l)), or 1 where "
+    "With g = (T − R)/(R − P) and l = (P − S)/(R − P), δ_SPNE = g/(1 + g) and "
+    "δ_RD = (g + l)/(1 + g + l). sizeBAD is (1 − δ)l/(1 − (1 − δ)(1 + g − l)), or 1 where "
     "Grim is no equilibrium."
 )
 

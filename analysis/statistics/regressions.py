@@ -29,7 +29,7 @@ LABELS = {
     "grim_is_equilibrium": "Grim is an equilibrium",
     "grim_is_risk_dominant": "Grim is risk dominant",
     "size_bad": "sizeBAD",
-    "delta_minus_delta_rd": "δ − δ(RD)",
+    "delta_minus_delta_rd": "δ − δ_RD",
     "constant": "Constant",
 }
 

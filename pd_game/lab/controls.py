@@ -14,7 +14,8 @@ def control(flow: Flow, action: str, target: int, minutes: float, now: float) ->
     flow.presence.discount_outage(now)
     if action in ("remove", "restore"):
         check_range("The subject", target, 1, len(flow.lab.subjects))
-        (_remove if action == "remove" else _restore)(flow, flow.lab.subjects[target], now)
+        change = _remove if action == "remove" else _restore
+        change(flow, flow.lab.subjects[target], now)
         answer = "Done."
     elif action in GROUP_ACTIONS:
         answer = _control_groups(flow, action, target, minutes, now)

@@ -59,10 +59,12 @@ class Rehearsal:
 
     @property
     def passed(self) -> bool:
+        """Whether choices were made, and nothing went wrong."""
         return self.decisions > 0 and not self.findings and not self.failures
 
     @property
     def problems(self) -> list[str]:
+        """A sentence for each thing that went wrong, in play or in what was stored."""
         repeated = Counter(self.failures).items()
         failures = [f"{text} ({count} times)" if count > 1 else text for text, count in repeated]
         return [*failures, *map(str, self.findings)]
