@@ -115,7 +115,7 @@ def _csv(name: str, session_id: int) -> bytes:
 
 
 class Download(AdminSessionPage):
-    """Only reads the database, so it takes no lock, and play goes on meanwhile."""
+    """An export as a file. It only reads, so it takes no lock, and play goes on meanwhile."""
 
     async def get(self, request: Any, code: str, name: str) -> Response:
         if name not in _DOWNLOADS:

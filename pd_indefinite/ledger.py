@@ -33,7 +33,7 @@ _ledgers: dict[str, "Ledger"] = {}
 
 
 class NoLabSession(LookupError):
-    """It was deleted, or is still being created."""
+    """The lab session was deleted, or is still being created."""
 
 
 def read_lab(subsession_id: int) -> Lab | None:
@@ -73,7 +73,10 @@ class Ledger:
         self.used = time.time()
 
     def give_way(self, subsession_id: int) -> None:
-        """SQLite gives a deleted lab session's id to the next, which its pages must not reach."""
+        """Stop serving if a new lab session has been given this one's id.
+
+        SQLite gives a deleted lab session's id to the next, which its pages must not reach.
+        """
         self._replaced |= subsession_id == self._subsession_id
 
     @property

@@ -145,7 +145,9 @@ def _answer_row(lab: Lab, subject: Subject, subsession_id: int) -> dict[str, Any
 
 
 def _move_counters(lab: Lab, session_code: str, subjects: set[Subject]) -> None:
-    """oTree's Monitor tab and its "advance slowest" go by its page counter.
+    """Set oTree's page counter of each subject to the page that they belong on.
+
+    oTree's Monitor tab and its "advance slowest" go by that counter.
 
     It is moved only among our pages. oTree's bots move theirs by the pages that they submit.
     """

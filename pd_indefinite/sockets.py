@@ -55,7 +55,7 @@ _exchanges: dict[Ledger, "_Exchange"] = {}
 
 
 class SubjectSocket(WebSocketEndpoint):
-    """Each message is answered with the subject's whole view, and so is each change to it."""
+    """A subject's websocket. It answers each message, and each change, with their whole view."""
 
     _exchange: "_Exchange | None" = None
 
@@ -261,7 +261,7 @@ class _Exchange:
 
 @contextmanager
 def _apart(subject: int) -> Iterator[None]:
-    """A fault in one subject's screen must not keep the others from theirs."""
+    """Log a fault in one subject's screen, so that it doesn't keep the others from theirs."""
     try:
         yield
     except Exception:

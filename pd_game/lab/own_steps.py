@@ -97,7 +97,10 @@ class _Missing(Step):
 
 
 def _among_ours(own: list[type[Step]]) -> list[type[Step]]:
-    """A lab's steps come after ours, but for the last, which leads on to other apps."""
+    """All steps in the order in which they run.
+
+    A lab's steps come after ours, but before our last, which leads on to other apps.
+    """
     return [*STEPS[:-1], *own, STEPS[-1]]
 
 
@@ -116,7 +119,7 @@ def _load(path: Path) -> list[type[Step]]:
 
 
 def _check_names(kind: type[Step], earlier: list[type[Step]]) -> None:
-    """Steps share the names of their columns and the keys of their texts, so none may be taken."""
+    """Refuse a step whose name or texts clash with another's, since all share one namespace."""
     if any(other.name == kind.name for other in (*STEPS, *earlier)):
         raise PdlabError(f'Two steps are called "{kind.name}". Give yours another name.')
     taken = [*COLUMNS, *(column.partition("_")[0] for column in COLUMNS), *_KEYS_OF_THE_VIEW]

@@ -9,7 +9,9 @@ from pd_game.lab.wording import BotFacts, Wording
 
 
 class Part:
-    """`steps` are those that the design uses, and `at` lists them by moment.
+    """One part of one treatment: its design, its words and its steps.
+
+    `steps` are those that the design uses, and `at` lists them by moment.
 
     `rules` are what a bot that is a partner is told. `riders` names every step, used or not, that
     is answered with a choice or a result. `waits_for_partner` says whether a round opens only once

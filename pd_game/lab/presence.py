@@ -5,7 +5,10 @@ OUTAGE_SECONDS = 8.0
 
 
 class Presence:
-    """The server calls `hear` for each message, and several times a second for each socket."""
+    """When each subject of a lab session was last heard, and since when they are connected.
+
+    The server calls `hear` for each message, and several times a second for each socket.
+    """
 
     def __init__(self, now: float) -> None:
         self.resumed = self.last_message = now
@@ -13,11 +16,17 @@ class Presence:
         self._connected: dict[int, float] = {}
 
     def in_outage(self, now: float) -> bool:
-        """Every page sends a message each 5 s. A socket may seem open long after it has died."""
+        """Whether no page at all has been heard for so long that the network must be down.
+
+        Every page sends a message each 5 s. A socket may seem open long after it has died.
+        """
         return now - self.last_message > OUTAGE_SECONDS
 
     def discount_outage(self, now: float) -> bool:
-        """Call before acting on any request, so that nothing falls due for an outage's time."""
+        """Start all timers again if an outage has just ended, and say whether one has.
+
+        Call this before acting on any request, so that nothing falls due for an outage's time.
+        """
         if outage := self.in_outage(now):
             self.resumed = now
         return outage

@@ -128,7 +128,10 @@ class Question(BaseModel):
         return f"{chance.choice(limits or [1.0]):.12g}"
 
     def _read_number(self, typed: str, say: Say) -> float:
-        """A comma is a decimal mark, unless it could separate thousands, as a point could."""
+        """The number that was typed, if it is within the question's limits.
+
+        A comma or a point is a decimal mark. "1,000" is refused where it could mean a thousand.
+        """
         is_number = re.fullmatch(r"[-+]?([0-9]{1,15}([.,][0-9]{1,15})?|[.,][0-9]{1,15})", typed)
         thousands = re.fullmatch(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}", typed)
         if not is_number or (thousands and (self.whole or thousands[1] != say("decimal_mark"))):

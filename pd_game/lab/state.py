@@ -93,7 +93,7 @@ class Lab:
         return Place(self.groups[event.group - 1].pairs[event.pair], event.side)
 
     def _keep_riders(self, turn: Turn, answers: dict[str, Values], at: float) -> None:
-        """Answers that came with a choice or a result are kept like those to any other step."""
+        """Keep the answers that came with a choice or a result, like those to any other step."""
         assert turn.subject is not None
         for step in self.part_in(turn.at.pair).steps:
             if step.name in answers:
@@ -103,7 +103,7 @@ class Lab:
 
     @singledispatchmethod
     def _apply(self, event: Event) -> None:
-        """An event without a method of its own below changes nothing."""
+        """Change the state by one event. One without a method of its own below changes nothing."""
 
     @_apply.register
     def _status(self, event: events.Status) -> None:

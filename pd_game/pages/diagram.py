@@ -35,7 +35,10 @@ def diagram_html(diagram: Diagram) -> str:
 
 
 def _mark(index: int) -> str:
-    """Letters could be taken for the actions' labels, and digits for states."""
+    """An arrow's mark, as a Roman numeral.
+
+    Letters could be taken for the actions' labels, and digits for states.
+    """
     tens, units = divmod(index + 1, 10)
     return "x" * tens + ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")[units]
 
@@ -45,7 +48,10 @@ def _height(state: int) -> int:
 
 
 def _transition(first: int, second: int, mark: str) -> str:
-    """Arrows down bend right, and arrows up left. One to the same state loops below its left."""
+    """The arrow from one state to another.
+
+    Arrows down bend right, and arrows up left. One to the same state loops below its left.
+    """
     start, end = _height(first), _height(second)
     if first == second:
         x, y = _MIDDLE - 21, start + 22

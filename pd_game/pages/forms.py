@@ -79,7 +79,10 @@ def _field(question: Question, text: str, value: str, error: str) -> str:
 
 
 def _buttons(question: Question, text: str) -> str:
-    """Among `buttons` the first stands out. Yes and no look alike, so that neither is suggested."""
+    """A button for each option of a question.
+
+    Among `buttons` the first stands out. Yes and no look alike, so that neither is suggested.
+    """
     name = question.name
     buttons: list[str] = []
     for value, label in question.options.items():

@@ -37,7 +37,7 @@ def printable(parts: Sequence[Part]) -> str:
 
 
 def as_played(parts: Sequence[Part]) -> str:
-    """The same, with the forms before and after play: consent, quiz and questions."""
+    """A page like `printable`, with the forms before and after play: consent, quiz, questions."""
     return _document(parts, _all_pages)
 
 

@@ -36,7 +36,10 @@ _EMPTY = Piece("", "")
 
 
 class Screen(NamedTuple):
-    """`shown` is sent with every answer, and each of the `pieces` only when it has changed."""
+    """What a subject's page is sent.
+
+    `shown` goes with every answer, and each of the `pieces` only when it has changed.
+    """
 
     shown: dict[str, Any]
     pieces: dict[str, Piece]

@@ -63,7 +63,7 @@ def _update_monitor_if_open(participant: Participant) -> None:
 
 
 async def _start_link(view: InitializeParticipant, request: Request) -> Any:
-    """oTree's own, but without the change of threads, which costs more than the work."""
+    """oTree's start link, without the change of threads, which costs more than the work."""
     return _otree_start_link(view, request)
 
 

@@ -21,7 +21,10 @@ _FORM_COLUMNS = ("step", "part_number", "supergame", "round")
 
 
 def compare(lab: Lab, records: Sequence[Diary], tables: Mapping[str, Rows]) -> Iterator[Finding]:
-    """`lab` is the lab session before any play: its designs and its drawn lengths."""
+    """What is wrong in the exports, judged by what the scripted subjects sent and saw.
+
+    `lab` is the lab session before any play: its designs and its drawn lengths.
+    """
     for name in ("decisions", "choices"):
         yield from _doubled(name, tables[name])
     decisions, choices = _by_subject(tables["decisions"]), _by_subject(tables["choices"])
@@ -109,7 +112,7 @@ def _doubled(name: str, rows: Rows) -> Iterator[Finding]:
 
 
 def _unmatched(decisions: dict[str, dict[Key, Row]], people: set[str]) -> Iterator[Finding]:
-    """Every row, a bot's too, has its mirror image among the partner's."""
+    """A finding for each row, a bot's too, that lacks its mirror image among the partner's."""
     for who, rows in decisions.items():
         for key, row in rows.items():
             mirror = decisions.get(row["partner"], {}).get(key)
@@ -169,7 +172,7 @@ class _Check:
                 yield from self._differences(key, row, self._expected(key, row))
 
     def draws(self) -> Iterator[Finding]:
-        """Of each part that pays one supergame, exactly one that was played must be drawn."""
+        """A finding for each part that pays one supergame, unless one that was played is drawn."""
         for number in {self._part_numbers[supergame] for supergame, _ in self._record.seen}:
             design = self.parts[number - 1].design
             drawn = [n for n in self._drawn if self._part_numbers.get(int(n)) == number]
@@ -248,7 +251,10 @@ class _Check:
         return expected
 
     def _prize(self, key: Key, belief: int | None, row: Row) -> float | str:
-        """The lottery is the server's to draw, but a sure belief leaves it no chance."""
+        """The points that a row's belief has won.
+
+        The lottery is the server's to draw, but a sure belief leaves it no chance.
+        """
         if belief is None:
             return ""
         won = row["belief_points"] not in ("", "0", "0.0")

@@ -29,7 +29,9 @@ def step(view: View) -> tuple[object, ...]:
 
 
 class Connection:
-    """Connects again when it must, and repeats a message until the view has moved on.
+    """A scripted subject's websocket.
+
+    It connects again when it must, and repeats a message until the view has moved on.
 
     `opened` is when the present socket was, and `answered` when the view last moved on.
     """

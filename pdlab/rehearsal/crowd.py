@@ -29,7 +29,7 @@ class Habits(NamedTuple):
 
 @dataclass(frozen=True)
 class Crowd:
-    """Subjects arrive evenly within `seconds`. A share is `slow`, and a share is `leaving`."""
+    """How subjects come and go: evenly within `seconds`, with a share `slow` and one `leaving`."""
 
     seconds: float = 0.0
     slow: float = 0.0

@@ -17,7 +17,7 @@ _PATIENCE = 600
 
 
 class LabSession(NamedTuple):
-    """`participants` has the participant code of each subject, in the order of their numbers."""
+    """A lab session on the server. `participants` has each subject's code, by their numbers."""
 
     code: str
     participants: list[str]
@@ -28,7 +28,10 @@ def read_rows(table: str) -> Rows:
 
 
 class Experimenter:
-    """Uses oTree's REST API, and the admin's pages, for which it logs in when first needed."""
+    """A scripted experimenter.
+
+    It uses oTree's REST API, and the admin's pages, for which it logs in when first needed.
+    """
 
     def __init__(self, url: str, password: str, rest_key: str) -> None:
         self._url, self._password, self._rest_key = url, password, rest_key

@@ -8,7 +8,10 @@ import requests
 
 @dataclass
 class Page:
-    """`name` is empty on a page of another app. `cells` are the texts in its tables."""
+    """A page as a scripted subject reads it.
+
+    `name` is empty on a page of another app. `cells` are the texts in its tables.
+    """
 
     url: str
     name: str = ""

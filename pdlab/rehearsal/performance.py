@@ -27,7 +27,10 @@ _PAGES_AT_ONCE = 32
 
 
 class Performance:
-    """Creates the lab session. Then `play`, and ask for the `result`."""
+    """One run of a script on a server.
+
+    Making it creates the lab session. Then call `play`, and ask for the `result`.
+    """
 
     def __init__(self, server: Server, script: Script) -> None:
         self.server, self.script = server, script
@@ -104,7 +107,7 @@ class Performance:
         return None
 
     async def _disturb(self, outages: Sequence[Outage], play: "asyncio.Future[list[None]]") -> None:
-        """Each outage comes once a number of choices has been made that is drawn at random."""
+        """Cause the outages, each once a randomly drawn number of choices has been made."""
         chance = random.Random(derive_seed(self.script.lab.seed, "outages"))
         moments = [0.9 * self.script.decisions * chance.random() for _ in outages]
         for moment, index in sorted(zip(moments, range(len(outages)), strict=True)):

@@ -70,7 +70,7 @@ class Rehearsal:
         return [*failures, *map(str, self.findings)]
 
     def to_dict(self) -> dict[str, Any]:
-        """`errors` counts all that went wrong, apart from what is `lost`."""
+        """The result as JSON. `errors` counts all that went wrong, apart from what is `lost`."""
         found = Counter(finding.kind for finding in self.findings)
         return {
             "config": self.config,

@@ -29,7 +29,10 @@ _GONE_SECONDS = 4
 
 @dataclass(frozen=True)
 class Script:
-    """`changes` are made to the session config. `lab` is the lab session before any play."""
+    """What the scripted subjects of a rehearsal play, and how.
+
+    `changes` are made to the session config. `lab` is the lab session before any play.
+    """
 
     config: str
     changes: dict[str, Any]
@@ -46,7 +49,7 @@ class Script:
         return self.think
 
     def action(self, subject: int, supergame: int, outcomes: list[str]) -> Action:
-        """The same seed gives the same play, whatever the timing and the faults."""
+        """A subject's choice. The same seed gives the same play, whatever the timing and faults."""
         action = strategy(self.strategy(subject)).after(outcomes).action or "C"
         trembles = uniform(self.lab.seed, "tremble", subject, supergame, len(outcomes)) < TREMBLE
         return opposite(action) if trembles else action
@@ -73,7 +76,10 @@ def write_script(
     faults: bool = False,
     crowd: Crowd | None = None,
 ) -> Script:
-    """Check the config as the server will. Without time to think, waits are cut short."""
+    """The script for a session config, which is checked as the server will check it.
+
+    Without time to think, waits are cut short.
+    """
     keys = session_config(config, folder)
     if "pd_indefinite" not in keys.get("app_sequence", ()):
         raise PdlabError(f"The session config {keys['name']} doesn't have the app pd_indefinite.")

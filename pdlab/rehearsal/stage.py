@@ -20,7 +20,10 @@ class Reply(NamedTuple):
 
 
 class Stage:
-    """`moved` is when a subject last got a step further. `faults` counts those injected."""
+    """What the scripted subjects of a rehearsal share, with the times that they measure.
+
+    `moved` is when a subject last got a step further. `faults` counts those injected.
+    """
 
     def __init__(self, server: Server) -> None:
         self.server = server
