@@ -10,11 +10,10 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.readers import r_data, ztree
-from analysis.readers.cells import labels, trimmed
+from analysis.readers.cells import is_number, labels
 from analysis.readers.decimals import drop_thousands_separators
-from analysis.readers.headers import TITLE_ROWS, distinct_names, find_header, with_header
+from analysis.readers.headers import TITLE_ROWS, find_header, trimmed_table, with_header
 from analysis.readers.names import Given, likeness
-from analysis.readers.settings import text_settings
 from analysis.readers.sheet import MOST_BYTES, Sheet, check_size
 from analysis.readers.stata import read_stata
 from analysis.readers.text import read_delimited
@@ -67,13 +66,8 @@ def from_frame(frame: pd.DataFrame, name: str) -> Sheet:
         frame = frame.reset_index(levels)
     frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
     frame.attrs = {}
-    texts = text_settings(frame.columns)
-    columns = {
-        header: trimmed(column, is_text=header in texts)
-        for header, (_, column) in zip(distinct_names(frame), frame.items(), strict=True)
-    }
-    table = pd.DataFrame(columns, copy=False)
-    if columns and all(column.hasnans for column in columns.values()):
+    table = trimmed_table(frame, frame.columns)
+    if not table.empty and all(column.hasnans for _, column in table.items()):
         table = table.dropna(how="all")
     return Sheet(table, [(name, "row")])
 
@@ -97,10 +91,10 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     with _reading(path, "a Parquet file"), pyarrow.parquet.ParquetFile(path) as file:
         names = file.schema_arrow.names
         check_size(str(path), file.metadata.num_rows, len(names))
-        columns, texts = {}, text_settings(names)
+        columns = {}
         for name in names:  # One at a time, as text takes far less room once it is categorical.
             column = file.read([name]).column(0).to_pandas(strings_to_categorical=True)
-            columns[name] = trimmed(column, is_text=name in texts)
+            columns[name] = column if is_number(column) else labels(column)
         return pd.DataFrame(columns, copy=False)
 
 

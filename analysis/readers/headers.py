@@ -41,6 +41,19 @@ def distinct_names(header: Iterable[object]) -> list[str]:
     return list(names)
 
 
+def trimmed_table(
+    table: pd.DataFrame, header: Iterable[object], semicolons: bool = False
+) -> pd.DataFrame:
+    """The table with its text trimmed, under distinct names. A config's text keeps its commas."""
+    names = distinct_names(header)
+    texts = text_settings(names)
+    columns = {
+        name: trimmed(column, semicolons, is_text=name in texts)
+        for name, (_, column) in zip(names, table.items(), strict=True)
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
 def with_header(
     body: pd.DataFrame, header: Sequence[str], source: tuple[str, str], semicolons: bool = False
 ) -> Sheet:
@@ -50,14 +63,9 @@ def with_header(
     dropped with a warning.
     """
     cells = [cell.strip() for cell in header]
-    names = distinct_names(cells + [""] * (body.shape[1] - len(cells)))
-    texts = text_settings(header)
-    columns = {
-        name: trimmed(column, semicolons, is_text=name in texts)
-        for name, (_, column) in zip(names, body.items(), strict=True)
-    }
-    sheet = Sheet(pd.DataFrame(columns, copy=False), [source])
-    _drop_spare_columns(sheet, names[len(cells) :])
+    spare = [""] * (body.shape[1] - len(cells))
+    sheet = Sheet(trimmed_table(body, cells + spare, semicolons), [source])
+    _drop_spare_columns(sheet, list(sheet.table.columns[len(cells) :]))
     filled, repeated = _count_cells(sheet.table, cells)
     is_header = (repeated == filled) & (filled > 1)
     is_data = (filled > 0) & ~is_header
