@@ -42,6 +42,7 @@ def read_frames(path: Path, given: Given) -> tuple[dict[str, pd.DataFrame], list
     frames = {}
     for name, stored in _objects(parsed.object, path.stem):
         if _is_data_frame(stored):  # A workspace may also hold what the library can't convert.
+            _tell_names_apart(stored)
             frames[name] = rdata.conversion.convert(replace(parsed, object=stored), classes)
     return frames, left_out
 
@@ -60,6 +61,16 @@ def _objects(content: Any, name: str) -> Iterator[tuple[str, Any]]:
 
 def _is_data_frame(stored: Any) -> bool:
     return stored.attributes is not None and "row.names" in dict(_objects(stored.attributes, ""))
+
+
+def _tell_names_apart(frame: Any) -> None:
+    """Add an underscore to a repeated name, of which the library would keep the last column."""
+    names = dict(_objects(frame.attributes, "")).get("names")
+    seen = set()
+    for name in names.value if names else ():
+        while name.value in seen:
+            name.value = (name.value or b"") + b"_"
+        seen.add(name.value)
 
 
 def _labelled(values: np.ndarray, attributes: Mapping[str, Any]) -> Any:

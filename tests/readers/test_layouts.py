@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+import rdata
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -204,3 +205,12 @@ def test_files_saved_by_r(name):
     assert "".join(table.action) + "".join(table.partner_action) == "CDDD" + "DDCD"
     assert set(table.treatment) == {"été"} and set(table.day) == {"2020-01-01"}
     assert table[["age", "female"]].fillna(-1).to_numpy().tolist() == [[20, 1]] * 2 + [[-1, -1]] * 2
+
+
+def test_a_repeated_name_in_an_r_file_hides_no_column(tmp_path):
+    one = {"subject": 1.0, "supergame": 1.0, "round": 1.0, "ocoop": 1.0, "coop": 1.0, "COOP": 0.0}
+    path = tmp_path / "a.rds"
+    rdata.write_rds(path, pd.DataFrame([one]), compression=None)
+    path.write_bytes(path.read_bytes().replace(b"COOP", b"coop"))
+    with pytest.raises(PdlabError, match="more than one column could be the action"):
+        read_decisions(path)
