@@ -41,11 +41,20 @@ def has_ids(query: Mapping[str, str]) -> bool:
     return any(name.upper() == _PARAMETERS[0] for name in query)
 
 
+def has_person(query: Mapping[str, str]) -> bool:
+    """Whether the person's id is sound, whatever the other two are."""
+    return bool(_ID.fullmatch(_given(query).person))
+
+
 def ids_in(query: Mapping[str, str]) -> Ids | None:
     """The ids in a link, unless the person's is missing or one is still a placeholder."""
-    given = {name.upper(): value.strip().lower() for name, value in query.items()}
-    ids = Ids(*(given.get(name, "") for name in _PARAMETERS))
+    ids = _given(query)
     return ids if ids.person and all(_ID.fullmatch(each) for each in ids if each) else None
+
+
+def _given(query: Mapping[str, str]) -> Ids:
+    values = {name.upper(): value.strip().lower() for name, value in query.items()}
+    return Ids(*(values.get(name, "") for name in _PARAMETERS))
 
 
 def submission_of(ids: Ids, session: Any) -> Submission | None:

@@ -88,6 +88,8 @@ def _by_prolific_id(request: Request, session: Session | None, language: str) ->
     """The answer to someone whose Prolific id has a place already, or is needed and missing."""
     ids = prolific.ids_in(request.query_params)
     if ids is None:
+        if prolific.has_person(request.query_params):
+            return notice("link_wrong", language, status=404)
         is_needed = session and lab_state.is_on_prolific(session) and not session.is_demo
         if is_needed or prolific.has_ids(request.query_params):
             return notice("no_id", language, status=404)

@@ -77,6 +77,7 @@ def test_a_link_without_a_sound_id_takes_no_place(server, visit):
     session = server.experimenter.create("pd_prolific", 4, room="online")
     for person in (None, "", "{{%PROLIFIC_PID%}}", "=1+1", "a" * 65):
         assert "Your Prolific ID is missing" in visit(person, "s1").text
+    assert "exactly the link" in visit("anna1", STUDY_ID="{{%STUDY_ID%}}").text
     assert session.participants[0] in visit("anna1").url
 
 
