@@ -116,8 +116,10 @@ def package(
     needed = [name for names in grouping for name in find_columns(table, names)]
     kept, dropped = _named(tables, keep), _named(tables, drop)
     removed = _remove_columns(tables, kept=[*kept, *needed], dropped=dropped, needed=needed)
-    tables["decisions"] = privacy.without_free_chat(tables["decisions"], kept)
-    hid_chat = any(tables["decisions"].filter(MESSAGES).eq(privacy.REMOVED).any())
+    tables = {title: privacy.without_free_chat(one, kept) for title, one in tables.items()}
+    hid_chat = any(
+        one.filter(MESSAGES).eq(privacy.REMOVED).any(axis=None) for one in tables.values()
+    )
     changes = records.list_changes(removed, privacy.renumber(tables, kept), hid_chat)
     if not instructions:
         warn("The package has no instructions. Give the lab's instructions.html, or your own file.")

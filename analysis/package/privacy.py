@@ -1,7 +1,8 @@
 """Taking out of the data what could identify a subject.
 
 It errs towards removing: a text column that pdlab doesn't know is shared only if it looks like
-a choice among a few answers.
+a choice among a few answers. Nor is a name that pdlab knows taken on trust, since a researcher's
+`chat`, `plan` or `gender` may hold what subjects typed.
 """
 
 import re
@@ -13,7 +14,7 @@ import pandas as pd
 
 from analysis.package.codebook import meaning_of
 from analysis.readers import cells
-from analysis.readers.names import MESSAGES
+from analysis.readers.names import IDS, MESSAGES
 from analysis.units import subject_codes
 
 REMOVED = "(removed)"
@@ -27,6 +28,12 @@ _IDENTIFYING_WORDS = re.compile(
 )
 _HARMLESS = re.compile(r"(?:^|\.)id_in_(?:group|subsession|session)$|^session\.config\.name$")
 _FREE_TEXT = ("studies", "approach", "quiz_answers", "conversation", "notes")
+_NEVER_TYPED = (
+    *(*IDS, "passive_subject", "player_type", "partner_type", "bot_policy", "part", "part_order"),
+    *("cooperate_label", "first_label", "lengths", "quiz_mistakes"),
+)
+"""Ids, and text that the experimenter or a program wrote."""
+_ONE_WORD = r"[!-~]+"
 _PRIVATE_CONFIG = re.compile(r"^config_.*(?:link|code|url|key|password|token)")
 _NUMBERED_TOGETHER = (
     ("subject", "partner", "passive_subject"),
@@ -47,16 +54,17 @@ def why_to_remove(table: pd.DataFrame, name: str) -> str | None:
         return "free text"
     if _PRIVATE_CONFIG.search(name):
         return "may be a link or a code"
-    if meaning_of(name) or _HARMLESS.search(name):
+    if name in (*_NEVER_TYPED, *MESSAGES) or name.startswith("config_") or _HARMLESS.search(name):
         return None
     column = table[name]
+    if meaning_of(name) and (cells.is_number(column) or _are_words(column)):
+        return None
     is_yes_or_no = cells.is_number(column) and column.dropna().isin([0, 1]).all()
     if _IDENTIFYING_WORDS.search(_words(name)) and not is_yes_or_no:
         return "may identify someone"
     if cells.is_number(column):
-        values = column.dropna()
-        are_codes = (values % 1 == 0).all() and values.abs().median() >= _LONG_NUMBER
-        return "long numbers that may identify someone" if are_codes else None
+        are_long = column.dropna().abs().median() >= _LONG_NUMBER  # Codes, or seconds since 1970.
+        return "long numbers that may identify someone" if are_long else None
     return None if _is_a_choice(table, name) else "may be free text"
 
 
@@ -66,9 +74,14 @@ def _words(name: str) -> str:
     return re.sub(r"[\W_\d]+", " ", spaced).lower().strip()
 
 
+def _are_words(column: pd.Series) -> bool:
+    """Whether each value is a single word, as pdlab's own are: finished, CCDCD or actr:modeler."""
+    return bool(cells.used(cells.labels(column)).str.fullmatch(_ONE_WORD).all())
+
+
 def _is_a_choice(table: pd.DataFrame, name: str) -> bool:
     """Whether there are only a few short answers, and none is a single subject's alone."""
-    answers = cells.used(table[name])
+    answers = cells.used(cells.labels(table[name]))
     if len(answers) > _MOST_ANSWERS or answers.str.len().max() > _LONGEST_ANSWER:
         return False
     holders = pd.Series(subject_codes(table)).groupby(table[name].array, observed=True).nunique()

@@ -76,6 +76,7 @@ _OTHER_NAMES = {
     "g": ["gain"],
     "l": ["loss"],
     "partner_type": ["opponenttype"],
+    "delegate": ["vdelegate"],  # Its name in a package's Stata and R files, as Stata reserves it.
 }
 _RANKS = {
     name: (role, rank)

@@ -35,7 +35,9 @@ def subjects_table(decisions: pd.DataFrame) -> pd.DataFrame | None:
     Unlike the decision table, it also has those who never made a choice.
     """
     stored = decisions.attrs.get("subjects")
-    return pd.read_json(io.StringIO(stored), orient="table") if stored else None
+    if not stored:
+        return None
+    return pd.read_json(io.StringIO(stored), orient="table", precise_float=True)
 
 
 def join_subjects(decisions: Sheet, sheets: list[Sheet], given: Given) -> pd.DataFrame:

@@ -7,9 +7,10 @@ import pytest
 import rdata
 
 from analysis.package.build import _tables, _write_data
-from analysis.package.records import readme
+from analysis.package.formats import write_stata
+from analysis.package.records import configs_as_played, readme
 from pd_game.lab.keys import DEFAULTS
-from pd_game.lab.setup import read_setup
+from pd_game.lab.setup import common_keys, read_setup
 from pd_game.table import REQUIRED
 from pdlab import read_decisions, simulate_subjects
 
@@ -22,6 +23,7 @@ KEYS = {
     "defect_label": "2,5",
     "currency": "007",
     "record_attention": True,
+    "delta": 0.6,
 }
 
 
@@ -83,11 +85,44 @@ def test_the_settings_come_back_as_they_were(tmp_path, seed, end, sep):
             assert first[f"config_{key}"] == KEYS[key]
 
 
-def test_a_known_length_needs_no_lengths(tmp_path):
-    keys = KEYS | {"termination": "fixed", "fixed_length": 3}
+@pytest.mark.parametrize("keys", [{"termination": "fixed"}, {"parts": "a: | b: termination=fixed"}])
+def test_a_known_length_needs_no_lengths(tmp_path, keys):
+    keys = KEYS | keys | {"fixed_length": 3}
     (entry,) = write_package_data(tmp_path, 5, ["3,3;", "3,3;"], keys)
     del entry["session"]
     assert read_setup(entry, 4) == read_setup(keys | {"seed": 5, "treatment": "1"}, 4)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"parts": "a: delta=0.5 | b: delta=0.6"},
+        {"parts": "a: gain=0.5 | b: gain=0.25"},
+        {"parts": "a: delta=0.5 | b: reward=44", "gain": 0.5, "loss": 1},
+        {"parts": "a: delta=0.5 | b: delta=0.6", "same_lengths": True},
+    ],
+)
+def test_the_orders_of_parts_are_one_entry(keys):
+    keys = KEYS | keys | {"part_order": "counterbalanced", "seed": 5}
+    given = ["1,2,3,4", "4,3,2,1", "2,2,3,3", "3,3,2,2"][: 2 if "same_lengths" in keys else 4]
+    played = read_setup(keys | {"lengths": "; ".join(given)}, 8)
+    rows = [
+        {f"config_{key}": value for key, value in common_keys(arm).items() if key != "lengths"}
+        for arm in played.arms
+    ]
+    subjects = pd.DataFrame(rows * 2).assign(
+        matching_group=[1, 2, 3, 4],
+        part_order=["a > b", "b > a"] * 2,
+        lengths=sorted(given * (4 // len(given)), key=given.index),
+    )
+    (entry,) = configs_as_played(pd.DataFrame(), subjects)
+    assert read_setup(entry, 8) == played
+
+
+def test_a_delegate_is_read_back_from_stata(tmp_path):
+    play = simulate_subjects({"AllD": 1}, subjects=10, supergames=1, seed=1)[list(REQUIRED)]
+    write_stata(read_decisions(play.assign(delegate="TFT")), tmp_path / "a.dta")
+    assert set(read_decisions(tmp_path / "a.dta")["delegate"]) == {"TFT"}
 
 
 def test_the_readme_tells_of_places_that_nobody_took():
