@@ -202,6 +202,12 @@ def names_a_file(text: str) -> bool:
     return len(text) < 250 and Path(text).is_file()
 
 
+def in_folder(members: str, folder: Path) -> list[str | Path]:
+    """The entries of a text with commas between, with the path of each that is in `folder`."""
+    entries = [entry.strip() for entry in members.split(",") if entry.strip()]
+    return [folder / entry if (folder / entry).is_file() else entry for entry in entries]
+
+
 def strategy_set(members: str | Path | Iterable[str | Path | Strategy]) -> tuple[Strategy, ...]:
     """Several strategies, each once, from sets, names and files.
 

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import chdir
 from dataclasses import dataclass
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -21,8 +20,10 @@ from analysis.readers.names import MESSAGES
 from analysis.report import report
 from analysis.tables import for_excel, to_csv
 from analysis.units import SUBJECT_KEY
+from pd_game.catalogue import in_folder
 from pd_game.errors import PdlabError, warn
 from pd_game.output_files import check_new_folder, drafting_folder, write_file
+from pd_game.people.catalogue import find_models
 from pd_game.seeds import fresh_seed
 from pd_game.table import REQUIRED
 
@@ -200,8 +201,12 @@ def _write_report(
     paths: dict[str, Any] = {argument: folder / name for argument, name in reading.items()}
     table = read_decisions(**paths, with_demos=True)
     table.attrs["notes"] = [note.replace(f"{folder}{os.sep}", "") for note in table.attrs["notes"]]
-    with chdir(folder):  # A model's name holds its file's path, which must be the script's.
-        page = report(Checked(table), **options, progress=progress)
+    found: dict[str, Any] = {}
+    if isinstance(options["strategies"], str):
+        found["strategies"] = in_folder(options["strategies"], folder)
+    if options.get("models"):  # A model's name holds its file's path, which must be the script's.
+        found["models"] = find_models(options["models"], folder)
+    page = report(Checked(table), **options | found, progress=progress)
     page.save(folder / "results" / "report.html", folder / "results")
     manifest = {
         "format": "pdlab-package",

@@ -10,14 +10,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from pd_game.catalogue import strategy_set
+from pd_game.catalogue import in_folder, strategy_set
 from pd_game.errors import PdlabError, check_range, pick, unknown
-from pd_game.people.model import PeopleModel, Restricted
+from pd_game.people.model import CompiledModel, PeopleModel, Restricted
 from pd_game.people.person import FileModel, Person, PersonModel
 from pd_game.user_files import read_code
 
 ModelLike: TypeAlias = str | type[Person]
-Models: TypeAlias = ModelLike | Sequence[ModelLike]
+Models: TypeAlias = ModelLike | Sequence[ModelLike | PeopleModel]
 
 _AGENTS = ("self-payoff", "opponent-perspective", "modeler", "look-ahead", "multi-perspective")
 # The module in `models/` and the variable in it that hold each model. A new one is listed here and
@@ -36,33 +36,38 @@ MODELS = (*QUICK_MODELS, *ACTR_MODELS)
 _SETS = {"quick": QUICK_MODELS, "actr": ACTR_MODELS, "all": MODELS}
 
 
-def find_models(models: Models) -> list[PeopleModel]:
-    """The models that names, sets of names and classes stand for, each once."""
+def find_models(models: Models, folder: Path = Path()) -> list[PeopleModel]:
+    """The models that names, sets of names and classes stand for, each once.
+
+    The files that they name are looked for in `folder`.
+    """
     if isinstance(models, str):
         models = re.split(r"\s*,\s*", models.strip(" ,"))
     elif isinstance(models, type):
         models = [models]
     found: dict[str, PeopleModel] = {}
     for given in models:
-        members: Sequence[ModelLike] = [given]
+        members: Sequence[ModelLike | PeopleModel] = [given]
         if isinstance(given, str) and given.lower() in _SETS:
             members = _SETS[given.lower()]
         for one in members:
-            model = find_model(one)
+            model = find_model(one, folder)
             found.setdefault(model.name, model)
     if not found:
         raise PdlabError(f"No model is named. Choose from {', '.join(MODELS)}.")
     return list(found.values())
 
 
-def find_model(given: ModelLike) -> PeopleModel:
+def find_model(given: ModelLike | PeopleModel, folder: Path = Path()) -> PeopleModel:
     """The model with this name, or the one that a subclass of `Person` describes."""
+    if isinstance(given, CompiledModel | PersonModel | Restricted):
+        return given
     if isinstance(given, type) and issubclass(given, Person):
         return PersonModel(given.__name__, given)
     if not isinstance(given, str):
         raise PdlabError(f"A model of people is a name or a subclass of Person, not {given!r:.60}.")
     head, options = split_name(given)
-    model = whole_model(head, options.pop("class", ""))
+    model = whole_model(head, options.pop("class", ""), folder)
     if not options:
         return model
     fixed = read_values(model, options)
@@ -116,16 +121,17 @@ def code_file(head: str) -> Path:
     return Path(argument if kind.lower() == "python" else head).expanduser()
 
 
-def whole_model(head: str, class_name: str = "") -> PeopleModel:
+def whole_model(head: str, class_name: str = "", folder: Path = Path()) -> PeopleModel:
     """The model that a name without its options stands for."""
     kind, _, argument = head.partition(":")
     if is_code(head):
         path = code_file(head)
-        return FileModel(f"python:{path.as_posix()}", path, read_code(path), class_name)
+        file = folder / path
+        return FileModel(f"python:{path.as_posix()}", file, read_code(file), class_name)
     if kind.lower() == "sfem":
         from pd_game.people.models.mixture import mixture
 
-        strategies = strategy_set(argument.replace("+", ",") or "df2011")
+        strategies = strategy_set(in_folder(argument.replace("+", ",") or "df2011", folder))
         return mixture(f"sfem:{argument}" if argument else "sfem", strategies)
     name = head.lower().replace("_", "-")
     if name in ACTR_MODELS:

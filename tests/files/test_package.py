@@ -172,6 +172,10 @@ def test_a_package_rebuilds_without_the_original_files_of_its_models(tmp_path):
     shutil.copy(SAMPLES / "strategies-v1.json", private / "own.json")
     decisions = simulate_subjects({"AllD": 0.5, "TFT": 0.5}, subjects=20, supergames=3, seed=1)
     models = f"python:{private / 'coin.py'}?class=Coin,{private / 'coin.py'}?p=0.3"
+    pure = json.loads((private / "own.json").read_text("utf-8"))
+    pure["strategies"] = dict(list(pure["strategies"].items())[:1])
+    (private / "pure.json").write_text(json.dumps(pure))
+    models += f",sfem:AllD+{private / 'pure.json'}"
     out = tmp_path / "out"
     package(decisions, out, strategies=f"AllD,{private / 'own.json'}", models=models, bootstrap=0)
     shutil.rmtree(private)
