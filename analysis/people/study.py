@@ -36,7 +36,7 @@ def predict(
     forecasts: bool = False,
     by_subject: bool = False,
     delta: float | None = None,
-    payoffs: Sequence[float] | None = None,
+    payoffs: str | Sequence[float] | None = None,
     by: str | Sequence[str] | None = None,
     names: Names | None = None,
     window: str | None = None,
@@ -62,7 +62,7 @@ def predict(
         forecasts: Also simulate each held-out group from its game and lengths alone.
         by_subject: Also fit each subject's own parameters.
         delta: δ, where the data lack it.
-        payoffs: R, S, T and P, where the data lack them.
+        payoffs: R, S, T and P, or a text such as "g=0.5,l=1", where the data lack them.
         by: The groups in figures. One set of parameters is fitted to all of them.
         names: The groups' order and new names.
         window: The supergames or rounds to score, such as "last:5". The others remain history.
@@ -108,7 +108,7 @@ def fit_people(
     fit: str = "choices",
     window: str | None = None,
     delta: float | None = None,
-    payoffs: Sequence[float] | None = None,
+    payoffs: str | Sequence[float] | None = None,
     seed: int | None = None,
 ) -> People:
     """Fit one model of people, with nothing held out.
@@ -119,7 +119,7 @@ def fit_people(
         fit: "choices" or "paths", as for `predict`.
         window: The supergames or rounds to fit, such as "first:20".
         delta: δ, where the data lack it.
-        payoffs: R, S, T and P, where the data lack them.
+        payoffs: R, S, T and P, or a text such as "g=0.5,l=1", where the data lack them.
         seed: The seed of the simulations, for "paths".
 
     Returns:
@@ -234,11 +234,12 @@ def _score(
     )
 
 
-def _given_game(delta: float | None, payoffs: Sequence[float] | None) -> dict[str, float]:
+def _given_game(delta: float | None, payoffs: str | Sequence[float] | None) -> dict[str, float]:
     given = {}
     if delta is not None:
         given["delta"] = Game(delta=delta).delta
     if payoffs is not None:
-        checked = Game.from_payoffs(",".join(map(str, payoffs))).payoffs
+        text = payoffs if isinstance(payoffs, str) else ",".join(map(str, payoffs))
+        checked = Game.from_payoffs(text).payoffs
         given |= dict(zip("RSTP", checked, strict=True))
     return given

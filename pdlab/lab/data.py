@@ -4,6 +4,7 @@ Their names end in .env because `otree zip` leaves out such files and folders.
 """
 
 import os
+import re
 import secrets
 from pathlib import Path
 
@@ -29,7 +30,11 @@ def database_url(lab: Path) -> str:
 
 
 def check_host(database: str) -> None:
-    """Refuse to serve on Heroku with anything on its disk, which is wiped at each restart."""
+    """Refuse a database of an unknown kind, and on Heroku anything on its disk, which is wiped."""
+    if not re.match(r"(postgres|postgresql|sqlite)(\+\w+)?://", database):
+        raise PdlabError(
+            "DATABASE_URL isn't an address of PostgreSQL, such as postgresql://lab@127.0.0.1/study."
+        )
     if "DYNO" not in os.environ:
         return
     wiped = "Heroku wipes its disk at each restart, at least once a day"

@@ -88,6 +88,12 @@ def test_heroku_is_refused_where_it_would_lose_the_data(tmp_path, monkeypatch):
     assert (tmp_path / ".python-version").read_text() == "{}.{}\n".format(*sys.version_info)
 
 
+@pytest.mark.parametrize("address", ["study", '"postgresql://127.0.0.1/a"', "mysql://127.0.0.1/a"])
+def test_a_database_of_an_unknown_kind_is_refused(address):
+    with pytest.raises(PdlabError, match="DATABASE_URL isn't"):
+        check_host(address)
+
+
 def test_running_lab_sessions_go_on_while_a_new_one_is_checked(server):
     running = server.experimenter.create("pd_short", 2)
     (server.lab / "slow.py").write_text(SLOW_BOT)

@@ -269,3 +269,10 @@ def test_the_report_has_the_section_on_request(table):
     page = report(table[table["supergame"] < 4], models="constant,memory-one", bootstrap=0)
     assert page.tables["models-scores"]["model"].tolist() == ["memory-one", "constant"]
     assert "models-calibration" in page.figures
+
+
+def test_payoffs_that_the_data_lack_can_be_given_as_gain_and_loss(table):
+    bare = table.drop(columns=["R", "S", "T", "P"]).assign(treatment="only")
+    by_name = predict(bare, "irl-sg", payoffs="g=0.5,l=1")
+    by_number = predict(bare, "irl-sg", payoffs=(1, -1, 1.5, 0))
+    assert by_name.to_dict()["models"] == by_number.to_dict()["models"]
