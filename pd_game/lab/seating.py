@@ -1,6 +1,6 @@
 """Deals a lab session's seats into matching groups, and draws each group's lengths."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -42,6 +42,7 @@ class _Seats(NamedTuple):
 def seat(arms: Sequence[Arm], listed: Sequence[str], subjects: int, seed: int) -> list[Seating]:
     """The matching groups of a lab session. `listed` names the parts as the config lists them."""
     dealt = _deal(arms, subjects)
+    _warn_if_unbalanced(arms, dealt)
     lengths = _given_lengths(arms, listed, dealt) or _drawn_lengths(arms, dealt, seed)
     seen: Counter[int] = Counter()
     groups = []
@@ -62,21 +63,51 @@ def part_seed(seed: int, design: Design) -> int:
 
 
 def lengths_differ(arms: Sequence[Arm], groups: Sequence[Seating]) -> bool:
-    """Whether treatments with the same chances of going on play different lengths."""
-    played: dict[object, dict[int, set[tuple[int, ...]]]] = {}
+    """Whether treatments with the same chances of going on play different lengths.
+
+    They are compared part by part, in the supergames that all of them have.
+    """
+    alike = defaultdict(list)
     for group in groups:
-        chances = frozenset(_ending(design) for design in arms[group.treatment])
-        by_treatment = played.setdefault(chances, {})
-        by_treatment.setdefault(group.treatment, set()).add(tuple(sorted(group.lengths)))
-    for by_treatment in played.values():
-        fewest, *others = sorted(by_treatment.values(), key=len)
-        if any(not fewest <= sequences for sequences in others):
-            return True
-    return False
+        alike[frozenset(map(_ending, arms[group.treatment]))].append(group)
+    return any(_differ(arms, comparable) for comparable in alike.values())
 
 
-def _ending(design: Design) -> tuple[str, float, int | None]:
-    return design.context.part, design.delta, design.rules.known_length
+def _differ(arms: Sequence[Arm], groups: Sequence[Seating]) -> bool:
+    by_part = [_by_part(arms[group.treatment], group.lengths) for group in groups]
+    shared = {part: min(len(each[part]) for each in by_part) for part in by_part[0]}
+    played = defaultdict(set)
+    for group, lengths in zip(groups, by_part, strict=True):
+        played[group.treatment].add(tuple(lengths[part][:count] for part, count in shared.items()))
+    fewest, *others = sorted(played.values(), key=len)
+    return any(not fewest <= sequences for sequences in others)
+
+
+def _by_part(arm: Arm, lengths: Sequence[int]) -> dict[str, tuple[int, ...]]:
+    remaining = iter(lengths)
+    return {design.context.part: tuple(islice(remaining, design.supergames)) for design in arm}
+
+
+def _ending(design: Design) -> tuple[str, float | None, int | None]:
+    """A part's name with what decides its lengths: δ, or a known length."""
+    known = design.rules.known_length
+    return design.context.part, None if known else design.delta, known
+
+
+def _warn_if_unbalanced(arms: Sequence[Arm], dealt: Sequence[_Seats]) -> None:
+    """Warn where a treatment's orders of parts don't get the same number of matching groups."""
+    groups = Counter(seats.treatment for seats in dealt)
+    by_treatment = defaultdict(list)
+    for index, arm in enumerate(arms):
+        if arm[0].part_order == "counterbalanced" and arm[0].grouping == "seats":
+            by_treatment[arm[0].name].append(groups[index])
+    for name, counts in by_treatment.items():
+        if len(set(counts)) > 1:
+            warn(
+                f"{name}: the orders of parts aren't balanced, as they get "
+                f"{' and '.join(map(str, counts))} matching groups. Every lab session begins with "
+                "the listed order."
+            )
 
 
 def _deal(arms: Sequence[Arm], subjects: int) -> list[_Seats]:
@@ -145,6 +176,11 @@ def _drawn_lengths(arms: Sequence[Arm], dealt: Sequence[_Seats], seed: int) -> l
     same = arms[0][0].same_lengths
     if same:
         _check_same_chances(arms)
+    if same and len(arms) == 1 and not arms[0][0].seed:
+        warn(
+            "same_lengths has no effect with one treatment and one order of parts. For the same "
+            "lengths in separate lab sessions, give them the same seed."
+        )
     return [
         [
             length
@@ -158,8 +194,8 @@ def _drawn_lengths(arms: Sequence[Arm], dealt: Sequence[_Seats], seed: int) -> l
 def _check_same_chances(arms: Sequence[Arm]) -> None:
     if len({frozenset(map(_ending, arm)) for arm in arms}) > 1:
         raise PdlabError(
-            "same_lengths needs the same delta in every treatment, or subjects would be told a "
-            "chance that their lengths don't have."
+            "same_lengths needs the same delta, or the same fixed_length, in every treatment. "
+            "Otherwise subjects would be told a chance that their lengths don't have."
         )
 
 

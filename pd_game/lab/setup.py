@@ -8,7 +8,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Any
 
-from pd_game.errors import PdlabError, check_range, unknown
+from pd_game.errors import PdlabError, check_range, unknown, warn
 from pd_game.game import payoffs_from_gain_loss
 from pd_game.lab.design import MOST_SUBJECTS, Context, Design
 from pd_game.lab.events import LOG_VERSION, Created
@@ -21,6 +21,7 @@ from pd_game.lab.texts import read_texts, shipped
 from pd_game.lab.variants import Variants, part_orders, read_variants
 from pd_game.lab.wording import BotFacts
 from pd_game.seeds import fresh_seed
+from pd_game.user_files import explain
 from pd_game.validation import validated
 
 _APP = "pd_indefinite"
@@ -165,6 +166,14 @@ class _Reader:
         ]
         if all(design.practice for design in listed):
             raise PdlabError(f"{where}: every part is practice, so nothing would be paid.")
+        if len(listed) == 1:
+            raise PdlabError(
+                f'{where}: parts lists only "{next(iter(parts))}". Put | between parts.'
+            )
+        for design in listed:
+            part = design.context.part
+            if part.lower().startswith("practi") and "practice" not in parts[part]:
+                warn(f"The part {part} is paid and analysed, since it lacks practice=true.")
         paid = dict.fromkeys(design.name for design in listed if not design.practice)
         name = "+".join(paid)
         orders = part_orders([design.practice for design in listed], listed[0].part_order)
@@ -177,7 +186,9 @@ class _Reader:
         types = step_types(str(given.get("steps", "")), self.folder)
         valid = defaults_of(types)
         if wrong := [str(unknown("key", key, valid)) for key in given if key not in valid]:
-            raise PdlabError(f"{where}: {' '.join(wrong[:5])}")
+            hint = f" Begin your own apps' keys with {_OWN_PREFIX}, outside treatments and parts."
+            has_apps = self.apps_before or self.apps_after
+            raise PdlabError(f"{where}: {' '.join(wrong[:5])}{hint if has_apps else ''}")
         keys = _with_payoffs(given, where)
         if one_group := str(keys.get("matching_group_size")) in ("0", "0.0"):
             keys["matching_group_size"] = _one_group(self.subjects, keys.get("bot_share", 0))
@@ -195,11 +206,15 @@ class _Reader:
         design = validated(Design, keys, where)
         try:
             checked = make_part(design, self.folder)
-            checked.check()
             try_out(checked.steps)
+            checked.check()
+            tags = tuple(step.tag for step in checked.steps if step.tag)
         except PdlabError as error:
             raise PdlabError(f"{where}: {error}") from None
-        tags = tuple(step.tag for step in checked.steps if step.tag)
+        except Exception as error:
+            if not design.steps:
+                raise
+            raise PdlabError(f"{where}: a step failed. {explain(error)}") from error
         return _changed(design, context=design.context.model_copy(update={"tags": tags}))
 
 
@@ -262,10 +277,11 @@ def _check_overlap(changes: Mapping[str, str], parts: Variants, where: str) -> N
 
 def _check_effects(designs: Sequence[Design], where: str) -> None:
     """Refuse a key that was set, but that no treatment or part uses."""
+    paid_parts = {design.context.part for design in designs if not design.practice}
     needs = {
         "block_length": ('termination is "block"', [d.termination == "block" for d in designs]),
         "fixed_length": ('termination is "fixed"', [d.termination == "fixed" for d in designs]),
-        "part_order": ("there are parts", [bool(d.parts) for d in designs]),
+        "part_order": ("two or more parts are paid", [len(paid_parts) > 1] * len(designs)),
         "opponent_order": ("opponent is a list", [len(d.opponents) > 1 for d in designs]),
     }
     for kind in step_types(""):

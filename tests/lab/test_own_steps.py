@@ -2,17 +2,20 @@
 
 import pytest
 
+from analysis.readers.names import DESIGN_COLUMNS
 from pd_game import PdlabError
 from pd_game.lab.overview import subject_status
 from pd_game.lab.questions import Question
-from pd_game.lab.rows import answer_rows, subject_answers
+from pd_game.lab.questions_file import read_questions
+from pd_game.lab.rows import DECISION_COLUMNS, answer_rows, subject_answers
 from pd_game.lab.setup import read_setup
 from tests.lab.room import Room
-from tests.lab.words import part_of, plain
+from tests.lab.words import part_of, plain, told
 from tests.support import SAMPLES, example_of
 
 SHORT = {"lengths": "2,1", "supergames": 2, "delta": 0.5}
 ITEM = "Question(name='q', text='?', kind='number'"
+AFTER = "[[after]]\nname='a'\ntext='?'\n"
 NAMED = "class A(Step): name = 'a'; moment = 'with_result'; "
 
 
@@ -140,6 +143,10 @@ def test_a_number_with_three_decimals_can_go_with_a_click():
         (f"{NAMED}quiz = lambda self: [{ITEM})]", "needs a right answer"),
         (f"{NAMED}quiz = lambda self: [{ITEM}, right='1', optional=True)]", "nor optional"),
         (f"{NAMED}money = lambda self, subject: 1", "needs a text pay_a"),
+        (f"{NAMED}check = lambda self: 1 / 0", "ZeroDivisionError.*own.py, line 2"),
+        (f"{NAMED}values = lambda self: {{'n': self.settings.tpyo}}", "tpyo.*own.py, line 2"),
+        (f"{NAMED}quiz = lambda self: [{ITEM}, right='1')] * 2", "has an item q already"),
+        ("class A(Step): name, moment = 'age', 'before_play'", "both called age"),
     ],
 )
 def test_a_wrong_step_is_refused_with_the_cause(tmp_path, code, cause):
@@ -190,12 +197,51 @@ def test_a_questions_file_of_version_1_opens_as_it_is_saved(tmp_path, encoding):
         ("", "is empty"),
         ("[[after]]\nname='a'\ntext=' '\nkind='text'", "has no text"),
         ("version = 2", "has version 2"),
+        ("[after]\nname='a'", "double brackets"),
+        (f"{AFTER}kind='text'\n{AFTER}", r"question 2 of \[\[after\]\]: kind is missing"),
+        (f"{AFTER}kind='buttons'", "Valid choices: choice, scale, number, text"),
+        (f"{AFTER}kind='text'\nshipped_quiz=false", "Move it to the file's top"),
+        (f"{AFTER}kind='text'\nmost=500", 'for a text "most".*most_characters'),
+        (f"{AFTER}kind='text'\noptional=True", "line 5.*true, false"),
+        (f"{AFTER}kind='scale'\nmost=5.5", "must be whole"),
+        (f"{AFTER}kind='scale'\nlabels=['a', 'b', 'c']", "two ends"),
+        (f"{AFTER}kind='choice'\noptions={{0.5='half'}}", "write options as"),
+        ("[[after]]\nname='Age'\ntext='?'\nkind='text'", "a to z"),
+        ("[[quiz]]\nname='payment'\ntext='?'\nkind='number'\nright=1", "item payment already"),
+        ("consent = ' '", "consent is empty"),
+        ("consent = 'You get $fees.'", "Did you mean fee"),
     ],
 )
 def test_a_wrong_question_is_refused_with_the_cause(tmp_path, item, cause):
     (tmp_path / "q.toml").write_text(item)
     with pytest.raises(PdlabError, match=cause):
         read_setup({"questions_file": "q.toml"}, 10, tmp_path)
+
+
+def test_a_spreadsheet_is_refused_as_a_questions_file(tmp_path):
+    with pytest.raises(PdlabError, match="in a text editor"):
+        read_questions(tmp_path / "questions.xlsx")
+
+
+def test_no_question_can_take_a_column_of_the_decision_table(tmp_path):
+    for column in (*DECISION_COLUMNS, *DESIGN_COLUMNS):
+        (tmp_path / "q.toml").write_text(f"{AFTER}kind='text'".replace("'a'", repr(column.lower())))
+        with pytest.raises(PdlabError, match=f"column {column} already"):
+            read_questions(tmp_path / "q.toml")
+
+
+def test_without_the_shipped_quiz_a_labs_step_keeps_its_items(tmp_path):
+    quiz = f"    def quiz(self):\n        yield {ITEM}, right='1')\n"
+    (tmp_path / "q.toml").write_text("shipped_quiz = false")
+    room = Room(questions_file="q.toml", **own_step(tmp_path, "after_round", quiz))
+    assert [item.name for item in room.lab.parts[0].step("quiz").items["C", "D"]] == ["q"]
+
+
+@pytest.mark.parametrize("apps", [["pd_indefinite"], ["pd_indefinite", "risk"]])
+def test_subjects_are_told_of_other_apps_and_of_no_last_questions_before_them(apps):
+    has_others = len(apps) > 1
+    assert ("other tasks" in told(app_sequence=apps)) == has_others
+    assert ("last" in part_of(app_sequence=apps).step("questionnaire").title()) != has_others
 
 
 @pytest.mark.parametrize(

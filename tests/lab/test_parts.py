@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from pd_game import PdlabError
+from pd_game import PdlabError, PdlabWarning
 from pd_game.lab.seating import lengths_differ
 from pd_game.lab.setup import common_keys, read_setup
 from tests.lab.room import Room
@@ -69,6 +69,34 @@ def test_arms_have_the_same_lengths_on_request(same):
     assert len({tuple(group.lengths) for group in setup.groups}) == (2 if same else 22)
 
 
+@pytest.mark.parametrize(
+    ("keys", "differ"),
+    [
+        ({"treatments": "a: supergames=5 | b: supergames=9", "same_lengths": True}, False),
+        ({"treatments": "a: | b: reward=48", "supergames": 2, "lengths": "3,9; 9,3"}, True),
+        ({"treatments": "a: delta=0.5 | b:", "termination": "fixed", "same_lengths": True}, False),
+        ({"parts": "a: | b: delta=0.5", "part_order": "counterbalanced"}, True),
+        ({"parts": "a: | b: delta=0.5", "part_order": "counterbalanced", "same_lengths": 1}, False),
+    ],
+)
+def test_lengths_are_compared_in_order_and_as_far_as_all_arms_play(keys, differ):
+    setup = read_setup(keys | {"seed": 1}, 20)
+    assert lengths_differ(setup.arms, setup.groups) == differ
+
+
+@pytest.mark.parametrize(
+    ("keys", "doubt"),
+    [
+        ({"parts": "a: | b:", "part_order": "counterbalanced"}, "get 2 and 1 matching groups"),
+        ({"parts": "practice: opponent=TFT | b:"}, "is paid and analysed"),
+        ({"same_lengths": True}, "give them the same seed"),
+    ],
+)
+def test_a_config_that_may_not_do_what_was_meant_is_warned_of(keys, doubt):
+    with pytest.warns(PdlabWarning, match=doubt):
+        read_setup(keys, 30)
+
+
 def test_a_part_does_not_begin_while_a_pair_is_playing_the_one_before():
     keys = {"parts": "a: | b:", "supergames": 1, "lengths": "30,1", "longest_wait_minutes": 0.1}
     room = Room(4, **keys)
@@ -124,6 +152,9 @@ def test_the_experimenter_ends_a_part_or_the_study(action, supergames):
         ({"parts": "a: | b: matching_group_size=2"}, "stays together"),
         ({"parts": "a: language=de"}, "all parts"),
         ({"parts": "a: detla=0.5"}, 'part a: Unknown key "detla"'),
+        ({"parts": "short; long"}, "Put . between parts"),
+        ({"parts": "a: practice=true | b:", "part_order": "reversed"}, "two or more parts"),
+        ({"endowment": 5, "app_sequence": ["risk", "pd_indefinite"]}, "keys with my_"),
         ({"parts": "a: delta=0.5", "treatments": "x: delta=0.7"}, "every part sets its own"),
         ({"part_order": "reversed"}, "no effect"),
         ({"treatments": "a: delta=0.5 | b:", "same_lengths": True}, "the same delta"),

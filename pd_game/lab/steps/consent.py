@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from string import Template
 from typing import Any
 
+from pd_game.errors import PdlabError, unknown
 from pd_game.lab.blocks import Block
 from pd_game.lab.events import Values
 from pd_game.lab.questions import Question
@@ -16,6 +17,12 @@ class Consent(Step):
     name = "consent"
     moment = "before_play"
     skippable = False
+
+    def check(self) -> None:
+        for name in Template(own_questions(self.design).consent).get_identifiers():
+            if name not in self.say.values:
+                wrong = unknown("value", name, self.say.values)
+                raise PdlabError(f"The consent text has ${name}. Write $$ for a dollar. {wrong}")
 
     @property
     def page(self) -> str:

@@ -129,6 +129,8 @@ def _payment(say: Wording) -> Iterator[str]:
     sentences = [say("payment_rate")]
     if design.parts:
         sentences.append(say("payment_once"))
+    if design.context.has_other_apps:
+        sentences.append(say("payment_other_tasks"))
     if design.round_up_to:
         sentences.append(say("payment_rounding", step=say.money(design.round_up_to)))
     yield " ".join(sentences)

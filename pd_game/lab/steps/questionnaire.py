@@ -6,17 +6,28 @@ A `questions_file` gives the questions before play, and can replace those after 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from pd_game.errors import PdlabError
 from pd_game.lab.blocks import Block
 from pd_game.lab.design import Design
 from pd_game.lab.questions import Question
 from pd_game.lab.questions_file import own_questions
 from pd_game.lab.step import Step, Turn
+from pd_game.lab.steps.quiz import is_shipped
 
 _GENDERS = ("female", "male", "other", "unstated")
 
 
 class _Questions(Step):
     pays = False
+
+    def check(self) -> None:
+        own_steps = {step.name for step in self.others if not is_shipped(step)}
+        for question in self.questions(Turn(None)):
+            if question.name in own_steps:
+                raise PdlabError(
+                    f"A step and a question are both called {question.name}, and would share a "
+                    "column. Rename one of them."
+                )
 
     def seconds(self) -> float:
         return 0
@@ -50,7 +61,8 @@ class Questionnaire(_Questions):
         return own_questions(design).after != []
 
     def title(self) -> str:
-        return self.say("questionnaire_title")
+        is_last = not any(step.moment == "after_play" for step in self.others)
+        return self.say("questionnaire_title" if is_last else "questions_title")
 
     def content(self, turn: Turn) -> Iterable[Block]:
         if all(question.optional for question in self.questions(turn)):

@@ -2,12 +2,14 @@
 
 import json
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from pydantic import Field
 
+from pd_game.errors import PdlabError
 from pd_game.game import Action
 from pd_game.lab import design as designs
 from pd_game.lab.blocks import Block, Folded, Notice
@@ -19,6 +21,11 @@ from pd_game.lab.steps.instructions import instructions, meets_group
 from pd_game.lab.wording import Wording
 
 _Order = tuple[Action, Action]
+
+
+def is_shipped(step: Step) -> bool:
+    """Whether a step is pdlab's, and not from a lab's file."""
+    return type(step).__module__.startswith("pd_game.lab.steps.")
 
 
 def worded_item(say: Wording, name: str, right: str, *options: str) -> Question:
@@ -52,6 +59,11 @@ class Quiz(Step):
     class Settings(designs.Settings):
         quiz_attempts: int = Field(default=50, ge=1, le=100)
         """After this many failed attempts at the quiz, the subject leaves with the fee."""
+
+    def check(self) -> None:
+        for name, count in Counter(item.name for item in self.items["C", "D"]).items():
+            if count > 1:
+                raise PdlabError(f"The quiz has an item {name} already. Give yours another name.")
 
     @property
     def page(self) -> str:
@@ -111,14 +123,18 @@ class Quiz(Step):
 
     @cached_property
     def items(self) -> dict[_Order, list[Question]]:
-        """All items, for each order in which the actions can be shown."""
+        """All items, for each order in which the actions can be shown.
+
+        An item of a shipped step takes the place of the design's item of the same name.
+        """
         own = own_questions(self.design)
-        from_steps = [item for step in self.others for item in step.quiz()]
+        from_steps = [item for step in self.others if is_shipped(step) for item in step.quiz()]
+        added = [item for step in self.others if not is_shipped(step) for item in step.quiz()]
         orders: list[_Order] = [("C", "D"), ("D", "C")]
         items = {}
         for order in orders:
             shipped = [*_design_items(self.say, order), *from_steps] if own.shipped_quiz else []
-            items[order] = list({item.name: item for item in [*shipped, *own.quiz]}.values())
+            items[order] = [*{item.name: item for item in shipped}.values(), *added, *own.quiz]
         return items
 
     def _attempts(self, turn: Turn) -> list[Answered]:
