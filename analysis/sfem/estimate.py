@@ -65,7 +65,7 @@ def sfem(
         pool: What all groups have in common: "shares", "trembles", "probabilities", or the
             names of single trembles and probabilities.
         covariates: Columns, constant within a subject, on which the shares depend. Subjects for
-            whom one is blank are left out, and the notes name them.
+            whom one is blank are left out, and the result's `left_out` names them.
         select: Drop strategies by "aic", "bic" or "icl".
         with_bots: Also score the bots that people played.
         with_stand_ins: Also score choices made against a stand-in.
@@ -98,6 +98,7 @@ def sfem(
         remaining = {sample.label for sample in samples}
         left_out = replace(left_out, groups=tuple(x for x in labels if x not in remaining))
     samples = _named(samples, labels, names)
+    # Groups with pooled parameters are estimated together, and otherwise each alone.
     together = [samples] if pooled else [[sample] for sample in samples]
     joints = [_estimate(model, table, some, terms, pooled, criterion) for some in together]
     groups = [
@@ -107,8 +108,7 @@ def sfem(
     ]
     for caution in cautions(groups):
         warn(caution)
-    notes = [*scored.notes, *left_out.notes(), *notes]
-    notes += _method_notes(table, model, pooled, criterion)
+    notes = [*scored.notes, *notes, *_method_notes(table, model, pooled, criterion)]
     if fixed:
         notes.append(f"Fixed: {', '.join(f'{name} = {x:g}' for name, x in fixed.items())}.")
     return Fit(
@@ -159,7 +159,9 @@ def _estimate(
         design, matrix = CovariateTerms.of(traits(table, samples, covariates))
         matrices = np.split(matrix, np.cumsum([len(sample.counts) for sample in samples])[:-1])
         if "shares" not in pooled:
-            for sample in samples:  # Each group has its own coefficients, so each must tell them.
+            # Each group gets its own coefficients. Refuse covariates that are constant or
+            # collinear within one of them.
+            for sample in samples:
                 CovariateTerms.of(traits(table, [sample], covariates))
     maximum = maximise(make_problem(model, [sample.counts for sample in samples], matrices, pooled))
     return JointFit(model, criteria.select(maximum, criterion) if criterion else maximum, design)
