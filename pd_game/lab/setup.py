@@ -164,16 +164,7 @@ class _Reader:
             self._design(keys | changes, f"{where}, part {name}", name, len(parts))
             for name, changes in parts.items()
         ]
-        if all(design.practice for design in listed):
-            raise PdlabError(f"{where}: every part is practice, so nothing would be paid.")
-        if len(listed) == 1:
-            raise PdlabError(
-                f'{where}: parts lists only "{next(iter(parts))}". Put | between parts.'
-            )
-        for design in listed:
-            part = design.context.part
-            if part.lower().startswith("practi") and "practice" not in parts[part]:
-                warn(f"The part {part} is paid and analysed, since it lacks practice=true.")
+        self._check_parts(listed, parts, where)
         paid = dict.fromkeys(design.name for design in listed if not design.practice)
         name = "+".join(paid)
         orders = part_orders([design.practice for design in listed], listed[0].part_order)
@@ -181,6 +172,23 @@ class _Reader:
             [_placed(listed[index], name, number) for number, index in enumerate(order, 1)]
             for order in orders
         ]
+
+    def _check_parts(self, listed: list[Design], parts: Variants, where: str) -> None:
+        if all(design.practice for design in listed):
+            raise PdlabError(f"{where}: every part is practice, so nothing would be paid.")
+        if len(parts) == 1:
+            raise PdlabError(f'{where}: parts lists only "{min(parts)}". Put | between parts.')
+        for name, changes in parts.items():
+            if name.lower().startswith("practi") and "practice" not in changes:
+                warn(f"The part {name} is paid and analysed, since it lacks practice=true.")
+        files = [describe_own_steps([design], self.folder) for design in listed]
+        for file, moments in describe_own_steps(listed, self.folder).items():
+            runs_once = not {"before_play", "after_play"}.isdisjoint(moments.values())
+            if runs_once and not all(file in of_part for of_part in files):
+                raise PdlabError(
+                    f"{where}: {file} has a step before or after all play, so every part needs it "
+                    "in its steps."
+                )
 
     def _design(self, given: dict[str, Any], where: str, part: str = "", parts: int = 1) -> Design:
         types = step_types(str(given.get("steps", "")), self.folder)

@@ -21,6 +21,7 @@ CONFIGS = {
     "risk_last": {"app_sequence": ["pd_indefinite", "risk"]},
     "pick_last": {"app_sequence": ["pd_indefinite", "pick"], "round_up_to": 1}
     | {"real_world_currency_per_point": 0.01},
+    "pick_first": {"app_sequence": ["pick", "pd_indefinite", "risk"]},
     "rated": {"app_sequence": ["pd_indefinite"], "steps": "rating.py", "rating_steps": 5}
     | {"questions_file": "questions.toml"},
 }
@@ -44,6 +45,9 @@ class Invest(Page):
     @staticmethod
     def before_next_page(player, timeout_happened):
         player.participant.payoff = 310
+    @staticmethod
+    def app_after_this_page(player, upcoming_apps):
+        return "risk" if player.invested else None
 page_sequence = [Invest]
 """
 
@@ -111,6 +115,14 @@ def test_a_later_app_can_set_the_whole_payoff(server):
     assert [(float(row["all_points"]), row["amount"]) for row in paid] == [(310, "8.00")] * 2
 
 
+def test_someone_whom_an_earlier_app_leads_past_ours_gets_their_payment(server):
+    session, (code,) = server.experimenter.create("pick_first", 1)
+    page = post(server, code, {"consent": "yes"}, {"invested": 1}, {"invested": 0}).text
+    assert "Points from the other tasks</th><td>510<" in page
+    (paid,) = read_rows(server.experimenter.download(session, "payments"))
+    assert (paid["status"], paid["amount"], paid["final"]) == ("skipped", "5.53", "1")
+
+
 def test_the_instructions_as_played_have_the_labs_own_words(server):
     session = server.experimenter.create("rated", 2).code
     page = server.experimenter.get(f"/pdlab/download/{session}/instructions.html").text
@@ -122,7 +134,7 @@ def test_the_instructions_as_played_have_the_labs_own_words(server):
 
 
 def test_otree_test_and_a_rehearsal_play_own_apps_steps_and_questions(lab):
-    assert otree(lab, "test", "--export", "out").count("Bots completed session") == 4
+    assert otree(lab, "test", "--export", "out").count("Bots completed session") == len(CONFIGS)
     decisions = pd.read_csv(lab / "out" / "pd_indefinite_custom.csv")
     assert decisions.rating.between(1, 5).sum() == 4
     result = rehearse(config="rated", folder=lab, seed=1)

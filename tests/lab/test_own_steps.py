@@ -89,6 +89,12 @@ def test_a_step_runs_at_its_moment_and_can_pay(folder, moment, times):
     assert {row["own"] for row in exported if "own" in row} == {3}
 
 
+def test_a_step_around_all_play_cannot_belong_to_one_part(tmp_path):
+    own_step(tmp_path, "before_play")
+    with pytest.raises(PdlabError, match="every part needs it"):
+        read_setup({"parts": "a: | b: steps=own.py"}, 10, tmp_path)
+
+
 def test_a_step_with_the_choice_is_needed_for_it(folder):
     room = Room(**own_step(folder, "with_choice"))
     assert room.choose(1)["phase"] == room.choose(1, own=4)["phase"] == "choose"
