@@ -272,7 +272,10 @@ def test_the_report_has_the_section_on_request(table):
 
 
 def test_payoffs_that_the_data_lack_can_be_given_as_gain_and_loss(table):
-    bare = table.drop(columns=["R", "S", "T", "P"]).assign(treatment="only")
-    by_name = predict(bare, "irl-sg", payoffs="g=0.5,l=1")
-    by_number = predict(bare, "irl-sg", payoffs=(1, -1, 1.5, 0))
-    assert by_name.to_dict()["models"] == by_number.to_dict()["models"]
+    one_game = table[table["treatment"] == table["treatment"].iloc[0]]
+    bare = one_game.drop(columns=["R", "S", "T", "P"]).assign(treatment="only")
+    by_name, by_number, another_game = (
+        predict(bare, "irl-sg", payoffs=payoffs)["irl-sg"].parameters
+        for payoffs in ("g=0.5,l=1", (1, -1, 1.5, 0), "g=1,l=0.5")
+    )
+    assert by_name == by_number != another_game
