@@ -14,11 +14,14 @@ from analysis.units import SUBJECT_KEY, combined_codes, is_human, subject_codes
 from pd_game.errors import PdlabError, warn
 
 _ANSWERS_OF_A_LAB = {"quizattempts", "consent", "participantcode"}
+_ALL_OF_THE_EXPORT = {"subject", "status", "quizattempts", "quizmistakes", "tableversion"}
 
 
 def is_subjects_export(sheet: Sheet) -> bool:
     """Whether the sheet is a lab's subjects.csv, and not a table of play."""
     headers = {plain(name) for name in sheet.table}
+    if headers >= _ALL_OF_THE_EXPORT:  # A lab's own questions may be called "choice" or "amount".
+        return not headers & {"round", "action"}
     roles = {known[0] for name in sheet.table if (known := meaning(name))}
     has_status = "status" in headers and bool(headers & _ANSWERS_OF_A_LAB)
     return (

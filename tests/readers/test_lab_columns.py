@@ -106,3 +106,14 @@ def test_any_table_of_subjects():
         read_decisions(play(), subjects=traits.assign(Participant=2))
     with pytest.raises(PdlabError, match="none of the subjects"):
         read_decisions(play(), subjects=traits[1:])
+
+
+@pytest.mark.parametrize(
+    "name", ["choice", "decision", "period", "amount", "id", "participant", "condition", "game"]
+)
+def test_a_question_may_have_a_name_that_other_files_use_for_play(tmp_path, name):
+    subjects = pd.read_csv(LAB / "subjects.csv").assign(**{name: [31, 22, 45]})
+    subjects.to_csv(tmp_path / "subjects.csv", index=False)
+    table = read_decisions([LAB / "decisions.csv", tmp_path / "subjects.csv"])
+    assert set(table.loc[table["subject"] == "1", name]) == {31}
+    assert read_decisions(table)["action"].equals(read_decisions(LAB / "decisions.csv")["action"])
