@@ -9,6 +9,14 @@ from pd_game.lab.wording import Wording
 
 _BUTTONS = ("buttons", "yes_no")
 
+# A field's id is its question's name, unless the page needs that id for one of its own parts.
+_IDS_OF_THE_PAGE = (
+    *("back", "banners", "clock", "completion", "continue", "decision", "draw", "earlier"),
+    *("feedback", "form", "history", "leave", "offline", "options", "partner", "paused"),
+    *("payment", "play", "points", "prompt", "record", "reminder", "result", "slow", "sound"),
+    *("timer", "title", "total", "unsent"),
+)
+
 
 def form_html(due: Due, typed: Mapping[str, str], errors: Mapping[str, str]) -> str:
     """A step's form. `typed` and `errors` are those of a form that was just refused."""
@@ -63,7 +71,8 @@ def _field(question: Question, text: str, value: str, error: str) -> str:
             ends = "".join(f"<span>{escape(label)}</span>" for label in question.labels or ())
             options = f'<div class="scale">{options}</div><p class="ends">{ends}</p>'
         return f"<fieldset><legend>{text}</legend>{error}{options}</fieldset>"
-    common = f'id="{name}" name="{name}" aria-describedby="{name}-error"'
+    field_id = f"{name}-field" if name in _IDS_OF_THE_PAGE else name
+    common = f'id="{field_id}" name="{name}" aria-describedby="{name}-error"'
     limit = f'maxlength="{question.most_characters}"'
     if question.kind == "number":
         # Browsers read "0,7" in a number field as 7, or as nothing, so this is a text field.
@@ -75,7 +84,7 @@ def _field(question: Question, text: str, value: str, error: str) -> str:
         control = f'<textarea {common} rows="5" {limit}>{escape(value)}</textarea>'
     else:
         control = f'<input {common} type="text" {limit} value="{escape(value)}">'
-    return f'<div class="field"><label for="{name}">{text}</label>{error}{control}</div>'
+    return f'<div class="field"><label for="{field_id}">{text}</label>{error}{control}</div>'
 
 
 def _buttons(question: Question, text: str) -> str:

@@ -78,7 +78,8 @@ const screens = (() => {
     const answers = Object.fromEntries(new FormData(event.target));
     if (event.submitter?.name) answers[event.submitter.name] = event.submitter.value;
     submittedAt = event.timeStamp;
-    connection.press({ type: "answer", form: event.target.dataset.form, id: String(Math.random()), answers });
+    const form = event.target.getAttribute("data-form"); // A field called "dataset" would hide form.dataset.
+    connection.press({ type: "answer", form, id: String(Math.random()), answers });
   });
 
   // The second click of a double click must not land on the next screen's button.
