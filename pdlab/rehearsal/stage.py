@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pdlab.rehearsal.server import Server
 
+_LOGGED_FAULTS = ("Play is paused", "The step ")
 _SETTLING_SECONDS = 2.5
 
 
@@ -45,14 +46,14 @@ class Stage:
             self.errors.append(error)
 
     def read_log(self) -> None:
-        """Take each traceback and pause that the server logged for an error."""
+        """Take each traceback, pause and failed step that the server logged for an error."""
         log = self.server.log
         new, self._log_read = log[self._log_read :], len(log)
         in_traceback = False
         for line in new.splitlines():
             if line.startswith("Traceback"):
                 in_traceback = True
-            elif (in_traceback and not line.startswith(" ")) or line.startswith("Play is paused"):
+            elif (in_traceback and not line.startswith(" ")) or line.startswith(_LOGGED_FAULTS):
                 self.errors.append(f"The server logged: {line}")
                 in_traceback = False
 

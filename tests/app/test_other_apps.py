@@ -133,6 +133,19 @@ def test_the_instructions_as_played_have_the_labs_own_words(server):
         assert html.escape(text) in page
 
 
+def test_a_rehearsal_fails_with_a_step_that_fails_in_play(tmp_path):
+    lab = init(tmp_path / "lab")
+    broken = "    def content(self, turn):\n        return [turn.tpyo]\n"
+    (lab / "rating.py").write_text(f"{example_of('add-a-step.md', 'python')}\n{broken}", "utf-8")
+    config = {"name": "rated", "num_demo_participants": 1, "steps": "rating.py", **DESIGN}
+    with (lab / "settings.py").open("a", encoding="utf-8") as settings:
+        settings.write(f"SESSION_CONFIGS = [{config | {'app_sequence': ['pd_indefinite']}}]\n")
+    result = rehearse(config="rated", folder=lab, seed=1)
+    assert not result.passed
+    assert "tpyo" in str(result)
+    assert "rating.py, line" in str(result)
+
+
 def test_otree_test_and_a_rehearsal_play_own_apps_steps_and_questions(lab):
     assert otree(lab, "test", "--export", "out").count("Bots completed session") == len(CONFIGS)
     decisions = pd.read_csv(lab / "out" / "pd_indefinite_custom.csv")
