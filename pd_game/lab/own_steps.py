@@ -16,7 +16,7 @@ from typing import Any, get_args
 from pd_game.errors import PdlabError, unknown
 from pd_game.lab.design import Design
 from pd_game.lab.questions_file import check_quiz_item
-from pd_game.lab.step import Moment, Outcome, Step, Turn
+from pd_game.lab.step import Moment, Outcome, Step, Turn, is_shipped
 from pd_game.lab.steps import STEPS
 from pd_game.lab.texts import shipped
 from pd_game.table import COLUMNS
@@ -47,7 +47,7 @@ def step_types(files: str, folder: Path = Path()) -> list[type[Step]]:
 def try_out(steps: Iterable[Step]) -> None:
     """Refuse a lab's step whose words can't be made, before any subject is to read them."""
     for step in steps:
-        if type(step) in STEPS:
+        if is_shipped(step):
             continue
         try:
             list(step.consent())

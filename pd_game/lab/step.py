@@ -351,6 +351,11 @@ class Step:
         return self.columns(Turn(subject)) if self.moment in ON_OWN_PAGE else {}
 
 
+def is_shipped(step: Step) -> bool:
+    """Whether a step is pdlab's, and not from a lab's file."""
+    return type(step).__module__.startswith("pd_game.lab.steps.")
+
+
 @cache
 def _texts_beside(module: str) -> dict[str, Any]:
     file = Path(module).with_suffix(".toml")

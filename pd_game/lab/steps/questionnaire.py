@@ -11,8 +11,7 @@ from pd_game.lab.blocks import Block
 from pd_game.lab.design import Design
 from pd_game.lab.questions import Question
 from pd_game.lab.questions_file import own_questions
-from pd_game.lab.step import Step, Turn
-from pd_game.lab.steps.quiz import is_shipped
+from pd_game.lab.step import Step, Turn, is_shipped
 
 _GENDERS = ("female", "male", "other", "unstated")
 

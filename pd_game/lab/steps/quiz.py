@@ -16,16 +16,11 @@ from pd_game.lab.blocks import Block, Folded, Notice
 from pd_game.lab.events import Answered, Values
 from pd_game.lab.questions import Question
 from pd_game.lab.questions_file import own_questions
-from pd_game.lab.step import Outcome, Step, Turn
+from pd_game.lab.step import Outcome, Step, Turn, is_shipped
 from pd_game.lab.steps.instructions import instructions, meets_group
 from pd_game.lab.wording import Wording
 
 _Order = tuple[Action, Action]
-
-
-def is_shipped(step: Step) -> bool:
-    """Whether a step is pdlab's, and not from a lab's file."""
-    return type(step).__module__.startswith("pd_game.lab.steps.")
 
 
 def worded_item(say: Wording, name: str, right: str, *options: str) -> Question:
