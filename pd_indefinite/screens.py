@@ -17,6 +17,7 @@ from starlette.responses import Response
 from pd_game.lab import agenda
 from pd_game.lab.answers import pass_over, store_answers
 from pd_game.lab.commands import arrive
+from pd_game.lab.events import Status
 from pd_game.pages.screen import page_piece
 from pd_indefinite.ledger import ledger_of_player
 from pd_indefinite.models import Player
@@ -93,6 +94,13 @@ class Visit:
             if due := agenda.step_due(self.lab, self.subject):
                 pass_over(self.lab, due, by, now)
                 flow.advance_for(self.subject, now)
+
+    def send_out(self, reason: str) -> None:
+        """End the study for the subject, who goes to their payment."""
+        now = time.time()
+        with self._ledger.change() as flow:
+            self.lab.record(Status(now, self.subject.number, out=reason))
+            flow.advance_for(self.subject, now)
 
     def response(self) -> Response:
         """The subject's screen as a whole page."""

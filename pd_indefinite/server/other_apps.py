@@ -4,7 +4,6 @@ Our screens are shown at the address of the other app's page. oTree's page count
 since its wait pages take anyone beyond them to have arrived.
 """
 
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -14,9 +13,7 @@ from otree.views.abstract import Page, WaitPage
 from otree.views.participant import OutOfRangeNotification
 from starlette.responses import RedirectResponse
 
-from pd_game.lab.events import Status
 from pd_game.table import BY_PLAYER
-from pd_indefinite.ledger import ledger_of_player
 from pd_indefinite.models import Player
 from pd_indefinite.screens import Visit
 from pd_indefinite.server.patching import replace
@@ -48,22 +45,14 @@ def _after_consent(dispatch: _Dispatch) -> _Dispatch:
     return gate
 
 
-def _send_out(visit: Visit) -> None:
-    """End the study for a subject whom an earlier app has led past ours, by app_after_this_page."""
-    now = time.time()
-    with ledger_of_player(visit.player).change() as flow:
-        flow.lab.record(Status(now, visit.subject.number, out="skipped"))
-        flow.advance_for(visit.subject, now)
-
-
 def _last_page(endpoint: OutOfRangeNotification, request: Any) -> Any:
     participant = db.get_or_404(Participant, code=request.path_params["code"])
     is_at_the_end = participant._index_in_pages > participant._max_page_index
     visit = _visit(participant) if is_at_the_end else None
     if visit and visit.step == "apps_after":
         visit.finish_step(BY_PLAYER)
-    if visit and visit.step == "apps_before":
-        _send_out(visit)
+    if visit and visit.step == "apps_before":  # An app's app_after_this_page has led past ours.
+        visit.send_out("skipped")
     if visit and visit.page == "payment":
         return visit.response()
     return _otree_last_page(endpoint, request)
