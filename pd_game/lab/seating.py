@@ -83,9 +83,10 @@ def _differ(arms: Sequence[Arm], groups: Sequence[Seating]) -> bool:
     return any(not fewest <= sequences for sequences in others)
 
 
-def _by_part(arm: Arm, lengths: Sequence[int]) -> dict[str, tuple[int, ...]]:
+def _by_part(parts: Sequence[Design], lengths: Sequence[int]) -> dict[str, tuple[int, ...]]:
+    """Each part's lengths, from a list that follows the order of `parts`."""
     remaining = iter(lengths)
-    return {design.context.part: tuple(islice(remaining, design.supergames)) for design in arm}
+    return {part.context.part: tuple(islice(remaining, part.supergames)) for part in parts}
 
 
 def _ending(design: Design) -> tuple[str, float | None, int | None]:
@@ -235,9 +236,9 @@ def _share_out(lengths: list[int], number: int, arm: Arm, listed: Sequence[str])
             f"Give all of them{remedy}."
         )
     check_range(f"A length in list {number}", max(lengths[:needed]), 1, MOST_ROUNDS)
-    remaining, by_part = iter(lengths), {}
-    for design in sorted(arm, key=lambda design: listed.index(design.context.part)):
-        own = by_part[design.context.part] = list(islice(remaining, design.supergames))
-        if doubt := implausibility(own, design.delta):
+    as_listed = sorted(arm, key=lambda design: listed.index(design.context.part))
+    by_part = _by_part(as_listed, lengths)
+    for design in as_listed:
+        if doubt := implausibility(by_part[design.context.part], design.delta):
             warn(f"List {number} of lengths is implausible for delta {design.delta:g}: {doubt}.")
     return [length for design in arm for length in by_part[design.context.part]]
