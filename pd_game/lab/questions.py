@@ -12,6 +12,7 @@ from pd_game.lab.design import Word
 from pd_game.lab.events import Values
 
 MOST_CHARACTERS = 5000
+NAME_PATTERN = r"^[a-z][a-z0-9_]{0,31}$"
 _MOST_STEPS_OF_SCALE = 21
 
 Say = Callable[..., str]
@@ -54,7 +55,7 @@ class Question(BaseModel):
         extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
     )
 
-    name: str = Field(pattern=r"^[a-z][a-z0-9_]{0,31}$")
+    name: str = Field(pattern=NAME_PATTERN)
     text: str
     kind: Annotated[Literal["choice", "scale", "number", "text", "buttons", "yes_no"], Word]
     options: Annotated[dict[str, str], BeforeValidator(_as_options)] = {}

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from pd_game.errors import PdlabError, check_range, pick, unknown
 from pd_game.lab.design import Design
-from pd_game.lab.questions import Question
+from pd_game.lab.questions import NAME_PATTERN, Question
 from pd_game.lab.toml_files import read_toml
 from pd_game.table import COLUMNS
 from pd_game.validation import validated
@@ -38,6 +38,8 @@ _TAKEN = (
     *("plan", "plan_action", "plan_binding", "chat", "message", "partner_message"),
     *("monitoring", "signal", "signal_error", "partner_signal"),
 )
+# Analyses tell columns apart by neither letter case nor underscores.
+_TAKEN_BY_LETTERS = {column.lower().replace("_", ""): column for column in _TAKEN}
 
 
 class OwnQuestions(BaseModel, extra="forbid", frozen=True):
@@ -138,14 +140,12 @@ def _check_keys(item: dict[str, Any]) -> None:
 
 
 def _check_name(name: str) -> None:
-    if not re.fullmatch(r"[a-z][a-z0-9_]{0,31}", name):
+    if not re.fullmatch(NAME_PATTERN, name):
         raise PdlabError(
             f'"{name[:40]}" can\'t be a name. Begin with a letter, and use up to 32 of a to z, '
             "digits and _."
         )
-    # Analyses tell columns apart by neither letter case nor underscores.
-    taken = {column.lower().replace("_", ""): column for column in _TAKEN}
-    if column := taken.get(name.replace("_", "")):
+    if column := _TAKEN_BY_LETTERS.get(name.replace("_", "")):
         raise PdlabError(f"the exports have a column {column} already. Choose another name.")
     if name.startswith(("config_", "quiz_")):
         raise PdlabError("names with config_ or quiz_ are kept for pdlab's columns.")
