@@ -1,5 +1,6 @@
 """From a session config and a number of subjects to everything a lab session starts with."""
 
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -182,7 +183,7 @@ class _Reader:
             if name.lower().startswith("practi") and "practice" not in changes:
                 warn(f"The part {name} is paid and analysed, since it lacks practice=true.")
         files = [describe_own_steps([design], self.folder) for design in listed]
-        for file, moments in describe_own_steps(listed, self.folder).items():
+        for file, moments in ChainMap(*files).items():
             runs_once = not {"before_play", "after_play"}.isdisjoint(moments.values())
             if runs_once and not all(file in of_part for of_part in files):
                 raise PdlabError(
