@@ -39,7 +39,7 @@ plugins:
             inherited_members: true
             members_order: source
             merge_init_into_class: true
-            preload_modules: [pd_game, bots, analysis]
+            preload_modules: [pd_game, pd_lab, pd_people, bots, analysis]
             separate_signature: true
             show_root_full_path: false
             show_root_heading: true

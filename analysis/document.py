@@ -14,7 +14,7 @@ import pandas as pd
 from analysis.labels import long_names, shortened
 from analysis.tables import for_excel, to_csv, to_html, to_latex
 from pd_game.errors import PdlabError
-from pd_game.output_files import check_page, write_file, write_folder
+from pd_game.files.output_files import check_page, write_file, write_folder
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 from tabulate import LATEX_ESCAPE_RULES, tabulate
 
-from pd_game.output_files import drafting
+from pd_game.files.output_files import drafting
 from pd_game.table import TABLE_VERSION, spreadsheet_text
 
 _MATHS = {

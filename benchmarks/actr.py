@@ -9,12 +9,12 @@ from functools import partial
 from bots.actr.player import AGENTS
 from bots.registry import prepare
 from bots.source import Seat
-from pd_game.game import Game
+from pd_game.dilemma.game import Game
 from pd_game.player import Player, Rules
 from pd_game.supergame import play_supergame
-from pdlab.studies.metacognition import published as paper
-from pdlab.studies.simulation.design import Treatment
-from pdlab.studies.simulation.engine import simulate
+from pdlab.replication.metacognition import published as paper
+from pdlab.simulation.design import Treatment
+from pdlab.simulation.engine import simulate
 
 RULES = Rules(Game.from_payoffs(",".join(map(str, paper.PAYOFFS))))
 JOBS = 2

@@ -12,7 +12,7 @@ import pandas as pd
 
 from analysis.tables import to_text
 from benchmarks.actr_model import ACTED_ON, NEITHER, PAIRINGS, Candidate, Structure, model
-from pdlab.studies.metacognition.published import JOINT_TARGET, PLAYERS, SCORE_TARGET, published
+from pdlab.replication.metacognition.published import JOINT_TARGET, PLAYERS, SCORE_TARGET, published
 
 PRESENTATIONS = (2, 3, 5, 10, 15, 20)
 AGES = (0.1, 1, 3, 10, 30, 100)

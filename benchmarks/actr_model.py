@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pd_game.compiling import compiled
-from pdlab.studies.metacognition.published import PAYOFFS, PLAYERS, ROUNDS, published
+from pdlab.replication.metacognition.published import PAYOFFS, PLAYERS, ROUNDS, published
 
 SELF_PAYOFF, OPPONENT_PERSPECTIVE, MODELER, TFT, WSLS = range(5)
 CC, CD, DC, DD = range(4)

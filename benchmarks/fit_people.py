@@ -1,4 +1,4 @@
-"""Fit the models of people that come with pdlab, and write pd_game/people/fitted/.
+"""Fit the models of people that come with pdlab, and write pd_people/fitted/.
 
     python -m benchmarks.fit_people DBF2011.txt [MODEL...]
 
@@ -12,8 +12,8 @@ import pandas as pd
 
 from analysis.people.study import fit_people
 from analysis.readers import read_decisions
-from pd_game.people.catalogue import MODELS
-from pd_game.people.fits import shipped_file
+from pd_people.catalogue import MODELS
+from pd_people.fits import shipped_file
 
 
 def read_dbf2011(path: str) -> pd.DataFrame:

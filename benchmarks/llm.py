@@ -11,9 +11,9 @@ import time
 
 from bots.llm.player import prepare_for_study
 from bots.names import PlayerName
-from pd_game.game import Game
+from pd_game.dilemma.game import Game
 from pd_game.player import Rules
-from pdlab.studies.play import play
+from pdlab.simulation.play import play
 
 GAMES = 64
 ROUNDS = 10

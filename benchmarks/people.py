@@ -21,7 +21,7 @@ from analysis.selection import Scoring
 from analysis.statistics.choices import scored_choices
 from analysis.tables import to_text
 from benchmarks.fit_people import read_dbf2011
-from pd_game.people.catalogue import ACTR_MODELS, QUICK_MODELS
+from pd_people.catalogue import ACTR_MODELS, QUICK_MODELS
 from pdlab import Game, fit_people, forecast, load_people, play, predict, simulate_people
 
 TERMS = {

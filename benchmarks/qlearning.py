@@ -20,8 +20,8 @@ from bots.qlearning.runs import train_runs
 from bots.qlearning.settings import PAPER_WINDOW, Cell, Stopping
 from bots.qlearning.vectors import WIDTH
 from pd_game.compiling import compiled
-from pdlab.studies.qlearning.replication.paper import GAMES, MEMORIES
-from pdlab.studies.qlearning.training import train
+from pdlab.replication.cooperation.paper import GAMES, MEMORIES
+from pdlab.training.training import train
 from tests.qlearning.oracle import oracle
 
 SEED = 1

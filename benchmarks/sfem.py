@@ -26,7 +26,7 @@ from analysis.sfem import sfem, simulate_subjects
 from analysis.sfem.model import make_model
 from analysis.sfem.samples import split
 from analysis.units import Roster
-from pd_game.catalogue import strategy_set
+from pd_game.dilemma.catalogue import strategy_set
 from pd_game.table import COLUMNS
 
 Result = TypeVar("Result")

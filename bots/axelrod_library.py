@@ -15,8 +15,8 @@ from typing import Any
 from bots.names import PlayerName
 from bots.source import PlayerSource
 from bots.user_code import as_arguments
+from pd_game.dilemma.game import Action
 from pd_game.errors import PdlabError, missing_extra, pick, unknown
-from pd_game.game import Action
 from pd_game.player import Player, PlayerFailure, Rules
 from pd_game.seeds import derive_seed
 

@@ -10,11 +10,11 @@ from bots.facts import digest, facts_of
 from bots.registry import prepare
 from bots.source import PlayerSource, Seat
 from pd_game.errors import PdlabError
-from pd_game.lab.bot_requests import BotReply, Call, Request
-from pd_game.lab.setup import Setup
-from pd_game.lab.wording import BotFacts
 from pd_game.player import Player, PlayerFailure, Rules
 from pd_game.supergame import ask, ask_message
+from pd_lab.config.setup import Setup
+from pd_lab.content.wording import BotFacts
+from pd_lab.play.bot_requests import BotReply, Call, Request
 
 PROBE_SECONDS = 5.0
 """How long a player is awaited that has missed a deadline and hasn't answered since."""

@@ -7,8 +7,8 @@ from pathlib import Path
 from bots.names import PlayerName
 from bots.registry import prepare
 from bots.source import PlayerSource
-from pd_game.lab.part import Part
-from pd_game.lab.wording import BotFacts
+from pd_lab.config.part import Part
+from pd_lab.content.wording import BotFacts
 
 _SLOW_TO_PREPARE = ("q", "llm", "axelrod", "person")
 
@@ -76,7 +76,7 @@ def _files(name: PlayerName) -> list[Path]:
         return [name.path]
     if name.kind != "person":
         return []
-    from pd_game.people.catalogue import code_file, is_code  # It loads numpy, which is slow.
+    from pd_people.catalogue import code_file, is_code  # It loads numpy, which is slow.
 
     files = [code_file(name.argument) if is_code(name.argument) else name.path]
     if "code" in name.options:

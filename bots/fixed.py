@@ -6,11 +6,11 @@ from pydantic import BaseModel
 
 from bots.names import PlayerName
 from bots.source import PlayerSource
+from pd_game.automata.strategies import Strategy
+from pd_game.automata.strategy_file import read_strategies
+from pd_game.dilemma.game import Action
 from pd_game.errors import PdlabError, pick
-from pd_game.game import Action
 from pd_game.player import Player, Rules
-from pd_game.strategies import Strategy
-from pd_game.strategy_file import read_strategies
 
 
 class StrategyPlayer(Player):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from pd_game.errors import PdlabError
-from pd_game.validation import Model, validated
+from pd_game.files.validation import Model, validated
 
 MOST_CHARACTERS = 1000
 _SECRETS = {"key", "api_key", "apikey", "api-key", "token", "password", "secret"}

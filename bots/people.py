@@ -6,11 +6,11 @@ import numpy as np
 
 from bots.names import PlayerName
 from bots.source import PlayerSource
+from pd_game.dilemma.game import OUTCOMES, Action
 from pd_game.errors import PdlabError
-from pd_game.game import OUTCOMES, Action
-from pd_game.people.catalogue import MODELS
-from pd_game.people.fits import People, load_people
 from pd_game.player import Player, Rules
+from pd_people.catalogue import MODELS
+from pd_people.fits import People, load_people
 
 _ALONE = np.array([0])
 """A model plays many subjects at once. A player is the only subject in a crowd of one."""

@@ -7,10 +7,10 @@ from bots.fixed import strategy_source
 from bots.names import PlayerName
 from bots.source import PlayerSource
 from bots.user_code import class_source
-from pd_game.catalogue import ALIASES, STRATEGIES, strategy
+from pd_game.automata.strategies import Strategy
+from pd_game.dilemma.catalogue import ALIASES, STRATEGIES, strategy
 from pd_game.errors import PdlabError, pick, unknown
 from pd_game.player import Player, Rules
-from pd_game.strategies import Strategy
 
 if TYPE_CHECKING:
     from bots.qlearning.policy import Policy

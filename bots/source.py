@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from pd_game.automata.strategies import Strategy
 from pd_game.player import Player
-from pd_game.strategies import Strategy
 
 
 @dataclass(frozen=True)

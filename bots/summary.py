@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from bots.fixed import StrategyPlayer
 from bots.source import Seat
-from pd_game.catalogue import strategy
+from pd_game.dilemma.catalogue import strategy
 from pd_game.player import Player, Rules
 from pd_game.seeds import derive_seed
 from pd_game.supergame import play_supergame

@@ -5,12 +5,12 @@ from pydantic import BaseModel, Field
 from bots.fixed import StrategyPlayer, strategy_source
 from bots.names import PlayerName
 from bots.source import PlayerSource
-from pd_game.catalogue import strategy
+from pd_game.automata.strategies import Strategy
+from pd_game.dilemma.catalogue import strategy
+from pd_game.dilemma.game import Action
 from pd_game.errors import PdlabError
-from pd_game.game import Action
 from pd_game.player import Player, Rules
 from pd_game.seeds import derive_seed
-from pd_game.strategies import Strategy
 
 
 class _Moment(BaseModel, extra="forbid", frozen=True):

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 from bots.names import PlayerName
 from bots.source import PlayerSource
+from pd_game.dilemma.game import Action
 from pd_game.errors import PdlabError
-from pd_game.game import Action
+from pd_game.files.user_files import explain, find_class, read_code
 from pd_game.player import Player, PlayerFailure, Rules
-from pd_game.user_files import explain, find_class, read_code
 
 Value = TypeVar("Value")
 

@@ -17,10 +17,10 @@ from typing import Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from pd_game.lab.design import Design, Settings
-from pd_game.lab.keys import DEFAULTS
-from pd_game.lab.steps import STEPS
-from pd_game.lab.variants import SESSION_WIDE, TREATMENT_WIDE
+from pd_lab.config.keys import DEFAULTS
+from pd_lab.config.variants import SESSION_WIDE, TREATMENT_WIDE
+from pd_lab.design.design import Design, Settings
+from pd_lab.steps import STEPS
 from pdlab.lab.folder import read_settings
 
 ROOT = Path(__file__).resolve().parent.parent

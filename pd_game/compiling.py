@@ -23,7 +23,7 @@ from numba.core.caching import FunctionCache, NullCache
 
 _log = logging.getLogger(__name__)
 
-_PACKAGES = ("analysis", "bots", "pd_game", "pdlab")
+_PACKAGES = ("analysis", "bots", "pd_game", "pd_lab", "pd_people", "pdlab")
 _KEPT = "Compiling pdlab's fast code. This takes some seconds, once after an install or upgrade."
 _NOT_KEPT = (
     "Compiling pdlab's fast code. This takes some seconds in each run, since no folder can be "

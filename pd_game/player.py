@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from pd_game.dilemma.game import Action, Game
 from pd_game.errors import PdlabError, check_range
-from pd_game.game import Action, Game
 
 Monitoring = Literal["perfect", "public", "private"]
 

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pd_game.game import Action, opposite
+from pd_game.dilemma.game import Action, opposite
 from pd_game.player import Chat, Player, PlayerFailure, Rules
 
 

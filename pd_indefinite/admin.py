@@ -18,17 +18,17 @@ from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from pd_game.errors import PdlabError
-from pd_game.lab import overview
-from pd_game.lab.controls import control
-from pd_game.lab.seating import lengths_differ
-from pd_game.lab.state import Lab
-from pd_game.pages.printable import as_played, printable
 from pd_indefinite import exports
 from pd_indefinite.ledger import ledger_of, read_lab
 from pd_indefinite.models import Player, Subsession
 from pd_indefinite.monitor import monitor_tables
 from pd_indefinite.results import terms_of
 from pd_indefinite.server.patching import add_route
+from pd_lab.design.seating import lengths_differ
+from pd_lab.output import overview
+from pd_lab.pages.printable import as_played, printable
+from pd_lab.play.controls import control
+from pd_lab.play.state import Lab
 
 _DOWNLOADS = {
     "decisions": exports.custom_export,

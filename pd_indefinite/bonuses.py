@@ -19,12 +19,12 @@ from sqlalchemy.orm import joinedload
 from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse, Response
 
-from pd_game.lab import overview
 from pd_indefinite.ledger import ledger_of
 from pd_indefinite.models import Player, Subsession
 from pd_indefinite.prolific import Submission, submissions_in
 from pd_indefinite.results import earnings_of, terms_of
 from pd_indefinite.server.patching import add_route
+from pd_lab.output import overview
 
 MOST_LINES = 200
 """Prolific takes this many participants in one payment."""

@@ -12,10 +12,10 @@ from otree.views.cbv import enqueue_admin_message
 
 from bots.background import BackgroundBots
 from pd_game.errors import PdlabError, PdlabWarning
-from pd_game.lab.events import Created
-from pd_game.lab.setup import read_setup
 from pd_indefinite.ledger import ledger_of, write_events
 from pd_indefinite.models import Subsession
+from pd_lab.config.setup import read_setup
+from pd_lab.log.events import Created
 
 _log = logging.getLogger("pdlab")
 

@@ -5,18 +5,18 @@ from itertools import groupby
 from typing import Any
 
 from bots.facts import transcript_rows
-from pd_game.lab import overview, rows
-from pd_game.lab.keys import DEFAULTS
-from pd_game.lab.model import Group
-from pd_game.lab.rows import Row
-from pd_game.lab.setup import common_keys
-from pd_game.lab.state import Lab
-from pd_game.lab.variants import read_variants
-from pd_game.lengths import format_lengths
+from pd_game.rules.lengths import format_lengths
 from pd_game.table import TABLE_VERSION
 from pd_indefinite.ledger import read_lab
 from pd_indefinite.models import Player
 from pd_indefinite.results import earnings_of, terms_of
+from pd_lab.config.keys import DEFAULTS
+from pd_lab.config.setup import common_keys
+from pd_lab.config.variants import read_variants
+from pd_lab.log.model import Group
+from pd_lab.output import overview, rows
+from pd_lab.output.rows import Row
+from pd_lab.play.state import Lab
 
 Table = Iterator[Sequence[Any]]
 

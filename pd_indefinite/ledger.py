@@ -14,14 +14,14 @@ from sqlalchemy import text
 from sqlalchemy.exc import SQLAlchemyError
 
 from bots.background import BackgroundBots
-from pd_game.lab import events
-from pd_game.lab.flow import Flow
-from pd_game.lab.model import Subject
-from pd_game.lab.presence import Presence
-from pd_game.lab.state import Lab
-from pd_game.lab.upgrade import needs_answers, old_answers
 from pd_indefinite.models import Event, Player, Subsession
 from pd_indefinite.results import ANSWER_TYPES, copy_changes, players_of
+from pd_lab.log import events
+from pd_lab.log.model import Subject
+from pd_lab.log.upgrade import needs_answers, old_answers
+from pd_lab.play.flow import Flow
+from pd_lab.play.presence import Presence
+from pd_lab.play.state import Lab
 
 _IDLE_SECONDS = 3600
 _FAULT_SECONDS = 6

@@ -8,10 +8,10 @@ from typing import Any
 from otree.templating import render
 from starlette.responses import Response
 
-from pd_game.lab import overview
-from pd_game.lab.controls import applies, knows_draw, startable
-from pd_game.lab.flow import Flow
-from pd_game.lab.model import Subject
+from pd_lab.log.model import Subject
+from pd_lab.output import overview
+from pd_lab.play.controls import applies, knows_draw, startable
+from pd_lab.play.flow import Flow
 
 _MOST_FAILURES = 20
 

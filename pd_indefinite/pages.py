@@ -8,13 +8,13 @@ from typing import Any
 
 from otree.api import Page
 
-from pd_game.lab.commands import receive
-from pd_game.pages.screen import screen
 from pd_game.table import BY_PLAYER
 from pd_indefinite.ledger import ledger_of_player
 from pd_indefinite.models import Player
 from pd_indefinite.results import PAGES
 from pd_indefinite.screens import Visit
+from pd_lab.pages.screen import screen
+from pd_lab.play.commands import receive
 
 
 class _Screen(Page):

@@ -11,13 +11,14 @@ from sqlalchemy import bindparam, text
 from sqlalchemy.ext import baked
 from sqlalchemy.orm import joinedload
 
-from pd_game.lab import agenda, events
-from pd_game.lab.earnings import Earnings, PaymentTerms, earnings
-from pd_game.lab.model import Subject
-from pd_game.lab.rows import subject_answers
-from pd_game.lab.state import Lab
-from pd_game.pages.screen import Screen, payment_screen
 from pd_indefinite.models import Player
+from pd_lab.log import events
+from pd_lab.log.model import Subject
+from pd_lab.output.earnings import Earnings, PaymentTerms, earnings
+from pd_lab.output.rows import subject_answers
+from pd_lab.pages.screen import Screen, payment_screen
+from pd_lab.play import agenda
+from pd_lab.play.state import Lab
 
 PAGES = ("consent", "instructions", "quiz", "play", "questionnaire", "payment")
 

@@ -14,15 +14,15 @@ from otree.common2 import url_of_static_file
 from otree.templating import render
 from starlette.responses import Response
 
-from pd_game.lab import agenda
-from pd_game.lab.answers import pass_over, store_answers
-from pd_game.lab.commands import arrive
-from pd_game.lab.events import Status
-from pd_game.pages.screen import page_piece
 from pd_indefinite.ledger import ledger_of_player
 from pd_indefinite.models import Player
 from pd_indefinite.results import settle_for_screen
 from pd_indefinite.socket_paths import expect_socket, socket_path
+from pd_lab.log.events import Status
+from pd_lab.pages.screen import page_piece
+from pd_lab.play import agenda
+from pd_lab.play.answers import pass_over, store_answers
+from pd_lab.play.commands import arrive
 
 _FRAME_TEXTS = (
     *("offline", "unsent", "paused", "seconds_left", "reminder", "reminder_step"),

@@ -27,18 +27,18 @@ from starlette.endpoints import WebSocketEndpoint
 from starlette.websockets import WebSocket
 from websockets.exceptions import ConnectionClosed
 
-from pd_game.lab.commands import receive
-from pd_game.lab.flow import Flow
-from pd_game.lab.model import Subject
-from pd_game.lab.state import Lab
-from pd_game.lab.view import view
-from pd_game.pages.screen import Piece, Screen, screen
 from pd_indefinite.ledger import Ledger, NoLabSession, ledger_of
 from pd_indefinite.models import Player
 from pd_indefinite.results import settle_for_screen
 from pd_indefinite.server.patching import add_route
 from pd_indefinite.server.requests import arrivals
 from pd_indefinite.socket_paths import socket_path, take_expected
+from pd_lab.log.model import Subject
+from pd_lab.output.view import view
+from pd_lab.pages.screen import Piece, Screen, screen
+from pd_lab.play.commands import receive
+from pd_lab.play.flow import Flow
+from pd_lab.play.state import Lab
 
 MOST_CHARACTERS = 2000
 MOST_IN_A_FORM = 1_000_000

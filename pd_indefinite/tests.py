@@ -11,13 +11,8 @@ from typing import Any
 from otree.api import Bot, Submission, expect
 from sqlalchemy.orm import object_session
 
-from pd_game.catalogue import strategy
-from pd_game.lab import agenda
-from pd_game.lab.commands import arrive
-from pd_game.lab.model import Run, Subject
-from pd_game.lab.scripted import scripted_form, scripted_riders
-from pd_game.lab.state import Lab
-from pd_game.lengths import rounds_played
+from pd_game.dilemma.catalogue import strategy
+from pd_game.rules.lengths import rounds_played
 from pd_game.table import BY_PLAYER
 from pd_indefinite.exports import custom_export
 from pd_indefinite.ledger import ledger_of
@@ -25,6 +20,11 @@ from pd_indefinite.models import Group, Player
 from pd_indefinite.pages import Play, page_sequence
 from pd_indefinite.results import may_adjust_payoff, settle, terms_of
 from pd_indefinite.screens import Visit
+from pd_lab.log.model import Run, Subject
+from pd_lab.play import agenda
+from pd_lab.play.commands import arrive
+from pd_lab.play.scripted import scripted_form, scripted_riders
+from pd_lab.play.state import Lab
 
 STRATEGIES = ("TFT", "AllD", "Grim", "TFT", "WSLS")
 """Subjects 1, 2, 3... follow these in turn."""

@@ -59,22 +59,24 @@ from .lab.folder import init as init
 from .lab.serving import serve as serve
 from .lab.texts import instructions as instructions
 from .lab.texts import texts as texts
+from .planning.result import Plan as Plan
+from .planning.study import plan as plan
 from .rehearsal.rehearse import rehearse as rehearse
 from .rehearsal.result import Rehearsal as Rehearsal
-from .studies.llm.study import replicate_language_models as replicate_language_models
-from .studies.metacognition.study import replicate_metacognition as replicate_metacognition
-from .studies.plan.result import Plan as Plan
-from .studies.plan.study import plan as plan
-from .studies.play import play as play
-from .studies.qlearning.policies import draw_policy as draw_policy
-from .studies.qlearning.policies import load_policy as load_policy
-from .studies.qlearning.probing import probe as probe
-from .studies.qlearning.replication.study import (
+from .replication.cooperation.study import (
     replicate_algorithmic_cooperation as replicate_algorithmic_cooperation,
 )
-from .studies.qlearning.sweep import Sweep as Sweep
-from .studies.qlearning.sweep import read_sweep as read_sweep
-from .studies.qlearning.training import train as train
-from .studies.tournament.result import Tournament as Tournament
-from .studies.tournament.study import tournament as tournament
-from .studies.trace import trace as trace
+from .replication.language_models.study import (
+    replicate_language_models as replicate_language_models,
+)
+from .replication.metacognition.study import replicate_metacognition as replicate_metacognition
+from .simulation.play import play as play
+from .simulation.tournament.result import Tournament as Tournament
+from .simulation.tournament.study import tournament as tournament
+from .simulation.trace import trace as trace
+from .training.policies import draw_policy as draw_policy
+from .training.policies import load_policy as load_policy
+from .training.probing import probe as probe
+from .training.sweep import Sweep as Sweep
+from .training.sweep import read_sweep as read_sweep
+from .training.training import train as train

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from pd_game.errors import PdlabError
-from pd_game.lab.keys import DEFAULTS
-from pd_game.lab.presets import presets
+from pd_lab.config.keys import DEFAULTS
+from pd_lab.config.presets import presets
 from pdlab.lab.data import SECRETS, check_host, data_folder, database_url, kept_secrets
 
 __all__ = [

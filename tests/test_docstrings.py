@@ -33,7 +33,8 @@ FILES_OF = {"pdlab.lab.backup": a_served_lab, "bots.llm.transcript": a_finished_
 
 
 def modules_with_examples():
-    files = [file for package in PACKAGES for file in sorted((ROOT / package).rglob("*.py"))]
+    packages = (*PACKAGES, "pd_lab", "pd_people")
+    files = [file for package in packages for file in sorted((ROOT / package).rglob("*.py"))]
     return [
         ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
         for file in files

@@ -28,9 +28,9 @@ from analysis.figures.style import (
     plain,
     styled,
 )
+from pd_game.automata.strategies import State, Strategy
+from pd_game.dilemma.game import OUTCOMES
 from pd_game.errors import PdlabError, check_range
-from pd_game.game import OUTCOMES
-from pd_game.strategies import State, Strategy
 
 MOST_IN_FULL = MOST_ON_A_RING
 MOST_STATES = 300

@@ -8,8 +8,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Rectangle
 
 from analysis.figures.style import INK, PALE_BLUE, PALE_ORANGE, panels, plain, styled
+from pd_game.dilemma.game import OUTCOMES
 from pd_game.errors import PdlabError
-from pd_game.game import OUTCOMES
 
 History = tuple[str, ...]
 """The last outcomes, the oldest first, such as ``("CC", "CD")``."""

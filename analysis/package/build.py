@@ -20,12 +20,12 @@ from analysis.readers.names import MESSAGES
 from analysis.report import report
 from analysis.tables import for_excel, to_csv
 from analysis.units import SUBJECT_KEY
-from pd_game.catalogue import in_folder
+from pd_game.dilemma.catalogue import in_folder
 from pd_game.errors import PdlabError, warn
-from pd_game.output_files import check_new_folder, drafting_folder, write_file
-from pd_game.people.catalogue import find_models
+from pd_game.files.output_files import check_new_folder, drafting_folder, write_file
 from pd_game.seeds import fresh_seed
 from pd_game.table import REQUIRED
+from pd_people.catalogue import find_models
 
 PACKAGE_VERSION = 1
 

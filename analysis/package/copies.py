@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pd_game.catalogue import names_a_file
+from pd_game.dilemma.catalogue import names_a_file
 from pd_game.errors import PdlabError
-from pd_game.output_files import expand_patterns
-from pd_game.people.catalogue import code_file, is_code
+from pd_game.files.output_files import expand_patterns
+from pd_people.catalogue import code_file, is_code
 
 Files = str | Path | Sequence[str | Path]
 

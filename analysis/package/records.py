@@ -11,7 +11,7 @@ import pandas as pd
 
 from analysis.readers import cells
 from analysis.readers.settings import setting_type
-from pd_game.lab.variants import read_variants
+from pd_lab.config.variants import read_variants
 
 _DESIGN_COLUMNS = (
     *("delta", "R", "S", "T", "P", "termination", "noise", "matching", "partner_info", "seed"),

@@ -16,7 +16,7 @@ from analysis.people.fitting import Fitter
 from analysis.people.search import Likelihood, Space, log_losses, maximise
 from analysis.units import SUBJECT_KEY, Mask
 from pd_game.errors import PdlabError
-from pd_game.people.model import Floats, predict_rounds
+from pd_people.model import Floats, predict_rounds
 
 POOLED_CHOICES = 30
 

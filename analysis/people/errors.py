@@ -11,7 +11,7 @@ from scipy.special import stdtr, stdtrit
 
 from analysis.people.search import Space
 from analysis.units import Codes, Mask
-from pd_game.people.model import Floats
+from pd_people.model import Floats
 
 
 @dataclass(frozen=True, eq=False)

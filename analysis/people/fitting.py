@@ -10,8 +10,8 @@ from analysis.people.paths import Paths, fit_paths
 from analysis.people.rounds import ScoredRounds
 from analysis.people.search import Likelihood, SearchResult, Space, maximise
 from analysis.units import Mask
-from pd_game.people.fits import Method, People
-from pd_game.people.model import LEAST_CHANCE, Floats, PeopleModel
+from pd_people.fits import Method, People
+from pd_people.model import LEAST_CHANCE, Floats, PeopleModel
 
 _FOLD_TOLERANCE = 0.005
 """In log-likelihood: about a tenth of a standard error from the top."""

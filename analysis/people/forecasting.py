@@ -16,15 +16,15 @@ import pandas as pd
 from analysis.labels import counted
 from analysis.people.simulation import draw_groups
 from analysis.tables import to_text
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range
-from pd_game.game import Game
-from pd_game.people.catalogue import MODELS
-from pd_game.people.fits import People, PeopleLike, load_people
-from pd_game.people.groups import play_groups
-from pd_game.people.model import Floats
-from pd_game.people.rounds import continuation
 from pd_game.player import Rules
 from pd_game.seeds import derive_seed, fresh_seed
+from pd_people.catalogue import MODELS
+from pd_people.fits import People, PeopleLike, load_people
+from pd_people.groups import play_groups
+from pd_people.model import Floats
+from pd_people.rounds import continuation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -18,9 +18,9 @@ from analysis.people.rounds import ScoredRounds
 from analysis.people.search import Space
 from analysis.units import Codes, Mask, has_value, independent_units, is_human
 from pd_game.errors import PdlabError, warn
-from pd_game.people.groups import MatchingGroup, play_groups
-from pd_game.people.model import Floats, PeopleModel
-from pd_game.people.rounds import DC, UNRECORDED, rules_of
+from pd_people.groups import MatchingGroup, play_groups
+from pd_people.model import Floats, PeopleModel
+from pd_people.rounds import DC, UNRECORDED, rules_of
 
 _SIMULATED_CHOICES = 300_000
 _MOST_COPIES = 20

@@ -18,8 +18,8 @@ from analysis.people.search import log_losses
 from analysis.tables import to_text
 from analysis.units import Codes, Mask
 from pd_game.errors import PdlabError, pick
-from pd_game.people.fits import People
-from pd_game.people.model import Floats
+from pd_people.fits import People
+from pd_people.model import Floats
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -18,11 +18,11 @@ from analysis.units import (
     outcome_codes,
     subject_codes,
 )
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.game import Game
-from pd_game.people.model import Floats, PeopleModel, predict_rounds
-from pd_game.people.rounds import ROUND, UNRECORDED, Rounds
 from pd_game.table import BY_PLAYER
+from pd_people.model import Floats, PeopleModel, predict_rounds
+from pd_people.rounds import ROUND, UNRECORDED, Rounds
 
 MOST_CHOICES = 2_000_000
 

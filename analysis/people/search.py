@@ -12,7 +12,7 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import lsq_linear
 
 from analysis.units import Mask
-from pd_game.people.model import LEAST_CHANCE, Floats, PeopleModel
+from pd_people.model import LEAST_CHANCE, Floats, PeopleModel
 
 Chances = Callable[[Floats], Floats]
 """Gives the chance of C at each scored choice, from the values of the parameters."""

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range
-from pd_game.game import Game
-from pd_game.people.fits import PeopleLike, load_people
-from pd_game.people.groups import MatchingGroup, play_groups
-from pd_game.people.rounds import continuation
 from pd_game.player import Rules
 from pd_game.seeds import derive_seed, fresh_seed
+from pd_people.fits import PeopleLike, load_people
+from pd_people.groups import MatchingGroup, play_groups
+from pd_people.rounds import continuation
 
 MOST_ROWS = 20_000_000
 

@@ -16,12 +16,12 @@ from analysis.readers import Source
 from analysis.selection import Scoring
 from analysis.statistics.choices import Choices, scored_choices
 from analysis.statistics.naming import Names
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range, pick, warn
-from pd_game.game import Game
-from pd_game.people.catalogue import ModelLike, Models, find_model, find_models
-from pd_game.people.fits import People
-from pd_game.people.model import PeopleModel
 from pd_game.seeds import derive_seed, fresh_seed
+from pd_people.catalogue import ModelLike, Models, find_model, find_models
+from pd_people.fits import People
+from pd_people.model import PeopleModel
 
 _METHODS = ("choices", "paths")
 

@@ -24,7 +24,7 @@ from analysis.readers.subjects import is_subjects_export, join_subjects
 from analysis.readers.supergames import Supergames, number_supergames
 from analysis.units import Roster, is_human
 from pd_game.errors import PdlabError, check_range, warn
-from pd_game.output_files import expand_patterns
+from pd_game.files.output_files import expand_patterns
 from pd_game.table import COLUMNS, HUMAN
 
 

@@ -7,7 +7,7 @@ _BUTTON_LABELS = {"cooperate_label", "first_label"}
 
 def setting_type(column: str) -> type | None:
     """The type of the config key that a column such as config_delta holds, if pdlab knows it."""
-    from pd_game.lab.keys import DEFAULTS  # Slow to import, and most files have no config.
+    from pd_lab.config.keys import DEFAULTS  # Slow to import, and most files have no config.
 
     key = column.removeprefix("config_")
     return type(DEFAULTS[key]) if key in DEFAULTS else None

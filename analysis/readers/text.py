@@ -17,7 +17,7 @@ from analysis.readers.headers import TITLE_ROWS, find_header, with_header
 from analysis.readers.names import Given, may_be_id
 from analysis.readers.sheet import MOST_BYTES, Sheet, check_size
 from pd_game.errors import PdlabError, warn
-from pd_game.text_files import open_text
+from pd_game.files.text_files import open_text
 
 _SPACES = " "
 _SEPARATORS = ",;\t|" + _SPACES

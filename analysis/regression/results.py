@@ -12,7 +12,7 @@ import pandas as pd
 from analysis import tables
 from analysis.regression.formulas import INTERCEPT
 from analysis.statistics.printing import p_value
-from pd_game.output_files import check_file, write_file
+from pd_game.files.output_files import check_file, write_file
 
 CR2, CR1 = ERRORS = ("CR2", "CR1")
 ENDINGS = (".txt", ".tex", ".csv", ".docx")

@@ -32,9 +32,9 @@ from analysis.selection import Scoring
 from analysis.sfem.estimate import Strategies
 from analysis.statistics.choices import scored_choices
 from analysis.statistics.naming import Names
-from pd_game.catalogue import strategy_set
+from pd_game.dilemma.catalogue import strategy_set
 from pd_game.errors import PdlabError
-from pd_game.people.catalogue import Models, find_models
+from pd_people.catalogue import Models, find_models
 
 SECTIONS: list[Callable[[Document, Material], None]] = [
     summary.add,

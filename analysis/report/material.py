@@ -10,9 +10,9 @@ from analysis.sfem import Fit
 from analysis.sfem.estimate import sfem
 from analysis.statistics.choices import Choices
 from analysis.units import Roster
+from pd_game.automata.strategies import Strategy
 from pd_game.errors import PdlabWarning
-from pd_game.people.model import PeopleModel
-from pd_game.strategies import Strategy
+from pd_people.model import PeopleModel
 
 GROUP = "report_group"
 """The column of `Material.grouped` that holds each row's group."""

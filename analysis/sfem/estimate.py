@@ -24,9 +24,9 @@ from analysis.sfem.results import GroupFit, JointFit, describe
 from analysis.sfem.samples import Sample, grouping, per_subject, split, traits
 from analysis.statistics.naming import Names, name_groups
 from analysis.units import combined_codes
-from pd_game.catalogue import strategy_set
+from pd_game.automata.strategies import Strategy
+from pd_game.dilemma.catalogue import strategy_set
 from pd_game.errors import PdlabError, pick, warn
-from pd_game.strategies import Strategy
 
 Strategies = str | Path | Iterable[str | Path | Strategy]
 

@@ -21,8 +21,8 @@ from analysis.sfem.model import Model
 from analysis.sfem.results import GroupFit, JointFit
 from analysis.sfem.samples import Sample
 from analysis.units import SUBJECT_KEY, Roster
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range, pick, unknown, warn
-from pd_game.game import Game
 from pd_game.seeds import fresh_seed
 
 if TYPE_CHECKING:

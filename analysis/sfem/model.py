@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from pd_game.catalogue import FAMILIES, STRATEGIES
+from pd_game.automata.strategies import State, Strategy
+from pd_game.dilemma.catalogue import FAMILIES, STRATEGIES
 from pd_game.errors import PdlabError, check_range, pick
-from pd_game.strategies import State, Strategy
 
 TREMBLE = "tremble"
 TREMBLES = ("global", "strategy", "state")

@@ -19,8 +19,8 @@ from analysis.sfem.model import Automata, Model
 from analysis.sfem.results import GroupFit
 from analysis.sfem.samples import Sample
 from analysis.statistics.games import find_games
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range, warn
-from pd_game.game import Game
 
 MOST_ROUNDS = 10_000
 _MOST_PAIRS_OF_STATES = 1_000_000

@@ -14,7 +14,7 @@ from analysis.statistics.groups import PEOPLE, find_groups
 from analysis.statistics.naming import Names, name_groups
 from analysis.units import Roster, Units, chose_defection, outcome_codes
 from analysis.windows import supergame_numbers
-from pd_game.game import OUTCOMES
+from pd_game.dilemma.game import OUTCOMES
 
 PREVIOUS = ("first round", *(f"after {outcome}" for outcome in OUTCOMES))
 

@@ -6,8 +6,8 @@ import pandas as pd
 from analysis.readers.games import FROM_NAMES
 from analysis.statistics.groups import constant
 from analysis.units import Codes, Mask
+from pd_game.dilemma.game import OUTCOMES, Game
 from pd_game.errors import PdlabError
-from pd_game.game import OUTCOMES, Game
 
 GAME = ["delta", "R", "S", "T", "P"]
 _MEASURES = ("delta_spne", "delta_rd", "grim_is_equilibrium", "grim_is_risk_dominant", "size_bad")

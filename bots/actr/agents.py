@@ -11,9 +11,9 @@ from typing import cast
 from bots.actr.memory import Memory, Retrieval
 from bots.actr.parameters import ModelerParameters, OutcomeParameters, Parameters
 from bots.actr.trace import write_notes
-from pd_game.game import OUTCOMES, Action, Game
+from pd_game.automata.strategies import Strategy
+from pd_game.dilemma.game import OUTCOMES, Action, Game
 from pd_game.player import Player, Rules
-from pd_game.strategies import Strategy
 
 TRANSITIONS = tuple(outcome + move for outcome in OUTCOMES for move in "CD")
 """A round's outcome, and the partner's move in the round after it."""

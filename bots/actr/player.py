@@ -7,9 +7,9 @@ from bots.actr import agents
 from bots.actr.parameters import ModelerParameters, OutcomeParameters, PerspectiveParameters
 from bots.names import PlayerName
 from bots.source import PlayerSource
-from pd_game.catalogue import strategy_set
+from pd_game.dilemma.catalogue import strategy_set
+from pd_game.dilemma.game import OUTCOMES
 from pd_game.errors import PdlabError, unknown
-from pd_game.game import OUTCOMES
 from pd_game.player import Player, Rules
 
 AGENTS = ("self-payoff", "opponent-perspective", "modeler", "look-ahead", "multi-perspective")

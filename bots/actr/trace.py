@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from bots.actr.memory import Retrieval
-from pd_game.validation import check_version
+from pd_game.files.validation import check_version
 
 VERSION = 1
 _FIELDS = ("cue", "retrieved", "base_level", "activation")

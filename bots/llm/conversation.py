@@ -14,8 +14,8 @@ from bots.llm.prompts import Labels, Prompts, Templates, quoted
 from bots.llm.replies import Message, ModelReply, ModelRequest, RunStopped
 from bots.llm.transcript import Line, Notes, read_notes
 from bots.source import Seat
+from pd_game.dilemma.game import Action
 from pd_game.errors import warn
-from pd_game.game import Action
 from pd_game.player import Chat, Player, PlayerFailure, Rules
 
 _NO_TEXT = "(no reply)"  # Some servers refuse a conversation with an empty message.

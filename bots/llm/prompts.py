@@ -12,10 +12,10 @@ from string import Template
 from typing import Self
 
 from bots.source import Seat
+from pd_game.dilemma.game import Action, opposite
 from pd_game.errors import PdlabError, unknown, warn
-from pd_game.game import Action, opposite
+from pd_game.files.text_files import read_text
 from pd_game.player import Chat, Rules
-from pd_game.text_files import read_text
 
 BUILT_IN = Path(__file__).with_name("templates")
 MOST_BYTES = 200_000

@@ -17,8 +17,8 @@ from pydantic import BaseModel
 from bots.llm.prompts import Templates
 from bots.llm.replies import Message, ModelReply, ModelRequest
 from pd_game.errors import PdlabError
-from pd_game.output_files import write_file
-from pd_game.validation import Model, check_version, read_json, validated
+from pd_game.files.output_files import write_file
+from pd_game.files.validation import Model, check_version, read_json, validated
 
 STORE_VERSION = 1
 _MOST_BYTES = 50_000_000

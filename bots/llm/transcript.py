@@ -15,8 +15,8 @@ from bots.llm.store import (
     read_records,
 )
 from pd_game.errors import PdlabError
-from pd_game.output_files import write_file
-from pd_game.validation import check_version, validated
+from pd_game.files.output_files import write_file
+from pd_game.files.validation import check_version, validated
 
 
 class Line(BaseModel):

@@ -8,7 +8,7 @@ from typing import Self
 from bots.qlearning.policy import TRAINED, Policy, first_round
 from bots.qlearning.states import state_names
 from bots.source import Learning
-from pd_game.game import OUTCOMES, Action, Game, opposite
+from pd_game.dilemma.game import OUTCOMES, Action, Game, opposite
 from pd_game.player import Player, Rules
 from pd_game.seeds import uniform
 

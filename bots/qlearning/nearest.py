@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from pd_game.catalogue import STRATEGIES
+from pd_game.dilemma.catalogue import STRATEGIES
 
 _FURTHER_ROUNDS = 2
 

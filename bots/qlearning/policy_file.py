@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field, model_validator
 from bots.qlearning.policy import Origin, Policy
 from bots.qlearning.states import state_names
 from bots.qlearning.stored import StoredCell, read_stored
+from pd_game.dilemma.game import Action
 from pd_game.errors import PdlabError
-from pd_game.game import Action
-from pd_game.output_files import write_file
+from pd_game.files.output_files import write_file
 
 VERSION = 1
 

@@ -12,8 +12,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range
-from pd_game.game import Game
 
 BASELINE_ALPHA, BASELINE_NU, BASELINE_RUNS = 0.15, 20.0, 1000
 PAPER_WINDOW, MAX_ROUNDS = 10**9, 10**10

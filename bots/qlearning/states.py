@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from pd_game.game import OUTCOMES
+from pd_game.dilemma.game import OUTCOMES
 
 
 @cache

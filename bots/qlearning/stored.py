@@ -6,9 +6,9 @@ from typing import Self
 from pydantic import BaseModel, model_validator
 
 from bots.qlearning.settings import Cell
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.game import Game
-from pd_game.validation import Model, check_version, read_json, validated
+from pd_game.files.validation import Model, check_version, read_json, validated
 
 _MOST_BYTES = 20_000_000
 

@@ -17,8 +17,8 @@ from otree.session import SessionConfig
 from otree.views import admin
 
 from pd_game.errors import PdlabError, check_range
-from pd_game.lab.keys import DEFAULTS
 from pd_indefinite.server.patching import expect, replace
+from pd_lab.config.keys import DEFAULTS
 
 _FEE, _RATE = "participation_fee", "real_world_currency_per_point"
 _MOST_MONEY = {_FEE: 10**9, _RATE: 10**6}

@@ -6,11 +6,11 @@ Callers hold oTree's global lock. `session` and `participant` are oTree's object
 from decimal import Decimal
 from typing import Any
 
-from pd_game.lab.earnings import earnings
-from pd_game.lab.state import Lab
 from pd_indefinite.ledger import ledger_of
 from pd_indefinite.models import Player, Subsession
 from pd_indefinite.results import settle, terms_of
+from pd_lab.output.earnings import earnings
+from pd_lab.play.state import Lab
 
 
 def is_ours(config: Any) -> bool:

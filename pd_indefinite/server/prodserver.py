@@ -16,7 +16,7 @@ from uvicorn.protocols.websockets.websockets_impl import WebSocketProtocol
 from websockets.exceptions import ConnectionClosed
 
 from pd_game.errors import PdlabError
-from pd_game.open_files import allow_many_connections
+from pd_game.files.open_files import allow_many_connections
 from pd_indefinite.server import requests, seats
 from pd_indefinite.server.patching import replace
 

@@ -13,7 +13,7 @@ from otree.models import Participant
 from otree.room import ROOM_DICT, LabelRoom
 
 from pd_game.errors import PdlabError
-from pd_game.text_files import read_text
+from pd_game.files.text_files import read_text
 from pd_indefinite.server.patching import replace
 
 _MOST_BYTES = 1_000_000

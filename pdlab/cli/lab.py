@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pd_game.errors import PdlabError
-from pd_game.output_files import write_file
+from pd_game.files.output_files import write_file
 from pdlab.cli.output import say
 
 app = typer.Typer()

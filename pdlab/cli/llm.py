@@ -18,7 +18,7 @@ DryRun = Annotated[
 
 
 def say_usage(usage: list[dict[str, Any]]) -> None:
-    from pdlab.studies.llm.costs import describe_usage
+    from pdlab.simulation.costs import describe_usage
 
     for entry in usage:
         say(describe_usage(entry))
@@ -27,7 +27,7 @@ def say_usage(usage: list[dict[str, Any]]) -> None:
 def emit_dry_run(form: Format, usage: list[dict[str, Any]]) -> None:
     import pandas as pd
 
-    from pdlab.studies.llm.costs import describe_usage
+    from pdlab.simulation.costs import describe_usage
 
     table = pd.json_normalize(usage, sep="_")
     emit(form, table, {"usage": usage}, "\n".join(map(describe_usage, usage)))
@@ -62,7 +62,7 @@ def language_models(
     form: FormatOption = Format.table,
 ) -> None:
     """Let a language model play itself in the design of Kasberger et al. (2023)."""
-    from pdlab.studies.llm.study import replicate_language_models
+    from pdlab.replication.language_models.study import replicate_language_models
 
     flags = {
         "input_price": input_price,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pd_game.output_files import check_page
+from pd_game.files.output_files import check_page
 from pdlab.cli.options import Format, FormatOption, Jobs, Seed
 from pdlab.cli.output import emit, progress_bar, say
 
@@ -26,7 +26,7 @@ def metacognition(
     form: FormatOption = Format.table,
 ) -> None:
     """Play the ACT-R tournament of Stevens, Taatgen and Cnossen (2015), with two more agents."""
-    from pdlab.studies.metacognition.study import replicate_metacognition
+    from pdlab.replication.metacognition.study import replicate_metacognition
 
     if out:
         check_page(out / "report.html", out)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.game import Game
 
 
 class Format(StrEnum):

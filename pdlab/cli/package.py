@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pd_game.errors import PdlabError
-from pd_game.output_files import check_new_folder, expand_patterns
+from pd_game.files.output_files import check_new_folder, expand_patterns
 from pdlab.cli import reading
 from pdlab.cli.options import Seed
 from pdlab.cli.output import progress_bar

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pd_game.errors import PdlabError
-from pd_game.output_files import (
+from pd_game.files.output_files import (
     FIGURE_ENDINGS,
     check_file,
     check_folder,
@@ -100,7 +100,7 @@ def predict(
 ) -> None:
     """Fit models of people, and score them on choices left out of the fit."""
     from analysis.people import study
-    from pd_game.people.catalogue import find_models
+    from pd_people.catalogue import find_models
 
     names = [model.name for model in find_models(models)]
     fit_files = _fit_files(save, names)
@@ -209,8 +209,8 @@ def forecast(
 ) -> None:
     """Forecast how much people will cooperate in an experiment."""
     from analysis.people import forecasting
-    from pd_game.lengths import parse_lengths
     from pd_game.player import Rules
+    from pd_game.rules.lengths import parse_lengths
 
     if plot:
         check_file(plot, FIGURE_ENDINGS)

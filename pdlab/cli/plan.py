@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from pd_game.errors import PdlabError
-from pd_game.output_files import check_page
+from pd_game.files.output_files import check_page
 from pdlab.cli import reading
 from pdlab.cli.options import Format, FormatOption, Payoffs, Reward, Seed, game_from
 from pdlab.cli.output import emit, progress_bar, say
@@ -115,7 +115,7 @@ def plan(
     form: FormatOption = Format.table,
 ) -> None:
     """Simulate a design, to see what it will cost and what it can show."""
-    from pdlab.studies.plan.settings import config_keys, key_values
+    from pdlab.planning.settings import config_keys, key_values
 
     given: dict[str, Any] = {"delta": delta, "reward": reward, "supergames": supergames}
     if payoffs is not None:
@@ -135,7 +135,7 @@ def plan(
         raise PdlabError("Give the seed with --seed.")
     if out:
         check_page(out, inputs=reading.all_inputs(pilot, pilot_subjects))
-    from pdlab.studies.plan.study import plan
+    from pdlab.planning.study import plan
 
     decisions = reading.read_files(pilot, *how_to_read) if pilot else None
     with progress_bar("Simulating") as progress:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from pd_game.errors import PdlabError, pick
-from pd_game.output_files import check_file, check_page, write_file
+from pd_game.files.output_files import check_file, check_page, write_file
 from pd_game.player import Chat
 from pdlab.cli.llm import DryRun, emit_dry_run, say_usage
 from pdlab.cli.options import Delta, Format, FormatOption, Jobs, Payoffs, Reward, Seed, game_from
@@ -78,9 +78,9 @@ def play(
 ) -> None:
     """Let two computer players play, and write the decision table."""
     from analysis.tables import to_csv, write_decisions
-    from pdlab.studies.play import play, summarise_play
-    from pdlab.studies.trace import NOTES
-    from pdlab.studies.trace import trace as lay_out
+    from pdlab.simulation.play import play, summarise_play
+    from pdlab.simulation.trace import NOTES
+    from pdlab.simulation.trace import trace as lay_out
 
     if not (out or trace or dry_run):
         raise PdlabError("Name the file for the decision table with --out FILE.")
@@ -167,7 +167,7 @@ def tournament(
     form: FormatOption = Format.table,
 ) -> None:
     """Let computer players meet in a round robin, or in a population that is rematched."""
-    from pdlab.studies.tournament.study import tournament
+    from pdlab.simulation.tournament.study import tournament
 
     if out:
         if out.suffix.lower() in (".csv", ".html") and not out.is_dir():

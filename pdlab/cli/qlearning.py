@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pd_game.errors import PdlabError
-from pd_game.output_files import check_page
+from pd_game.files.output_files import check_page
 from pdlab.cli import reading
 from pdlab.cli.options import Format, FormatOption, Jobs, Payoffs, Seed, game_from, numbers
 from pdlab.cli.output import emit, progress_bar, say
@@ -82,8 +82,8 @@ def train(
     rewards = [None] if reward is None else numbers("reward", reward)
     games = [game_from(d, r, payoffs) for d in numbers("delta", delta) for r in rewards]
 
-    from pdlab.studies.qlearning.sweep import shown_cells
-    from pdlab.studies.qlearning.training import train
+    from pdlab.training.sweep import shown_cells
+    from pdlab.training.training import train
 
     with _resumable(out), progress_bar("Training") as progress:
         sweep = train(
@@ -122,7 +122,7 @@ def policies(
     form: FormatOption = Format.table,
 ) -> None:
     """List trained policies with their nearest named strategy and cooperation rate."""
-    from pdlab.studies.qlearning.sweep import read_sweep
+    from pdlab.training.sweep import read_sweep
 
     found = read_sweep(folder).policies(cell, strategy)
     shown = found.head(limit or (40 if form is Format.table else len(found)))
@@ -149,8 +149,8 @@ def policy(
     """Show, draw or save one trained policy."""
     from analysis.tables import to_text
     from bots.qlearning.policy_file import load_policy, write_policy
-    from pdlab.studies.qlearning import policies
-    from pdlab.studies.qlearning.sweep import read_sweep
+    from pdlab.training import policies
+    from pdlab.training.sweep import read_sweep
 
     if Path(source).is_dir():
         if run is None:
@@ -184,8 +184,8 @@ def probe(
     form: FormatOption = Format.table,
 ) -> None:
     """Write the probe of trained runs as a decision table, for pdlab sfem."""
-    from pdlab.studies.qlearning.probing import write_probe
-    from pdlab.studies.qlearning.sweep import read_sweep
+    from pdlab.training.probing import write_probe
+    from pdlab.training.sweep import read_sweep
 
     treatments = write_probe(read_sweep(folder), out, cell, seed)
     say(f"Wrote {treatments['subjects'].sum():,} subjects to {out}.")
@@ -225,7 +225,7 @@ def algorithmic_cooperation(
     form: FormatOption = Format.table,
 ) -> None:
     """The Q-learners of Kasberger, Martin, Normann and Werner (2023)."""
-    from pdlab.studies.qlearning.replication.study import REPORT, replicate_algorithmic_cooperation
+    from pdlab.replication.cooperation.study import REPORT, replicate_algorithmic_cooperation
 
     check_page(out / REPORT, out, reading.all_inputs(humans, language_models, subjects))
     people = models = None

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pd_game.output_files import check_page
+from pd_game.files.output_files import check_page
 from pdlab.cli import reading
 from pdlab.cli.options import Format, FormatOption, Seed
 from pdlab.cli.output import emit, progress_bar, say

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, pick
-from pd_game.game import Game
-from pd_game.output_files import FIGURE_ENDINGS, check_file, drafting, write_file
+from pd_game.files.output_files import FIGURE_ENDINGS, check_file, drafting, write_file
 from pdlab.cli import reading
 from pdlab.cli.options import Format, FormatOption, Seed
 from pdlab.cli.output import progress_bar, say

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pd_game.output_files import drafting, write_file
+from pd_game.files.output_files import drafting, write_file
 from pdlab.cli.options import Format
 from pdlab.cli.output import emit, say
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from psycopg2.extensions import make_dsn
 
 from pd_game.errors import PdlabError
-from pd_game.output_files import drafting
+from pd_game.files.output_files import drafting
 from pdlab.lab.data import data_folder, database_url
 from pdlab.lab.folder import lab_folder
 from pdlab.lab.postgres import read_url

@@ -9,8 +9,8 @@ import secrets
 from pathlib import Path
 
 from pd_game.errors import PdlabError
-from pd_game.output_files import write_file
-from pd_game.text_files import read_text
+from pd_game.files.output_files import write_file
+from pd_game.files.text_files import read_text
 
 SECRETS_FILE = "secrets.env"
 DATABASE_FILE = "database.env/lab.sqlite3"

@@ -10,7 +10,7 @@ from typing import Any
 from pd_game.errors import PdlabError, pick
 
 _CODE = Path(__file__).resolve().parents[2]
-_PACKAGES = ("analysis", "bots", "pd_game", "pd_indefinite", "pdlab")
+_PACKAGES = ("analysis", "bots", "pd_game", "pd_indefinite", "pd_lab", "pd_people", "pdlab")
 _FILES = ("settings.py", "Procfile", "requirements.txt", "seats.txt")
 _RECIPE = "deploy"
 

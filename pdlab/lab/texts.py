@@ -7,9 +7,9 @@ from typing import Any
 
 from bots.facts import quick_facts
 from pd_game.errors import PdlabError, pick
-from pd_game.lab.setup import make_part, read_designs
-from pd_game.lab.texts import texts_template
-from pd_game.pages.printable import printable
+from pd_lab.config.setup import make_part, read_designs
+from pd_lab.config.texts import texts_template
+from pd_lab.pages.printable import printable
 from pdlab.lab.folder import read_settings, session_config
 
 

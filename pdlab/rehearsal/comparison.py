@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from pd_game.lab.design import Design
-from pd_game.lab.part import Part
-from pd_game.lab.state import Lab
-from pd_game.lengths import rounds_played
+from pd_game.rules.lengths import rounds_played
 from pd_game.table import BY_PLAYER, BY_STAND_IN, HUMAN
+from pd_lab.config.part import Part
+from pd_lab.design.design import Design
+from pd_lab.play.state import Lab
 from pdlab.rehearsal.experimenter import Rows
 from pdlab.rehearsal.findings import Finding
 from pdlab.rehearsal.payments import check_payment

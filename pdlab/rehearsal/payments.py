@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from pd_game.lab.design import Design
-from pd_game.lab.wording import Wording
+from pd_lab.content.wording import Wording
+from pd_lab.design.design import Design
 from pdlab.rehearsal.findings import Finding
 from pdlab.rehearsal.record import Diary
 

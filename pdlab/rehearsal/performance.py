@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from pd_game.open_files import allow_many_connections
+from pd_game.files.open_files import allow_many_connections
 from pd_game.seeds import derive_seed
 from pdlab.rehearsal.comparison import EXPORTS, compare
 from pdlab.rehearsal.experimenter import read_rows

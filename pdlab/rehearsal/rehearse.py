@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bots.facts import is_priced
 from pd_game.errors import PdlabError, check_range, warn
-from pd_game.output_files import write_file
+from pd_game.files.output_files import write_file
 from pdlab.lab.folder import init, lab_folder
 from pdlab.rehearsal.comparison import EXPORTS
 from pdlab.rehearsal.crowd import Crowd

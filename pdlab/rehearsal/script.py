@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from bots.facts import quick_facts
-from pd_game.catalogue import strategy
+from pd_game.dilemma.catalogue import strategy
+from pd_game.dilemma.game import Action, opposite
 from pd_game.errors import PdlabError, PdlabWarning, warn
-from pd_game.game import Action, opposite
-from pd_game.lab.seating import people
-from pd_game.lab.setup import Setup, read_setup
-from pd_game.lab.state import Lab
-from pd_game.lengths import rounds_played
+from pd_game.rules.lengths import rounds_played
 from pd_game.seeds import uniform
+from pd_lab.config.setup import Setup, read_setup
+from pd_lab.design.seating import people
+from pd_lab.play.state import Lab
 from pdlab.lab.folder import session_config
 from pdlab.rehearsal.crowd import Crowd
 

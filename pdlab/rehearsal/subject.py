@@ -8,9 +8,9 @@ from collections import deque
 import requests
 
 from pd_game.errors import PdlabError
-from pd_game.lab.part import Part
-from pd_game.lab.scripted import scripted_form, scripted_riders
 from pd_game.seeds import derive_seed
+from pd_lab.config.part import Part
+from pd_lab.play.scripted import scripted_form, scripted_riders
 from pdlab.rehearsal.connection import Connection, Message, step
 from pdlab.rehearsal.crowd import SLOW_SECONDS
 from pdlab.rehearsal.experimenter import LabSession

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pd_game.lab.state import Lab
+from pd_lab.play.state import Lab
 from pdlab.rehearsal.record import Diary
 
 _GRACE_SECONDS = 5

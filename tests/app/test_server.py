@@ -3,7 +3,7 @@
 import pytest
 
 from pd_game import PdlabError
-from pd_game.lab.state import Lab
+from pd_lab.play.state import Lab
 from pdlab import init
 from pdlab.rehearsal.experimenter import read_rows
 from pdlab.rehearsal.pages import http_client

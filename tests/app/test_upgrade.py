@@ -5,8 +5,8 @@ import sqlite3
 import time
 from contextlib import closing
 
-from pd_game.lab.rows import decision_rows
-from pd_game.lab.state import Lab
+from pd_lab.output.rows import decision_rows
+from pd_lab.play.state import Lab
 from pdlab.rehearsal.experimenter import read_rows
 from pdlab.rehearsal.server import Server
 from tests.app.released_client import play_to_the_end

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from pd_game.errors import PdlabError, PdlabWarning
-from pd_game.output_files import RECEIPT, check_file, replacing, write_file, write_folder
+from pd_game.files.output_files import RECEIPT, check_file, replacing, write_file, write_folder
 from tests.support import ROOT
 
 

@@ -9,9 +9,9 @@ import rdata
 from analysis.package.build import _tables, _write_data
 from analysis.package.formats import write_stata
 from analysis.package.records import configs_as_played, readme
-from pd_game.lab.keys import DEFAULTS
-from pd_game.lab.setup import common_keys, read_setup
 from pd_game.table import REQUIRED
+from pd_lab.config.keys import DEFAULTS
+from pd_lab.config.setup import common_keys, read_setup
 from pdlab import read_decisions, simulate_subjects
 
 pytestmark = pytest.mark.slow  # Writing the data for Stata and R takes seconds.

@@ -8,9 +8,9 @@ from pd_game.errors import PdlabError
 from pdlab.cli import _make_app
 
 READERS = {
-    "plan": ("pdlab.studies.plan.study.plan", "pilot"),
+    "plan": ("pdlab.planning.study.plan", "pilot"),
     "replicate": (
-        "pdlab.studies.qlearning.replication.study.replicate_algorithmic_cooperation",
+        "pdlab.replication.cooperation.study.replicate_algorithmic_cooperation",
         "humans",
     ),
 }

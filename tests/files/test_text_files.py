@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from analysis.readers import read_decisions
 from pd_game.errors import PdlabError
-from pd_game.text_files import read_text
-from pd_game.validation import read_json
+from pd_game.files.text_files import read_text
+from pd_game.files.validation import read_json
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 

@@ -6,20 +6,20 @@ import time
 from pathlib import Path
 
 from bots.facts import quick_facts
-from pd_game.lab import agenda
-from pd_game.lab.bot_requests import BotReply
-from pd_game.lab.commands import arrive, receive
-from pd_game.lab.controls import control
-from pd_game.lab.earnings import PaymentTerms, earnings
-from pd_game.lab.events import Status
-from pd_game.lab.flow import Flow
-from pd_game.lab.presence import Presence
-from pd_game.lab.rows import decision_rows
-from pd_game.lab.scripted import scripted_form
-from pd_game.lab.setup import read_setup
-from pd_game.lab.state import Lab
-from pd_game.lab.view import view
-from pd_game.pages.screen import screen
+from pd_lab.config.setup import read_setup
+from pd_lab.log.events import Status
+from pd_lab.output.earnings import PaymentTerms, earnings
+from pd_lab.output.rows import decision_rows
+from pd_lab.output.view import view
+from pd_lab.pages.screen import screen
+from pd_lab.play import agenda
+from pd_lab.play.bot_requests import BotReply
+from pd_lab.play.commands import arrive, receive
+from pd_lab.play.controls import control
+from pd_lab.play.flow import Flow
+from pd_lab.play.presence import Presence
+from pd_lab.play.scripted import scripted_form
+from pd_lab.play.state import Lab
 
 
 class ScriptedBots:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pd_game import PdlabError
-from pd_game.lab.overview import group_status, subject_status
+from pd_lab.output.overview import group_status, subject_status
 from tests.lab.room import Room
 
 LONG = {"lengths": "9,9", "supergames": 2}

@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 from bots.background import BackgroundBots
-from pd_game.lab.bot_requests import BotReply
-from pd_game.lab.overview import bot_failures
+from pd_lab.output.overview import bot_failures
+from pd_lab.play.bot_requests import BotReply
 from tests.lab.room import Room, ScriptedBots, patient
 from tests.llm.mock_server import MockServer
 from tests.support import SAMPLES

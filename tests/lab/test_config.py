@@ -7,11 +7,11 @@ import pytest
 
 from docs import config_tables
 from pd_game import PdlabError, PdlabWarning
-from pd_game.lab.keys import DEFAULTS
-from pd_game.lab.presets import presets
-from pd_game.lab.setup import read_setup
-from pd_game.lab.texts import read_texts, shipped
-from pd_game.pages.printable import printable
+from pd_lab.config.keys import DEFAULTS
+from pd_lab.config.presets import presets
+from pd_lab.config.setup import read_setup
+from pd_lab.config.texts import read_texts, shipped
+from pd_lab.pages.printable import printable
 from tests.lab.words import part_of, quiz_of, told
 from tests.support import SAMPLES, pdlab
 

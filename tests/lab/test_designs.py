@@ -12,12 +12,12 @@ from scipy import stats
 from bots import background
 from bots.background import BackgroundBots
 from pd_game import STRATEGIES, PdlabError
-from pd_game.lab.bot_requests import BotReply
-from pd_game.lab.events import Status
-from pd_game.lab.overview import bot_failures
-from pd_game.lab.pairing import pair_up
-from pd_game.lab.rows import bot_notes
-from pd_game.lab.setup import read_designs, read_setup
+from pd_lab.config.setup import read_designs, read_setup
+from pd_lab.design.pairing import pair_up
+from pd_lab.log.events import Status
+from pd_lab.output.overview import bot_failures
+from pd_lab.output.rows import bot_notes
+from pd_lab.play.bot_requests import BotReply
 from tests.lab.room import Room, ScriptedBots, patient
 from tests.lab.words import plain, told
 from tests.llm.mock_server import MockServer

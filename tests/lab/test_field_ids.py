@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-import pd_game.pages
-from pd_game.lab.questions import Question
-from pd_game.pages.forms import fields_html
+import pd_lab.pages
+from pd_lab.content.questions import Question
+from pd_lab.pages.forms import fields_html
 from tests.lab.words import part_of
 
-PAGES = Path(pd_game.pages.__file__).parent
+PAGES = Path(pd_lab.pages.__file__).parent
 APP = PAGES.parents[1] / "pd_indefinite"
 
 

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pd_game import PdlabError
-from pd_game.lab.earnings import PaymentTerms
-from pd_game.lab.rows import answer_rows, subject_answers
-from pd_game.lab.steps.attention import MOST_PASTED, MOST_REPORTS
-from pd_game.pages.payment import payment_html
+from pd_lab.output.earnings import PaymentTerms
+from pd_lab.output.rows import answer_rows, subject_answers
+from pd_lab.pages.payment import payment_html
+from pd_lab.steps.attention import MOST_PASTED, MOST_REPORTS
 from tests.lab.room import Room
 
 ONLINE = {"grouping": "arrival", "matching_group_size": 2, "longest_wait_minutes": 5}

@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from pd_game import PdlabError, PdlabWarning
-from pd_game.lab.seating import lengths_differ
-from pd_game.lab.setup import common_keys, read_setup
+from pd_lab.config.setup import common_keys, read_setup
+from pd_lab.design.seating import lengths_differ
 from tests.lab.room import Room
 from tests.lab.words import plain, told
 

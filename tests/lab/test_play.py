@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from pd_game import PdlabError
-from pd_game.lab.money import amount, paid_supergame
-from pd_game.lab.steps.belief import belief_wins
+from pd_lab.design.money import amount, paid_supergame
+from pd_lab.steps.belief import belief_wins
 from tests.lab.room import Room
 
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from bots.background import BackgroundBots
 from pd_game import PdlabError
-from pd_game.lab.steps.instructions import instructions
-from pd_game.lab.texts import shipped
-from pd_game.lab.wording import Wording
+from pd_lab.config.texts import shipped
+from pd_lab.content.wording import Wording
+from pd_lab.steps.instructions import instructions
 from tests.lab.room import Room, patient
 
 

@@ -4,8 +4,8 @@ import html
 import re
 
 from bots.facts import quick_facts
-from pd_game.lab.setup import make_part, read_designs
-from pd_game.pages.printable import printable
+from pd_lab.config.setup import make_part, read_designs
+from pd_lab.pages.printable import printable
 
 
 def part_of(**keys):

@@ -3,7 +3,7 @@
 from bots.llm.player import prepare_for_study
 from bots.names import PlayerName
 from bots.source import Seat
-from pd_game.game import Game
+from pd_game.dilemma.game import Game
 from pd_game.player import Rules
 
 RULES = Rules(Game())

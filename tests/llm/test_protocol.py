@@ -11,10 +11,10 @@ from bots.llm.prompts import BUILT_IN, Labels, Prompts, Templates, write_prompts
 from bots.llm.transcript import rows_from_notes
 from bots.registry import prepare
 from bots.source import Seat
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, PdlabWarning
-from pd_game.game import Game
 from pd_game.player import PlayerFailure, Rules
-from pdlab.studies.play import play
+from pdlab.simulation.play import play
 from tests.llm.mock_server import Reading, error, say
 from tests.llm.seats import QUICK, RULES, last_prompt, seated
 

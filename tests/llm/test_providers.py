@@ -13,8 +13,8 @@ from bots.llm.transcript import rows_from_notes
 from bots.registry import prepare
 from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.player import PlayerFailure
-from pdlab.studies.llm.costs import describe_usage
-from pdlab.studies.play import play
+from pdlab.simulation.costs import describe_usage
+from pdlab.simulation.play import play
 from tests.llm.mock_server import USAGE, Response, error, say
 from tests.llm.seats import QUICK, RULES, SEAT, prepared, seated
 

@@ -12,7 +12,7 @@ from bots.llm.transcript import rows_from_notes
 from bots.registry import prepare
 from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.player import PlayerFailure
-from pdlab.studies.play import play
+from pdlab.simulation.play import play
 from tests.llm.mock_server import MockServer, Response, error, say
 from tests.llm.seats import QUICK, RULES, SEAT, seated
 from tests.support import free_port

@@ -10,8 +10,8 @@ from bots.llm.store import conversation_files, read_records
 from bots.llm.transcript import rows_from_notes, write_transcripts
 from bots.registry import prepare
 from pd_game.errors import PdlabError, PdlabWarning
-from pdlab.studies.llm.costs import describe_usage
-from pdlab.studies.play import play
+from pdlab.simulation.costs import describe_usage
+from pdlab.simulation.play import play
 from tests.llm.mock_server import error, say
 from tests.llm.seats import QUICK, RULES, last_prompt, prepared, seated
 from tests.support import SAMPLES

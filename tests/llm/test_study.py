@@ -14,10 +14,10 @@ from filelock import FileLock
 from bots.llm.store import conversation_files, read_records
 from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.player import Chat
-from pdlab.studies.llm.results import _published
-from pdlab.studies.llm.study import replicate_language_models
-from pdlab.studies.play import play
-from pdlab.studies.trace import trace
+from pdlab.replication.language_models.results import _published
+from pdlab.replication.language_models.study import replicate_language_models
+from pdlab.simulation.play import play
+from pdlab.simulation.trace import trace
 from tests.llm.mock_server import error, say
 from tests.llm.seats import QUICK
 from tests.support import SAMPLES, need, pdlab

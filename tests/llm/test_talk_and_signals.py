@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from bots.llm.prompts import quoted, write_prompts
 from bots.llm.transcript import rows_from_notes, write_transcripts
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, PdlabWarning
-from pd_game.game import Game
 from pd_game.player import Chat, PlayerFailure, Rules
-from pdlab.studies.play import play
-from pdlab.studies.tournament.study import tournament
-from pdlab.studies.trace import trace
+from pdlab.simulation.play import play
+from pdlab.simulation.tournament.study import tournament
+from pdlab.simulation.trace import trace
 from tests.llm.mock_server import error, say
 from tests.llm.seats import QUICK, last_prompt, prepared, seated
 from tests.support import pdlab

@@ -8,7 +8,7 @@ import pytest
 import statsmodels.api as sm
 
 from analysis.people.errors import clustered_mean
-from pd_game.people.catalogue import MODELS
+from pd_people.catalogue import MODELS
 from pdlab import (
     Game,
     Parameter,

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from bots.actr.parameters import Parameters
 from bots.registry import prepare
 from bots.source import Seat
-from pd_game.game import OUTCOMES, Game
-from pd_game.people.catalogue import MODELS
-from pd_game.people.fits import load_people
-from pd_game.people.model import predict_rounds
-from pd_game.people.models import actr
-from pd_game.people.rounds import first_round
+from pd_game.dilemma.game import OUTCOMES, Game
 from pd_game.player import Rules
+from pd_people.catalogue import MODELS
+from pd_people.fits import load_people
+from pd_people.model import predict_rounds
+from pd_people.models import actr
+from pd_people.rounds import first_round
 
 RULES = Rules(Game(40, 0.75))
 

@@ -14,21 +14,21 @@ from analysis.people.simulation import simulate_people
 from bots.facts import digest
 from bots.registry import prepare
 from bots.source import Seat
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.game import Game
-from pd_game.people.catalogue import MODELS
-from pd_game.people.fits import load_people
-from pd_game.people.groups import resolve_rounds
 from pd_game.player import Rules
 from pd_game.supergame import play_supergame, resolve_round
+from pd_people.catalogue import MODELS
+from pd_people.fits import load_people
+from pd_people.groups import resolve_rounds
 from tests.support import SAMPLES
 
 RULES = Rules(Game(40, 0.75))
 SAMPLE = SAMPLES / "people-v1.json"
 
 COPYCAT = """
-from pd_game.people.model import Parameter
-from pd_game.people.person import Person
+from pd_people.model import Parameter
+from pd_people.person import Person
 
 class Copycat(Person):
     parameters = {"copies": Parameter.chance(0.8)}
@@ -200,6 +200,6 @@ def test_sorting_a_saved_fits_keys_leaves_its_covariance_alone(tmp_path):
 
 
 def test_a_model_without_shipped_values_is_explained(monkeypatch, tmp_path):
-    monkeypatch.setattr("pd_game.people.fits.SHIPPED", tmp_path)
+    monkeypatch.setattr("pd_people.fits.SHIPPED", tmp_path)
     with pytest.raises(PdlabError, match="no fitted values for constant"):
         load_people("constant")

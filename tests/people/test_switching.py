@@ -4,8 +4,8 @@ import pytest
 
 from bots.registry import prepare
 from bots.source import Seat
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.game import Game
 from pd_game.player import Rules
 from pd_game.supergame import play_supergame
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pdlab.studies.plan import power, recovery, study
+from pdlab.planning import power, recovery, study
 
 
 @pytest.fixture

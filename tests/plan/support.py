@@ -7,16 +7,16 @@ from dataclasses import replace
 import numpy as np
 
 from bots.fixed import StrategyPlayer
-from pd_game.catalogue import strategy
-from pd_game.lab.money import paid_supergame
-from pd_game.lab.pairing import pair_up
-from pd_game.lengths import rounds_played
-from pd_game.people.fits import load_people
+from pd_game.dilemma.catalogue import strategy
+from pd_game.rules.lengths import rounds_played
 from pd_game.supergame import play_supergame
-from pdlab.studies.plan.guesses import read_guesses
-from pdlab.studies.plan.populations import Learners, Population
-from pdlab.studies.plan.settings import lab_sessions_of
-from pdlab.studies.plan.treatments import treatments_of
+from pd_lab.design.money import paid_supergame
+from pd_lab.design.pairing import pair_up
+from pd_people.fits import load_people
+from pdlab.planning.guesses import read_guesses
+from pdlab.planning.populations import Learners, Population
+from pdlab.planning.settings import lab_sessions_of
+from pdlab.planning.treatments import treatments_of
 
 MIX = {"TFT": 0.4, "AllD": 0.25, "Grim": 0.2, "WSLS": 0.15}
 

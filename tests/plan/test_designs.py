@@ -7,17 +7,17 @@ import numpy as np
 import pytest
 
 from analysis.people.simulation import simulate_people
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.game import Game
-from pd_game.lab.keys import DEFAULTS
 from pd_game.player import Rules
 from pd_game.supergame import resolve_round
-from pdlab.studies.plan import costs, keys
-from pdlab.studies.plan.comparisons import planned_comparisons, power_of
-from pdlab.studies.plan.invitations import invitations
-from pdlab.studies.plan.rounds import resolve_rounds
-from pdlab.studies.plan.simulation import simulate
-from pdlab.studies.plan.study import plan
+from pd_lab.config.keys import DEFAULTS
+from pdlab.planning import costs, keys
+from pdlab.planning.comparisons import planned_comparisons, power_of
+from pdlab.planning.invitations import invitations
+from pdlab.planning.rounds import resolve_rounds
+from pdlab.planning.simulation import simulate
+from pdlab.planning.study import plan
 from tests.plan.support import treatment
 
 SMALL = {"delta": 0.5, "supergames": 4, "most_groups": 6, "seed": 1}
@@ -226,7 +226,7 @@ def test_learners_learn_from_a_bot_and_remember_it_in_the_next_part():
 
 
 def test_a_plan_for_people_who_learn_from_a_pilot(quick, monkeypatch, tmp_path):
-    monkeypatch.setattr("pdlab.studies.plan.study._GROUPS", (400, 400))
+    monkeypatch.setattr("pdlab.planning.study._GROUPS", (400, 400))
     truth = "irl-sg?p_cc=0.8"
     pilot = simulate_people(truth, Game(delta=0.75), supergames=10, groups=6, seed=1)
     result = plan(population="person:irl-sg", pilot=pilot, effect=0.15, **SMALL)

@@ -5,16 +5,16 @@ import warnings
 import pytest
 
 from analysis.sfem import simulate_subjects
-from pd_game.catalogue import strategy_set
+from pd_game.dilemma.catalogue import strategy_set
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.game import Game
-from pd_game.lab.setup import read_setup
+from pd_lab.config.setup import read_setup
 from pdlab.lab.folder import init, session_config
-from pdlab.studies.plan import recovery
-from pdlab.studies.plan.sequences import sequences
-from pdlab.studies.plan.settings import config_keys, lab_sessions_of
-from pdlab.studies.plan.study import plan
-from pdlab.studies.play import play
+from pdlab.planning import recovery
+from pdlab.planning.sequences import sequences
+from pdlab.planning.settings import config_keys, lab_sessions_of
+from pdlab.planning.study import plan
+from pdlab.simulation.play import play
 from tests.plan.support import treatment
 from tests.support import ROOT, pdlab
 

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from bots.fixed import strategy_source
 from bots.source import PlayerSource
-from pd_game.catalogue import STRATEGIES, strategy
-from pd_game.lab.money import amount
+from pd_game.dilemma.catalogue import STRATEGIES, strategy
 from pd_game.player import Player
-from pdlab.studies.plan import costs
-from pdlab.studies.plan.pace import PAUSE_SECONDS
-from pdlab.studies.plan.simulation import simulate
+from pd_lab.design.money import amount
+from pdlab.planning import costs
+from pdlab.planning.pace import PAUSE_SECONDS
+from pdlab.planning.simulation import simulate
 from tests.plan.support import (
     DESIGNS,
     by_the_labs_rules,

@@ -2,7 +2,7 @@
 
 from bots.registry import prepare
 from bots.source import Seat
-from pd_game.game import Game
+from pd_game.dilemma.game import Game
 from pd_game.player import Rules
 
 RULES = Rules(Game())

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from bots.actr.player import AGENTS
 from bots.actr.trace import rows_from_notes
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.game import Game
 from pd_game.player import Rules
-from pdlab.studies.play import play
+from pdlab.simulation.play import play
 from tests.players.games import RULES, answers, seated
 from tests.support import SAMPLES
 

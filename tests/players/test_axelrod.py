@@ -8,8 +8,8 @@ import pytest
 
 from bots import axelrod_library
 from bots.registry import players, prepare
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.game import Game
 from pd_game.player import Rules
 from tests.players.games import RULES, answers, seated
 from tests.support import need

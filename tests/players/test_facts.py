@@ -5,7 +5,7 @@ import pytest
 from bots.facts import facts_of
 from bots.registry import prepare
 from bots.source import PlayerSource
-from pd_game.game import Game
+from pd_game.dilemma.game import Game
 from pd_game.player import Player, Rules
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from bots.registry import players, prepare
-from pd_game.catalogue import STRATEGIES
+from pd_game.dilemma.catalogue import STRATEGIES
 from pd_game.errors import PdlabError
 from pd_game.player import Player, PlayerFailure
 from tests.players.games import RULES, answers, seated

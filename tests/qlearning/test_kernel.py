@@ -16,8 +16,8 @@ from bots.qlearning import draws
 from bots.qlearning.runs import train_runs
 from bots.qlearning.settings import Cell, Stopping
 from bots.qlearning.states import cycle_outcomes, final_cycles, mirror, state_names
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.game import Game
 from tests.qlearning.oracle import oracle
 from tests.support import ROOT
 
@@ -92,7 +92,7 @@ FINGERPRINT = """
 import hashlib
 from bots.qlearning.runs import train_runs
 from bots.qlearning.settings import Cell, Stopping
-from pd_game.game import Game
+from pd_game.dilemma.game import Game
 runs = train_runs(Cell.of(Game(48, 0.95), 2), range(1, 41), 1, Stopping())
 print(hashlib.sha256(runs.q.tobytes() + runs.state.tobytes()).hexdigest())
 """

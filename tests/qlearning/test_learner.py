@@ -15,11 +15,11 @@ from bots.qlearning.states import mirror, state_names
 from bots.registry import prepare
 from bots.source import Learning, Seat
 from bots.summary import cooperativeness
+from pd_game.dilemma.game import OUTCOMES, Game
 from pd_game.errors import PdlabError
-from pd_game.game import OUTCOMES, Game
 from pd_game.player import Rules
 from pd_game.supergame import play_supergame
-from pdlab.studies.play import play
+from pdlab.simulation.play import play
 from tests.support import SAMPLES
 
 GAME = Game(48, 0.9)

@@ -18,15 +18,15 @@ from bots.qlearning.policy_file import load_policy, write_policy
 from bots.qlearning.states import state_names
 from bots.registry import prepare
 from bots.source import Seat
-from pd_game.catalogue import strategy
+from pd_game.dilemma.catalogue import strategy
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, PdlabWarning
-from pd_game.game import Game
-from pd_game.lab.overview import bot_failures
 from pd_game.player import Rules
 from pd_game.supergame import play_supergame
-from pdlab.studies.play import play
-from pdlab.studies.qlearning.policies import describe_policy, draw_policy
-from pdlab.studies.qlearning.training import train
+from pd_lab.output.overview import bot_failures
+from pdlab.simulation.play import play
+from pdlab.training.policies import describe_policy, draw_policy
+from pdlab.training.training import train
 from tests.lab.room import Room, patient
 from tests.support import SAMPLES, pdlab
 

@@ -7,16 +7,16 @@ import pandas as pd
 import pytest
 
 from analysis.readers import read_decisions
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, PdlabWarning
-from pd_game.game import Game
-from pdlab.studies.play import play
-from pdlab.studies.qlearning.probing import flipped_rounds, probe
-from pdlab.studies.qlearning.replication import paper
-from pdlab.studies.qlearning.replication.calibration import FACTORS, fit_factor
-from pdlab.studies.qlearning.replication.comparison import least_squares
-from pdlab.studies.qlearning.replication.humans import HUMANS, MODELS, unit_rates
-from pdlab.studies.qlearning.replication.study import replicate_algorithmic_cooperation
-from pdlab.studies.qlearning.training import train
+from pdlab.replication.cooperation import paper
+from pdlab.replication.cooperation.calibration import FACTORS, fit_factor
+from pdlab.replication.cooperation.comparison import least_squares
+from pdlab.replication.cooperation.humans import HUMANS, MODELS, unit_rates
+from pdlab.replication.cooperation.study import replicate_algorithmic_cooperation
+from pdlab.simulation.play import play
+from pdlab.training.probing import flipped_rounds, probe
+from pdlab.training.training import train
 from tests.support import pdlab
 
 

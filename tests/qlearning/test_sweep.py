@@ -12,10 +12,10 @@ import pandas as pd
 import pytest
 from filelock import FileLock
 
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, PdlabWarning
-from pd_game.game import Game
-from pdlab.studies.qlearning.sweep import read_sweep
-from pdlab.studies.qlearning.training import train
+from pdlab.training.sweep import read_sweep
+from pdlab.training.training import train
 from tests.support import ROOT, SAMPLES, free_port, need, pdlab
 
 GAMES = [Game(reward, delta) for delta in (0.75, 0.9) for reward in (32, 40, 48)]

@@ -67,7 +67,7 @@ def test_a_server_that_goes_wrong_fails_the_rehearsal(tmp_path):
     lab = init(tmp_path)
     with (lab / "pd_indefinite" / "__init__.py").open("a", encoding="utf-8") as app:
         app.write(
-            "import pd_game.lab.earnings as e\n"
+            "import pd_lab.output.earnings as e\n"
             "right = e.amount\n"
             "e.amount = lambda points, *terms: right(points + 10, *terms)\n"
         )

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pd_game.lab.design import Design
-from pd_game.lab.money import amount
+from pd_lab.design.design import Design
+from pd_lab.design.money import amount
 from pdlab.rehearsal.comparison import compare
 from pdlab.rehearsal.experimenter import read_rows
 from pdlab.rehearsal.payments import amount_due

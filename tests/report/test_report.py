@@ -9,7 +9,7 @@ from analysis.document import Document
 from analysis.report import report
 from analysis.tables import to_latex
 from pd_game.errors import PdlabError, PdlabWarning
-from pd_game.output_files import check_page
+from pd_game.files.output_files import check_page
 from tests.report.tables import played, together
 from tests.support import pdlab
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from pd_game import PdlabError
-from pd_game.lengths import draw_lengths, format_lengths, implausibility, parse_lengths
-from pd_game.matching import pairs
+from pd_game.rules.lengths import draw_lengths, format_lengths, implausibility, parse_lengths
+from pd_game.rules.matching import pairs
 
 seeds = st.integers(0, 10**15)
 

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pd_game.game import Game
+from pd_game.dilemma.game import Game
+from pd_game.dilemma.theory import GrimTheory
 from pd_game.player import Rules
 from pd_game.supergame import resolve_round
-from pd_game.theory import GrimTheory
 
 
 def round_by_the_rules(rules, intended):

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from analysis.sfem import fit_errors, newton, sfem, simulate_subjects
+from pd_game.automata.strategies import State, Strategy
 from pd_game.errors import PdlabError, PdlabWarning
-from pd_game.strategies import State, Strategy
 from tests.report.tables import played, together
 
 SHARES = {"AllD": 0.5, "TFT": 0.3, "AllC": 0.2}

@@ -12,9 +12,9 @@ from analysis.sfem import sfem, simulate_subjects
 from analysis.sfem.model import make_model
 from analysis.sfem.payoffs import Conditions, points_against
 from analysis.tables import write_decisions
-from pd_game.catalogue import STRATEGIES
+from pd_game.dilemma.catalogue import STRATEGIES
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.game import Game
 from pd_game.player import Rules
 from pd_game.supergame import resolve_round
 from tests.report.tables import played, together

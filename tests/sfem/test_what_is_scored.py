@@ -7,9 +7,9 @@ from pytest import approx
 
 from analysis.selection import Scoring, scored_rows
 from analysis.sfem import printing, sfem, simulate_subjects
-from pd_game.catalogue import strategy, strategy_set
+from pd_game.dilemma.catalogue import strategy, strategy_set
+from pd_game.dilemma.game import OUTCOMES
 from pd_game.errors import PdlabError, PdlabWarning
-from pd_game.game import OUTCOMES
 from tests.report.tables import played
 
 

@@ -6,11 +6,11 @@ import pytest
 from benchmarks.actr_calibration import errors, rows_without
 from benchmarks.actr_model import Candidate, Structure, model
 from bots.actr.parameters import ModelerParameters, Parameters
-from pd_game.game import Game
-from pdlab.studies.metacognition.published import published
-from pdlab.studies.metacognition.results import STORED_TWICE
-from pdlab.studies.metacognition.study import replicate_metacognition
-from pdlab.studies.play import play
+from pd_game.dilemma.game import Game
+from pdlab.replication.metacognition.published import published
+from pdlab.replication.metacognition.results import STORED_TWICE
+from pdlab.replication.metacognition.study import replicate_metacognition
+from pdlab.simulation.play import play
 from tests.support import pdlab
 
 

@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 
 from analysis.readers import read_decisions
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.game import Game
-from pdlab.studies.play import play
-from pdlab.studies.trace import trace
+from pdlab.simulation.play import play
+from pdlab.simulation.trace import trace
 from tests.support import pdlab
 
 

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from bots.registry import prepare
 from bots.source import Seat
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, PdlabWarning
-from pd_game.game import Game
 from pd_game.player import Chat, Player, Rules
-from pdlab.studies.play import play
-from pdlab.studies.tournament.study import tournament
+from pdlab.simulation.play import play
+from pdlab.simulation.tournament.study import tournament
 
 
 class Apologises(Player):

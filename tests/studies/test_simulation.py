@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 
 from bots.registry import prepare
 from bots.source import PlayerSource
-from pd_game.catalogue import STRATEGIES
+from pd_game.dilemma.catalogue import STRATEGIES
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, PdlabWarning
-from pd_game.game import Game
-from pd_game.lengths import draw_lengths
-from pd_game.matching import pairs
 from pd_game.player import Player, PlayerFailure, Rules
-from pdlab.studies.simulation import workers
-from pdlab.studies.simulation.design import Treatment
-from pdlab.studies.simulation.engine import simulate
+from pd_game.rules.lengths import draw_lengths
+from pd_game.rules.matching import pairs
+from pdlab.simulation import workers
+from pdlab.simulation.design import Treatment
+from pdlab.simulation.engine import simulate
 from tests.support import need
 
 RULES = Rules(Game(delta=0.6))
@@ -159,8 +159,8 @@ def test_an_error_stops_every_game_without_waiting_for_slow_replies():
 SCRIPT = """
 import os, pathlib, time
 from pd_game import PdlabError, Player
-from pdlab.studies.play import play
-from pdlab.studies.simulation import workers
+from pdlab.simulation.play import play
+from pdlab.simulation import workers
 workers._SECONDS_ALONE = 0
 PARENT = os.getpid()
 print("started", flush=True)

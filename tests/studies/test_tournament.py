@@ -6,10 +6,10 @@ import pytest
 from analysis.readers import read_decisions
 from analysis.sfem import sfem
 from analysis.statistics.means import means
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, PdlabWarning
-from pd_game.game import Game
 from pd_game.player import Player, PlayerFailure
-from pdlab.studies.tournament.study import tournament
+from pdlab.simulation.tournament.study import tournament
 from tests.support import pdlab
 
 PLAYERS = ["TFT", "AllD", "actr:modeler"]

@@ -11,7 +11,7 @@ from analysis.figures.charts import lines
 from analysis.report.designs.shares import add_shares, has, share_table, widened, with_columns
 from analysis.report.layout import add_figures
 from analysis.report.material import Material
-from pd_game.game import OUTCOMES
+from pd_game.dilemma.game import OUTCOMES
 
 _MOST_POINTS = 40
 

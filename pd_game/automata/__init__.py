@@ -1,0 +1,1 @@
+"""Strategies as finite automata, and their files."""

@@ -1,0 +1,1 @@
+"""The rules of any repeated game: stage games, rounds, lengths and matching."""

@@ -1,0 +1,1 @@
+"""What a step can show and ask: blocks, questions and their wording."""

@@ -1,0 +1,82 @@
+"""What a step can show. A plain string is text, in which an empty line starts a paragraph.
+
+Blocks are data. pd_game/pages turns them into HTML, so no text can ever become markup.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+from pd_game.dilemma.game import Action
+
+
+class Heading(NamedTuple):
+    """The title of a section.
+
+    Args:
+        text: The title, as plain text.
+
+    Example:
+        >>> section = [Heading("Your rating"), "After each match you rate the other player."]
+    """
+
+    text: str
+
+
+class Notice(NamedTuple):
+    """A sentence that stands out.
+
+    Args:
+        text: The sentence, as plain text.
+        warning: Whether it is shown as a warning.
+
+    Example:
+        >>> notice = Notice("This is the last question.", warning=True)
+    """
+
+    text: str
+    warning: bool = False
+
+
+class Lines(NamedTuple):
+    """A list, such as the messages of a chat.
+
+    Args:
+        lines: The entries, as plain text.
+
+    Example:
+        >>> messages = Lines(["You: Hello.", "The other player: Hi."])
+    """
+
+    lines: Sequence[str]
+
+
+class PayoffTable(NamedTuple):
+    """The points of one round, with the actions in this order."""
+
+    order: tuple[Action, Action]
+
+
+class Diagram(NamedTuple):
+    """An automaton: the text in each state, and each arrow's start, end and text."""
+
+    states: Sequence[str]
+    arrows: Sequence[tuple[int, int, str]]
+    start: str
+
+
+class Folded(NamedTuple):
+    """Blocks that open when the title is clicked.
+
+    Args:
+        title: What is shown while the section is closed.
+        blocks: Its content: texts, or other blocks.
+
+    Example:
+        >>> section = Folded("How you are paid", ["Each right answer brings 5 points."])
+    """
+
+    title: str
+    blocks: "Sequence[Block]"
+
+
+Block: TypeAlias = str | Heading | Notice | Lines | PayoffTable | Diagram | Folded

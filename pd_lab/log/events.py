@@ -1,0 +1,248 @@
+"""The events of a lab session, which are all that is stored of it.
+
+Each is a fact, with its draws already made, so a log replays to the same lab session in every
+release. A new field needs a default, since old logs lack it. docs/reference/formats.md lists them.
+"""
+
+from dataclasses import MISSING, dataclass, field, fields
+from functools import cache
+from typing import Any, ClassVar, Literal
+
+from pd_game.dilemma.game import Action
+from pd_game.table import BY_PLAYER
+
+LOG_VERSION = 2
+
+Stage = Literal["absent", "before", "play", "after", "done"]
+"""How far a subject is: not arrived, in the steps before or after a part's play, or through."""
+
+Values = dict[str, Any]
+"""A subject's answers to a step's questions, by the questions' names."""
+
+Stored = dict[str, Any]
+"""An event as JSON."""
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened, `at` a time in seconds since 1970."""
+
+    kind: ClassVar[str]
+    at: float
+
+    def stored(self) -> Stored:
+        """The event as JSON, without the fields that have their default."""
+        facts: Stored = {"kind": self.kind}
+        for name, default in _defaults(self.kind):
+            if (value := getattr(self, name)) != default:
+                facts[name] = value
+        return facts | {"at": round(self.at, 3)}
+
+
+@cache
+def _defaults(kind: str) -> list[tuple[str, Any]]:
+    return [
+        (each.name, each.default if each.default_factory is MISSING else each.default_factory())
+        for each in fields(_TYPES[kind])
+    ]
+
+
+@dataclass(frozen=True)
+class Created(Event):
+    """The first event, with all that was fixed when the lab session was created.
+
+    `arms` lists for each treatment the indices of its parts in `designs` and `texts`. `bots` has
+    the facts of each player name, and `own_steps` the name and moment of each step in a lab's file.
+    """
+
+    kind = "created"
+    version: int
+    seed: int
+    designs: list[dict[str, Any]]
+    arms: list[list[int]]
+    groups: list[dict[str, Any]]
+    texts: list[dict[str, str]]
+    bots: dict[str, dict[str, Any]]
+    warnings: list[str]
+    own_steps: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Upgraded(Event):
+    """The events before this one have version 1, and those after it the present version."""
+
+    kind = "upgraded"
+
+
+@dataclass(frozen=True)
+class Status(Event):
+    """A subject moves on, is away or back, or is `out` for a reason ("" lets them back in)."""
+
+    kind = "status"
+    subject: int
+    stage: Stage | None = None
+    part: int | None = None
+    away: bool | None = None
+    out: str | None = None
+
+
+@dataclass(frozen=True)
+class Answered(Event):
+    """A subject's answer to a step. Unless it is `done`, the step asks again.
+
+    `part`, `supergame` and `round` count from 1, and are 0 where the step's moment has none.
+    """
+
+    kind = "answered"
+    subject: int
+    step: str
+    part: int = 0
+    supergame: int = 0
+    round: int = 0
+    values: Values = field(default_factory=dict)
+    by: str = BY_PLAYER
+    done: bool = True
+    points: float = 0.0
+
+
+@dataclass(frozen=True)
+class Called(Event):
+    """A subject who waits for a group is asked the step `in_lobby`."""
+
+    kind = "called"
+    subject: int
+
+
+@dataclass(frozen=True)
+class Started(Event):
+    """A matching group begins its next part."""
+
+    kind = "start"
+    group: int
+    subjects: list[int]
+
+
+@dataclass(frozen=True)
+class Paired(Event):
+    """A matching group begins its next supergame. Each pair has the fields of two `Member`s."""
+
+    kind = "supergame"
+    group: int
+    length: int
+    pairs: list[Any]
+
+
+@dataclass(frozen=True)
+class PlaceEvent(Event):
+    """Something done on one side of one of the running supergame's pairs."""
+
+    group: int
+    pair: int
+    side: int
+
+
+@dataclass(frozen=True)
+class Chosen(PlaceEvent):
+    """A choice, `by` a player or in their place.
+
+    `answers` are to the steps that are asked with it. `notes`, `details` and `failure` are a bot's.
+    """
+
+    kind = "choice"
+    action: Action
+    by: str
+    ms: int | None = None
+    answers: dict[str, Values] = field(default_factory=dict)
+    notes: str = ""
+    details: dict[str, str] = field(default_factory=dict)
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Proposed(PlaceEvent):
+    """What a subject's controller would choose in the open round, unless it failed to say."""
+
+    kind = "proposal"
+    player: str
+    action: Action | None = None
+    notes: str = ""
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Said(PlaceEvent):
+    """A message to the partner. A bot had `heard` so many of the partner's when it wrote."""
+
+    kind = "message"
+    text: str
+    heard: int = 0
+    notes: str = ""
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class CameLate(PlaceEvent):
+    """A bot's answer that came after its deadline. It is kept for the transcript alone."""
+
+    kind = "late"
+    supergame: int
+    round: int
+    player: str
+    notes: str
+
+
+@dataclass(frozen=True)
+class Resolved(Event):
+    """A round's outcome, with a value for either side in each list.
+
+    `signals` is empty where each side sees the other's action. `step_points` go by step.
+    """
+
+    kind = "round"
+    group: int
+    pair: int
+    actions: list[Action]
+    points: list[float]
+    signals: list[Action] = field(default_factory=list)
+    step_points: list[dict[str, float]] = field(default_factory=lambda: [{}, {}])
+
+
+@dataclass(frozen=True)
+class Continued(Event):
+    """A subject has seen a supergame's end. `answers` are to the steps that are asked with it."""
+
+    kind = "continue"
+    subject: int
+    answers: dict[str, Values] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class MadeLast(Event):
+    """The running supergame is the last of its part. If it is `final`, no other part follows."""
+
+    kind = "last"
+    group: int
+    paid_supergame: int | None = None
+    final: bool = True
+
+
+@dataclass(frozen=True)
+class TimeAdded(Event):
+    """The experimenter has extended the time limit of a matching group's part."""
+
+    kind = "time"
+    group: int
+    seconds: float
+
+
+_TYPES: dict[str, type[Event]] = {
+    each.kind: each
+    for each in Event.__subclasses__() + PlaceEvent.__subclasses__()
+    if each is not PlaceEvent
+}
+
+
+def read_event(stored: Stored) -> Event:
+    """The event that was stored in the present version."""
+    facts = dict(stored)
+    return _TYPES[facts.pop("kind")](**facts)

@@ -1,0 +1,90 @@
+"""Opens the log of a lab session that an earlier release stored.
+
+Version 1 kept the answers to consent, quiz and questionnaire beside the log, in oTree's table of
+players. They join the log as events when it is first opened; nothing stored is ever rewritten.
+"""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from pd_game.errors import PdlabError
+from pd_lab.design.design import Design
+from pd_lab.log.events import LOG_VERSION, Answered, Event, Stored, Upgraded, read_event
+
+_STAGES = {
+    "consent": "before",
+    "instructions": "before",
+    "quiz": "before",
+    "play": "play",
+    "questionnaire": "after",
+    "payment": "done",
+}
+
+
+def read_log(log: Sequence[Stored]) -> Iterator[Event]:
+    """The events of a log of any version, one for each that is stored."""
+    if log[0]["version"] > LOG_VERSION:
+        raise PdlabError("This lab session was stored by a newer pdlab. Upgrade to open it.")
+    old = log[0]["version"] == 1
+    for stored in log:
+        old = old and stored["kind"] != Upgraded.kind
+        yield read_event(_from_version_1(dict(stored)) if old else stored)
+
+
+def needs_answers(log: Sequence[Stored]) -> bool:
+    """Whether a log has version 1, and still lacks the answers that were stored beside it."""
+    return log[0]["version"] == 1 and all(stored["kind"] != Upgraded.kind for stored in log)
+
+
+def old_answers(log: Sequence[Stored], players: Mapping[int, Mapping[str, Any]]) -> Iterator[Event]:
+    """The events that complete a log of version 1, from each subject's row of oTree's table."""
+    at = log[-1]["at"]
+    stages = {stored["subject"]: stored["stage"] for stored in log if "stage" in stored}
+    yield Upgraded(at)
+    for number, row in players.items():
+        stage = stages.get(number, "consent")
+        if row["consent"] is not None:
+            values = {"consent": "yes" if row["consent"] else "no"}
+            yield Answered(at, number, "consent", values=values, done=bool(row["consent"]))
+        if stage not in ("consent", "instructions"):
+            yield Answered(at, number, "instructions", part=1)
+        for attempt in json.loads(row["quiz_answers"]):
+            yield Answered(at, number, "quiz", part=1, values=attempt, done=not attempt["wrong"])
+        if stage == "payment":
+            values = {name: row[name] for name in ("age", "gender", "studies", "approach")}
+            yield Answered(at, number, "questionnaire", values=values)
+
+
+def _from_version_1(event: Stored) -> Stored:
+    kind = event["kind"]
+    if kind == "created":
+        event["designs"] = [keys | {"treatment": _name(keys)} for keys in event["designs"]]
+        event["arms"] = [[index] for index in range(len(event["designs"]))]
+        event["bots"] = {name: _facts(name) | facts for name, facts in event["bots"].items()}
+    elif kind == "status":
+        if "stage" in event:
+            event["stage"] = _STAGES[event["stage"]]
+        if "out" in event:
+            event["out"] = event["out"] or ""
+    elif kind == "choice" and "belief" in event:
+        event["answers"] = {"belief": {"belief": round(100 * event.pop("belief"))}}
+    elif kind == "round":
+        event["step_points"] = [{"belief": points} for points in event.pop("belief_points")]
+    elif kind == "continue" and (guess := event.pop("guess")) is not None:
+        event["answers"] = {"guess": {"guess": guess}}
+    return event
+
+
+def _name(keys: dict[str, Any]) -> str:
+    """A treatment's name as version 1 exported it, which never had the matching group's size."""
+    context = {"one_group": True, "tags": ["beliefs"] if keys["belief_prize"] else []}
+    return Design.stored(keys | {"context": context}).name
+
+
+def _facts(player: str) -> dict[str, str]:
+    """The text by which version 1 described a bot to subjects."""
+    kind, colon, _ = player.partition("?")[0].lower().partition(":")
+    if kind in ("q", "actr", "llm", "strategy"):
+        return {"program": f"program_{kind}"}
+    return {"program": "program" if colon else "program_strategy"}

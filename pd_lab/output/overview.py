@@ -1,0 +1,190 @@
+"""What the experimenter is shown: in the monitor, and in the lists of subjects and payments."""
+
+from dataclasses import dataclass
+
+from pd_game.table import BY_PLAYER
+from pd_lab.config.part import Part
+from pd_lab.log.model import Group, Subject
+from pd_lab.output.rows import acts, choices, places
+from pd_lab.output.view import phase_of
+from pd_lab.play import agenda
+from pd_lab.play.flow import Flow
+from pd_lab.play.state import Lab
+
+STATUS_WORDS = {
+    "absent": "not arrived",
+    "declined": "declined consent",
+    "failed_quiz": "failed the quiz",
+    "no_group": "found no group",
+    "missed_call": "missed the call to a group",
+    "removed": "removed",
+    "left": "chose to stop",
+    "away": "away, with a stand-in",
+    "play": "playing",
+    "elsewhere": "in another app",
+    "consent": "reading the consent form",
+    "instructions": "reading the instructions",
+    "quiz": "doing the quiz",
+    "questionnaire": "at the questionnaire",
+}
+
+_PHASE_WORDS = {
+    "choose": "choosing",
+    "ended": "reading the result",
+    "waiting": "waiting for the group",
+    "held": "waiting for the partner or a bot",
+    "watching": "watching a program play",
+}
+
+
+@dataclass(frozen=True)
+class SubjectStatus:
+    """What a subject is doing. `awaited` is for how many seconds their next click has been due."""
+
+    subject: Subject
+    doing: str
+    connected: bool
+    awaited: float | None
+
+    @property
+    def is_missed(self) -> bool:
+        """Whether they have arrived and aren't done, but have no connection."""
+        arrived = self.subject.stage != "absent"
+        expected = not self.subject.is_through and self.doing != STATUS_WORDS["elsewhere"]
+        return arrived and expected and not self.connected
+
+
+@dataclass(frozen=True)
+class GroupStatus:
+    """How far a matching group is.
+
+    `rounds` are those of its slowest and fastest pair. `cooperation` is of subjects' own choices.
+    """
+
+    group: Group
+    state: str
+    rounds: tuple[int, int] | None
+    seconds_left: float | None
+    cooperation: float | None
+
+
+def status(lab: Lab, subject: Subject) -> str:
+    """A subject's `status` in the exports: why they are out, or how far they got."""
+    if subject.out or subject.away:
+        return subject.out or "away"
+    if subject.stage in ("absent", "done"):
+        return "absent" if subject.stage == "absent" else "finished"
+    return agenda.page_of(lab, subject)
+
+
+def left_at(lab: Lab, subject: Subject) -> str:
+    """Where a subject who arrived but didn't finish has stopped: a step, the lobby or play."""
+    if subject.stage in ("absent", "done"):
+        return ""
+    if subject.stage == "play":
+        return "play" if subject.group and subject.part <= len(subject.group.runs) else "lobby"
+    due = next(agenda.pages_due(lab, subject), None)
+    return due.step.name if due else ""
+
+
+def subject_status(flow: Flow, subject: Subject, now: float) -> SubjectStatus:
+    doing, since = _doing(flow.lab, subject)
+    connected = flow.presence.connected_since(subject.number, now) is not None
+    return SubjectStatus(subject, doing, connected, None if since is None else now - since)
+
+
+def _doing(lab: Lab, subject: Subject) -> tuple[str, float | None]:
+    """What a subject is doing, and since when others have had to wait for that."""
+    code, due = status(lab, subject), agenda.step_due(lab, subject)
+    if code != "play":
+        words = STATUS_WORDS.get(code, code.replace("_", " "))
+        if due and code not in (due.step.name, "absent", "elsewhere"):
+            words = f"at the step {due.step.name}"
+        waiting = subject.group.in_lobby if subject.group and due else []
+        return words, min((other.since for other in waiting), default=None)
+    if not subject.playing:
+        return "ready", None
+    place, phase = subject.places[-1], phase_of(lab, subject)
+    since = max(place.pair.opened, subject.since)
+    if due:
+        return f"at the step {due.step.name}", since
+    if phase == "chosen":
+        return "waiting for a bot" if place.opposite.member.is_bot else "has chosen", None
+    return _PHASE_WORDS[phase], since if phase in ("choose", "ended") else None
+
+
+def group_status(group: Group, now: float) -> GroupStatus:
+    run = group.runs[-1] if group.runs else None
+    if run is None:
+        state = "not started"
+    elif not run.is_last:
+        state = "playing" if group.playing else "nobody is playing"
+    elif group.playing:
+        state = "last supergame" if group.is_final else "last supergame of the part"
+    else:
+        state = "finished" if group.is_final else "between parts"
+    rounds = [pair.round for pair in group.pairs]
+    own = [
+        choice.action == "C"
+        for subject in group.subjects
+        for place in subject.places
+        for _, choice in choices(place)
+        if choice.by == BY_PLAYER and place.person and place.pair.run is run
+    ]
+    limit = run.limit if run and not run.is_last else None
+    return GroupStatus(
+        group,
+        state,
+        (min(rounds), max(rounds)) if rounds else None,
+        None if limit is None else max(limit - now, 0),
+        sum(own) / len(own) if own else None,
+    )
+
+
+def describe_design(part: Part) -> dict[str, str]:
+    """The design in force, as the monitor's table shows it."""
+    design = part.design
+    length = {
+        "random": f"δ = {design.delta:g}",
+        "block": f"δ = {design.delta:g}, in blocks of {design.block_length}",
+        "fixed": f"{design.fixed_length} rounds",
+    }
+    partners = []
+    if design.opponents:
+        chance = f", with chance {design.bot_chance:g}" if design.bot_chance < 1 else ""
+        partners.append("; ".join(design.opponents) + chance)
+    if design.meets_people:
+        matching = design.pairing.replace("_", " ")
+        partners.append(f"groups of {design.matching_group_size}, {matching}")
+    if design.group_bots:
+        partners.append(f"with {'; '.join(design.group_bots)}")
+    paid = "one supergame" if design.payment == "random" else "all supergames"
+    features = [f"noise {design.noise:g}"] if design.noise else []
+    features += ["partner hidden"] if design.hides_partner else []
+    return {
+        "treatment": design.name,
+        "part": f"{design.context.part_number}: {design.context.part}" if design.parts else "",
+        "length": length[design.termination],
+        "payoffs": ", ".join(f"{points:g}" for points in design.game.payoffs),
+        "supergames": str(design.supergames),
+        "partners": ", ".join(partners),
+        "features": ", ".join(features + [step.tag for step in part.steps if step.tag]),
+        "paid": "nothing (practice)" if design.practice else paid,
+    }
+
+
+def bot_failures(lab: Lab) -> list[str]:
+    """A line for each time that a bot gave no move, proposal or message, the latest first."""
+    failures = []
+    for place in places(lab):
+        for number, purpose, player, event in acts(place):
+            if event.failure:
+                who = lab.bots[player].player_type
+                if place.person:
+                    who += f" for subject {place.member.id}"
+                else:
+                    who += f" against subject {place.opposite.member.id}"
+                where = f"supergame {place.pair.supergame}, round {number}"
+                what = "" if purpose == "choice" else f"no {purpose}: "
+                failures.append((event.at, f"{who}, {where}: {what}{event.failure}"))
+    return [line for _, line in sorted(failures, reverse=True)]

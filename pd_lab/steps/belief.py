@@ -1,0 +1,106 @@
+"""Beliefs: with each choice, the chance that the partner cooperates, paid by a lottery.
+
+By the binarised scoring rule (Hossain and Okui 2013), the chance of the prize is 1 minus the
+squared error, so the true belief is best whatever a subject's attitude to risk.
+"""
+
+import random
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from pd_game.dilemma.game import Action
+from pd_game.errors import PdlabError
+from pd_lab.content.blocks import Block, Heading
+from pd_lab.content.questions import Question
+from pd_lab.design import design as designs
+from pd_lab.design.design import Design, Word
+from pd_lab.log.events import Values
+from pd_lab.step import Step, Turn
+from pd_lab.steps.quiz import worded_item
+
+
+def belief_wins(belief: Any, partner_cooperates: Any, draw: Any) -> Any:
+    """Whether a belief from 0 to 1 wins the prize, given a uniform draw. Arrays work too."""
+    return draw >= (belief - partner_cooperates) ** 2
+
+
+class Belief(Step):
+    name = "belief"
+    moment = "with_choice"
+    used_if = "there is a belief_prize"
+
+    class Settings(designs.Settings):
+        belief_prize: float = Field(default=0.0, ge=0, le=1e6)
+        """Above 0, subjects state with their choice the chance that the partner's carried-out
+        action is C. By the binarised scoring rule, a belief b in a paid round wins this many points
+        with chance 1 − (b − outcome)². Winnings are shown at the end."""
+        belief_rounds: Annotated[Literal["all", "first"], Word] = "all"
+        """Whether beliefs are stated in all rounds, or in the first of each supergame."""
+
+    @classmethod
+    def is_used(cls, design: Design) -> bool:
+        return bool(cls.settings_of(design).belief_prize)
+
+    @property
+    def tag(self) -> str:
+        return "beliefs"
+
+    def check(self) -> None:
+        if any(step.name == "plans" and step.replaces_choices for step in self.others):
+            raise PdlabError("Beliefs are stated with choices, and a binding plan leaves none.")
+
+    def values(self) -> dict[str, object]:
+        return {"prize": self.say.number(self.settings.belief_prize)}
+
+    def instructions(self) -> Iterable[Block]:
+        yield Heading(self.say("belief_heading"))
+        yield self.say(f"belief_{self.settings.belief_rounds}")
+        yield self.say("belief_rule")
+
+    def quiz(self) -> Iterable[Question]:
+        yield worded_item(self.say, "belief", "true", "half", "true", "extreme")
+
+    def asks(self, turn: Turn) -> bool:
+        return self.asks_in(turn.round)
+
+    def asks_in(self, number: int) -> bool:
+        return self.settings.belief_rounds == "all" or number == 1
+
+    def questions(self, turn: Turn) -> Iterable[Question]:
+        yield Question(
+            name="belief",
+            text=self.say("belief_question"),
+            kind="number",
+            whole=True,
+            least=0,
+            most=100,
+            error=self.say("belief_missing"),
+        )
+
+    def scripted(
+        self, questions: Sequence[Question], attempt: int, chance: random.Random
+    ) -> dict[str, str]:
+        return {"belief": str(10 * chance.randrange(11))}
+
+    def aside(self, turn: Turn) -> Iterable[Block]:
+        """The latest estimate is shown back, so that a slip is noticed."""
+        for number in (turn.round, turn.round - 1):
+            if stated := self.answer(Turn(turn.subject, turn.place, number)):
+                chance = self.say.percent(stated["belief"] / 100)
+                yield self.say("belief_stated", number=number, chance=chance)
+                return
+
+    def round_points(self, values: Values, partner_action: Action, draw: float) -> float:
+        won = belief_wins(values["belief"] / 100, partner_action == "C", draw)
+        return float(self.settings.belief_prize) if won else 0.0
+
+    def planned_points(self, number: int, chance_of_c: Any, partner_defects: Any, draw: Any) -> Any:
+        if not self.asks_in(number):
+            return 0.0
+        return self.settings.belief_prize * belief_wins(chance_of_c, ~partner_defects, draw)
+
+    def columns(self, turn: Turn) -> Mapping[str, Any]:
+        stated = self.answer(turn)
+        return {"belief": stated["belief"] / 100} if stated else {}

@@ -1,0 +1,194 @@
+"""Communication: timed free chat, or one message from a menu, before a supergame or each round."""
+
+import random
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from pd_game.errors import PdlabError
+from pd_game.player import Chat, Rules
+from pd_lab.content.blocks import Block, Folded, Heading, Lines
+from pd_lab.content.questions import Question
+from pd_lab.content.wording import Wording
+from pd_lab.design import design as designs
+from pd_lab.design.design import Design, Listed, Word
+from pd_lab.log.events import Said, Values
+from pd_lab.step import Outcome, Step, Turn
+from pd_lab.steps.quiz import yes_no_item
+
+MOST_CHARACTERS = 200
+MOST_MESSAGES = 20
+MOST_IN_MENU = 12
+SECONDS_BETWEEN = 1.0
+_SILENCE = "0"
+
+
+class Talk(Step):
+    name = "chat"
+    together = True
+    used_if = 'chat is "free" or "menu"'
+
+    class Settings(designs.Settings):
+        chat: Annotated[Literal["none", "free", "menu"], Word] = "none"
+        """`free`: partners write to each other, up to 20 messages of 200 characters each time.
+        `menu`: each picks one message from `chat_menu`, or none."""
+        chat_before: Annotated[Literal["supergame", "round"], Word] = "supergame"
+        """Whether partners talk before each supergame or before each round."""
+        chat_seconds: float = Field(default=60.0, ge=1, le=3600)
+        """How long the chat is open each time."""
+        chat_menu: Listed = ""
+        """Up to 12 messages, with semicolons between them. Without it, the menu has a promise of
+        each action."""
+
+    def __init__(self, say: Wording) -> None:
+        super().__init__(say)
+        each_round = self.settings.chat_before == "round"
+        self.moment = "before_round" if each_round else "before_supergame"
+        self._is_free = self.settings.chat == "free"
+
+    @classmethod
+    def is_used(cls, design: Design) -> bool:
+        return bool(cls.settings_of(design).chat != "none")
+
+    @property
+    def tag(self) -> str:
+        return f"chat_{self.settings.chat}_{self.settings.chat_before}"
+
+    def check(self) -> None:
+        if self._is_free and self.settings.chat_menu:
+            raise PdlabError('chat_menu has no effect unless chat is "menu".')
+        menu = self._menu()
+        if len(menu) > MOST_IN_MENU or any(len(text) > MOST_CHARACTERS for text in menu):
+            raise PdlabError(
+                f"chat_menu has up to {MOST_IN_MENU} messages of up to {MOST_CHARACTERS} "
+                "characters, with semicolons between them."
+            )
+        talking = [self.say.bot(name).talks for name in self.design.bot_names]
+        if self.say.knows_bots and not self.design.meets_people and not any(talking):
+            raise PdlabError(
+                "Nobody could read a subject's messages: every opponent is a bot that doesn't "
+                'talk. Use a language model, or chat "none".'
+            )
+
+    def rules(self, rules: Rules) -> Rules:
+        labels = self.design.cooperate_label, self.design.defect_label
+        chat = Chat(self.settings.chat_before, self._menu(), MOST_CHARACTERS, labels)
+        return replace(rules, chat=chat)
+
+    def instructions(self) -> Iterable[Block]:
+        say, settings = self.say, self.settings
+        yield Heading(say("chat_heading"))
+        rules = say("chat_rules", seconds=say.number(settings.chat_seconds))
+        yield f"{say(f'chat_{settings.chat}_{settings.chat_before}')} {rules}"
+        if self._is_free:
+            yield say("chat_limits", messages=MOST_MESSAGES, characters=MOST_CHARACTERS)
+        else:
+            yield Lines(self._menu())
+        bots = [say.bot(name) for name in self.design.bot_names]
+        talking = [bot for bot in bots if bot.talks]
+        if talking:
+            who = say("chat_talking_bots" if talking == bots else "chat_some_bots")
+            yield f"{who} {say('chat_service') if any(bot.waits for bot in talking) else ''}"
+        elif bots:
+            yield say("chat_silent_bots")
+        yield say("chat_unread")
+
+    def quiz(self) -> Iterable[Question]:
+        labels = self.design.cooperate_label, self.design.defect_label
+        yield yes_no_item(self.say, "chat", False, label=min(labels))
+
+    def seconds(self) -> float:
+        return float(self.settings.chat_seconds)
+
+    def content(self, turn: Turn) -> Iterable[Block]:
+        yield Heading(self.say("chat_heading"))
+        lines = self._lines(turn)
+        yield Lines(lines) if lines else self.say("chat_empty")
+
+    def questions(self, turn: Turn) -> Iterable[Question]:
+        say = self.say
+        if self._is_free:
+            text = say("chat_question")
+            yield Question(name="message", text=text, kind="text", optional=True)
+            buttons = {"send": say("chat_send"), "done": say("chat_done")}
+            yield Question(name="action", text="", kind="buttons", options=buttons)
+        else:
+            options = {str(number): text for number, text in enumerate(self._menu(), 1)}
+            options[_SILENCE] = say("chat_none")
+            yield Question(
+                name="message", text=say("chat_question"), kind="choice", options=options
+            )
+
+    def accept(self, turn: Turn, values: Values) -> Outcome:
+        if not self._is_free:
+            picked = values["message"]
+            text = "" if picked == _SILENCE else self._menu()[int(picked) - 1]
+            return Outcome({"message": text}, said=text)
+        text, earlier = " ".join(values["message"].split()), self.entries(turn)
+        done = values["action"] == "done" or len(earlier) + 1 >= MOST_MESSAGES
+        if values["action"] == "send" and not text:
+            return Outcome(errors={"message": self.say("answer_missing")})
+        if text and earlier and turn.now - earlier[-1].at < SECONDS_BETWEEN:
+            return Outcome(errors={"message": self.say("chat_too_fast")})
+        return Outcome({"message": text}, done=done, said=text)
+
+    def scripted(
+        self, questions: Sequence[Question], attempt: int, chance: random.Random
+    ) -> dict[str, str]:
+        typed = super().scripted(questions, attempt, chance)
+        if not self._is_free:
+            return typed
+        return {"message": "", "action": "done"} if attempt else typed | {"action": "send"}
+
+    def wants_message(self, turn: Turn) -> bool:
+        """A bot that talks writes when the chat opens, and in free chat answers what is new."""
+        pair, side = turn.at
+        if not self._is_before(pair.round) or not self.say.bot(turn.at.member.player).talks:
+            return False
+        messages = pair.messages.get(pair.round, [])
+        own = [said for said in messages if said.side == side]
+        if not own:
+            return True
+        unanswered = own[-1].heard < len(messages) - len(own)
+        return self._is_free and unanswered and len(own) < MOST_MESSAGES
+
+    def aside(self, turn: Turn) -> Iterable[Block]:
+        """The messages stay in view, also those that came after the subject had finished."""
+        entries = self.entries(turn)
+        if entries and entries[-1].done and (lines := self._lines(turn)):
+            is_fresh = self._is_before(turn.round)
+            yield Lines(lines) if is_fresh else Folded(self.say("chat_heading"), [Lines(lines)])
+
+    def columns(self, turn: Turn) -> Mapping[str, Any]:
+        """Messages stand in the row of the round before which they were written."""
+        messages = [said for said in turn.at.pair.messages.get(turn.round, []) if said.text]
+        own = [said.text for said in messages if said.side == turn.at.side]
+        other = [said.text for said in messages if said.side != turn.at.side]
+        return {
+            "chat": self.settings.chat,
+            "message": " / ".join(own),
+            "partner_message": " / ".join(other),
+        }
+
+    def _is_before(self, number: int) -> bool:
+        return self.moment == "before_round" or number == 1
+
+    def _menu(self) -> tuple[str, ...]:
+        if self._is_free:
+            return ()
+        given = [text.strip() for text in re.split(r"[;\n]", self.settings.chat_menu)]
+        labels = sorted((self.design.cooperate_label, self.design.defect_label))
+        promises = [self.say("chat_promise", label=label) for label in labels]
+        return tuple(dict.fromkeys(filter(None, given))) or tuple(promises)
+
+    def _lines(self, turn: Turn) -> list[str]:
+        def line(said: Said) -> str:
+            return self.say(
+                "chat_own" if said.side == turn.at.side else "chat_other", message=said.text
+            )
+
+        number = turn.round if self.moment == "before_round" else 1
+        return [line(said) for said in turn.at.pair.messages.get(number, []) if said.text]

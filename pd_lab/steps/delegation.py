@@ -1,0 +1,143 @@
+"""Delegation: before a supergame, a subject may hand it to an algorithm from a menu."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from string import ascii_uppercase
+from typing import Annotated, Any, Literal
+
+from pd_game.errors import PdlabError
+from pd_game.table import BY_DELEGATE
+from pd_lab.content.blocks import Block, Folded, Heading, Notice
+from pd_lab.content.questions import Question
+from pd_lab.design import design as designs
+from pd_lab.design.design import Design, Listed, Word, split_names
+from pd_lab.step import Controller, Step, Turn
+from pd_lab.steps.disclosure import how_it_works
+from pd_lab.steps.quiz import yes_no_item
+
+MOST_DELEGATES = 9
+_SELF = "self"
+
+
+class Delegation(Step):
+    name = "delegation"
+    moment = "before_supergame"
+    used_if = "there are delegates"
+
+    class Settings(designs.Settings):
+        delegates: Listed = ""
+        """Up to 9 players. Before each supergame, a subject may hand it to one of them."""
+        delegation: Annotated[Literal["binding", "override"], Word] = "binding"
+        """`binding`: the delegate makes every move. `override`: it proposes each move, and the
+        subject decides."""
+        delegation_told: bool = False
+        """Whether subjects learn if their partner has delegated."""
+
+    @classmethod
+    def is_used(cls, design: Design) -> bool:
+        return bool(cls.settings_of(design).delegates)
+
+    @property
+    def players(self) -> Sequence[str]:
+        return split_names(self.settings.delegates)
+
+    @property
+    def replaces_choices(self) -> bool:
+        return bool(self.settings.delegation == "binding")
+
+    @property
+    def tag(self) -> str:
+        told = "-told" if self.settings.delegation_told else ""
+        return f"{self.settings.delegation}-{'+'.join(self.players)}{told}"
+
+    def check(self) -> None:
+        if len(set(self.players)) < len(self.players) or len(self.players) > MOST_DELEGATES:
+            raise PdlabError(f"delegates lists up to {MOST_DELEGATES} players, each once.")
+        if self.settings.delegation_told and self.design.hides_partner:
+            raise PdlabError(
+                "delegation_told would show that a hidden partner is a person, as bots don't "
+                'delegate. Use partner_info "identity".'
+            )
+        if any(step.name == "plans" for step in self.others):
+            raise PdlabError("A subject can't both state a plan and delegate. Use two parts.")
+
+    def rewordings(self) -> dict[str, str]:
+        return {"quiz_who_people": "delegation_who_people"}
+
+    def instructions(self) -> Iterable[Block]:
+        yield Heading(self.say("delegation_heading"))
+        yield self.say("delegation_intro")
+        yield self.say(f"delegation_{self.settings.delegation}")
+        if self.design.meets_people:
+            yield self.say(f"delegation_{'told' if self.settings.delegation_told else 'untold'}")
+        yield from self._menu()
+
+    def quiz(self) -> Iterable[Question]:
+        yield yes_no_item(self.say, "delegation", not self.replaces_choices)
+        if self.design.meets_people:
+            yield yes_no_item(self.say, "delegation_told", self.settings.delegation_told)
+
+    def content(self, turn: Turn) -> Iterable[Block]:
+        return self._menu()
+
+    def questions(self, turn: Turn) -> Iterable[Question]:
+        options = {_SELF: self.say("delegation_self")}
+        for number, player in enumerate(self.players, 1):
+            options[str(number)] = self.say("delegation_program", letter=self._letter(player))
+        text = self.say("delegation_question")
+        yield Question(name="delegate", text=text, kind="choice", options=options)
+
+    def controller(self, turn: Turn) -> Controller | None:
+        if (player := self._delegate(turn)) is None:
+            return None
+        decided_by = BY_DELEGATE if self.replaces_choices else ""
+        return Controller(player, decided_by, self.design.watch_seconds)
+
+    def aside(self, turn: Turn) -> Iterable[Block]:
+        pair, side = turn.at
+        both_decided = self.entries(turn) and self.entries(turn.partner)
+        if self.settings.delegation_told and both_decided:
+            did = self._delegate(turn.partner) is not None
+            yield self.say("delegation_other_did" if did else "delegation_other_did_not")
+        if (player := self._delegate(turn)) is None:
+            return
+        letter = self._letter(player)
+        chosen = self.say("delegation_chosen", letter=letter)
+        described = how_it_works(self.say, player, always=True)
+        yield Folded(chosen, described) if described else chosen
+        proposal = None if pair.done else pair.proposals.get((pair.round, side))
+        if proposal and proposal.action is None:
+            yield Notice(self.say("delegation_failed"), warning=True)
+        elif proposal and proposal.action and not self.replaces_choices:
+            label = self.design.label(proposal.action)
+            yield Notice(self.say("delegation_proposal", letter=letter, label=label))
+
+    def columns(self, turn: Turn) -> Mapping[str, Any]:
+        pair, side = turn.at
+        delegate = self._delegate(turn)
+        proposal = pair.proposals.get((turn.round, side)) if delegate else None
+        return {
+            "delegation": self.settings.delegation,
+            "delegate": delegate and self.say.bot(delegate).player_type,
+            "proposed_action": proposal.action if proposal else None,
+            "delegation_told": self.settings.delegation_told,
+        }
+
+    def _delegate(self, turn: Turn) -> str | None:
+        """The player name to which a subject has handed the supergame, if any."""
+        picked = self.answer(turn).get("delegate", _SELF)
+        return None if picked == _SELF else self.players[int(picked) - 1]
+
+    def _letter(self, player: str) -> str:
+        """Programs go by letters from K, which are unlikely to be the actions' labels."""
+        labels = {self.design.cooperate_label.upper(), self.design.defect_label.upper()}
+        letters = [letter for letter in ascii_uppercase[10:] if letter not in labels]
+        return letters[self.players.index(player)]
+
+    def _menu(self) -> Iterable[Block]:
+        for player in self.players:
+            kind = self.say(
+                "delegation_is", letter=self._letter(player), program=self.say.program(player)
+            )
+            words, *diagram = how_it_works(self.say, player, always=True) or [""]
+            yield f"{kind} {words}"
+            yield from diagram

@@ -1,0 +1,99 @@
+"""What subjects are told of algorithms, as in Normann and Sternberg (2023).
+
+This step has the words for `bot_chance` and `passive_subject`, whose draws are in pairing.py, and
+tells subjects as much of how a bot works as `bot_info` says.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal
+
+from pd_game.errors import PdlabError
+from pd_lab.content.blocks import Block, Folded, Heading
+from pd_lab.content.plain_words import MOST_DESCRIBED_STATES, as_diagram, in_words, states_of
+from pd_lab.content.questions import Question
+from pd_lab.content.wording import Wording
+from pd_lab.design import design as designs
+from pd_lab.design.design import Design, Word
+from pd_lab.step import Step, Turn
+from pd_lab.steps.quiz import worded_item
+
+_DETAILED = ("description", "strategy")
+
+
+class Disclosure(Step):
+    name = "disclosure"
+    moment = "never"
+
+    class Settings(designs.Settings):
+        bot_info: Annotated[Literal["none", "kind", "description", "strategy"], Word] = "kind"
+        """What subjects are told of a bot. `none`: only that it is a program. `kind`: what kind of
+        program. `description`: its whole strategy in plain words. `strategy`: that and a diagram.
+        The last two need an automaton of up to 12 states."""
+
+    @classmethod
+    def is_used(cls, design: Design) -> bool:
+        usual = cls.settings_of(design).bot_info == "kind"
+        return not usual or design.bot_chance < 1 or design.passive_subject
+
+    @property
+    def tag(self) -> str:
+        return "" if self.settings.bot_info == "kind" else f"told_{self.settings.bot_info}"
+
+    def check(self) -> None:
+        names = [*self.design.bot_names, *(name for step in self.others for name in step.players)]
+        for name in names if self.settings.bot_info in _DETAILED else ():
+            if self.say.knows_bots and not states_of(self.say, name):
+                raise PdlabError(
+                    f'bot_info "{self.settings.bot_info}" tells all that a bot does, which needs a '
+                    f"strategy of at most {MOST_DESCRIBED_STATES} states. {name.partition('?')[0]} "
+                    'is none. Use "kind", and describe it in your texts_file.'
+                )
+
+    def values(self) -> dict[str, object]:
+        return {"bot_chance": self.say.percent(self.design.bot_chance)}
+
+    def rewordings(self) -> dict[str, str]:
+        changed: dict[str, str] = {}
+        if self.design.bot_chance < 1:
+            changed |= {"partner_list": "partner_drawn", "partner_cycle": "partner_nothing"}
+        if self.design.passive_subject:
+            changed |= {"bots_unpaid": "bots_paid", "partner_chance": "partner_chance_passive"}
+        if self.settings.bot_info == "none":
+            changed |= {key: "program" for key in self.say.texts if key.startswith("program_")}
+        return changed
+
+    def instructions(self) -> Iterable[Block]:
+        names = self.design.bot_names
+        if names and self.settings.bot_info in _DETAILED:
+            yield Heading(self.say("bot_info_heading"))
+            for number, name in enumerate(names, 1):
+                label = self.say("bot_info_name", number=number) if len(names) > 1 else ""
+                yield from how_it_works(self.say, name, label)
+
+    def quiz(self) -> Iterable[Question]:
+        if self.design.passive_subject:
+            yield worded_item(self.say, "passive", "watcher", "nobody", "watcher")
+
+    def aside(self, turn: Turn) -> Iterable[Block]:
+        own, other = turn.at.member, turn.at.opposite.member
+        known = own if own.is_bot or self.design.hides_partner else other
+        if known.is_bot and (blocks := how_it_works(self.say, known.player)):
+            yield Folded(self.say("bot_info_present"), blocks)
+
+    def columns(self, turn: Turn) -> Mapping[str, Any]:
+        payees = [member.payee for member in turn.at.pair.members if member.payee]
+        return {
+            "computer_chance": round(self.design.computer_chance, 6),
+            "bot_info": self.settings.bot_info,
+            "passive_subject": payees[0] if payees else None,
+        }
+
+
+def how_it_works(say: Wording, player: str, name: str = "", *, always: bool = False) -> list[Block]:
+    """As much of a player's strategy as `bot_info` tells. `always` tells it also with "kind"."""
+    told = Disclosure.settings_of(say.design).bot_info
+    states = states_of(say, player)
+    if not states or not (told in _DETAILED or (always and told == "kind")):
+        return []
+    words = f"{name}: {in_words(say, states)}" if name else in_words(say, states)
+    return [words, as_diagram(say, states)] if told == "strategy" else [words]

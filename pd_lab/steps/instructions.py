@@ -1,0 +1,138 @@
+"""The instructions, made from the design so that they say what will really happen."""
+
+from collections.abc import Iterable, Iterator
+
+from pd_game.dilemma.game import Action
+from pd_lab.content.blocks import Block, Heading, Notice, PayoffTable
+from pd_lab.content.wording import Wording
+from pd_lab.design.design import Design
+from pd_lab.step import BETWEEN_CHOICES, ON_OWN_PAGE, Step, Turn
+
+
+class Instructions(Step):
+    name = "instructions"
+    moment = "before_part"
+
+    def title(self) -> str:
+        return self.say("part_title" if self.design.parts else "instructions_title")
+
+    def seconds(self) -> float:
+        return 0
+
+    def content(self, turn: Turn) -> Iterable[Block]:
+        assert turn.subject is not None
+        return instructions(self.say, self.others, turn.subject.order(self.design))
+
+
+def instructions(say: Wording, steps: Iterable[Step], order: tuple[Action, Action]) -> list[Block]:
+    """A part's instructions, with each step's section, and the actions in the given order."""
+    steps = list(steps)
+    blocks: list[Block] = []
+    if say.design.parts:
+        blocks.append(say("part_intro"))
+    if say.design.practice:
+        blocks.append(Notice(say("part_practice")))
+    blocks += [Heading(say("choice_heading")), *_choice(say), PayoffTable(order)]
+    blocks += [Heading(say("length_heading")), *_length(say)]
+    blocks += [Heading(say("partner_heading")), *_partner(say)]
+    blocks += [block for step in steps for block in step.instructions()]
+    blocks += [Heading(say("absence_heading")), *_absence(say, steps)]
+    blocks += [Heading(say("payment_heading")), *_payment(say)]
+    return blocks
+
+
+def meets_group(design: Design) -> bool:
+    """Whether partners come from a matching group, and in more than one supergame."""
+    return design.meets_people and design.supergames > 1
+
+
+def _choice(say: Wording) -> Iterator[str]:
+    yield f"{say('choice')} {say('feedback')}"
+    if say.design.noise:
+        yield say("noise")
+
+
+def _length(say: Wording) -> Iterator[str]:
+    design = say.design
+    if design.termination == "fixed":
+        yield say("length_fixed" if design.fixed_length > 1 else "length_one")
+    else:
+        yield f"{say('length_random')} {say('length_in_advance') if design.lengths else ''}"
+    if design.termination == "block":
+        yield say("length_block")
+    if design.supergames == 1:
+        yield say("count_one")
+    else:
+        count = say("count_limited" if design.time_limit_minutes else "count")
+        yield f"{count} {say('count_early')}"
+
+
+def _partner(say: Wording) -> Iterator[str]:
+    design = say.design
+    programs = list(dict.fromkeys(map(say.program, design.bot_names)))
+    if not programs:
+        yield say("partner_people")
+    elif design.computer_chance == 1 and len(programs) == 1:
+        yield say("partner_bot", program=programs[0])
+    else:
+        if design.computer_chance == 1:
+            yield say("partner_programs")
+        elif design.opponents:
+            yield say("partner_list")
+        else:
+            yield say("partner_group", people=design.people, bots=len(design.group_bots))
+        if len(programs) > 1:
+            yield say("partner_kinds", programs="; ".join(programs))
+        elif programs != [say("program")]:
+            yield say("partner_kind", program=programs[0])
+        yield " ".join(_what_is_told(say))
+    if meets_group(design):
+        yield say(f"matching_{design.pairing}{'_people' if design.opponents else ''}")
+    if programs:
+        yield f"{say('bots_kept' if design.keep_bots else 'bots_new')} {say('bots_unpaid')}"
+
+
+def _what_is_told(say: Wording) -> Iterator[str]:
+    design = say.design
+    if not design.hides_partner:
+        yield say("partner_told")
+        return
+    yield say("partner_chance", chance=say.chance(design.computer_chance))
+    if cycle := len(design.opponents):
+        yield say("partner_cycle", cycle=cycle, bots=round(cycle * design.computer_chance))
+    if design.bot_delay_seconds:
+        yield say("partner_delay")
+
+
+def _absence(say: Wording, steps: list[Step]) -> Iterator[str]:
+    design = say.design
+    if design.round_seconds:
+        yield say("deadline", missed=design.missed_deadlines)
+    timed = (*ON_OWN_PAGE, *BETWEEN_CHOICES)
+    if any(step.moment in timed and step.seconds() for step in steps):
+        yield say("step_deadline")
+    sentences = []
+    if design.people > 1:
+        sentences.append(say("stand_in_people"))
+    elif design.round_seconds and not design.parts:
+        sentences.append(say("away_alone"))
+    if design.bot_names:
+        sentences.append(say("stand_in_bots"))
+    yield " ".join([*sentences, say("stand_in_told")])
+
+
+def _payment(say: Wording) -> Iterator[str]:
+    design = say.design
+    yield say("part_practice" if design.practice else f"payment_{design.payment}")
+    if design.practice:
+        return
+    sentences = [say("payment_rate")]
+    if design.parts:
+        sentences.append(say("payment_once"))
+    if design.context.has_other_apps:
+        sentences.append(say("payment_other_tasks"))
+    if design.round_up_to:
+        sentences.append(say("payment_rounding", step=say.money(design.round_up_to)))
+    yield " ".join(sentences)
+    if design.sucker < 0:
+        yield say("payment_floor")

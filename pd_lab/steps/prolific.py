@@ -1,0 +1,74 @@
+"""A study on Prolific: each way of ending has its own completion code.
+
+The ids from the link and the bonus lists are no part of a lab session's events. They are kept by
+pd_indefinite/prolific.py.
+"""
+
+import re
+from collections.abc import Iterable
+
+from pd_game.errors import PdlabError
+from pd_lab.content.blocks import Block
+from pd_lab.design import design as designs
+from pd_lab.design.design import Design
+from pd_lab.log.model import Subject
+from pd_lab.step import Farewell, Step
+
+_COMPLETION_LINK = "https://app.prolific.com/submissions/complete?cc="
+
+# The key of the code for each reason to be out. Any other reason has `left_code`.
+_KEYS = {
+    "": "completion_code",
+    "no_group": "no_group_code",
+    "failed_quiz": "failed_quiz_code",
+    "declined": "declined_code",
+    "left": "left_code",
+}
+
+
+class Prolific(Step):
+    name = "prolific"
+    moment = "never"
+    used_if = "prolific is true"
+
+    class Settings(designs.Settings):
+        prolific: bool = False
+        """Takes subjects' ids from Prolific's link, sends each back with a completion code, and
+        lists their bonuses. It needs all five codes, and `currency` to be `GBP` or `USD`."""
+        completion_code: str = ""
+        """The code for those who finish. It must differ from the other four."""
+        no_group_code: str = ""
+        """The code for those for whom no group formed within `longest_wait_minutes`."""
+        failed_quiz_code: str = ""
+        """The code for those who used all `quiz_attempts`."""
+        declined_code: str = ""
+        """The code for those who didn't consent."""
+        left_code: str = ""
+        """The code for those who chose to stop, missed the call to a group, or were removed."""
+
+    @classmethod
+    def is_used(cls, design: Design) -> bool:
+        return bool(cls.settings_of(design).prolific)
+
+    def check(self) -> None:
+        for key in _KEYS.values():
+            if not re.fullmatch(r"[A-Za-z0-9_-]{1,40}", getattr(self.settings, key)):
+                raise PdlabError(
+                    f"{key} must be one of your study's completion codes on Prolific, such as "
+                    "C1A2B3C4, without the link."
+                )
+        codes = [getattr(self.settings, key) for key in _KEYS.values()]
+        if codes.count(self.settings.completion_code) > 1:
+            raise PdlabError("completion_code must differ from the codes of those who drop out.")
+        if self.design.completion_link:
+            raise PdlabError("With prolific, give the completion codes and no completion_link.")
+        if self.design.currency not in ("GBP", "USD"):
+            raise PdlabError('Prolific pays in its study\'s currency: set currency "GBP" or "USD".')
+
+    def consent(self) -> Iterable[Block]:
+        yield self.say("prolific_notice")
+
+    def farewell(self, subject: Subject) -> Farewell:
+        code = getattr(self.settings, _KEYS.get(subject.out, "left_code"))
+        remarks = [self.say("prolific_payment"), self.say("prolific_code", code=code)]
+        return Farewell(remarks, _COMPLETION_LINK + code)

@@ -1,0 +1,49 @@
+"""Pay for the wait until a subject's matching group first starts, by the minute and pro rata."""
+
+from collections.abc import Iterable, Mapping
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Any
+
+from pydantic import Field
+
+from pd_lab.content.blocks import Block, Heading
+from pd_lab.design import design as designs
+from pd_lab.design.design import Design
+from pd_lab.log.model import Subject
+from pd_lab.step import Step
+
+
+class WaitingPay(Step):
+    name = "waiting"
+    moment = "never"
+
+    class Settings(designs.Settings):
+        waiting_pay: float = Field(default=0.0, ge=0, le=1e6)
+        """Money for each minute of waiting before the first supergame, pro rata and for at most
+        `longest_wait_minutes`."""
+
+    @classmethod
+    def is_used(cls, design: Design) -> bool:
+        return bool(cls.settings_of(design).waiting_pay)
+
+    def values(self) -> dict[str, object]:
+        return {"waiting_pay": self.say.money(self.settings.waiting_pay)}
+
+    def rewordings(self) -> dict[str, str]:
+        return {"lobby_arrival": "lobby_arrival_paid"}
+
+    def instructions(self) -> Iterable[Block]:
+        if self.design.context.part_number == 1:
+            yield from (Heading(self.say("waiting_heading")), self.say("waiting_rule"))
+
+    def money(self, subject: Subject) -> Decimal:
+        exact = Decimal(str(self.settings.waiting_pay)) * self._paid_seconds(subject) / 60
+        return exact.quantize(Decimal("0.01"), ROUND_HALF_UP)
+
+    def subject_columns(self, subject: Subject) -> Mapping[str, Any]:
+        if self.design.context.part_number > 1:
+            return {}
+        return {"waiting_seconds": self._paid_seconds(subject)}
+
+    def _paid_seconds(self, subject: Subject) -> int:
+        return round(min(subject.waited, 60 * self.design.longest_wait_minutes))

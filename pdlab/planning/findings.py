@@ -1,0 +1,34 @@
+"""The figures of a plan, apart from how they are shown."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from pdlab.planning.sequences import Sequences
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Findings:
+    """All that a plan has worked out."""
+
+    seed: int
+    """The seed that repeats the plan."""
+    treatments: list[dict[str, Any]]
+    """Each one's theory, and the mean and quantiles of its rounds, minutes, payments and more."""
+    lab_sessions: list[dict[str, Any]]
+    """Each kind's minutes, cost, chance of being cut short, and invitations."""
+    power: pd.DataFrame
+    """The power of each test, by the number of matching groups."""
+    recovery: pd.DataFrame
+    """How precisely SFEM would estimate each strategy's share."""
+    confusions: pd.DataFrame
+    """The strategies that SFEM would mistake for each other."""
+    sequences: list[Sequences]
+    """The lengths that were drawn in advance, to put into a session config."""
+    notes: list[str]
+    """What was assumed."""
+    caveat: str
+    """What to keep in mind about the power."""
+    assumed: dict[str, float]
+    """The values of `assume`, with the defaults."""

@@ -1,0 +1,75 @@
+"""How long simulated subjects take."""
+
+import numpy as np
+
+from pd_lab.step import Step
+from pdlab.planning.partners import NOBODY
+from pdlab.planning.treatments import PlannedPart, PlannedTreatment
+
+PAUSE_SECONDS = 10.0
+"""From the end of a matching group's slowest pair to the start of its next supergame."""
+
+AROUND_A_ROUND = ("before_round", "after_round")
+AROUND_A_SUPERGAME = ("before_supergame", "after_supergame", "with_result")
+
+_SUBJECT_SPREAD, _CHOICE_SPREAD = 0.3, 0.6
+"""The standard deviations of a choice's log time, between subjects and within one."""
+
+
+class Pace:
+    """Draws the seconds that pairs take.
+
+    Each subject has a speed of their own. A pair always waits for its slower side.
+    """
+
+    def __init__(
+        self, treatment: PlannedTreatment, groups: int, random: np.random.Generator
+    ) -> None:
+        self._treatment = treatment
+        self._random = random
+        self._slowness = self._lognormal(_SUBJECT_SPREAD, (groups * treatment.people,))
+
+    def of_round(
+        self, part: PlannedPart, subjects: np.ndarray, watching: np.ndarray, number: int
+    ) -> np.ndarray:
+        """(pairs,) The seconds of a round. `watching` marks those for whom a machine moves."""
+        design = part.design
+        answers = 1 + sum(_asks_in(step, number) for step in part.lab.at["with_choice"])
+        seconds = self._draw(subjects, answers * self._treatment.choice_seconds)
+        if design.round_seconds:
+            seconds = np.minimum(seconds, design.round_seconds)
+        if watching.any():
+            seconds[watching] = design.watch_seconds
+        delay = self._random.uniform(0, 2 * design.bot_delay_seconds, len(seconds))
+        partners = np.where(subjects[:, 1] == NOBODY, delay, seconds[:, 1])
+        return np.maximum(seconds[:, 0], partners) + self.of_steps(part, subjects, AROUND_A_ROUND)
+
+    def of_steps(
+        self, part: PlannedPart, subjects: np.ndarray, moments: tuple[str, ...]
+    ) -> np.ndarray:
+        """(pairs,) The seconds of the steps at these moments. A free chat takes all its time."""
+        total = np.zeros(len(subjects))
+        for step in (step for moment in moments for step in part.lab.at[moment]):
+            if is_free_chat(step):
+                total += step.seconds()
+            else:
+                own = self._draw(subjects, self._treatment.guesses.answer_seconds)
+                slower = np.where(subjects == NOBODY, 0, own).max(axis=1)
+                total += np.minimum(slower, step.seconds() or np.inf)
+        return total
+
+    def _draw(self, subjects: np.ndarray, mean: float) -> np.ndarray:
+        return mean * self._slowness[subjects] * self._lognormal(_CHOICE_SPREAD, subjects.shape)
+
+    def _lognormal(self, spread: float, shape: tuple[int, ...]) -> np.ndarray:
+        """Factors with a mean of 1."""
+        return np.exp(spread * self._random.standard_normal(shape, np.float32) - spread**2 / 2)
+
+
+def is_free_chat(step: Step) -> bool:
+    return step.name == "chat" and step.settings.chat == "free"
+
+
+def _asks_in(step: Step, number: int) -> bool:
+    """Whether a step that goes with a choice is asked in this round. Most are in every round."""
+    return bool(step.asks_in(number)) if hasattr(step, "asks_in") else True

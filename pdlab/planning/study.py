@@ -1,0 +1,232 @@
+"""Plan an experiment by simulating it."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import chdir
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.readers import Source
+from analysis.sfem.estimate import Strategies
+from pd_game.automata.strategies import Strategy
+from pd_game.dilemma.catalogue import strategy_set
+from pd_game.errors import PdlabError, check_range
+from pd_game.seeds import derive_seed, fresh_seed
+from pd_people.fits import People
+from pdlab.planning import costs, power, recovery
+from pdlab.planning.assumptions import assumptions, caveat
+from pdlab.planning.casting import Casting, Wish
+from pdlab.planning.comparisons import planned_comparisons, power_of
+from pdlab.planning.guesses import read_guesses
+from pdlab.planning.imagined import imagined_comparison
+from pdlab.planning.played import Played
+from pdlab.planning.populations import Learners
+from pdlab.planning.result import Plan
+from pdlab.planning.sequences import sequences
+from pdlab.planning.settings import Config, PlannedSession, lab_sessions_of
+from pdlab.planning.simulation import simulate
+from pdlab.planning.treatments import PlannedTreatment, treatments_of
+
+MOST_TREATMENTS = 24
+
+_GROUPS = 100, 4000
+_WORK = 15_000_000
+
+
+def plan(
+    config: Config = None,
+    *,
+    subjects: int | None = None,
+    groups: int | None = None,
+    lab_sessions: int = 1,
+    versus: Mapping[str, Any] | None = None,
+    effect: float | None = None,
+    population: Wish | Sequence[Wish] | None = None,
+    pilot: Source | None = None,
+    window: str | None = None,
+    tremble: float | None = None,
+    correlation: float = 0.0,
+    strategies: Strategies | None = None,
+    choice_seconds: float = 6.0,
+    assume: Mapping[str, float | str] | None = None,
+    most_groups: int = 30,
+    folder: str | Path | None = None,
+    seed: int | None = None,
+    progress: Callable[[float, float], None] | None = None,
+    **keys: Any,
+) -> Plan:
+    """Simulate a design by the lab's rules, to see what it will cost and what it can show.
+
+    Args:
+        config: A session config, its name, or a `Game` with the lab's defaults.
+        subjects: The subjects in one lab session.
+        groups: In place of `subjects`, the matching groups of each treatment in a lab session.
+        lab_sessions: How many such lab sessions there will be.
+        versus: Config keys that make a second treatment, with lab sessions of its own.
+        effect: Also find the power for this difference in round 1's cooperation. With only one
+            treatment it is 0.2 by default.
+        population: Shares by strategy, the name of a published mix or of a group of the pilot, or
+            people who learn, such as "person:best". A list gives one for each treatment, or for
+            each part. By default the pilot's mix, or else the published one of the nearest game.
+        pilot: A decision table, or files that hold one, to estimate the mix or the model from.
+        window: The pilot's supergames to score, such as "second-half".
+        tremble: A subject's chance of an error, in place of the population's own.
+        correlation: The intraclass correlation of following a strategy, within a matching group.
+        strategies: SFEM's candidates, for the pilot and for the planned data.
+        choice_seconds: The mean time that a subject takes for a choice.
+        assume: Guesses in place of the defaults: `delegate`, `follow`, `carry_over`,
+            `answer_seconds`, `show_up`, `qualify` and `finish`.
+        most_groups: The matching groups per treatment up to which the power curve goes.
+        folder: The lab folder whose settings.py has the config.
+        seed: Makes the plan repeatable, and is the seed of the first lab session.
+        progress: Called with the steps done and their number.
+        keys: Keys of a session config, such as `delta=0.75`, in place of the config's.
+
+    Returns:
+        Theory, time, money, invitations, power and SFEM's precision, with all that was assumed.
+
+    Example:
+        >>> result = plan(delta=0.5, supergames=2, population="AllD=1", most_groups=4, seed=1)
+        >>> result.treatments[0]["rounds_without_limit"]["mean"]
+        4.0
+    """
+    check_range("lab_sessions", lab_sessions, 1, 200)
+    check_range("tremble", tremble or 0, 0, 0.5)
+    check_range("effect", effect or 0, 0, 1)
+    check_range("correlation", correlation, 0, 0.99)
+    check_range("choice_seconds", choice_seconds, 0.1, 3600)
+    check_range("most_groups", most_groups, power.FEWEST, 500)
+    guesses = read_guesses(assume)
+    seed = fresh_seed() if seed is None else seed
+    candidates = () if strategies is None else strategy_set(strategies)
+    wishes = [population] if isinstance(population, str | Mapping | People) else population or []
+
+    sessions, notes = lab_sessions_of(config, folder, keys, versus, subjects, seed, groups)
+    if len(wishes) == 2 and _conditions(sessions) == 1:  # Two populations make two treatments.
+        versus = {"treatment": f"{sessions[0].name}-versus"}
+        sessions, notes = lab_sessions_of(config, folder, keys, versus, subjects, seed, groups)
+    check_range(
+        "The number of treatments, times their parts,", _conditions(sessions), 1, MOST_TREATMENTS
+    )
+    designs = [parts for session in sessions for parts in session.treatments.values()]
+    casting = Casting(designs, wishes, pilot, window, candidates, tremble)
+    assumed: dict[str, Any] = {
+        "correlation": correlation,
+        "choice_seconds": choice_seconds,
+        "guesses": guesses,
+        "is_the_only_one": len(designs) == 1,
+    }
+    by_session = [[replace(t, **assumed) for t in _treatments(s, casting)] for s in sessions]
+    treatments = [treatment for own in by_session for treatment in own]
+    for treatment in treatments:
+        treatment.check_size(lab_sessions)
+        if correlation and isinstance(treatment.main.population, Learners):
+            raise PdlabError("correlation is for strategies. People who learn bring their own.")
+
+    comparisons, imagined = planned_comparisons(treatments), None
+    simulated = list(treatments)
+    if effect is not None or not comparisons:
+        imagined = imagined_comparison(treatments[0], effect, derive_seed(seed, "groups"))
+        if (name := imagined[1].title) in [one.name for one in treatments]:
+            raise PdlabError(f'"{name}" is the name of the imagined treatment. Rename your own.')
+        comparisons.append(imagined)
+        simulated.append(imagined[1].treatment)
+    estimated = [(t, p) for t in treatments for p in t.paid if recovery.can_be_estimated(t, p)]
+
+    step = _steps(progress, len(simulated) + len(comparisons) + len(estimated))
+    played = {one.name: step(_simulate(one, seed)) for one in simulated}
+    curves = [step(power_of(one, played, lab_sessions, most_groups, seed)) for one in comparisons]
+    tables = [step(_identification(*one, lab_sessions, candidates, seed)) for one in estimated]
+    return Plan(
+        seed=seed,
+        treatments=[costs.outcomes(one, played[one.name]) for one in treatments],
+        lab_sessions=[
+            costs.lab_session_outcomes(
+                session, [(one, played[one.name]) for one in own], lab_sessions, seed
+            )
+            for session, own in zip(sessions, by_session, strict=True)
+        ],
+        power=pd.concat(curves, ignore_index=True),
+        recovery=_joined([shares for shares, _ in tables], recovery.RECOVERY_COLUMNS),
+        confusions=_joined([alike for _, alike in tables], recovery.CONFUSION_COLUMNS),
+        sequences=[sequences(s, n) for n in range(1, lab_sessions + 1) for s in sessions],
+        notes=[*notes, *assumptions(sessions, treatments, imagined, candidates)],
+        caveat=caveat(treatments),
+        assumed=guesses.model_dump(),
+        _played={one.name: played[one.name] for one in treatments},
+    )
+
+
+def _conditions(sessions: list[PlannedSession]) -> int:
+    """The number of parts that are no practice, over all treatments."""
+    designs = (d for session in sessions for parts in session.treatments.values() for d in parts)
+    return sum(not design.practice for design in designs)
+
+
+def _treatments(session: PlannedSession, casting: Casting) -> list[PlannedTreatment]:
+    """A lab session's treatments, with their populations and bots.
+
+    A population's files are named from the current folder, and a bot's from the lab folder.
+    """
+    populations = {
+        (design.name, design.context.part): casting.population(design)
+        for parts in session.treatments.values()
+        for design in parts
+    }
+    with chdir(session.setup.folder):
+        return treatments_of(session, lambda d: populations[d.name, d.context.part])
+
+
+def _steps(progress: Callable[[float, float], None] | None, total: int) -> Callable[[Any], Any]:
+    """A function that passes on a step's result, and counts the step."""
+    done = 0
+
+    def step(result: Any) -> Any:
+        nonlocal done
+        done += 1
+        if progress:
+            progress(done, total)
+        return result
+
+    return step
+
+
+def _simulate(treatment: PlannedTreatment, seed: int) -> Played:
+    """Simulate as many matching groups as time allows, equally many with each schedule.
+
+    All treatments get the same random numbers, so that chance adds less to a difference.
+    """
+    groups, schedules = np.clip(_WORK // treatment.work, *_GROUPS), len(treatment.schedules)
+    return simulate(
+        treatment, math.ceil(groups / schedules) * schedules, derive_seed(seed, "groups")
+    )
+
+
+def _identification(
+    treatment: PlannedTreatment,
+    place: int,
+    lab_sessions: int,
+    given: tuple[Strategy, ...],
+    seed: int,
+) -> tuple[pd.DataFrame, ...]:
+    """One part's rows of `Plan.recovery` and of `Plan.confusions`."""
+    title, alone = treatment.title(place), treatment.with_parts(place)
+    candidates = recovery.candidates_of(alone, given)
+    seed = derive_seed(seed, "sfem", title)
+    tables = (
+        recovery.recovery(alone, lab_sessions * treatment.groups, candidates, seed),
+        recovery.confusions(alone, candidates, seed),
+    )
+    for table in tables:
+        table.insert(0, "treatment", title)
+    return tables
+
+
+def _joined(tables: list[pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:
+    if filled := [table for table in tables if not table.empty]:
+        return pd.concat(filled, ignore_index=True)
+    return pd.DataFrame(columns=["treatment", *columns])

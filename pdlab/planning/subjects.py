@@ -1,0 +1,138 @@
+"""Simulated subjects in many pairs at once: followers of strategies, or people who learn.
+
+The pairs that still play are always the first ones of those that began.
+"""
+
+from typing import Protocol
+
+import numpy as np
+from scipy.special import expit, logit
+
+from analysis.sfem.model import Model
+from analysis.sfem.simulation import assign_strategies
+from pd_game.automata.strategies import Strategy
+from pd_game.player import Rules
+from pd_people.crowd import SimulatedSubjects
+from pdlab.planning.partners import NOBODY
+from pdlab.planning.populations import Learners, Population
+from pdlab.planning.rounds import RoundInPairs
+from pdlab.planning.treatments import PlannedTreatment
+
+
+class Subjects(Protocol):
+    """The subjects of all matching groups in one part."""
+
+    def begin(self, subjects: np.ndarray) -> None:
+        """Start a supergame. `subjects` is (pairs, 2), with NOBODY for a bot."""
+
+    def chances(self, pairs: int) -> np.ndarray:
+        """(pairs, 2) Each subject's chance of choosing C. It means nothing in a bot's place."""
+
+    def observe(self, rounds: RoundInPairs, own: np.ndarray) -> None:
+        """The round is over. `own` says who chose for themselves."""
+
+
+class Followers:
+    """Each subject follows one of the population's strategies, with trembles."""
+
+    def __init__(self, population: Population, strategies: np.ndarray, tremble: float) -> None:
+        self.strategies = strategies
+        self._automata = Model(tuple(population.shares)).automata
+        self._chance_of_c = self._automata.chance_of_c(np.array([tremble]))
+        self._states = np.empty((0, 2), int)
+
+    def begin(self, subjects: np.ndarray) -> None:
+        self._states = self._automata.first[self.strategies[subjects]]
+
+    def chances(self, pairs: int) -> np.ndarray:
+        self._states = self._states[:pairs]
+        return self._chance_of_c[self._states]
+
+    def observe(self, rounds: RoundInPairs, own: np.ndarray) -> None:
+        self._states = self._automata.next.take(4 * self._states + rounds.outcomes)
+
+
+class LearningSubjects:
+    """Subjects choose as a model of people says. The `crowd` remembers from part to part."""
+
+    def __init__(self, crowd: SimulatedSubjects, rules: Rules, lean: float) -> None:
+        self._crowd = crowd
+        self._rules = rules
+        self._lean = lean
+        self._subjects = np.empty((0, 2), int)
+        self._is_first_round = True
+
+    def begin(self, subjects: np.ndarray) -> None:
+        self._subjects = subjects
+        self._is_first_round = True
+        self._crowd.begin(subjects[subjects != NOBODY], self._rules)
+
+    def chances(self, pairs: int) -> np.ndarray:
+        self._subjects = self._subjects[:pairs]
+        human = self._subjects != NOBODY
+        chances = np.zeros(human.shape)
+        chances[human] = self._crowd.chances(self._subjects[human])
+        if self._lean and self._is_first_round:
+            return expit(logit(chances) + self._lean)
+        return chances
+
+    def observe(self, rounds: RoundInPairs, own: np.ndarray) -> None:
+        human = self._subjects != NOBODY
+        cooperated = ~rounds.intended[human]
+        self._crowd.observe(self._subjects[human], cooperated, rounds.outcomes[human], own[human])
+        self._is_first_round = False
+
+
+def subjects_of(
+    treatment: PlannedTreatment, groups: int, random: np.random.Generator
+) -> list[Subjects]:
+    """The subjects in each of a treatment's parts, who are the same people throughout."""
+    populations = [part.population for part in treatment.parts]
+    if learners := [one for one in populations if isinstance(one, Learners)]:
+        crowd = learners[0].people.crowd(groups * treatment.people)
+        pairs = zip(treatment.parts, learners, strict=True)
+        return [LearningSubjects(crowd, part.design.rules, one.lean) for part, one in pairs]
+    mixes = [one for one in populations if isinstance(one, Population)]
+    strategies = _draw_strategies(mixes, treatment, groups, random)
+    return [
+        Followers(mix, own, tremble=0 if part.binds("plans") else mix.tremble)
+        for part, mix, own in zip(treatment.parts, mixes, strategies, strict=True)
+    ]
+
+
+def _draw_strategies(
+    mixes: list[Population], treatment: PlannedTreatment, groups: int, random: np.random.Generator
+) -> list[np.ndarray]:
+    """For each part, the place of each subject's strategy in that part's population.
+
+    With several parts, a subject has a lasting rank in cooperativeness, from 0 to 1, and a passing
+    one for each part. The rank picks the strategy. Each part goes by the lasting rank with the
+    chance √carry_over, so that any two parts both do with the chance carry_over.
+    """
+    people, shares = treatment.people, np.array(list(mixes[0].shares.values()))
+    if len(mixes) == 1:
+        return [assign_strategies(shares, groups, people, treatment.correlation, random)]
+    # All ranks in a matching group come from its own shares, which gives them the correlation.
+    draws = len(mixes) + 1
+    drawn = assign_strategies(shares, groups, people * draws, treatment.correlation, random)
+    order, tops = _ranking(mixes[0])
+    ranks = tops[np.argsort(order)][drawn] - shares[drawn] * random.random(len(drawn))
+    lasting, *passing = ranks.reshape(-1, draws).T
+    strategies = []
+    for mix, own in zip(mixes, passing, strict=True):
+        carries = random.random(len(own)) < treatment.guesses.carry_over**0.5
+        order, tops = _ranking(mix)
+        strategies.append(order[np.searchsorted(tops[:-1], np.where(carries, lasting, own))])
+    return strategies
+
+
+def _ranking(mix: Population) -> tuple[np.ndarray, np.ndarray]:
+    """The strategies' places from the least cooperative on, and the highest rank of each."""
+
+    def cooperativeness(one: Strategy) -> tuple[float, float, str]:
+        chances = [float(state.cooperate) for state in one.states]
+        return chances[0], sum(chances) / len(chances), one.name
+
+    followed = list(mix.shares)
+    order = sorted(range(len(followed)), key=lambda place: cooperativeness(followed[place]))
+    return np.array(order), np.cumsum([mix.shares[followed[place]] for place in order])

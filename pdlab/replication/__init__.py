@@ -1,0 +1,1 @@
+"""The studies of published papers, beside their published results."""

@@ -1,0 +1,66 @@
+"""Independent games from seeds: in processes where players compute, in threads where they wait."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+
+from pd_game.errors import PdlabError, check_range, warn
+from pd_game.seeds import fresh_seed
+from pdlab.simulation.design import Treatment, check_size
+from pdlab.simulation.games import Failure, FinishedGame
+from pdlab.simulation.result import Simulation
+from pdlab.simulation.workers import Job, in_processes, in_threads
+
+Progress = Callable[[float, float], None]
+
+
+def simulate(
+    treatments: Sequence[Treatment],
+    *,
+    seed: int | None = None,
+    jobs: int | None = None,
+    notes: bool = False,
+    progress: Progress | None = None,
+) -> Simulation:
+    """Play every game of every treatment. The result doesn't depend on `jobs`.
+
+    A game in which a player raises `PlayerFailure` is left out, with a warning; if all are, that
+    is an error. Any other exception, Ctrl-C included, stops every game. `progress` is called with
+    the number of games over and the number in all. `notes` keeps what players note with each move.
+    """
+    check_size(treatments, table=notes)
+    if jobs is not None:
+        check_range("jobs", jobs, 1, 1024)
+    if len({treatment.name for treatment in treatments}) < len(treatments):
+        raise PdlabError("Two treatments have the same name.")
+    seed = fresh_seed() if seed is None else seed
+    todo = [Job(t, number, seed, notes) for t in treatments for number in range(t.games)]
+    outcomes: dict[tuple[str, int], FinishedGame | Failure] = {}
+    for stream in (
+        in_processes([job for job in todo if not job.treatment.waits], jobs),
+        in_threads([job for job in todo if job.treatment.waits]),
+    ):
+        with closing(stream):
+            for key, outcome in stream:
+                outcomes[key] = outcome
+                if progress:
+                    progress(len(outcomes), len(todo))
+    result = Simulation(
+        tuple(treatments),
+        seed,
+        tuple(tuple(outcomes[t.name, number] for number in range(t.games)) for t in treatments),
+    )
+    _report(result.failures, len(todo))
+    return result
+
+
+def _report(failures: Sequence[Failure], games: int) -> None:
+    """Warn of failed games with their commonest causes. If all failed, that is an error."""
+    if not failures:
+        return
+    counts = Counter((failure.treatment, failure.reason) for failure in failures)
+    lines = [f"\n  {n} of {name}: {reason[:300]}" for (name, reason), n in counts.most_common(5)]
+    causes = "".join(lines) + ("\n  and others." if len(counts) > len(lines) else "")
+    if len(failures) == games:
+        raise PdlabError(f"No game was finished, because a player had no move to give.{causes}")
+    warn(f"{len(failures):,} of {games:,} games failed or were stopped, and are left out.{causes}")

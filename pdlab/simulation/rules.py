@@ -1,0 +1,78 @@
+"""The rules of a simulation: from a study's arguments, and as words for its tables."""
+
+from collections.abc import Sequence
+from typing import cast, get_args
+
+from bots.source import PlayerSource
+from pd_game.dilemma.game import Game
+from pd_game.errors import PdlabError, check_range, pick, warn
+from pd_game.player import Chat, Monitoring, Rules
+
+_MOST_CHARACTERS = 10_000
+_MOST_MESSAGES = 50
+
+
+def make_rules(
+    game: Game | None, noise: float, monitoring: str, signal_error: float, chat: Chat | str | None
+) -> Rules:
+    """Check the arguments of `play` or `tournament` that make up the rules."""
+    if isinstance(chat, str):
+        if pick("chat", chat, ("free", "menu")) == "menu":
+            raise PdlabError('Give the menu\'s messages: chat=Chat(menu=("Hello", "Bye")).')
+        chat = Chat()
+    return Rules(
+        game or Game(),
+        noise,
+        monitoring=cast(Monitoring, pick("monitoring", monitoring, get_args(Monitoring))),
+        signal_error=signal_error,
+        chat=_checked(chat) if chat else None,
+    )
+
+
+def _checked(chat: Chat) -> Chat:
+    if chat.when not in ("supergame", "round"):
+        raise PdlabError(f'A chat comes before each "supergame" or "round", not {chat.when!r:.40}.')
+    if isinstance(chat.menu, str) or not all(isinstance(m, str) and m.strip() for m in chat.menu):
+        raise PdlabError("A chat's menu is a list of messages, none of them empty.")
+    check_range("The number of messages on the menu", len(chat.menu), 0, _MOST_MESSAGES)
+    check_range("most_characters", chat.most_characters, 1, _MOST_CHARACTERS)
+    labels = [label.strip() for label in chat.labels]
+    if len(labels) != 2 or not all(labels) or labels[0].casefold() == labels[1].casefold():
+        raise PdlabError("A chat's labels are two different names, for C and for D, such as A,B.")
+    return Chat(chat.when, tuple(chat.menu), chat.most_characters, (labels[0], labels[1]))
+
+
+def warn_if_nobody_talks(rules: Rules, players: Sequence[PlayerSource]) -> None:
+    if rules.chat and not any(player.talks for player in players):
+        warn(
+            "None of these players writes messages, so the chat stays empty. Language models do, "
+            "and so does a player of your own with a method write."
+        )
+
+
+def rules_suffix(rules: Rules) -> str:
+    """What a game's label doesn't say, so that analysis keeps different games apart."""
+    suffix = ""
+    if (others := rules.game.payoffs[1:]) != Game().payoffs[1:]:
+        suffix += " S{:g}T{:g}P{:g}".format(*others)
+    if rules.noise:
+        suffix += f" noise{rules.noise:g}"
+    if rules.signal_error:
+        suffix += f" {rules.monitoring}{rules.signal_error:g}"
+    if rules.chat:
+        suffix += f" {rules.chat.kind}-chat-each-{rules.chat.when}"
+    return suffix
+
+
+def describe_signals_and_chat(rules: Rules) -> str:
+    """A sentence on each, after a space, where the rules have them."""
+    text = ""
+    if rules.signal_error:
+        text += (
+            f" Monitoring is {rules.monitoring}, and a signal is wrong with the chance "
+            f"{rules.signal_error:g}."
+        )
+    if rules.chat:
+        kind = "a message from a menu" if rules.chat.menu else "a message"
+        text += f" Before each {rules.chat.when}, each player can send {kind}."
+    return text

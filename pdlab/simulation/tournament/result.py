@@ -1,0 +1,189 @@
+"""A finished tournament: its tables, heat maps and report."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from analysis.document import Document
+from analysis.tables import to_text, write_decisions
+from pd_game.errors import PdlabError, pick
+from pd_game.files.output_files import remove_stale
+from pd_game.player import Rules
+from pdlab.simulation.result import Simulation
+from pdlab.simulation.rules import describe_signals_and_chat
+from pdlab.simulation.tournament import scores
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_DRAWN = 30
+_MOST_PRINTED = 12
+_TITLES = {
+    "score": "Score per round",
+    "cooperation": "Cooperation",
+    "joint_cooperation": "Joint cooperation",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Tournament:
+    """What `tournament` gives. Scores are points per round, rates are fractions, intervals 95%.
+
+    Attributes:
+        players: The players' names.
+        is_population: Whether they met in a population, rather than in a round robin.
+        usage: The calls and tokens of each language model among them.
+        seed: The seed that repeats it.
+
+    Example:
+        >>> from pdlab import tournament
+        >>> result = tournament(["AllC", "AllD"], rounds=5, repetitions=2, seed=1)
+        >>> float(result.matrix().loc["AllD", "AllC"])
+        50.0
+    """
+
+    players: tuple[str, ...]
+    is_population: bool
+    usage: list[dict[str, Any]]
+    seed: int
+    _simulation: Simulation | None
+    _saves_decisions: bool
+
+    @property
+    def failures(self) -> list[dict[str, Any]]:
+        """The games that are left out because a player had no move to give."""
+        return [vars(failure) for failure in self._played.failures]
+
+    @cached_property
+    def games(self) -> pd.DataFrame:
+        """For each player, opponent and repetition: the rounds, and the measures' totals."""
+        totals = scores.game_totals(self._played.supergames())
+        return totals.assign(
+            **{name: totals[name].cat.set_categories(self.players) for name in scores.PAIRING}
+        )
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """A row for each player and opponent."""
+        return scores.per_round(self.games, scores.PAIRING, self._rules)
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        """A row for each player, best first. In a round robin, every opponent counts the same."""
+        totals = self.games if self.is_population else scores.opponents_alike(self.games)
+        table = scores.per_round(totals, ["player"], self._rules)
+        return table.sort_values("score", ascending=False, kind="stable", ignore_index=True)
+
+    def decisions(self) -> pd.DataFrame:
+        """The decision table. ``sfem(decisions, by="player_type")`` describes each player."""
+        return self._played.decisions()
+
+    def matrix(self, measure: str = "score") -> pd.DataFrame:
+        """A measure for each player (rows) against each opponent (columns), best player first.
+
+        Args:
+            measure: "score", "cooperation" or "joint_cooperation".
+        """
+        measure = pick("measure", measure, scores.MEASURES)
+        order = self.ranking["player"].tolist()
+        cells = self.cells.astype(dict.fromkeys(scores.PAIRING, str))
+        return cells.pivot(index="player", columns="opponent", values=measure).loc[order, order]
+
+    def plot(self, measure: str = "score") -> "Figure":
+        """The `matrix` of this `measure` as a heat map, for the best 30 players."""
+        from analysis.figures.charts import heat_map
+
+        matrix = self.matrix(measure).iloc[:MOST_DRAWN, :MOST_DRAWN]
+        digits = 1 if matrix.abs().max(axis=None) >= 10 else 2
+        return heat_map(matrix, _TITLES[pick("measure", measure, _TITLES)], digits=digits)
+
+    def report(self) -> Document:
+        """The page with the ranking, the heat maps and each pairing."""
+        document = Document("Tournament", f"Seed {self.seed}")
+        document.paragraph(self._design())
+        if self.failures:
+            document.note(self._caution())
+            failed = pd.DataFrame(self.failures).drop(columns="notes")
+            document.table("failures", failed, "The games that failed.", folded=True)
+        caption = "with 95% intervals over the repetitions."
+        document.table(
+            "ranking", self.ranking, f"The ranking, {caption}", shown=_shown(self.ranking)
+        )
+        best = f" The best {MOST_DRAWN} are shown." if len(self.ranking) > MOST_DRAWN else ""
+        for measure in "score", "cooperation":
+            text = f"{_TITLES[measure]} of each player against each opponent.{best}"
+            document.figure(measure, self.plot(measure), text)
+        document.table(
+            "cells", self.cells, f"Each pairing, {caption}", shown=_shown(self.cells), folded=True
+        )
+        return document
+
+    def save(self, folder: str | Path) -> None:
+        """Write decisions.csv, report.html, tables/ and figures/ in `folder`."""
+        if self._saves_decisions:
+            write_decisions(self.decisions(), Path(folder, "decisions.csv"))
+        remove_stale(folder, "tournament", ["decisions.csv"] if self._saves_decisions else [])
+        self.report().save(Path(folder, "report.html"), folder)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `pdlab tournament --format json` prints."""
+        return {
+            "players": self.ranking.to_dict("records"),
+            "cells": self.cells.to_dict("records"),
+            "seed": self.seed,
+            "failures": self.failures,
+            "usage": self.usage,
+        }
+
+    def __repr__(self) -> str:
+        if self._simulation is None:
+            return f"<Dry run of a tournament: {self.usage}>"
+        parts = [f"Per round, with 95% intervals\n\n{to_text(_shown(self.ranking))}"]
+        if len(self.ranking) <= _MOST_PRINTED:
+            matrix = self.matrix()
+            matrix.columns = [f"({number})" for number in range(1, len(matrix) + 1)]
+            matrix.insert(0, "player", matrix.index + " " + matrix.columns)
+            parts.append(f"Score per round against each opponent\n\n{to_text(matrix, 2)}")
+        return "\n\n".join([*parts, self._caution()] if self.failures else parts)
+
+    @property
+    def _played(self) -> Simulation:
+        if self._simulation is None:
+            raise PdlabError("A dry run has no results, only the usage to expect.")
+        return self._simulation
+
+    @property
+    def _rules(self) -> Rules:
+        return self._played.treatments[0].rules
+
+    def _design(self) -> str:
+        one = self._played.treatments[0]
+        game = one.rules.game
+        form = "A round robin"
+        if self.is_population:
+            form = (
+                f"A population of {len(one.members)} with {one.matching.replace('_', ' ')} matching"
+            )
+        return (
+            f"{form}. Repetitions: {one.games:,}. Supergames in each: {one.supergames:,}, with "
+            f"{'the same' if one.keep_players else 'new'} players. Rounds in a supergame: "
+            f"{one.rounds or 'drawn'}, with δ = {game.delta:g}. Payoffs R, S, T, P: "
+            f"{', '.join(f'{payoff:g}' for payoff in game.payoffs)}. Noise: {one.rules.noise:g}."
+            f"{describe_signals_and_chat(one.rules)}"
+        )
+
+    def _caution(self) -> str:
+        return (
+            f"Failed games are left out: {len(self.failures):,}. Where all of a pairing's games "
+            "failed, its players are ranked on their other opponents."
+        )
+
+
+def _shown(table: pd.DataFrame) -> pd.DataFrame:
+    texts = {
+        name: scores.with_intervals(table, name, 2 if name == "score" else 3) for name in _TITLES
+    }
+    return table[[name for name in scores.PAIRING if name in table]].assign(**texts)

@@ -1,1 +1,0 @@
-"""The studies that join bots and analysis."""

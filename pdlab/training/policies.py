@@ -1,0 +1,70 @@
+"""Look at one policy: as a table, or as a diagram."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from bots.qlearning.nearest import nearest_strategies
+from bots.qlearning.policy import Policy
+from bots.qlearning.policy_file import load_policy as load_policy
+from pd_game.files.output_files import FIGURE_ENDINGS, check_file, write_file
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def describe_policy(policy: Policy) -> dict[str, Any]:
+    """The policy's name, nearest strategy, final cycle with its cooperation rate, and opening."""
+    defects = np.array([policy.actions]) == "D"
+    on_cycle = np.isin([range(len(policy.states))], policy.cycle)
+    (strategy,), (agreement,) = nearest_strategies(defects, on_cycle, policy.origin.cell.memory)
+    cycle = [policy.states[state] for state in policy.cycle]
+    return {
+        "policy": policy.name,
+        "strategy": str(strategy),
+        "agreement": float(agreement),
+        "cooperation": sum(state[-2:].count("C") for state in cycle) / (2 * len(cycle)),
+        "cycle": cycle,
+        "opening": policy.opening,
+    }
+
+
+def policy_table(policy: Policy) -> pd.DataFrame:
+    """A row per state, with the greedy action and both Q-values."""
+    table = pd.DataFrame(policy.q_values, columns=["q_cooperate", "q_defect"])
+    return pd.DataFrame({"state": policy.states, "action": policy.actions}).join(table)
+
+
+def draw_policy(policy: Policy | str | Path, out: str | Path | None = None) -> "Figure":
+    """Draw a policy's action in each state, with the final cycle marked.
+
+    Args:
+        policy: A policy, its file or its name.
+        out: A PNG, PDF or SVG file to save the diagram as.
+
+    Returns:
+        The matplotlib figure.
+
+    Example:
+        >>> figure = draw_policy("D9R48-k1-a0.15-nu20-seed1-run1-p1")
+    """
+    from analysis.figures.policies import policy_diagram
+    from analysis.figures.style import render
+
+    if not isinstance(policy, Policy):
+        policy = load_policy(policy)
+    if out is not None:
+        check_file(out, FIGURE_ENDINGS)
+    histories = {state: tuple(state.split("-")) for state in policy.states}
+    about = describe_policy(policy)
+    figure = policy_diagram(
+        dict(zip(histories.values(), policy.actions, strict=True)),
+        title=f"Run {policy.origin.run}, player {policy.origin.player}: near {about['strategy']}",
+        opening=histories.get(policy.opening),
+        cycle=[histories[state] for state in about["cycle"]],
+    )
+    if out is not None:
+        write_file(out, render(figure, Path(out).suffix.lower()[1:]))
+    return figure
