@@ -17,7 +17,7 @@ import pandas as pd
 import statsmodels.api as sm
 
 from analysis.people.rounds import find_rounds
-from analysis.selection import Scoring
+from analysis.sample.selection import Scoring
 from analysis.statistics.choices import scored_choices
 from analysis.tables import to_text
 from benchmarks.fit_people import read_dbf2011

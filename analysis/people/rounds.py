@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analysis.sample.games import FIELDS, GAME, find_games
 from analysis.statistics.choices import Choices
-from analysis.statistics.games import FIELDS, GAME, find_games
 from analysis.units import (
     SUBJECT_KEY,
     Mask,

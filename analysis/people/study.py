@@ -13,9 +13,9 @@ from analysis.people.results import ModelScore, Prediction
 from analysis.people.rounds import ScoredRounds, check_game, find_rounds
 from analysis.people.search import log_losses
 from analysis.readers import Source
-from analysis.selection import Scoring
+from analysis.sample.naming import Names
+from analysis.sample.selection import Scoring
 from analysis.statistics.choices import Choices, scored_choices
-from analysis.statistics.naming import Names
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range, pick, warn
 from pd_game.seeds import derive_seed, fresh_seed

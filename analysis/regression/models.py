@@ -13,9 +13,9 @@ from analysis.regression.inference import estimate
 from analysis.regression.notes import method_notes, model_notes
 from analysis.regression.results import ERRORS, Method, RegressionTable
 from analysis.regression.variables import Variables
-from analysis.selection import Scoring, is_practice, scored_rows
-from analysis.statistics.groups import find_groups
-from analysis.statistics.naming import Names, name_groups
+from analysis.sample.groups import find_groups
+from analysis.sample.naming import Names, name_groups
+from analysis.sample.selection import Scoring, is_practice, scored_rows
 from analysis.units import Codes, Mask, Roster, Units, combined_codes
 from pd_game.errors import PdlabError, check_range, pick
 from pd_game.seeds import fresh_seed

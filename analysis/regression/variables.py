@@ -11,9 +11,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from analysis.columns import find_column, plain
-from analysis.statistics.games import GAME, THEORY, find_games, has_theory, with_theory
+from analysis.sample.games import GAME, THEORY, find_games, has_theory, with_theory
+from analysis.sample.windows import supergame_numbers
 from analysis.units import Codes, Mask, Roster, chose_defection, combined_codes, outcome_codes
-from analysis.windows import supergame_numbers
 from pd_game.errors import PdlabError, unknown
 
 _Numbers = NDArray[np.float64]

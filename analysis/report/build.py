@@ -28,10 +28,10 @@ from analysis.report import (
     summary,
 )
 from analysis.report.material import Material
-from analysis.selection import Scoring
+from analysis.sample.naming import Names
+from analysis.sample.selection import Scoring
 from analysis.sfem.estimate import Strategies
 from analysis.statistics.choices import scored_choices
-from analysis.statistics.naming import Names
 from pd_game.dilemma.catalogue import strategy_set
 from pd_game.errors import PdlabError
 from pd_people.catalogue import Models, find_models

@@ -7,9 +7,9 @@ from analysis.figures.charts import cooperation_by_game
 from analysis.labels import some_of
 from analysis.report.layout import MOST_COLUMNS, add_table, crossed
 from analysis.report.material import Material
+from analysis.sample.games import GAME, has_theory, with_theory
 from analysis.statistics.choices import Choices
 from analysis.statistics.cooperation import first_and_all_rounds, rates
-from analysis.statistics.games import GAME, has_theory, with_theory
 
 _MOST_LINES = 7
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
-from analysis.selection import Scoring
+from analysis.sample.selection import Scoring
 from analysis.sfem import Fit
 from analysis.sfem.estimate import sfem
 from analysis.statistics.choices import Choices

@@ -9,6 +9,7 @@ from analysis.labels import counted, some_of
 from analysis.report import games
 from analysis.report.layout import add_figures, add_table
 from analysis.report.material import Material
+from analysis.sample.groups import PEOPLE
 from analysis.sfem.bootstrap import FEW_UNITS
 from analysis.statistics import stages
 from analysis.statistics.choices import Choices
@@ -18,7 +19,6 @@ from analysis.statistics.cooperation import (
     first_and_all_rounds,
     overview,
 )
-from analysis.statistics.groups import PEOPLE
 from analysis.statistics.printing import as_percentages
 from analysis.statistics.ranks import LEVEL
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.sfem.samples import Sample, per_subject
+from analysis.sfem.samples import GroupData, per_subject
 from analysis.units import Roster, Units
 
 _CELLS = 1_000_000
@@ -22,7 +22,7 @@ class Clusters:
     """The same, counted from 0 within the group, and with their name."""
 
 
-def clusters_of(roster: Roster, samples: Sequence[Sample], column: str | None) -> list[Clusters]:
+def clusters_of(roster: Roster, samples: Sequence[GroupData], column: str | None) -> list[Clusters]:
     """Each sample's units: those that `column` names, or else the highest in the data."""
     units = roster.units(column)
     what = f"The {column or units.name}"

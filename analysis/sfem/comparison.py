@@ -13,7 +13,7 @@ from analysis.sfem.clusters import Clusters
 from analysis.sfem.covariates import CovariateTerms
 from analysis.sfem.model import Model
 from analysis.sfem.permutation import permutation_tests
-from analysis.sfem.samples import Sample, traits
+from analysis.sfem.samples import GroupData, traits
 from analysis.sfem.score_test import score_tests
 from pd_game.errors import PdlabError, warn
 from pd_game.seeds import derive_seed
@@ -25,7 +25,7 @@ def compare(
     model: Model,
     table: pd.DataFrame,
     covariates: list[str],
-    groups: Sequence[tuple[Sample, Clusters]],
+    groups: Sequence[tuple[GroupData, Clusters]],
     method: str,
     draws: int,
     seed: int,

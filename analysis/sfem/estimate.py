@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from analysis.columns import find_columns
 from analysis.readers import Source, read_roster
-from analysis.selection import Scoring, scored_rows
+from analysis.sample.naming import Names, name_groups
+from analysis.sample.selection import Scoring, scored_rows
 from analysis.sfem import criteria
 from analysis.sfem.blanks import without_blanks
 from analysis.sfem.counts import Counts
@@ -21,8 +22,7 @@ from analysis.sfem.maximum import maximise
 from analysis.sfem.model import Model, make_model
 from analysis.sfem.printing import cautions
 from analysis.sfem.results import GroupFit, JointFit, describe
-from analysis.sfem.samples import Sample, grouping, per_subject, split, traits
-from analysis.statistics.naming import Names, name_groups
+from analysis.sfem.samples import GroupData, grouping, per_subject, split, traits
 from analysis.units import combined_codes
 from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import strategy_set
@@ -136,7 +136,7 @@ def fit_errors(errors: ArrayLike, choices: ArrayLike, strategies: Strategies) ->
     return describe(joint, [("all", {}, int(total.sum()))])[0]
 
 
-def _named(samples: list[Sample], labels: list[str], names: Names | None) -> list[Sample]:
+def _named(samples: list[GroupData], labels: list[str], names: Names | None) -> list[GroupData]:
     """The samples in the user's order and names. `labels` also has groups with nobody left."""
     if not names:
         return samples
@@ -148,7 +148,7 @@ def _named(samples: list[Sample], labels: list[str], names: Names | None) -> lis
 def _estimate(
     model: Model,
     table: pd.DataFrame,
-    samples: list[Sample],
+    samples: list[GroupData],
     covariates: list[str],
     pooled: list[str],
     criterion: str | None,
@@ -180,7 +180,7 @@ def _pooled(model: Model, pool: str | Sequence[str]) -> list[str]:
 
 
 def _covariates(
-    table: pd.DataFrame, names: str | Sequence[str], samples: list[Sample], model: Model
+    table: pd.DataFrame, names: str | Sequence[str], samples: list[GroupData], model: Model
 ) -> list[str]:
     """The columns that the user named as covariates, checked."""
     try:

@@ -19,7 +19,7 @@ from analysis.sfem.clusters import clusters_of
 from analysis.sfem.likelihood import posterior_at
 from analysis.sfem.model import Model
 from analysis.sfem.results import GroupFit, JointFit
-from analysis.sfem.samples import Sample
+from analysis.sfem.samples import GroupData
 from analysis.units import SUBJECT_KEY, Roster
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range, pick, unknown, warn
@@ -50,7 +50,7 @@ class Fit:
     notes: tuple[str, ...]
     """Sentences on which choices were scored and how. `left_out` has those on blank covariates."""
     _roster: Roster
-    _samples: tuple[Sample, ...]
+    _samples: tuple[GroupData, ...]
     _joints: tuple[JointFit, ...]
     _covariates: tuple[str, ...]
     left_out: LeftOut

@@ -14,14 +14,14 @@ from analysis.sfem.counts import Counts, Histories, count, walk
 from analysis.sfem.likelihood import Block, Points, log_shares_at, posterior_at, with_counts
 from analysis.sfem.model import Automata
 from analysis.sfem.results import JointFit
-from analysis.sfem.samples import Sample
+from analysis.sfem.samples import GroupData
 from pd_game.seeds import derive_seed
 
 TESTS = ("errors by subject", "choices by last outcome")
 
 
 def goodness_of_fit(
-    joints: Sequence[JointFit], samples: Sequence[Sample], draws: int, seed: int
+    joints: Sequence[JointFit], samples: Sequence[GroupData], draws: int, seed: int
 ) -> pd.DataFrame:
     """A row for each group and test, with its statistic and p."""
     rows: list[tuple[str, str, float, float]] = []
@@ -43,7 +43,9 @@ def goodness_of_fit(
     return found
 
 
-def _draw(joint: JointFit, samples: Sequence[Sample], generator: np.random.Generator) -> np.ndarray:
+def _draw(
+    joint: JointFit, samples: Sequence[GroupData], generator: np.random.Generator
+) -> np.ndarray:
     """The statistics of one data set that is simulated from the fit, and fitted again."""
     automata, maximum = joint.model.automata, joint.maximum
     data = []

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from analysis.sample.windows import supergame_numbers
 from analysis.sfem.counts import Histories, count
 from analysis.sfem.likelihood import make_problem
 from analysis.sfem.maximum import maximise
 from analysis.sfem.model import Model
 from analysis.sfem.results import JointFit, describe
-from analysis.sfem.samples import Sample
-from analysis.windows import supergame_numbers
+from analysis.sfem.samples import GroupData
 from pd_game.errors import PdlabError
 
 MOST_WINDOWS = 10
@@ -21,7 +21,7 @@ MOST_WINDOWS = 10
 
 
 def over_time(
-    model: Model, table: pd.DataFrame, samples: Sequence[Sample], width: int | None
+    model: Model, table: pd.DataFrame, samples: Sequence[GroupData], width: int | None
 ) -> pd.DataFrame:
     """A row for each group, window and strategy. `Fit.over_time` describes the columns."""
     numbers = supergame_numbers(table)
@@ -37,7 +37,7 @@ def over_time(
     return pd.DataFrame(rows)
 
 
-def _estimate(model: Model, sample: Sample, histories: Histories) -> list[dict[str, object]]:
+def _estimate(model: Model, sample: GroupData, histories: Histories) -> list[dict[str, object]]:
     """A row for each strategy in one window.
 
     There is no estimate if fewer than half of the subjects played, since a change in who is there

@@ -15,10 +15,10 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 from analysis.labels import some_of
+from analysis.sample.games import find_games
 from analysis.sfem.model import Automata, Model
 from analysis.sfem.results import GroupFit
-from analysis.sfem.samples import Sample
-from analysis.statistics.games import find_games
+from analysis.sfem.samples import GroupData
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range, warn
 
@@ -46,7 +46,7 @@ class Conditions:
 
 
 def conditions_of(
-    table: pd.DataFrame, samples: Sequence[Sample], game: Game | None, rounds: int | None
+    table: pd.DataFrame, samples: Sequence[GroupData], game: Game | None, rounds: int | None
 ) -> tuple[list[Conditions | None], list[str]]:
     """Each group's conditions, or None where they are unknown, and notes on what was assumed.
 

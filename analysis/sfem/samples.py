@@ -19,7 +19,7 @@ MOST_CELLS = 200_000_000
 
 
 @dataclass(frozen=True)
-class Sample:
+class GroupData:
     """One group's data, as the estimate needs them."""
 
     label: str
@@ -73,7 +73,7 @@ def _splits(table: pd.DataFrame, rows: np.ndarray, groups: np.ndarray, column: s
     return bool((one_value[groups] != values).any())
 
 
-def split(roster: Roster, scored: np.ndarray, by: list[str], model: Model) -> list[Sample]:
+def split(roster: Roster, scored: np.ndarray, by: list[str], model: Model) -> list[GroupData]:
     """A sample for each combination of `by`. A supergame's other rounds remain its history."""
     table = roster.table
     groups = combined_codes(table, by)
@@ -95,12 +95,12 @@ def split(roster: Roster, scored: np.ndarray, by: list[str], model: Model) -> li
         histories.subject[np.searchsorted(rows, chosen)] = np.cumsum(new, dtype=np.int32) - 1
         counts = count(model.automata, histories, int(new.sum()))
         samples.append(
-            Sample(_label(values), values, counts, len(chosen), chosen[new], rows, histories)
+            GroupData(_label(values), values, counts, len(chosen), chosen[new], rows, histories)
         )
     return samples
 
 
-def per_subject(values: np.ndarray, sample: Sample, what: str) -> np.ndarray:
+def per_subject(values: np.ndarray, sample: GroupData, what: str) -> np.ndarray:
     """Each subject's value, from one for each row of the table."""
     scored = sample.histories.subject >= 0
     own = values[sample.first_rows]
@@ -109,7 +109,7 @@ def per_subject(values: np.ndarray, sample: Sample, what: str) -> np.ndarray:
     return own
 
 
-def traits(table: pd.DataFrame, samples: Sequence[Sample], columns: list[str]) -> pd.DataFrame:
+def traits(table: pd.DataFrame, samples: Sequence[GroupData], columns: list[str]) -> pd.DataFrame:
     """The covariates, with a row for each subject of each sample."""
     found = table[columns].iloc[np.concatenate([sample.first_rows for sample in samples])]
     for name in columns:

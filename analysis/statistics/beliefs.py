@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from analysis.sample.games import has_theory, with_theory
 from analysis.statistics.choices import Choices, tally
-from analysis.statistics.games import has_theory, with_theory
 from analysis.statistics.means import means_of_counts
 from pd_game.errors import warn
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from analysis.readers import Source, read_roster
-from analysis.selection import Scoring, scored_rows
-from analysis.statistics.games import find_games
-from analysis.statistics.groups import PEOPLE, find_groups
-from analysis.statistics.naming import Names, name_groups
+from analysis.sample.games import find_games
+from analysis.sample.groups import PEOPLE, find_groups
+from analysis.sample.naming import Names, name_groups
+from analysis.sample.selection import Scoring, scored_rows
+from analysis.sample.windows import supergame_numbers
 from analysis.units import Roster, Units, chose_defection, outcome_codes
-from analysis.windows import supergame_numbers
 from pd_game.dilemma.game import OUTCOMES
 
 PREVIOUS = ("first round", *(f"after {outcome}" for outcome in OUTCOMES))

@@ -7,16 +7,16 @@ from html import escape
 import pandas as pd
 
 from analysis.readers import Source
-from analysis.selection import Scoring
+from analysis.sample.games import GAME, has_theory
+from analysis.sample.naming import Names
+from analysis.sample.selection import Scoring
 from analysis.statistics import stages
 from analysis.statistics.beliefs import belief_rows, belief_table, calibration
 from analysis.statistics.choices import PREVIOUS, Choices, scored_choices, tally
 from analysis.statistics.comparisons import compare_groups
 from analysis.statistics.earnings import against_bots, earned, earnings_table
-from analysis.statistics.games import GAME, has_theory
 from analysis.statistics.guesses import guess_table
 from analysis.statistics.means import means_of_counts
-from analysis.statistics.naming import Names
 from analysis.statistics.printing import as_percentages
 from analysis.statistics.regressions import (
     MODELS,

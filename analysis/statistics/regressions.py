@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
-from analysis.statistics.games import with_theory
+from analysis.sample.games import with_theory
 from analysis.tables import to_html, to_text
 from pd_game.errors import PdlabError, unknown
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from analysis.columns import find_columns
 from analysis.readers import read_decisions
 from analysis.readers.cells import labels, stacked
-from analysis.selection import Scoring, scored_rows
+from analysis.sample.selection import Scoring, scored_rows
 from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.table import REQUIRED
 from tests.support import SAMPLES

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from analysis.selection import Scoring, scored_rows
+from analysis.sample.selection import Scoring, scored_rows
 from analysis.units import independent_units, subject_codes
 from pd_game.errors import PdlabError
 

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from analysis.selection import Scoring
+from analysis.sample.selection import Scoring
 from analysis.statistics.choices import scored_choices
 from analysis.statistics.cooperation import cooperation
 from pd_game.errors import PdlabError

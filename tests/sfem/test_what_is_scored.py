@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from analysis.selection import Scoring, scored_rows
+from analysis.sample.selection import Scoring, scored_rows
 from analysis.sfem import printing, sfem, simulate_subjects
 from pd_game.dilemma.catalogue import strategy, strategy_set
 from pd_game.dilemma.game import OUTCOMES

@@ -11,7 +11,7 @@ from analysis.sfem.clusters import Clusters
 from analysis.sfem.counts import Counts
 from analysis.sfem.model import TREMBLE, Model
 from analysis.sfem.results import gamma_of
-from analysis.sfem.samples import Sample
+from analysis.sfem.samples import GroupData
 from pd_game.errors import PdlabError
 from pd_game.seeds import derive_seed
 
@@ -24,7 +24,7 @@ _MOST_VALUES = 100_000_000
 
 def sample_groups(
     model: Model,
-    samples: Sequence[Sample],
+    samples: Sequence[GroupData],
     clusters: Sequence[Clusters],
     draws: int,
     seed: int,
@@ -59,7 +59,7 @@ def sample_groups(
     return tuple(groups)
 
 
-def _check_size(model: Model, samples: Sequence[Sample], draws: int) -> None:
+def _check_size(model: Model, samples: Sequence[GroupData], draws: int) -> None:
     most = MOST_CELLS // len(model.names)
     for sample in samples:
         if len(sample.counts) > most:

@@ -8,7 +8,7 @@ from scipy.stats import mannwhitneyu
 from analysis.document import Document
 from analysis.figures.charts import cooperation_by_game
 from analysis.readers import Source, read_roster
-from analysis.selection import Scoring, scored_rows
+from analysis.sample.selection import Scoring, scored_rows
 from analysis.statistics.between import UnitRates, welch
 from analysis.statistics.choices import tally
 from analysis.statistics.comparisons import unit_means

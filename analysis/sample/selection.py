@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.labels import counted
+from analysis.sample.windows import parse_windows
 from analysis.units import GROUP_KEY, Mask, anywhere_in, combined_codes, has_value, is_human
-from analysis.windows import parse_windows
 from pd_game.errors import PdlabError
 from pd_game.table import BY_DEADLINE, BY_DELEGATE, BY_PLAN, BY_STAND_IN
 

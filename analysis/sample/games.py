@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.readers.games import FROM_NAMES
-from analysis.statistics.groups import constant
+from analysis.sample.groups import constant
 from analysis.units import Codes, Mask
 from pd_game.dilemma.game import OUTCOMES, Game
 from pd_game.errors import PdlabError

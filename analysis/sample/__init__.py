@@ -1,0 +1,1 @@
+"""The prepared sample, from which every analysis starts."""
