@@ -1,4 +1,4 @@
-"""Writes the tables of reference/config.md from the definitions of the keys and configs.
+"""Writes the reference's tables from the definitions of the keys, configs and columns.
 
 A table stands between a marker, such as `<!-- keys: delta..noise, seed -->`, and `<!-- end -->`.
 A key's description is the string under its field. It is read from the source here, so that it
@@ -17,17 +17,25 @@ from typing import Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from pd_game.table import CORE, OF_OTHER_FILES, OF_THE_LAB, STAGES, Column
 from pd_lab.config.keys import DEFAULTS
 from pd_lab.config.variants import SESSION_WIDE, TREATMENT_WIDE
 from pd_lab.design.design import Design, Settings
+from pd_lab.output.columns import OF_STEPS, OF_SUBJECTS
 from pd_lab.steps import STEPS
 from pdlab.lab.folder import read_settings
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGE = ROOT / "docs" / "reference" / "config.md"
+PAGES = [ROOT / "docs" / "reference" / name for name in ("config.md", "formats.md")]
 
 _MODELS: list[type[Settings]] = [Design, *(step.Settings for step in STEPS)]
-_MARKED = re.compile(r"(<!-- (keys|scope|configs):? ?([^>]*) -->\n).*?(<!-- end -->)", re.S)
+_COLUMNS = {
+    "core": (*CORE, *OF_OTHER_FILES),
+    "lab": (*OF_THE_LAB, *STAGES),
+    "steps": OF_STEPS,
+    "subjects": OF_SUBJECTS,
+}
+_MARKED = re.compile(r"(<!-- (keys|scope|configs|columns):? ?([^>]*) -->\n).*?(<!-- end -->)", re.S)
 
 
 def with_tables(page: str) -> str:
@@ -37,6 +45,8 @@ def with_tables(page: str) -> str:
         start, kind, listed, end = match.groups()
         if kind == "keys":
             text = _keys_table(_expand(listed))
+        elif kind == "columns":
+            text = _columns_table(_COLUMNS[listed])
         elif kind == "scope":
             text = _scope()
         else:
@@ -122,6 +132,14 @@ def _configs_table() -> str:
     return _table(["name", "design"], rows)
 
 
+def _columns_table(columns: Iterable[Column]) -> str:
+    rows = []
+    for column in columns:
+        values = ", ".join(f"`{value}`" for value in column.values)
+        rows.append([f"`{column.name}`", column.meaning + (f" One of {values}." if values else "")])
+    return _table(["column", "meaning"], rows)
+
+
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     def line(cells: Sequence[str]) -> str:
         return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
@@ -130,4 +148,5 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 if __name__ == "__main__":
-    PAGE.write_text(with_tables(PAGE.read_text("utf-8")), "utf-8", newline="\n")
+    for page in PAGES:
+        page.write_text(with_tables(page.read_text("utf-8")), "utf-8", newline="\n")

@@ -15,6 +15,7 @@ from pd_lab.config.setup import common_keys
 from pd_lab.config.variants import read_variants
 from pd_lab.log.model import Group
 from pd_lab.output import overview, rows
+from pd_lab.output.columns import DECISION_COLUMNS
 from pd_lab.output.rows import Row
 from pd_lab.play.state import Lab
 
@@ -43,9 +44,7 @@ _TRANSCRIPT_COLUMNS = (
 
 def custom_export(players: Iterable[Player]) -> Table:
     """The decision table."""
-    return _table(
-        players, rows.DECISION_COLUMNS, lambda lab, same: rows.decision_rows(lab, _code(same))
-    )
+    return _table(players, DECISION_COLUMNS, lambda lab, same: rows.decision_rows(lab, _code(same)))
 
 
 def custom_export_choices(players: Iterable[Player]) -> Table:

@@ -17,6 +17,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.game import Action
 from pd_game.player import Rules
+from pd_game.table import Column
 from pd_lab.content.blocks import Block
 from pd_lab.content.questions import Question
 from pd_lab.content.wording import Wording
@@ -166,6 +167,8 @@ class Step:
     """When `is_used` holds, in words, for the error about a key that has no effect."""
     texts: ClassVar[Mapping[str, Mapping[str, str]]] = {}
     """Texts by language and key. They can also stand in a TOML file named like the module."""
+    codebook: ClassVar[Sequence[Column]] = ()
+    """The type and meaning of each column that one of pdlab's own steps adds to the exports."""
     together: ClassVar[bool] = False
     """Whether both partners are in the step at the same time."""
     skippable: ClassVar[bool] = True

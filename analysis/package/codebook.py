@@ -1,32 +1,24 @@
-"""What each column means, from codebook.toml, and the codebook of a table."""
+"""The codebook of a package's tables, and their variables' names and labels."""
 
 import re
-import tomllib
 from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
 
 import pandas as pd
 from pandas.io.stata import StataParser
 
 from analysis.readers.cells import used
+from pd_lab.output.columns import ALL
 
 _MOST_VALUES = 12
 _STATA_NAME_LENGTH = 32
 _LABEL_LENGTH = 80
 
 
-@cache
-def meanings() -> Mapping[str, str]:
-    """For each column that pdlab knows, a sentence or two on what it holds."""
-    return tomllib.loads(files("analysis.package").joinpath("codebook.toml").read_text("utf-8"))
-
-
 def meaning_of(column: str) -> str:
     """What a column holds, or nothing if it is the researcher's own."""
     if column.startswith("config_"):
         return f"The session config's {column.removeprefix('config_')}."
-    return meanings().get(column, "")
+    return ALL[column].meaning if column in ALL else ""
 
 
 def label_of(column: str) -> str:

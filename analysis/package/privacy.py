@@ -16,6 +16,7 @@ from analysis.package.codebook import meaning_of
 from analysis.readers import cells
 from analysis.readers.names import IDS, MESSAGES
 from analysis.units import subject_codes
+from pd_lab.output.columns import ALL
 
 REMOVED = "(removed)"
 
@@ -52,6 +53,8 @@ def why_to_remove(table: pd.DataFrame, name: str) -> str | None:
     """Why a column shouldn't be shared, in a few words, or None if it can be."""
     if name in _FREE_TEXT:
         return "free text"
+    if name in ALL and ALL[name].private:
+        return "may identify someone"
     if _PRIVATE_CONFIG.search(name):
         return "may be a link or a code"
     if name in (*_NEVER_TYPED, *MESSAGES) or name.startswith("config_") or _HARMLESS.search(name):

@@ -12,18 +12,10 @@ import pandas as pd
 from analysis.columns import plain
 from analysis.readers import cells
 from analysis.readers.actions import ACTION_TYPE, WORDS
-from analysis.readers.names import (
-    CHANCES,
-    CHOICES,
-    DESIGN_COLUMNS,
-    FLAGS,
-    MESSAGES,
-    MOVES,
-    NAMES,
-    Given,
-)
+from analysis.readers.names import DESIGN_COLUMNS, MOVES, Given
 from analysis.readers.sheet import Sheet, listed
 from pd_game.errors import warn
+from pd_lab.output.columns import ALL
 
 
 def read_design_columns(sheet: Sheet, given: Given) -> set[str]:
@@ -33,10 +25,10 @@ def read_design_columns(sheet: Sheet, given: Given) -> set[str]:
     """
     typed = set()
     for name in sheet.table.columns.intersection(DESIGN_COLUMNS):
-        column = sheet.table[name]
+        column, kind = sheet.table[name], ALL[name].kind
         if name in MOVES and name in given:
             continue
-        if name in (*NAMES, *MESSAGES):
+        if kind in ("name", "text"):
             # Another researcher's numbers may be wanted as numbers, say for a regression.
             is_text = not (cells.is_number(column) if sheet.read_before else _is_numeric(column))
             if sheet.is_ours or name in given or is_text:
@@ -54,7 +46,7 @@ def read_design_columns(sheet: Sheet, given: Given) -> set[str]:
         is_a_slip = sheet.is_ours and wrong.sum() < values.notna().sum()
         if is_a_slip or name in given:
             raise sheet.fault(row, f"{problem}.")
-        if name in (*MOVES, *FLAGS):
+        if kind in ("action", "flag"):
             _set_aside(sheet, name, f"{sheet.place(row)}: {problem}")
     return typed
 
@@ -74,16 +66,18 @@ def _as_names(column: pd.Series, name: str) -> pd.Series:
 
 def _converted(column: pd.Series, name: str) -> tuple[pd.Series, str]:
     """The column in its type, blank where a value doesn't fit, and words for what would fit."""
-    if name in MOVES:
+    kind, valid = ALL[name].kind, ALL[name].values
+    if kind == "action":
         moves = _mapped(column, WORDS, str.lower)
         return moves.cat.set_categories(ACTION_TYPE.categories), "C or D"
-    if name in FLAGS:
+    if kind == "flag":
         return cells.flags(column), "0 or 1"
-    if name in CHOICES:
-        valid = CHOICES[name]
+    if kind == "choice":
         return _mapped(column, {value: value for value in valid}, plain), f"one of {listed(valid)}"
     values = cells.numbers(column)
-    if name in CHANCES:
+    if kind == "number":
+        return values, "a number"
+    if kind == "chance":
         return values.where(values.between(0, 1)), "a chance from 0 to 1"
     return values.where(values % 1 == 0), "a whole number"
 

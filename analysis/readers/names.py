@@ -7,27 +7,21 @@ from functools import lru_cache
 from analysis.columns import plain
 from analysis.readers.sheet import listed, quoted
 from pd_game.errors import PdlabError, unknown
-from pd_game.table import COLUMNS
+from pd_game.table import CORE, OF_OTHER_FILES, STAGES, names
+from pd_lab.output.columns import OF_STEPS
 
 Given = Mapping[str, str]
 """What the user said: from our name to theirs, which is empty for "there is none"."""
 
-# The columns of special designs, by their type. designs.py reads them.
-MOVES = ("proposed_action", "advice", "plan_action", "signal", "partner_signal")
-FLAGS = ("demo", "practice", "delegation_told", "plan_binding")
-CHANCES = ("signal_error", "computer_chance")
-CHOICES = {
-    "delegation": ("binding", "override"),
-    "chat": ("free", "menu"),
-    "monitoring": ("public", "private"),
-    "bot_info": ("none", "kind", "description", "strategy"),
-}
-NAMES = ("part", "delegate", "adviser", "plan", "passive_subject", "bot_policy")
-MESSAGES = ("message", "partner_message")
-DESIGN_COLUMNS = (*NAMES, "part_number", *FLAGS, *CHOICES, *CHANCES, *MOVES, *MESSAGES)
+# The columns of special designs. designs.py reads them.
+DESIGN_COLUMNS = names((*STAGES, *OF_STEPS))
+MOVES = names(OF_STEPS, "action")
+MESSAGES = names(OF_STEPS, "text")
 
-ROLES = tuple(dict.fromkeys((*COLUMNS, *DESIGN_COLUMNS, "g", "l", "group")))
-IDS = ("session", "treatment", "matching_group", "subject", "partner", "group")
+GENERAL = (*CORE, *OF_OTHER_FILES)
+"""The columns that mean the same in any design."""
+ROLES = (*names(CORE), *DESIGN_COLUMNS, *names(OF_OTHER_FILES))
+IDS = names(GENERAL, "id")
 SIDED = ("subject", "action", "intended_action", "payoff", "player_type", "belief")
 
 
@@ -81,8 +75,8 @@ _OTHER_NAMES = {
 _RANKS = {
     name: (role, rank)
     for role, ranks in _OTHER_NAMES.items()
-    for rank, names in enumerate(ranks, 1)
-    for name in names.split()
+    for rank, spellings in enumerate(ranks, 1)
+    for name in spellings.split()
 } | {plain(role): (role, 0) for role in ROLES if role != "group"}
 _OTREE_MODELS = ("player", "group", "subsession", "participant", "session.config")
 _PAYOFF_TABLE = ("R", "S", "T", "P")
@@ -150,7 +144,7 @@ def side_of(header: str) -> tuple[str, str] | None:
 
 def likeness(cells: Iterable[str], given: Given) -> int:
     """How many of our columns a row of cells names. The header is the row that names most."""
-    theirs = {plain(name) for names in given.values() for name in names.split("+")} - {""}
+    theirs = {plain(name) for entry in given.values() for name in entry.split("+")} - {""}
     found = set()
     for cell in {cell.strip()[:100] for cell in cells}:
         stem, side = side_of(cell) or (cell, "")

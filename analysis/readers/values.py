@@ -7,18 +7,17 @@ import pandas as pd
 from analysis.columns import plain
 from analysis.readers import cells
 from analysis.readers.actions import ACTIONS
-from analysis.readers.names import IDS, MESSAGES
+from analysis.readers.names import GENERAL, IDS, MESSAGES
 from analysis.readers.settings import text_settings
 from analysis.readers.sheet import Sheet, listed
 from pd_game.errors import warn
-from pd_game.table import BY_DEADLINE, BY_DELEGATE, BY_PLAN, BY_PLAYER, BY_STAND_IN, HUMAN
+from pd_game.table import DECIDERS, HUMAN, names
 
 _TYPES = ("player_type", "partner_type")
 _DECIDERS = ("decided_by", "partner_decided_by")
-_TEXTS = ("policy", "partner_policy", "opening", "partner_opening", "cooperate_label")
-LABELS = (*IDS, *_TYPES, *_DECIDERS, *_TEXTS, *ACTIONS)
-NUMBERS = ("payoff", "delta", "R", "S", "T", "P", "g", "l", "response_ms", "belief")
-_FLAGS = ("paid", "after_end")
+LABELS = names(GENERAL, "id", "name", "choice", "action")
+NUMBERS = names(GENERAL, "number", "chance")
+_FLAGS = names(GENERAL, "flag")
 _MOST_COUNTED = 10**9
 
 
@@ -67,8 +66,7 @@ def _as_id(texts: pd.Series) -> pd.Series:
 
 
 def _read_decider(sheet: Sheet, name: str) -> None:
-    deciders = (BY_PLAYER, BY_DEADLINE, BY_STAND_IN, BY_DELEGATE, BY_PLAN)
-    valid = {plain(value): value for value in deciders}
+    valid = {plain(value): value for value in DECIDERS}
     column = cells.relabel(sheet.table[name], lambda texts: texts.map(plain).map(valid))
     if (wrong := column.isna() & sheet.table[name].notna()).any():
         row = sheet.first(wrong)

@@ -36,7 +36,7 @@ _TAKEN = (
     *("belief_points", "guessed_computer", "computer_chance", "bot_info", "passive_subject"),
     *("delegation", "delegate", "delegation_told", "proposed_action", "adviser", "advice"),
     *("plan", "plan_action", "plan_binding", "chat", "message", "partner_message"),
-    *("monitoring", "signal", "signal_error", "partner_signal"),
+    *("monitoring", "signal", "signal_error", "partner_signal", "seconds_away"),
 )
 # Analyses tell columns apart by neither letter case nor underscores.
 _TAKEN_BY_LETTERS = {column.lower().replace("_", ""): column for column in _TAKEN}

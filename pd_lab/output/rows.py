@@ -5,19 +5,13 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from pd_game.table import COLUMNS, DETAILS, HUMAN
+from pd_game.table import DETAILS, HUMAN
 from pd_lab.log.events import Chosen, Proposed, Said
 from pd_lab.log.model import Place, Subject
 from pd_lab.output.earnings import is_paid
 from pd_lab.play.state import Lab
 from pd_lab.step import ON_OWN_PAGE, Turn
 
-# The released columns keep their places. Those of later designs follow where they are used.
-DECISION_COLUMNS = (
-    *(column for column in COLUMNS if column != "bot_policy"),
-    *("belief_points", "guessed_computer", "complete", "termination", "noise", "matching"),
-    *("partner_info", "seed", "table_version", "demo", "part", "part_number", "practice"),
-)
 CHOICE_COLUMNS = (
     *("session", "subject", "player_type", "supergame", "round", "choice", "decided_by"),
     *("belief", "round_finished", "failure", "stored_at", "table_version"),

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pd_game.errors import PdlabError
+from pd_game.table import Column
 from pd_lab.content.blocks import Block, Heading, Notice
 from pd_lab.content.questions import Question
 from pd_lab.design import design as designs
@@ -17,6 +18,10 @@ from pd_lab.steps.quiz import worded_item
 class Advice(Step):
     name = "advice"
     moment = "never"
+    codebook = (
+        Column("adviser", "name", "The computer player that gave advice."),
+        Column("advice", "action", "The action that was advised."),
+    )
 
     class Settings(designs.Settings):
         adviser: Listed = ""

@@ -7,6 +7,7 @@ reports, so they are only as true as the subject's browser.
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from pd_game.table import Column
 from pd_lab.content.blocks import Block
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design
@@ -22,6 +23,18 @@ _MOST_SECONDS = 86_400
 class Attention(Step):
     name = "attention"
     moment = "never"
+    codebook = (
+        Column(
+            "seconds_away",
+            "number",
+            "Seconds away from the study's tab, in absences that ended in this round.",
+        ),
+        Column(
+            "total_seconds_away", "number", "Seconds away from the tab, in all.", per_subject=True
+        ),
+        Column("times_away", "whole", "Number of absences from the study's tab.", per_subject=True),
+        Column("times_pasted", "whole", "Number of times that text was pasted.", per_subject=True),
+    )
 
     class Settings(designs.Settings):
         record_attention: bool = False

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from pd_game.errors import PdlabError
 from pd_game.player import Chat, Rules
+from pd_game.table import Column
 from pd_lab.content.blocks import Block, Folded, Heading, Lines
 from pd_lab.content.questions import Question
 from pd_lab.content.wording import Wording
@@ -30,6 +31,13 @@ class Talk(Step):
     name = "chat"
     together = True
     used_if = 'chat is "free" or "menu"'
+    codebook = (
+        Column(
+            "chat", "choice", "Whether messages were free text or from a menu.", ("free", "menu")
+        ),
+        Column("message", "text", "The message sent before this round."),
+        Column("partner_message", "text", "The message received before this round."),
+    )
 
     class Settings(designs.Settings):
         chat: Annotated[Literal["none", "free", "menu"], Word] = "none"

@@ -6,6 +6,7 @@ from string import Template
 from typing import Any
 
 from pd_game.errors import PdlabError, unknown
+from pd_game.table import Column
 from pd_lab.content.blocks import Block
 from pd_lab.content.questions import Question
 from pd_lab.content.questions_file import own_questions
@@ -17,6 +18,7 @@ class Consent(Step):
     name = "consent"
     moment = "before_play"
     skippable = False
+    codebook = (Column("consent", "flag", "1 if the subject consented.", per_subject=True),)
 
     def check(self) -> None:
         for name in Template(own_questions(self.design).consent).get_identifiers():

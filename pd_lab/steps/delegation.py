@@ -5,7 +5,7 @@ from string import ascii_uppercase
 from typing import Annotated, Any, Literal
 
 from pd_game.errors import PdlabError
-from pd_game.table import BY_DELEGATE
+from pd_game.table import BY_DELEGATE, Column
 from pd_lab.content.blocks import Block, Folded, Heading, Notice
 from pd_lab.content.questions import Question
 from pd_lab.design import design as designs
@@ -22,6 +22,19 @@ class Delegation(Step):
     name = "delegation"
     moment = "before_supergame"
     used_if = "there are delegates"
+    codebook = (
+        Column(
+            "delegation",
+            "choice",
+            "Whether a delegate could be overridden.",
+            ("binding", "override"),
+        ),
+        Column(
+            "delegate", "name", "The computer player that this supergame was handed to, if any."
+        ),
+        Column("proposed_action", "action", "The action that the delegate proposed."),
+        Column("delegation_told", "flag", "1 if partners were told of a delegation."),
+    )
 
     class Settings(designs.Settings):
         delegates: Listed = ""

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 
 from pd_game.errors import PdlabError
+from pd_game.table import Column
 from pd_lab.content.blocks import Block, Folded, Heading
 from pd_lab.content.plain_words import MOST_DESCRIBED_STATES, as_diagram, in_words, states_of
 from pd_lab.content.questions import Question
@@ -23,6 +24,21 @@ _DETAILED = ("description", "strategy")
 class Disclosure(Step):
     name = "disclosure"
     moment = "never"
+    codebook = (
+        Column("computer_chance", "chance", "The stated chance of meeting a computer."),
+        Column(
+            "bot_info",
+            "choice",
+            "What subjects were told of how the computer plays.",
+            ("none", "kind", "description", "strategy"),
+        ),
+        Column(
+            "passive_subject",
+            "name",
+            "The subject who gets the bot's points. It stands in the rows of both the bot and "
+            "its partner, paid or not.",
+        ),
+    )
 
     class Settings(designs.Settings):
         bot_info: Annotated[Literal["none", "kind", "description", "strategy"], Word] = "kind"

@@ -6,6 +6,7 @@ The signals themselves are part of the rules of a round, in pd_game/supergame.py
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from pd_game.table import Column
 from pd_lab.content.blocks import Block, Heading
 from pd_lab.content.questions import Question
 from pd_lab.design.design import Design
@@ -21,6 +22,12 @@ _REWORDED = (
 class Signals(Step):
     name = "monitoring"
     moment = "never"
+    codebook = (
+        Column("monitoring", "choice", "Who saw the signals.", ("public", "private")),
+        Column("signal_error", "chance", "Chance that a signal was wrong."),
+        Column("signal", "action", "What this player saw of the partner's action."),
+        Column("partner_signal", "action", "What the partner saw of this player's action."),
+    )
 
     @classmethod
     def is_used(cls, design: Design) -> bool:

@@ -12,7 +12,7 @@ from pd_game.automata.strategies import State, Strategy
 from pd_game.dilemma.catalogue import strategy
 from pd_game.dilemma.game import OUTCOMES, Action
 from pd_game.errors import PdlabError
-from pd_game.table import BY_PLAN, BY_PLAYER
+from pd_game.table import BY_PLAN, BY_PLAYER, Column
 from pd_lab.content.blocks import Block, Folded, Heading, Lines
 from pd_lab.content.plain_words import MOST_DESCRIBED_STATES, in_words
 from pd_lab.content.questions import Question
@@ -32,6 +32,16 @@ class Plans(Step):
     name = "plans"
     moment = "before_supergame"
     used_if = 'plans is "memory_one" or "menu"'
+    codebook = (
+        Column(
+            "plan",
+            "name",
+            "The stated strategy. Five letters are the actions in the first round and after CC, "
+            "CD, DC and DD, own action first.",
+        ),
+        Column("plan_action", "action", "The action that the stated strategy prescribed."),
+        Column("plan_binding", "flag", "1 if the stated strategy played for the subject."),
+    )
 
     class Settings(designs.Settings):
         plans: Annotated[Literal["none", "memory_one", "menu"], Word] = "none"

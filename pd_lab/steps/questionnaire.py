@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pd_game.errors import PdlabError
+from pd_game.table import Column
 from pd_lab.content.blocks import Block
 from pd_lab.content.questions import Question
 from pd_lab.content.questions_file import own_questions
@@ -54,6 +55,12 @@ class FirstQuestions(_Questions):
 class Questionnaire(_Questions):
     name = "questionnaire"
     moment = "after_play"
+    codebook = (
+        Column("age", "whole", "Age in years.", per_subject=True),
+        Column("gender", "text", "Gender, as stated.", per_subject=True),
+        Column("studies", "text", "Field of study, as stated.", per_subject=True),
+        Column("approach", "text", "How the subject says they decided.", per_subject=True),
+    )
 
     @classmethod
     def is_used(cls, design: Design) -> bool:

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from pd_game.dilemma.game import Action
 from pd_game.errors import PdlabError
+from pd_game.table import Column
 from pd_lab.content.blocks import Block, Folded, Notice
 from pd_lab.content.questions import Question
 from pd_lab.content.questions_file import own_questions
@@ -50,6 +51,12 @@ class Quiz(Step):
     name = "quiz"
     moment = "before_part"
     skippable = False
+    codebook = (
+        Column("quiz_attempts", "whole", "Attempts at the quiz.", per_subject=True),
+        Column("quiz_passed", "flag", "1 if the subject passed the quiz.", per_subject=True),
+        Column("quiz_mistakes", "name", "The quiz items answered wrongly.", per_subject=True),
+        Column("quiz_answers", "text", "Each attempt at the quiz, as JSON.", per_subject=True),
+    )
 
     class Settings(designs.Settings):
         quiz_attempts: int = Field(default=50, ge=1, le=100)

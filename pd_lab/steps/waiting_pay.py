@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
+from pd_game.table import Column
 from pd_lab.content.blocks import Block, Heading
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design
@@ -16,6 +17,11 @@ from pd_lab.step import Step
 class WaitingPay(Step):
     name = "waiting"
     moment = "never"
+    codebook = (
+        Column(
+            "waiting_seconds", "whole", "Paid seconds of waiting for a group.", per_subject=True
+        ),
+    )
 
     class Settings(designs.Settings):
         waiting_pay: float = Field(default=0.0, ge=0, le=1e6)

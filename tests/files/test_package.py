@@ -11,11 +11,12 @@ import pandas as pd
 import pytest
 import rdata
 
-from analysis.package.codebook import meanings
+from analysis.package.codebook import label_of
 from analysis.package.copies import with_copied_files
 from analysis.package.privacy import why_to_remove
 from pd_game.errors import PdlabError
-from pd_game.table import COLUMNS, REQUIRED
+from pd_game.table import REQUIRED
+from pd_lab.output.columns import ALL
 from pdlab import package, read_decisions, report, simulate_subjects
 from tests.support import ROOT, SAMPLES, pdlab
 
@@ -117,8 +118,9 @@ def test_labels_and_records(lab):
     assert list(codebook["column"]) == list(pd.read_csv(lab / "out/data/decisions.csv"))[:-1]
 
 
-def test_the_codebook_knows_our_columns():
-    assert set(COLUMNS) - set(meanings()) == {"conversation"}
+def test_each_column_has_a_label_that_stata_takes_whole():
+    for name, column in ALL.items():
+        assert column.meaning.startswith(f"{label_of(name)}.")
 
 
 @pytest.mark.parametrize(

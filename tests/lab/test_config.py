@@ -188,7 +188,8 @@ def test_texts_and_instructions_from_the_command_line(tmp_path):
 
 
 def test_the_reference_is_current_and_has_each_key_once():
-    page = config_tables.PAGE.read_text("utf-8")
-    assert page == config_tables.with_tables(page), "Run: python docs/config_tables.py"
+    for file in config_tables.PAGES:
+        page = file.read_text("utf-8")
+        assert page == config_tables.with_tables(page), "Run: python docs/config_tables.py"
     rows = re.findall(r"^\| `(\w+)` \|", page, re.M)
     assert [key for key in DEFAULTS if rows.count(key) != 1] == []

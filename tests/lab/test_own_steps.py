@@ -7,8 +7,9 @@ from pd_game import PdlabError
 from pd_lab.config.setup import read_setup
 from pd_lab.content.questions import Question
 from pd_lab.content.questions_file import read_questions
+from pd_lab.output.columns import DECISION_COLUMNS
 from pd_lab.output.overview import subject_status
-from pd_lab.output.rows import DECISION_COLUMNS, answer_rows, subject_answers
+from pd_lab.output.rows import answer_rows, subject_answers
 from tests.lab.room import Room
 from tests.lab.words import part_of, plain, told
 from tests.support import SAMPLES, example_of
