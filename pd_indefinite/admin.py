@@ -2,7 +2,6 @@
 
 import csv
 import io
-import time
 from collections.abc import Iterator
 from html import escape
 from typing import Any
@@ -90,17 +89,20 @@ class Monitor(_View):
     def get(self, request: Any, code: str) -> Response:
         query = Participant.objects_filter(session=self.session)
         labels = dict(query.with_entities(Participant.id_in_session, Participant.label))
-        return monitor_tables(self.ledger.flow, labels, self.ledger.fault, time.time())
+        flow = self.ledger.flow
+        return monitor_tables(flow, labels, self.ledger.fault, flow.clock.read())
 
     def post(self, request: Any, code: str) -> Response:
         form = self.get_post_data()
         try:
             target, minutes = int(form.get("target", 0)), float(form.get("minutes") or 0)
+            part = int(form["part"]) if form.get("part") else None
         except (TypeError, ValueError):
             return PlainTextResponse("The minutes must be a number.", 400)
         try:
             with self.ledger.change() as flow:
-                answer = control(flow, str(form.get("action")), target, minutes, time.time())
+                action = str(form.get("action"))
+                answer = control(flow, action, target, minutes, flow.clock.read(), part)
         except PdlabError as error:
             return PlainTextResponse(str(error), 400)
         return PlainTextResponse(answer)

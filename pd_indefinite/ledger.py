@@ -70,7 +70,7 @@ class Ledger:
         self._flow: Flow | None = None
         self._replaced = False
         self._fault = (0.0, "")
-        self.used = time.time()
+        self.used = time.monotonic()
 
     def give_way(self, subsession_id: int) -> None:
         """Stop serving if a new lab session has been given this one's id.
@@ -83,18 +83,18 @@ class Ledger:
     def fault(self) -> str:
         """Why the database has just refused to store a change, if it has."""
         at, reason = self._fault
-        return reason if time.time() - at < _FAULT_SECONDS else ""
+        return reason if time.monotonic() - at < _FAULT_SECONDS else ""
 
     @property
     def flow(self) -> Flow:
-        self.used = time.time()
+        self.used = time.monotonic()
         if self._replaced:
             raise NoLabSession
         if self._flow is None:
             if (lab := read_lab(self._subsession_id)) is None:
                 raise NoLabSession
             lab.touched.update(lab.subjects.values())
-            self._flow = Flow(lab, Presence(self.used), self._bots)
+            self._flow = Flow(lab, Presence(lab.latest), self._bots)
         return self._flow
 
     @contextmanager
@@ -109,7 +109,7 @@ class Ledger:
             if flow.lab.unsaved:
                 self._flow = None
                 if isinstance(error, SQLAlchemyError):
-                    self._fault = time.time(), str(error).partition("\n")[0]
+                    self._fault = time.monotonic(), str(error).partition("\n")[0]
                 db.rollback()
             raise
 
@@ -131,10 +131,10 @@ def ledger_of(subsession: Subsession, bots: BackgroundBots | None = None) -> Led
     if code not in _ledgers:
         for old_code, old in _ledgers.copy().items():
             old.give_way(subsession.id)
-            if time.time() - old.used > _IDLE_SECONDS:
+            if time.monotonic() - old.used > _IDLE_SECONDS:
                 _ledgers.pop(old_code, None)
         _ledgers[code] = Ledger(code, subsession.id, bots)
-    _ledgers[code].used = time.time()
+    _ledgers[code].used = time.monotonic()
     return _ledgers[code]
 
 

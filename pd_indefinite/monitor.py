@@ -13,8 +13,6 @@ from pd_lab.output import overview
 from pd_lab.play.controls import applies, knows_draw, startable
 from pd_lab.play.flow import Flow
 
-_MOST_FAILURES = 20
-
 
 def monitor_tables(flow: Flow, labels: Mapping[int, str], fault: str, now: float) -> Response:
     """The tables. `labels` are the subjects' seats, and `fault` is why the database refuses."""
@@ -26,7 +24,6 @@ def monitor_tables(flow: Flow, labels: Mapping[int, str], fault: str, now: float
     def name(number: int) -> str:
         return escape(f"{number} ({labels[number]})" if labels[number] else str(number))
 
-    failures = overview.bot_failures(flow.lab)
     can_start = startable(flow, now)
     groups = [group for group in flow.lab.groups if group.subjects or group in can_start]
     if fault:  # Then nobody is to blame for the wait.
@@ -42,8 +39,8 @@ def monitor_tables(flow: Flow, labels: Mapping[int, str], fault: str, now: float
             "subjects": "".join(_subject_row(status, name) for status in subjects.values()),
             "fault": escape(fault),
             "step_faults": list(map(escape, flow.lab.faults)),
-            "failure_count": len(failures),
-            "failures": list(map(escape, failures[:_MOST_FAILURES])),
+            "failure_count": len(flow.lab.bot_failures),
+            "failures": list(map(escape, overview.bot_failures(flow.lab))),
         },
     )
 
@@ -66,6 +63,7 @@ def _group_row(
         supergame = escape(f"{part}{run.supergames} of {run.design.supergames}")
     return {
         "number": group.number,
+        "part": len(group.runs),
         "treatment": escape(group.design.name),
         "state": status.state,
         "supergame": supergame,

@@ -3,7 +3,6 @@
 So a reload, a second tab, a restart and oTree's "advance slowest" all lead to the right screen.
 """
 
-import time
 from typing import Any
 
 from otree.api import Page
@@ -60,8 +59,8 @@ class Play(_Screen):
     @staticmethod
     def live_method(player: Player, message: Any) -> dict[int, Any]:
         """oTree's way in, which its bots take. Browsers send the same messages to sockets.py."""
-        now = time.time()
         with ledger_of_player(player).change() as flow:
+            now = flow.clock.read()
             subject = flow.lab.subjects[player.id_in_group]
             receive(flow, subject, message, now)
         return {subject.number: screen(flow, subject, now).shown}

@@ -4,7 +4,6 @@ A browser loads a page once, and gets every later screen over its socket. Posted
 as the socket's messages; oTree's bots and "advance slowest" send them.
 """
 
-import time
 from collections.abc import Mapping
 from functools import cache
 from html import escape
@@ -56,7 +55,7 @@ class Visit:
         self.errors: dict[str, str] = {}
         with self._ledger.change() as flow:
             self.lab, self.subject = flow.lab, flow.lab.subjects[player.id_in_group]
-            arrive(flow, self.subject, time.time())
+            arrive(flow, self.subject, flow.clock.read())
 
     @property
     def page(self) -> str:
@@ -81,24 +80,24 @@ class Visit:
             return
         expected = {"step": due.step.name, "attempt": str(due.attempt)}
         if all(typed.get(name, value) == value for name, value in expected.items()):
-            now = time.time()
             with self._ledger.change() as flow:
+                now = flow.clock.read()
                 self.errors = store_answers(self.lab, due, typed, now)
                 flow.advance_for(self.subject, now)
             self._typed = typed if self.errors else {}
 
     def finish_step(self, by: str) -> None:
         """End the step that is due, without answers."""
-        now = time.time()
         with self._ledger.change() as flow:
+            now = flow.clock.read()
             if due := agenda.step_due(self.lab, self.subject):
                 pass_over(self.lab, due, by, now)
                 flow.advance_for(self.subject, now)
 
     def send_out(self, reason: str) -> None:
         """End the study for the subject, who goes to their payment."""
-        now = time.time()
         with self._ledger.change() as flow:
+            now = flow.clock.read()
             self.lab.record(Status(now, self.subject.number, out=reason))
             flow.advance_for(self.subject, now)
 

@@ -1,7 +1,5 @@
 """The websocket of the subject's pages, and the clock that enforces deadlines.
 
-A socket that is opened with `?screen=1` gets whole screens, and any other the bare view of play.
-
 oTree's own live socket makes six queries a message, answers before it commits, and can't say who
 is connected or speak unasked. This one takes the same lock and gives the same answers as
 `Play.live_method`. Messages that arrive together share a commit, so a busy server or a slow disk
@@ -11,11 +9,9 @@ makes the batches larger, not the queue longer.
 import asyncio
 import json
 import logging
-import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -34,9 +30,9 @@ from pd_indefinite.server.patching import add_route
 from pd_indefinite.server.requests import arrivals
 from pd_indefinite.socket_paths import socket_path, take_expected
 from pd_lab.log.model import Subject
-from pd_lab.output.view import view
 from pd_lab.pages.screen import Piece, Screen, screen
-from pd_lab.play.commands import receive
+from pd_lab.play.clock import Clock
+from pd_lab.play.commands import take
 from pd_lab.play.flow import Flow
 from pd_lab.play.state import Lab
 
@@ -45,6 +41,7 @@ MOST_IN_A_FORM = 1_000_000
 MOST_SOCKETS = 10
 _MESSAGE_GAP = 0.02
 _TICK = 0.2
+_CATCH_UP = 0.05
 _PAUSE = 1.0
 _TRY_AGAIN, _REFUSED = 1013, 1008
 
@@ -61,7 +58,6 @@ class SubjectSocket(WebSocketEndpoint):
 
     async def on_connect(self, websocket: WebSocket) -> None:
         self.websocket = websocket
-        self.wants_screens = websocket.query_params.get("screen") == "1"
         self._next: Screen | None = None
         self._pieces_sent: dict[str, str] = {}
         self._sender: asyncio.Task[None] | None = None
@@ -148,6 +144,7 @@ class _Exchange:
         self._inbox: _Messages = []
         self._payments: dict[int, Screen] = {}
         self._has_work = asyncio.Event()
+        self._clock: Clock | None = None
         self._task = asyncio.create_task(self._run())
 
     def join(self, subject: int, socket: SubjectSocket) -> None:
@@ -162,16 +159,20 @@ class _Exchange:
         self._has_work.set()
 
     async def _run(self) -> None:
-        loop, next_tick = asyncio.get_running_loop(), 0.0
+        loop = asyncio.get_running_loop()
+        next_tick = last_turn = loop.time()
         try:
             while self._inbox or any(self.sockets.values()):
                 async with lock2:
+                    if loop.time() - last_turn > _TICK + _CATCH_UP:
+                        # The server was held up. Clicks made meanwhile go before any deadline.
+                        await asyncio.sleep(_CATCH_UP)
+                    last_turn = loop.time()
                     messages, self._inbox = self._inbox, []
                     self._has_work.clear()
-                    worked = not messages or self._answer(messages)
-                    if worked and loop.time() >= next_tick:
-                        worked = self._keep_time()
-                        next_tick = loop.time() + _TICK
+                    if is_due := last_turn >= next_tick:
+                        next_tick = last_turn + _TICK
+                    worked = self._answer(messages, tick=is_due)
                 if not worked:
                     await asyncio.sleep(_PAUSE)
                 alarm = loop.call_at(next_tick, self._has_work.set)
@@ -179,22 +180,26 @@ class _Exchange:
                 alarm.cancel()
         finally:
             del _exchanges[self._ledger]
+            if self._clock:
+                self._clock.is_ticking = False
 
-    def _answer(self, messages: _Messages) -> bool:
+    def _answer(self, messages: _Messages, *, tick: bool = False) -> bool:
+        """Take messages and, with `tick`, do all that is due. Say whether the database worked."""
+
+        def act(flow: Flow, now: float) -> None:
+            _receive_all(messages, flow, now)
+            if tick:
+                self._tick(flow, now)
+
         earlier = [n for n, m in messages if isinstance(m, dict) and m.get("type") == "earlier"]
         try:
-            return self._change(partial(_receive_all, messages), earlier)
+            return self._change(act, earlier)
         except Exception:
-            if len(messages) > 1:  # The fault of one message must not cost the others theirs.
-                return all(self._answer([message]) for message in messages)
-            _log.exception("A message of subject %d failed", messages[0][0])
-            return True
-
-    def _keep_time(self) -> bool:
-        try:
-            return self._change(self._tick)
-        except Exception:
-            _log.exception("The lab session's clock failed, and tries again")
+            if len(messages) + tick > 1:  # One fault must not cost the others their turn.
+                worked = all(self._answer([message]) for message in messages)
+                return worked and (not tick or self._answer([], tick=True))
+            what = f"A message of subject {messages[0][0]}" if messages else "The clock"
+            _log.exception("%s failed", what)
             return True
 
     def _tick(self, flow: Flow, now: float) -> None:
@@ -208,10 +213,11 @@ class _Exchange:
 
     def _change(self, act: Callable[[Flow, float], None], earlier: Collection[int] = ()) -> bool:
         """Act, commit, and then tell those concerned. On a failure, pages send again."""
-        now = time.time()
         try:
             with session_scope():
                 with self._ledger.change() as flow:
+                    now, self._clock = flow.clock.read(), flow.clock
+                    flow.clock.is_ticking = True
                     act(flow, now)
                 payments = self._new_payments(flow.lab)
         except NoLabSession:
@@ -223,8 +229,7 @@ class _Exchange:
             _log.error("Play is paused: %s", str(error).partition("\n")[0])
             if self._ledger.fault:
                 for socket in chain.from_iterable(self.sockets.values()):
-                    if socket.wants_screens:
-                        socket.show(Screen({"paused": True}, {}))
+                    socket.show(Screen({"paused": True}, {}))
             return False
         self._payments |= payments
         touched, flow.lab.touched = flow.lab.touched, set()
@@ -249,9 +254,7 @@ class _Exchange:
 
     def _show(self, flow: Flow, subject: Subject, now: float, earlier: bool) -> None:
         for socket in self.sockets.get(subject.number, ()):
-            if not socket.wants_screens:
-                socket.show(Screen(view(flow, subject, now, earlier=earlier), {}))
-            elif self._ledger.fault:
+            if self._ledger.fault:
                 socket.show(Screen({"paused": True}, {}))
             elif subject.is_through:
                 socket.show(self._payments[subject.number])
@@ -269,13 +272,12 @@ def _apart(subject: int) -> Iterator[None]:
 
 
 def _receive_all(messages: _Messages, flow: Flow, now: float) -> None:
-    if flow.presence.discount_outage(now):
-        flow.lab.touched.update(flow.lab.subjects.values())
-    flow.presence.last_message = now
+    """Store all messages first, so that no deadline ends a round whose click is among them."""
     for number, message in messages:
-        subject = flow.lab.subjects[number]
-        receive(flow, subject, message, now)
-        flow.lab.touched.add(subject)
+        take(flow, flow.lab.subjects[number], message, now)
+    for number in dict.fromkeys(number for number, _ in messages):
+        flow.advance_for(flow.lab.subjects[number], now)
+        flow.lab.touched.add(flow.lab.subjects[number])
 
 
 def install() -> None:

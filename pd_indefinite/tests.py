@@ -82,7 +82,7 @@ def call_live_method(
     transaction.expire_on_commit = False  # Or most of the time goes on reloading players.
     with ledger.change() as flow:
         for subject in lab.subjects.values():
-            arrive(flow, subject, time.time())
+            arrive(flow, subject, flow.clock.read())
     busy = list(lab.subjects.values())
     while busy:
         before = lab.size

@@ -116,8 +116,8 @@ class Design(Settings):
     supergames: int = Field(default=15, ge=1, le=1000)
     """The most supergames that are played, in each part."""
     time_limit_minutes: float = Field(default=120.0, ge=0)
-    """Counted from a matching group's first supergame of a part. The supergame running then is
-    played out and is the part's last. 0 is no limit."""
+    """Counted from a matching group's first supergame of a part, without outages. The supergame
+    running then is played out and is the part's last. 0 is no limit."""
     termination: Annotated[Literal["random", "block", "fixed"], Word] = "random"
     """`random`: a draw after each round. `block`: subjects learn the draws after each block, and
     only rounds up to the end are paid. `fixed`: a known length."""

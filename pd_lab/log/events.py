@@ -25,10 +25,19 @@ Stored = dict[str, Any]
 
 @dataclass(frozen=True)
 class Event:
-    """Something that happened, `at` a time in seconds since 1970."""
+    """Something that happened, `at` a time in seconds on the lab session's clock.
+
+    That clock was then `uncounted` seconds behind the computer's. The stored `at` is their sum.
+    """
 
     kind: ClassVar[str]
     at: float
+    uncounted: float = field(default=0.0, kw_only=True)
+
+    @property
+    def timestamp(self) -> float:
+        """When it happened by the computer's clock, in seconds since 1970."""
+        return round(self.at + self.uncounted, 3)
 
     def stored(self) -> Stored:
         """The event as JSON, without the fields that have their default."""
@@ -36,7 +45,7 @@ class Event:
         for name, default in _defaults(self.kind):
             if (value := getattr(self, name)) != default:
                 facts[name] = value
-        return facts | {"at": round(self.at, 3)}
+        return facts | {"at": self.timestamp}
 
 
 @cache
@@ -245,4 +254,6 @@ _TYPES: dict[str, type[Event]] = {
 def read_event(stored: Stored) -> Event:
     """The event that was stored in the present version."""
     facts = dict(stored)
+    if "uncounted" in facts:
+        facts["at"] = round(facts["at"] - facts["uncounted"], 3)
     return _TYPES[facts.pop("kind")](**facts)

@@ -1,5 +1,6 @@
 """The people, matching groups, pairs and rounds of a lab session. state.py changes them."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -122,6 +123,16 @@ class Place(NamedTuple):
         return [each.actions[self.side] + each.signals[self.side] for each in played]
 
 
+class BotFailure(NamedTuple):
+    """A time that a bot gave no choice, proposal or message, which was its `purpose`."""
+
+    place: Place
+    round: int
+    purpose: str
+    player: str
+    reason: str
+
+
 @dataclass(eq=False)
 class Subject:
     """A participant. `stage` is how far they got in their `part`, and `out` why they stopped.
@@ -172,7 +183,10 @@ class Subject:
 
 @dataclass(eq=False)
 class Run:
-    """A matching group's play of one part. It had `earlier` supergames in the parts before."""
+    """A matching group's play of one part. It had `earlier` supergames in the parts before.
+
+    `own_choices` counts by action the choices that subjects made themselves.
+    """
 
     part: int
     design: Design
@@ -182,6 +196,7 @@ class Run:
     supergames: int = 0
     is_last: bool = False
     paid_supergame: int | None = None
+    own_choices: Counter[Action] = field(default_factory=Counter)
 
     @property
     def limit(self) -> float | None:

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-from pd_game.table import BY_PLAYER
 from pd_lab.config.part import Part
 from pd_lab.log.model import Group, Subject
-from pd_lab.output.rows import acts, choices, places
 from pd_lab.output.view import phase_of
 from pd_lab.play import agenda
 from pd_lab.play.flow import Flow
@@ -124,20 +122,13 @@ def group_status(group: Group, now: float) -> GroupStatus:
     else:
         state = "finished" if group.is_final else "between parts"
     rounds = [pair.round for pair in group.pairs]
-    own = [
-        choice.action == "C"
-        for subject in group.subjects
-        for place in subject.places
-        for _, choice in choices(place)
-        if choice.by == BY_PLAYER and place.person and place.pair.run is run
-    ]
     limit = run.limit if run and not run.is_last else None
     return GroupStatus(
         group,
         state,
         (min(rounds), max(rounds)) if rounds else None,
         None if limit is None else max(limit - now, 0),
-        sum(own) / len(own) if own else None,
+        run.own_choices["C"] / run.own_choices.total() if run and run.own_choices else None,
     )
 
 
@@ -173,18 +164,15 @@ def describe_design(part: Part) -> dict[str, str]:
     }
 
 
-def bot_failures(lab: Lab) -> list[str]:
-    """A line for each time that a bot gave no move, proposal or message, the latest first."""
-    failures = []
-    for place in places(lab):
-        for number, purpose, player, event in acts(place):
-            if event.failure:
-                who = lab.bots[player].player_type
-                if place.person:
-                    who += f" for subject {place.member.id}"
-                else:
-                    who += f" against subject {place.opposite.member.id}"
-                where = f"supergame {place.pair.supergame}, round {number}"
-                what = "" if purpose == "choice" else f"no {purpose}: "
-                failures.append((event.at, f"{who}, {where}: {what}{event.failure}"))
-    return [line for _, line in sorted(failures, reverse=True)]
+def bot_failures(lab: Lab, most: int = 20) -> list[str]:
+    """A line for each of the last times that a bot gave no answer, the latest first."""
+    lines = []
+    for place, number, purpose, player, reason in reversed(lab.bot_failures[-most:]):
+        who = lab.bots[player].player_type
+        if place.person:
+            who += f" for subject {place.member.id}"
+        else:
+            who += f" against subject {place.opposite.member.id}"
+        what = "" if purpose == "choice" else f"no {purpose}: "
+        lines.append(f"{who}, supergame {place.pair.supergame}, round {number}: {what}{reason}")
+    return lines

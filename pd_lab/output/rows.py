@@ -99,7 +99,7 @@ def choice_rows(lab: Lab, session: str) -> Iterator[Row]:
                 "decided_by": choice.by,
                 "round_finished": number <= len(place.pair.rounds),
                 "failure": choice.failure,
-                "stored_at": _time(choice.at),
+                "stored_at": _time(choice.timestamp),
             }
             for step in riders:
                 row |= step.columns(Turn(place.person, place, number))
@@ -120,7 +120,7 @@ def answer_rows(lab: Lab, session: str) -> Iterator[Row]:
                     "round": entry.round or None,
                     "attempt": attempt,
                     "decided_by": entry.by,
-                    "stored_at": _time(entry.at),
+                    "stored_at": _time(entry.timestamp),
                 }
                 answers = list(_flat(entry.values)) or [("", None)]
                 for index, (question, answer) in enumerate(answers):

@@ -15,14 +15,23 @@ from pd_lab.play.state import Lab
 
 
 def arrive(flow: Flow, subject: Subject, now: float) -> None:
-    """A subject opens their first page."""
-    if subject.stage == "absent" and not subject.out:
+    """A subject opens their first page. That earns the fee, even if they have been removed."""
+    if subject.stage == "absent":
         flow.lab.record(Status(now, subject.number, stage="before"))
         flow.advance_for(subject, now)
 
 
 def receive(flow: Flow, subject: Subject, message: Any, now: float) -> None:
-    """Act on a browser's message. One that is malformed, repeated or out of turn does nothing."""
+    """Take a browser's message, and do all that is then due."""
+    take(flow, subject, message, now)
+    flow.advance_for(subject, now)
+
+
+def take(flow: Flow, subject: Subject, message: Any, now: float) -> None:
+    """Store what a message says. One that is malformed, repeated or out of turn does nothing."""
+    if flow.presence.discount_outage(now):
+        flow.lab.touched.update(flow.lab.subjects.values())
+    flow.presence.last_message = now
     flow.presence.hear(subject.number, now)
     if isinstance(message, dict) and subject.stage != "absent" and not subject.is_through:
         kind = message.get("type")
@@ -39,7 +48,6 @@ def receive(flow: Flow, subject: Subject, message: Any, now: float) -> None:
                 _choose(flow.lab, subject.places[-1], message, now)
             elif kind == "continue":
                 _continue(flow.lab, subject, message, now)
-    flow.advance_for(subject, now)
 
 
 def _is(value: Any, number: int) -> bool:

@@ -9,8 +9,13 @@ from pd_lab.play.flow import Flow
 GROUP_ACTIONS = ("start", "last", "end_part", "time")
 
 
-def control(flow: Flow, action: str, target: int, minutes: float, now: float) -> str:
-    """Act on a subject, a matching group or (`target` 0) every group, and say what was done."""
+def control(
+    flow: Flow, action: str, target: int, minutes: float, now: float, part: int | None = None
+) -> str:
+    """Act on a subject, a matching group or (`target` 0) every group, and say what was done.
+
+    `part` is the part in which the monitor showed the group, which may have gone on since.
+    """
     flow.presence.discount_outage(now)
     if action in ("remove", "restore"):
         check_range("The subject", target, 1, len(flow.lab.subjects))
@@ -18,6 +23,9 @@ def control(flow: Flow, action: str, target: int, minutes: float, now: float) ->
         change(flow, flow.lab.subjects[target], now)
         answer = "Done."
     elif action in GROUP_ACTIONS:
+        check_range("The matching group", target, 0, len(flow.lab.groups))
+        if target and part not in (None, len(flow.lab.groups[target - 1].runs)):
+            raise PdlabError(f"Nothing was done: group {target} has begun a new part meanwhile.")
         answer = _control_groups(flow, action, target, minutes, now)
     else:
         raise unknown("action", action, (*GROUP_ACTIONS, "remove", "restore"))
@@ -49,7 +57,6 @@ def applies(action: str, group: Group) -> bool:
 
 def _control_groups(flow: Flow, action: str, target: int, minutes: float, now: float) -> str:
     lab = flow.lab
-    check_range("The matching group", target, 0, len(lab.groups))
     members = startable(flow, now) if action == "start" else {}
     groups = [lab.groups[target - 1]] if target else lab.groups
     groups = [g for g in groups if (g in members if action == "start" else applies(action, g))]

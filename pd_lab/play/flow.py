@@ -14,6 +14,7 @@ from pd_lab.play import agenda, lobby, roll_call, waiting
 from pd_lab.play.agenda import step_due
 from pd_lab.play.answers import pass_over
 from pd_lab.play.bot_requests import Bots
+from pd_lab.play.clock import Clock
 from pd_lab.play.presence import Presence
 from pd_lab.play.rounds import Mover
 from pd_lab.play.state import Lab
@@ -32,6 +33,9 @@ class Flow:
     bots: Bots
     refusals: dict[int, dict[str, Any]] = field(default_factory=dict)
     hurry: bool = False
+
+    def __post_init__(self) -> None:
+        self.clock = Clock(self.lab, self.presence)
 
     def advance(self, now: float) -> None:
         """Do all that is due in the whole lab session."""

@@ -1,4 +1,4 @@
-"""Who is connected. None of this is stored: after an outage every timer starts again."""
+"""Who is connected. None of this is stored: after an outage every deadline starts again."""
 
 SILENCE_SECONDS = 3.0
 OUTAGE_SECONDS = 8.0
@@ -15,15 +15,19 @@ class Presence:
         self._heard: dict[int, float] = {}
         self._connected: dict[int, float] = {}
 
-    def in_outage(self, now: float) -> bool:
-        """Whether no page at all has been heard for so long that the network must be down.
+    @property
+    def outage_begins(self) -> float:
+        """When no page at all will have been heard for so long that the network must be down.
 
         Every page sends a message each 5 s. A socket may seem open long after it has died.
         """
-        return now - self.last_message > OUTAGE_SECONDS
+        return self.last_message + OUTAGE_SECONDS
+
+    def in_outage(self, now: float) -> bool:
+        return now >= self.outage_begins
 
     def discount_outage(self, now: float) -> bool:
-        """Start all timers again if an outage has just ended, and say whether one has.
+        """Start all deadlines again if an outage has just ended, and say whether one has.
 
         Call this before acting on any request, so that nothing falls due for an outage's time.
         """

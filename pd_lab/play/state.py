@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import singledispatchmethod
 from pathlib import Path
 
 from pd_game.seeds import uniform
-from pd_game.table import BY_DEADLINE
+from pd_game.table import BY_DEADLINE, BY_PLAYER
 from pd_lab.config.own_steps import stored_step_types
 from pd_lab.config.part import Part
 from pd_lab.config.texts import shipped
@@ -15,8 +16,8 @@ from pd_lab.design.design import Design
 from pd_lab.design.pairing import Member
 from pd_lab.design.seating import Seating
 from pd_lab.log import events
-from pd_lab.log.events import Event, Stored, Values
-from pd_lab.log.model import Group, Pair, Place, PlayedRound, Run, Subject
+from pd_lab.log.events import Event, Stored
+from pd_lab.log.model import BotFailure, Group, Pair, Place, PlayedRound, Run, Subject
 from pd_lab.log.upgrade import read_log
 from pd_lab.step import Turn
 
@@ -26,7 +27,8 @@ class Lab:
 
     `arms` has the parts of each treatment. `unsaved` are the events not yet stored, and `touched`
     the subjects whose screen they change. `faults` are those of the lab's own steps, whose files
-    are looked for in `folder`.
+    are looked for in `folder`. `latest` is the time of the latest event, and `uncounted` is what
+    new events get for that field.
     """
 
     def __init__(self, log: Sequence[Stored], folder: Path = Path()) -> None:
@@ -46,6 +48,9 @@ class Lab:
         self.pairs: list[Pair] = []
         self.bot_places: dict[str, list[Place]] = defaultdict(list)
         self.late: list[events.CameLate] = []
+        self.bot_failures: list[BotFailure] = []
+        self.latest = max(event.at for event in (created, *later))
+        self.uncounted = 0.0
         self.unsaved: list[Event] = []
         self.touched: set[Subject] = set()
         for event in later:
@@ -55,7 +60,8 @@ class Lab:
 
     def record(self, event: Event) -> None:
         """Apply a new event exactly as it will be read back, and keep it to be stored."""
-        event = events.read_event(event.stored())
+        event = events.read_event(replace(event, uncounted=round(self.uncounted, 3)).stored())
+        self.latest = max(self.latest, event.at)
         self.unsaved.append(event)
         self._apply(event)
         self.size += 1
@@ -92,14 +98,20 @@ class Lab:
     def _place(self, event: events.PlaceEvent) -> Place:
         return Place(self.groups[event.group - 1].pairs[event.pair], event.side)
 
-    def _keep_riders(self, turn: Turn, answers: dict[str, Values], at: float) -> None:
+    def _keep_riders(self, turn: Turn, event: events.Chosen | events.Continued) -> None:
         """Keep the answers that came with a choice or a result, like those to any other step."""
         assert turn.subject is not None
         for step in self.part_in(turn.at.pair).steps:
-            if step.name in answers:
-                key = step.key(turn)
-                entry = events.Answered(at, turn.subject.number, *key, values=answers[step.name])
+            if step.name in event.answers:
+                key, values = step.key(turn), event.answers[step.name]
+                entry = events.Answered(
+                    event.at, turn.subject.number, *key, values=values, uncounted=event.uncounted
+                )
                 turn.subject.answers[key] = [entry]
+
+    def _keep_failure(self, place: Place, purpose: str, player: str, failure: str) -> None:
+        if failure:
+            self.bot_failures.append(BotFailure(place, place.pair.round, purpose, player, failure))
 
     @singledispatchmethod
     def _apply(self, event: Event) -> None:
@@ -178,15 +190,19 @@ class Lab:
     def _chosen(self, event: events.Chosen) -> None:
         place = self._place(event)
         place.pair.pending[place.side] = event
+        self._keep_failure(place, "choice", place.member.player, event.failure)
         if subject := place.person:
+            if event.by == BY_PLAYER:
+                place.pair.run.own_choices[event.action] += 1
             subject.missed = subject.missed + 1 if event.by == BY_DEADLINE else 0
-            self._keep_riders(Turn(subject, place, place.pair.round), event.answers, event.at)
+            self._keep_riders(Turn(subject, place, place.pair.round), event)
             self.touched.add(subject)
 
     @_apply.register
     def _proposed(self, event: events.Proposed) -> None:
         place = self._place(event)
         place.pair.proposals[place.pair.round, place.side] = event
+        self._keep_failure(place, "proposal", event.player, event.failure)
         if place.person:
             self.touched.add(place.person)
 
@@ -194,6 +210,7 @@ class Lab:
     def _said(self, event: events.Said) -> None:
         place = self._place(event)
         place.pair.messages.setdefault(place.pair.round, []).append(event)
+        self._keep_failure(place, "message", place.member.player, event.failure)
         if place.member.is_bot:
             place.pair.bot_wrote = event.at
         self.touched.update(place.pair.subjects)
@@ -229,7 +246,7 @@ class Lab:
             # The first to leave a result starts the countdown of those who are at theirs.
             self.touched.update(each for each in members if each.places[-1].pair.done)
         subject.continued, subject.since = pair.supergame, event.at
-        self._keep_riders(Turn(subject, subject.places[-1]), event.answers, event.at)
+        self._keep_riders(Turn(subject, subject.places[-1]), event)
         self.touched.add(subject)
 
     @_apply.register

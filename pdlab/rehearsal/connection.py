@@ -38,7 +38,7 @@ class Connection:
 
     def __init__(self, stage: Stage, path: str, on_view: Callable[[View], None]) -> None:
         self._stage, self._on_view = stage, on_view
-        self._address = stage.server.url.replace("http", "ws", 1) + path + "?screen=1"
+        self._address = stage.server.url.replace("http", "ws", 1) + path
         self._socket: WebSocketClientProtocol | None = None
         self._unconfirmed: Message | None = None
         self._changed = asyncio.Event()

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import time
 from contextlib import closing
 
 from pd_lab.output.rows import decision_rows
@@ -21,7 +20,6 @@ def test_a_version_1_session_stopped_in_mid_supergame_ends_as_it_would_have(tmp_
     """
     sample = SAMPLES / "lab-v1-stopped"
     with closing(sqlite3.connect(restore_database(sample, tmp_path))) as database:
-        stop_just_now(database)
         codes = dict(database.execute("SELECT id_in_session, code FROM otree_participant"))
         (session,) = database.execute("SELECT code FROM otree_session").fetchone()
     with Server(data=tmp_path) as server:
@@ -32,17 +30,6 @@ def test_a_version_1_session_stopped_in_mid_supergame_ends_as_it_would_have(tmp_
             rows = read_rows(server.experimenter.download(session, name))
             assert cells(rows, columns) == cells(expected, columns)
         assert "Traceback" not in server.log
-
-
-def stop_just_now(database):
-    """Move all events to the present. Otherwise the sample's time limit would have passed."""
-    rows = database.execute("SELECT id, data FROM pd_indefinite_event")
-    events = {number: json.loads(data) for number, data in rows}
-    age = time.time() - max(event["at"] for event in events.values())
-    for number, event in events.items():
-        data = json.dumps(event | {"at": event["at"] + age})
-        database.execute("UPDATE pd_indefinite_event SET data = ? WHERE id = ?", (data, number))
-    database.commit()
 
 
 def cells(rows, columns):

@@ -130,8 +130,8 @@ class Room:
     def choose(self, number, label="A", **more):
         return self.press(number, "choose", choice=label, **more)
 
-    def control(self, action, target=0, minutes=0):
-        control(self.flow, action, target, minutes, self.now)
+    def control(self, action, target=0, minutes=0, part=None):
+        control(self.flow, action, target, minutes, self.now, part)
 
     def play(self, subjects=None, supergames=None, label=lambda number: "A"):
         """Everyone acts until nobody can, or `supergames` have ended on their screens."""

@@ -9,7 +9,7 @@ const connection = (() => {
   const DEAD_AFTER = 15000;
 
   const path = document.body.dataset.socket;
-  const address = `${location.origin.replace(/^http/, "ws")}${path}?screen=1`;
+  const address = `${location.origin.replace(/^http/, "ws")}${path}`;
   const socket = new ReconnectingWebSocket(address, [], {
     minReconnectionDelay: 300 + 700 * Math.random(),
     maxReconnectionDelay: 2000,

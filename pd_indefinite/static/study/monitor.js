@@ -22,9 +22,9 @@
 
   controls.addEventListener("submit", (event) => event.preventDefault());
   document.addEventListener("click", async (event) => {
-    const { action, target, confirm: question } = event.target.dataset;
+    const { action, target, part = "", confirm: question } = event.target.dataset;
     if (!action || event.detail > 1 || (question && !confirm(question))) return;
-    const body = new URLSearchParams([...new FormData(controls), ["action", action], ["target", target]]);
+    const body = new URLSearchParams([...new FormData(controls), ["action", action], ["target", target], ["part", part]]);
     const reply = await fetch(controls.dataset.url, { method: "POST", body }).catch(() => null);
     const answered = reply && !reply.redirected && reply.status < 500;
     const answer = answered ? await reply.text() : "No answer. Check the table before you try again.";
