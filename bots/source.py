@@ -57,6 +57,7 @@ class PlayerSource:
         summarise: Works out the `summary`.
         learning: Is set for Q-learners that go on learning, whose `details` change each round.
         talks: Whether the players write messages where the rules have a chat.
+        predicts: Whether their `details` may have a `prediction` of the partner's action.
         strategy: The automaton that they follow, if they follow one.
 
     Example:
@@ -73,6 +74,7 @@ class PlayerSource:
     learning: Learning | None = None
     talks: bool = False
     strategy: Strategy | None = None
+    predicts: bool = False
 
     @cached_property
     def summary(self) -> str:

@@ -65,13 +65,18 @@ def _checked(name: str, make: Callable[[int], Player], rules: Rules) -> PlayerSo
             _unless_it_declines(trial.write, "")
             trial.read(rules.chat.menu[0] if rules.chat.menu else "Hello")
         action: Action = _unless_it_declines(trial.choose, "C")
+        _unless_it_declines(trial.details, {})
         if rules.monitoring == "public":
             trial.observe_own_signal(action)
         trial.observe(action, action, "C")
     except PlayerFailure as failure:
         raise PdlabError(str(failure)) from failure
-    talks = type(trial.player).write is not Player.write
-    return PlayerSource(name, lambda seat: _Guarded(name, make, seat.seed), talks=talks)
+    return PlayerSource(
+        name,
+        lambda seat: _Guarded(name, make, seat.seed),
+        talks=type(trial.player).write is not Player.write,
+        predicts=type(trial.player).details is not Player.details,
+    )
 
 
 def _unless_it_declines(answer: Callable[[], Value], otherwise: Value) -> Value:
@@ -129,7 +134,11 @@ class _Guarded(Player):
         self._call(self.player.recall, action, notes)
 
     def details(self) -> Mapping[str, str]:
-        return self._call(lambda: {key: str(text) for key, text in self.player.details().items()})
+        given = self._call(lambda: dict(self.player.details()))
+        details = {key: str(value) for key, value in given.items() if value not in (None, "")}
+        if (prediction := details.get("prediction", "C")) not in ("C", "D"):
+            raise _Mistake(f'{self._name} predicted {prediction!r:.40}; expected "C", "D" or None.')
+        return details
 
     def _call(self, method: Callable[..., Value], *arguments: Any) -> Value:
         try:

@@ -163,5 +163,9 @@ class Player:
         self.choose()
 
     def details(self) -> Mapping[str, str]:
-        """Values for this supergame's rows of the decision table, such as its `policy`."""
+        """Values for the decision table, asked for after each choice.
+
+        A player that predicts its partner gives ``{"prediction": "C"}``, the action that it expects
+        of the partner in this round. A trained one gives its `policy`.
+        """
         return {}

@@ -1,7 +1,7 @@
 """Two players play one supergame."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from pd_game.dilemma.game import Action, opposite
@@ -88,6 +88,13 @@ def play_supergame(
     first: Player, second: Player, rules: Rules, length: int, seed: int = 0
 ) -> list[Round]:
     """Play `length` rounds. `seed` drives the implementation noise and the signals."""
+    return list(play_rounds(first, second, rules, length, seed))
+
+
+def play_rounds(
+    first: Player, second: Player, rules: Rules, length: int, seed: int = 0
+) -> Iterator[Round]:
+    """A supergame round by round, so that the caller has the finished rounds if a player fails."""
     generator = random.Random(seed) if rules.noise or rules.signal_error else None
 
     def draw(purpose: str, side: int) -> float:
@@ -96,7 +103,6 @@ def play_supergame(
 
     first.begin(rules)
     second.begin(rules)
-    rounds = []
     # Without noise or signals, the same two choices always give the same round, so it is kept.
     certain: dict[tuple[Action, Action], Round] = {}
     for number in range(1, length + 1):
@@ -109,7 +115,6 @@ def play_supergame(
             certain[intended] = played
         if messages:
             played = played._replace(messages=messages)
+        yield played
         show_round(first, rules, played, 0)
         show_round(second, rules, played, 1)
-        rounds.append(played)
-    return rounds

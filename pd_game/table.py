@@ -99,6 +99,7 @@ CORE = (
     Column("first_label", "name", "The label that was shown first."),
     Column("conversation", "text", "A language model's transcript."),
     Column("bot_policy", "name", "A learning bot's greedy action in each state, at this decision."),
+    Column("prediction", "action", "The action that a bot expected of its partner in this round."),
 )
 """The columns that the lab and simulations have in common, in the order in which they stand."""
 
@@ -124,6 +125,12 @@ OF_THE_LAB = (
 )
 """The columns that each lab session adds."""
 
+OF_FAILED_GAMES = (
+    Column("failure", "text", "Why this simulated game ended early, if it did.", private=True),
+    Column("failed_games", "whole", "The treatment's games that ended early, with or without rows."),
+)
+"""The columns that a simulation adds, beside `complete`, if a player had no move to give."""
+
 STAGES = (
     Column("demo", "flag", "1 for play in a demo, which analyses leave out."),
     Column("part", "name", "The part of the lab session."),
@@ -137,7 +144,10 @@ COLUMNS = names(CORE)
 REQUIRED = ("subject", "supergame", "round", "action", "partner_action")
 
 DETAILS = ("policy", "opening", "cooperate_label", "first_label", "conversation")
-"""The columns that a player's `details` can fill."""
+"""The columns that a player's `details` can fill for a whole supergame."""
+
+ROUND_DETAILS = ("bot_policy", "prediction")
+"""The columns that a player's `details` can fill anew with each choice."""
 
 
 def spreadsheet_text(text: str) -> str:

@@ -49,6 +49,9 @@ class Agent(Player):
     def notes(self) -> str:
         return write_notes(self._retrievals, self._prediction)
 
+    def details(self) -> Mapping[str, str]:
+        return {"prediction": self._prediction} if self._prediction else {}
+
     def _decide(self) -> str:
         """This round's move. It also sets `_prediction`, the move expected of the partner."""
         raise NotImplementedError

@@ -27,7 +27,7 @@ def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
     if agent not in AGENTS:
         raise unknown("player", f"actr:{name.argument}", (f"actr:{known}" for known in AGENTS))
     create = _creator(agent, name)
-    return AgentSource(name.spelled(agent), lambda seat: create(seat.seed))
+    return AgentSource(name.spelled(agent), lambda seat: create(seat.seed), predicts=True)
 
 
 def _creator(agent: str, name: PlayerName) -> Callable[[int], Player]:

@@ -30,6 +30,6 @@ ALL = {
 }
 
 DECISION_COLUMNS = tuple(
-    name for name in names((*CORE, *OF_THE_LAB, *STAGES)) if name != "bot_policy"
+    name for name in names((*CORE, *OF_THE_LAB, *STAGES)) if name not in ROUND_DETAILS
 )
 """The columns of each decision table that the lab exports. Others follow where they are used."""

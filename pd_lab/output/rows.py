@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from pd_game.table import DETAILS, HUMAN
+from pd_game.table import DETAILS, HUMAN, ROUND_DETAILS
 from pd_lab.log.events import Chosen, Proposed, Said
 from pd_lab.log.model import Place, Subject
 from pd_lab.output.earnings import is_paid
@@ -79,8 +79,7 @@ def decision_rows(lab: Lab, session: str) -> Iterator[Row]:
                 "paid": is_paid(place, number),
                 "after_end": number > pair.length,
             }
-            if "bot_policy" in own.details:  # A learner's policy changes from round to round.
-                row["bot_policy"] = own.details["bot_policy"]
+            row |= {name: own.details[name] for name in ROUND_DETAILS if name in own.details}
             for step in steps:
                 row |= step.columns(Turn(place.person, place, number))
                 if step.name in own.answers:
@@ -188,7 +187,7 @@ def _supergame_columns(lab: Lab, place: Place) -> Row:
         **dict(zip("RSTP", map(_number, design.game.payoffs), strict=True)),
         "player_type": player_type(lab, place),
         "partner_type": player_type(lab, place.opposite),
-        **{key: own.get(key) for key in DETAILS if key != "bot_policy"},
+        **{key: own.get(key) for key in DETAILS},
         "partner_policy": other.get("policy"),
         "partner_opening": other.get("opening"),
         "complete": pair.done,

@@ -37,6 +37,8 @@ class Talk(Step):
         ),
         Column("message", "text", "The message sent before this round."),
         Column("partner_message", "text", "The message received before this round."),
+        Column("message_failed", "flag", "1 if a bot failed to write before this round."),
+        Column("partner_message_failed", "flag", "1 if the partner failed to write."),
     )
 
     class Settings(designs.Settings):
@@ -172,13 +174,17 @@ class Talk(Step):
 
     def columns(self, turn: Turn) -> Mapping[str, Any]:
         """Messages stand in the row of the round before which they were written."""
-        messages = [said for said in turn.at.pair.messages.get(turn.round, []) if said.text]
+        written = turn.at.pair.messages.get(turn.round, [])
+        messages = [said for said in written if said.text]
+        failed = {said.side for said in written if said.failure}
         own = [said.text for said in messages if said.side == turn.at.side]
         other = [said.text for said in messages if said.side != turn.at.side]
         return {
             "chat": self.settings.chat,
             "message": " / ".join(own),
             "partner_message": " / ".join(other),
+            "message_failed": turn.at.side in failed,
+            "partner_message_failed": turn.at.opposite.side in failed,
         }
 
     def _is_before(self, number: int) -> bool:

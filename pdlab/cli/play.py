@@ -122,6 +122,8 @@ def play(
         say(f"Wrote the trace to {trace}." + (" Neither player keeps notes." if rows.empty else ""))
     summary = summarise_play(decisions)
     emit(form, summary, {"players": summary.to_dict("records"), **about})
+    if len(about["failures"]) == pairs:
+        raise PdlabError("No game was finished. The table has the rounds before the failures.")
 
 
 @app.command()

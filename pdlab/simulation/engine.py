@@ -7,7 +7,7 @@ from contextlib import closing
 from pd_game.errors import PdlabError, check_range, warn
 from pd_game.seeds import fresh_seed
 from pdlab.simulation.design import Treatment, check_size
-from pdlab.simulation.games import Failure, FinishedGame
+from pdlab.simulation.games import PlayedGame
 from pdlab.simulation.result import Simulation
 from pdlab.simulation.workers import Job, in_processes, in_threads
 
@@ -24,9 +24,10 @@ def simulate(
 ) -> Simulation:
     """Play every game of every treatment. The result doesn't depend on `jobs`.
 
-    A game in which a player raises `PlayerFailure` is left out, with a warning; if all are, that
-    is an error. Any other exception, Ctrl-C included, stops every game. `progress` is called with
-    the number of games over and the number in all. `notes` keeps what players note with each move.
+    A game in which a player raises `PlayerFailure` ends there, with a warning, and keeps its
+    finished rounds. If no round was finished at all, that is an error. Any other exception, Ctrl-C
+    included, stops every game. `progress` is called with the number of games over and the number
+    in all. `notes` keeps what players note with each move.
     """
     check_size(treatments, table=notes)
     if jobs is not None:
@@ -35,7 +36,7 @@ def simulate(
         raise PdlabError("Two treatments have the same name.")
     seed = fresh_seed() if seed is None else seed
     todo = [Job(t, number, seed, notes) for t in treatments for number in range(t.games)]
-    outcomes: dict[tuple[str, int], FinishedGame | Failure] = {}
+    outcomes: dict[tuple[str, int], PlayedGame] = {}
     for stream in (
         in_processes([job for job in todo if not job.treatment.waits], jobs),
         in_threads([job for job in todo if job.treatment.waits]),
@@ -50,17 +51,21 @@ def simulate(
         seed,
         tuple(tuple(outcomes[t.name, number] for number in range(t.games)) for t in treatments),
     )
-    _report(result.failures, len(todo))
+    _report(result, len(todo))
     return result
 
 
-def _report(failures: Sequence[Failure], games: int) -> None:
-    """Warn of failed games with their commonest causes. If all failed, that is an error."""
+def _report(result: Simulation, games: int) -> None:
+    """Warn of failed games with their commonest causes. With no round to show, that is an error."""
+    failures = result.failures
     if not failures:
         return
     counts = Counter((failure.treatment, failure.reason) for failure in failures)
     lines = [f"\n  {n} of {name}: {reason[:300]}" for (name, reason), n in counts.most_common(5)]
     causes = "".join(lines) + ("\n  and others." if len(counts) > len(lines) else "")
-    if len(failures) == games:
+    if not any(game.moves for game in result.games):
         raise PdlabError(f"No game was finished, because a player had no move to give.{causes}")
-    warn(f"{len(failures):,} of {games:,} games failed or were stopped, and are left out.{causes}")
+    warn(
+        f"{len(failures):,} of {games:,} games failed or were stopped. Their finished rounds are "
+        f"kept, and marked in the column failure.{causes}"
+    )

@@ -5,8 +5,10 @@ the same supergame lengths in every treatment with the same δ, which makes them
 """
 
 from array import array
+from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
 from threading import Event
@@ -17,7 +19,8 @@ from pd_game.player import Player, PlayerFailure, Rules
 from pd_game.rules.lengths import draw_length
 from pd_game.rules.matching import pairs
 from pd_game.seeds import derive_seed
-from pd_game.supergame import Round, play_supergame
+from pd_game.supergame import Round, play_rounds
+from pd_game.table import ROUND_DETAILS
 from pdlab.simulation.design import Treatment
 
 # A round is stored in one byte. It has two bits for each of these, of which the higher is the
@@ -26,8 +29,19 @@ INTENDED_BITS, ACTION_BITS, SIGNAL_BITS = 4, 2, 0
 _BYTES = {moves: code for code, moves in enumerate(product(product("CD", repeat=2), repeat=3))}
 
 
-@dataclass(frozen=True, slots=True)
-class FinishedGame:
+@dataclass(frozen=True)
+class Failure:
+    """Why a game ended early: a player had no move to give. `game` counts from 1."""
+
+    treatment: str
+    game: int
+    supergame: int
+    reason: str
+    notes: str
+
+
+@dataclass(slots=True)
+class PlayedGame:
     """All that happened in a game, stored compactly. A match is one pair's supergame.
 
     A side is one player in one match. Sides are counted from 0, two for each match.
@@ -41,6 +55,10 @@ class FinishedGame:
     """By side, the player's `details()` at the end of the match."""
     texts: dict[str, dict[int, list[str]]] = field(default_factory=dict)
     """By column and side, a text for each round, such as the player's message or its notes."""
+    failure: Failure | None = None
+    """Set if the game ended early. Its finished rounds are kept."""
+    cut_short: bool = False
+    """Whether the failure left the last of the `matches` unfinished."""
 
     def add(self, supergame: int, pair: tuple[int, int], rounds: list[Round]) -> None:
         """Store a match's rounds."""
@@ -56,24 +74,13 @@ class FinishedGame:
         self.texts.setdefault(column, {})[side] = texts
 
 
-@dataclass(frozen=True)
-class Failure:
-    """A game in which a player had no move to give. `game` counts from 1 in its treatment."""
-
-    treatment: str
-    game: int
-    supergame: int
-    reason: str
-    notes: str
-
-
 def play_game(
     treatment: Treatment, number: int, seed: int, notes: bool, stop: Event | None = None
-) -> FinishedGame | Failure:
+) -> PlayedGame:
     """Play the treatment's game `number`, from 0. Once `stop` is set, no player is asked again."""
     game_seed = derive_seed(seed, treatment.name, number)
-    rules, size, game = treatment.rules, len(treatment.members), FinishedGame()
-    learners = any(member.learning for member in treatment.members)
+    rules, size, game = treatment.rules, len(treatment.members), PlayedGame()
+    watch = notes or stop or any(one.learning or one.predicts for one in treatment.members)
     players: list[Player] = []
     for supergame in range(1, treatment.supergames + 1):
         length = treatment.rounds or draw_length(rules.game.delta, seed, number + 1, supergame)
@@ -85,7 +92,7 @@ def play_game(
                 players = _new_players(treatment, game_seed, number, supergame)
             for pair in matched:
                 both = [players[member] for member in pair]
-                if notes or stop or learners:
+                if watch:
                     both = [
                         _Watched(players[member], treatment.members[member], notes, stop)
                         for member in pair
@@ -93,28 +100,35 @@ def play_game(
                 noise_seed = 0
                 if rules.noise or rules.signal_error:
                     noise_seed = derive_seed(game_seed, "noise", supergame, *pair)
-                rounds = play_supergame(both[0], both[1], rules, length, noise_seed)
-                _keep_sides(game, both, rules, rounds)
-                game.add(supergame, pair, rounds)
+                rounds: list[Round] = []
+                try:
+                    for played in play_rounds(both[0], both[1], rules, length, noise_seed):
+                        rounds.append(played)
+                finally:
+                    if rounds:
+                        _keep_sides(game, both, rules, rounds)
+                        game.add(supergame, pair, rounds)
+                        game.cut_short = len(rounds) < length
         except PlayerFailure as failure:
-            return Failure(treatment.name, number + 1, supergame, str(failure), failure.notes)
+            reason = str(failure) or "no move"
+            game.failure = Failure(treatment.name, number + 1, supergame, reason, failure.notes)
+            break
     return game
 
 
-def _keep_sides(game: FinishedGame, both: list[Player], rules: Rules, rounds: list[Round]) -> None:
+def _keep_sides(game: PlayedGame, both: list[Player], rules: Rules, rounds: list[Round]) -> None:
     """Store the details, messages and notes of the match that is about to be added."""
     for place, player in enumerate(both):
         side = game.sides + place
-        if details := player.details():
-            game.details[side] = dict(details)
+        with suppress(PlayerFailure):  # The rounds are kept even if the player is broken by now.
+            if details := player.details():
+                game.details[side] = dict(details)
         if rules.chat:
             game.add_texts("message", side, [played.messages[place] for played in rounds])
-        if isinstance(player, _Watched) and player.policies:
-            game.add_texts("bot_policy", side, player.policies)
-        if isinstance(player, _Watched) and player.move_notes:
-            game.add_texts("notes", side, player.move_notes)
-            if rules.chat:
-                game.add_texts("message_notes", side, player.message_notes)
+        if isinstance(player, _Watched):
+            for column, texts in player.texts.items():
+                if any(texts) or column == "notes":
+                    game.add_texts(column, side, texts[: len(rounds)])
 
 
 def _new_players(treatment: Treatment, game_seed: int, number: int, supergame: int) -> list[Player]:
@@ -136,19 +150,16 @@ def _new_players(treatment: Treatment, game_seed: int, number: int, supergame: i
 
 
 class _Watched(Player):
-    """Keeps a player's notes and policies, and doesn't ask it once the study has stopped."""
+    """Keeps a player's notes and details of each move, and doesn't ask it once the study has stopped."""
 
     def __init__(
         self, player: Player, source: PlayerSource, notes: bool, stop: Event | None
     ) -> None:
         self._player = player
         self._talks = source.talks
-        self._learns = source.learning is not None
         self._notes = notes
         self._stop = stop
-        self.policies: list[str] = []
-        self.move_notes: list[str] = []
-        self.message_notes: list[str] = []
+        self.texts: dict[str, list[str]] = defaultdict(list)  # By column, a text for each choice.
         self._noted_message = ""
 
     def begin(self, rules: Rules) -> None:
@@ -158,11 +169,12 @@ class _Watched(Player):
     def choose(self) -> Action:
         self._check()
         action = self._player.choose()
-        if self._learns:
-            self.policies.append(self._player.details()["bot_policy"])
+        details = self._player.details()
+        for column in ROUND_DETAILS:
+            self.texts[column].append(details.get(column, ""))
         if self._notes:
-            self.move_notes.append(self._player.notes())
-            self.message_notes.append(self._noted_message)
+            self.texts["notes"].append(self._player.notes())
+            self.texts["message_notes"].append(self._noted_message)
             self._noted_message = ""
         return action
 

@@ -53,8 +53,8 @@ def play(
         progress: Called with the games that are over and their number.
 
     Returns:
-        A decision table. Its `attrs` hold the `seed`, the `failures` (the pairs that are left out
-        because a player had no move to give) and language models' `usage`.
+        A decision table. Its `attrs` hold the `seed`, the `failures` (the pairs whose game ended
+        early because a player had no move to give) and language models' `usage`.
 
     Example:
         >>> play("TFT", "AllD", rounds=2, seed=1)["action"].tolist()

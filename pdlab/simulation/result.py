@@ -17,7 +17,7 @@ from pdlab.simulation.games import (
     INTENDED_BITS,
     SIGNAL_BITS,
     Failure,
-    FinishedGame,
+    PlayedGame,
 )
 
 # A round's byte as the second player sees it: the bits of each pair change places.
@@ -27,18 +27,23 @@ _SWAPPED = (_CODES & 0b010101) << 1 | (_CODES & 0b101010) >> 1
 
 @dataclass(frozen=True)
 class Simulation:
-    """Played games. `outcomes` has, for each treatment, each finished or failed game.
+    """Played games. `outcomes` has, for each treatment, each of its games.
 
     Subjects and matching groups are numbered on through the treatments, failed games included.
     """
 
     treatments: tuple[Treatment, ...]
     seed: int
-    outcomes: tuple[tuple[FinishedGame | Failure, ...], ...] = field(repr=False)
+    outcomes: tuple[tuple[PlayedGame, ...], ...] = field(repr=False)
+
+    @property
+    def games(self) -> list[PlayedGame]:
+        """The games of all treatments. Game n is matching group n + 1."""
+        return [game for games in self.outcomes for game in games]
 
     @property
     def failures(self) -> tuple[Failure, ...]:
-        return tuple(one for games in self.outcomes for one in games if isinstance(one, Failure))
+        return tuple(game.failure for game in self.games if game.failure)
 
     def supergames(self) -> pd.DataFrame:
         """A row for each subject and supergame.
@@ -84,6 +89,7 @@ class Simulation:
             **{name: payoffs[treatment, place] for place, name in enumerate("RSTP")},
             **self._columns_of_the_rules(moves, treatment),
             **self._text_columns(sides["rounds"]),
+            **self._columns_of_failures(sides.index.to_numpy()[side_of_row], treatment),
         }
         in_order = [name for name in COLUMNS if name in columns]
         in_order += [name for name in columns if name not in COLUMNS]
@@ -108,11 +114,28 @@ class Simulation:
             columns["chat"] = _labels(kinds, treatment)
         return columns
 
+    def _columns_of_failures(self, side: NDArray[Any], treatment: NDArray[Any]) -> dict[str, Any]:
+        """The columns that mark what failed games have lost. `side` is each row's in `_sides`.
+
+        `failed_games` also counts the games that failed before they had a row.
+        """
+        if not self.failures:
+            return {}
+        games = self.games
+        ends = np.cumsum([game.sides for game in games])[[game.cut_short for game in games]]
+        reasons = (game.failure.reason if game.failure else "" for game in games)
+        failed = [sum(bool(game.failure) for game in each) for each in self.outcomes]
+        return {
+            "complete": np.isin(side // 2, ends // 2 - 1, invert=True).astype(np.int8),
+            "failure": _labels(reasons, self._sides["matching_group"].to_numpy()[side] - 1),
+            "failed_games": np.array(failed)[treatment],
+        }
+
     def _text_columns(self, lengths: pd.Series) -> dict[str, list[str]]:
         """The columns with a text for each round. `lengths` is by side, in the table's order."""
         texts: dict[str, dict[int, list[str]]] = {}
         first_side = 0
-        for game in self._finished():
+        for game in self.games:
             for name, by_side in game.texts.items():
                 for side, own in by_side.items():
                     texts.setdefault(name, {})[first_side + side] = own
@@ -124,11 +147,8 @@ class Simulation:
             for name, by_side in texts.items()
         }
 
-    def _finished(self) -> list[FinishedGame]:
-        return [one for games in self.outcomes for one in games if isinstance(one, FinishedGame)]
-
     def _moves(self) -> NDArray[Any]:
-        return np.frombuffer(b"".join(game.moves for game in self._finished()), np.uint8)
+        return np.frombuffer(b"".join(game.moves for game in self.games), np.uint8)
 
     def _payoffs(self) -> NDArray[Any]:
         payoffs = np.array([t.rules.game.payoffs for t in self.treatments], float)
@@ -142,15 +162,12 @@ class Simulation:
         `start` is the place of the match's first round in `_moves`, and `side` is true for its
         second player.
         """
-        records = self._finished()
+        records = self.games
         games = np.array([t.games for t in self.treatments])
         sizes = np.array([len(t.members) for t in self.treatments])
-        finished = np.flatnonzero(
-            [isinstance(o, FinishedGame) for each in self.outcomes for o in each]
-        )
         matches = np.frombuffer(b"".join(r.matches for r in records), np.intc).reshape(-1, 4)
         # From here on, each array but `names` has an entry for each side.
-        group = np.repeat(finished, [record.sides for record in records])
+        group = np.repeat(np.arange(len(records)), [record.sides for record in records])
         treatment = np.repeat(np.arange(len(games)), games)[group]
         game = group - _before(games)[treatment]
         first_subject = _before(games * sizes)[treatment] + game * sizes[treatment] + 1
@@ -175,7 +192,7 @@ class Simulation:
         )
 
 
-def _details(records: list[FinishedGame]) -> dict[str, pd.Categorical]:
+def _details(records: list[PlayedGame]) -> dict[str, pd.Categorical]:
     """The columns that some player's `details()` fill, for the player and for its partner."""
     columns = {}
     given = {name for record in records for one in record.details.values() for name in one}

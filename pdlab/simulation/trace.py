@@ -1,25 +1,31 @@
 """What players noted with each move, laid out as a table."""
 
+from io import StringIO
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bots.actr import trace as actr
 from bots.llm import transcript as llm
 from pd_game.errors import PdlabError
+from pd_game.files.text_files import read_text
 
 NOTES = ("message_notes", "notes")
 """The columns that ``play(..., notes=True)`` adds."""
 
+_MOST_BYTES = 2_000_000_000
 _PLACE = ("treatment", "subject", "player_type", "supergame", "round")
 _MOVES = ("intended_action", "action", "partner_action", "signal")
 
 
-def trace(decisions: pd.DataFrame) -> pd.DataFrame:
-    """Lay out the notes in a table from ``play(..., notes=True)``.
+def trace(decisions: pd.DataFrame | str | Path) -> pd.DataFrame:
+    """Lay out what players noted with their moves, in a simulation or in the lab.
 
     Args:
-        decisions: That table.
+        decisions: A table from ``play(..., notes=True)``, or the lab's export of transcripts, as a
+            table or as its CSV file.
 
     Returns:
         For an ACT-R agent, a row for each retrieval: the cue, the chunk retrieved, its base level,
@@ -31,8 +37,15 @@ def trace(decisions: pd.DataFrame) -> pd.DataFrame:
         >>> trace(play("actr:modeler", "TFT", rounds=2, notes=True, seed=1)).empty
         False
     """
+    if not isinstance(decisions, pd.DataFrame):
+        decisions = _read(Path(decisions))
+    if {"player_type", "role", "text"} <= set(decisions):
+        return _of_transcripts(decisions)
     if "notes" not in decisions:
-        raise PdlabError("The table has no notes. Make it with play(..., notes=True).")
+        raise PdlabError(
+            "The table has no notes. Make it with play(..., notes=True), or for a lab session "
+            "give the export of its transcripts."
+        )
     # A round's message is written before its move.
     notes = decisions[[name for name in NOTES if name in decisions]].fillna("")
     has_notes = (notes != "").any(axis=1)
@@ -41,9 +54,33 @@ def trace(decisions: pd.DataFrame) -> pd.DataFrame:
         [row for text in texts if text for row in _rows(player, text)]
         for player, texts in zip(noted["player_type"], notes[has_notes].to_numpy(), strict=True)
     ]
-    moves = noted[[name for name in (*_PLACE, *_MOVES) if name in noted]].reset_index(drop=True)
-    moves = moves.loc[moves.index.repeat([len(some) for some in rows])].reset_index(drop=True)
-    return moves.join(pd.DataFrame([row for some in rows for row in some]))
+    return _beside(noted[[name for name in (*_PLACE, *_MOVES) if name in noted]], rows)
+
+
+def _read(path: Path) -> pd.DataFrame:
+    text = StringIO(read_text(path, _MOST_BYTES))
+    try:
+        return pd.read_csv(text, dtype={"text": str}, keep_default_na=False, low_memory=False)
+    except ValueError as error:
+        raise PdlabError(f"{path} is not a CSV file of transcripts: {error}") from None
+
+
+def _of_transcripts(transcripts: pd.DataFrame) -> pd.DataFrame:
+    """The lab's transcripts have a model's messages as rows already, and other notes as text."""
+    rows = [
+        _rows(line.player_type, line.text)
+        if line.role == "notes"
+        else [{"role": line.role, "text": line.text}]
+        for line in transcripts[["player_type", "role", "text"]].itertuples()
+    ]
+    places = transcripts.drop(columns=["role", "text"])
+    return _beside(places.loc[:, (places.notna() & (places != "")).any()], rows)
+
+
+def _beside(places: pd.DataFrame, rows: list[list[dict[str, Any]]]) -> pd.DataFrame:
+    """Each list of `rows`, with its row of `places` repeated in front."""
+    repeated = places.iloc[np.repeat(np.arange(len(places)), [len(some) for some in rows])]
+    return repeated.reset_index(drop=True).join(pd.DataFrame([r for some in rows for r in some]))
 
 
 def _rows(player: str, notes: str) -> list[dict[str, Any]]:

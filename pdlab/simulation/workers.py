@@ -11,9 +11,9 @@ from threading import Event, Thread
 from typing import NamedTuple
 
 from pdlab.simulation.design import Treatment
-from pdlab.simulation.games import Failure, FinishedGame, play_game
+from pdlab.simulation.games import PlayedGame, play_game
 
-Ended = tuple[tuple[str, int], FinishedGame | Failure]
+Ended = tuple[tuple[str, int], PlayedGame]
 """A game's treatment and number, and how it went."""
 
 _SECONDS_ALONE = 0.5  # Less work than this isn't worth starting processes for.

@@ -147,3 +147,18 @@ def test_a_subject_is_told_of_any_slow_program_that_they_wait_for(keys):
         if room.due(number):
             room.fill_in(number, delegate="1")
     assert room.screen(1).shown["awaits_bot"]
+
+
+def test_a_failure_to_write_is_told_from_silence():
+    def answer(request):
+        if request.task == "choose":
+            return BotReply("C")
+        return BotReply(failure="the server is down" if request.position.round == 1 else "")
+
+    keys = {"chat": "menu", "chat_before": "round", "lengths": "2", "supergames": 1}
+    room = Room(1, players=ScriptedBots(answer), opponent="llm:x", **keys)
+    room.play()
+    rows = [(row["partner_message"], row["partner_message_failed"]) for row in room.rows(1)]
+    assert rows == [("", True), ("", False)]
+    bots = [row["message_failed"] for row in room.rows() if row["player_type"] != "human"]
+    assert bots == [True, False]

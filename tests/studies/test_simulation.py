@@ -206,3 +206,32 @@ def test_processes_stop_at_ctrl_c_or_an_error(tmp_path, cause):
         start_new_session=True,
     )
     assert done.stdout == "started\nstopped\n"
+
+
+class Tires(Player):
+    """Has no move for its sixth choice, if its seed is even."""
+
+    choices = 0
+
+    def choose(self):
+        self.choices += 1
+        if self.choices == 6 and self.seed % 2 == 0:
+            raise PlayerFailure("Tired.")
+        return "C"
+
+
+@pytest.mark.parametrize("rounds", [3, 5])
+def test_a_failed_game_keeps_its_finished_rounds_and_is_marked(rounds):
+    source = PlayerSource("tires", lambda seat: Tires(seat.number))
+    treatments = [
+        Treatment(name, (one, TFT), RULES, games=3, supergames=3, rounds=rounds)
+        for name, one in (("sound", TFT), ("tiring", source))
+    ]
+    with pytest.warns(PdlabWarning, match="2 of 6 games failed"):
+        table = simulate(treatments, seed=1, notes=True).decisions()
+    games = table.groupby("matching_group")
+    assert games.size().tolist() == [6 * rounds] * 3 + [10, 6 * rounds, 10]
+    assert games["failure"].first().tolist() == ["", "", "", "Tired.", "", "Tired."]
+    assert games["failed_games"].first().tolist() == [0, 0, 0, 2, 2, 2]
+    cut_short = (table["failure"] != "") & (table["supergame"] == 2)
+    assert ((table["complete"] == 0) == cut_short).all() and cut_short.any() == (rounds == 3)

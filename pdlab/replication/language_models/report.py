@@ -103,5 +103,5 @@ def _left_out(page: Document, study: StudyResults) -> None:
         columns=["treatment", "game", "reason"],
     )
     counts = failures.value_counts(["treatment", "reason"], sort=False).reset_index(name="games")
-    caption = f"Games that are left out: {len(failures):,}."
+    caption = f"Games that ended early: {len(failures):,}. Their finished rounds count."
     page.table("failures", failures, caption, shown=counts, folded=True)

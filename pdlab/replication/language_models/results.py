@@ -38,7 +38,7 @@ def _share_error(share: float, games: float) -> float:
 class StudyResults:
     """A study's games and the figures from them.
 
-    `decisions` has the finished games, and `failures` says why each other one is left out.
+    `decisions` has the finished rounds, and `failures` says why each unfinished game ended.
     """
 
     _design: StudyDesign

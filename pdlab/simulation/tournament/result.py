@@ -54,7 +54,7 @@ class Tournament:
 
     @property
     def failures(self) -> list[dict[str, Any]]:
-        """The games that are left out because a player had no move to give."""
+        """The games that ended early because a player had no move to give."""
         return [vars(failure) for failure in self._played.failures]
 
     @cached_property
@@ -177,8 +177,8 @@ class Tournament:
 
     def _caution(self) -> str:
         return (
-            f"Failed games are left out: {len(self.failures):,}. Where all of a pairing's games "
-            "failed, its players are ranked on their other opponents."
+            f"Games that failed: {len(self.failures):,}. Their finished rounds count. Where a "
+            "pairing finished no round, its players are ranked on their other opponents."
         )
 
 
