@@ -17,7 +17,7 @@ from typing import Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from pd_game.table import CORE, OF_OTHER_FILES, OF_THE_LAB, STAGES, Column
+from pd_game.table import CORE, OF_FAILED_GAMES, OF_OTHER_FILES, OF_THE_LAB, STAGES, Column
 from pd_lab.config.keys import DEFAULTS
 from pd_lab.config.variants import SESSION_WIDE, TREATMENT_WIDE
 from pd_lab.design.design import Design, Settings
@@ -31,7 +31,7 @@ PAGES = [ROOT / "docs" / "reference" / name for name in ("config.md", "formats.m
 _MODELS: list[type[Settings]] = [Design, *(step.Settings for step in STEPS)]
 _COLUMNS = {
     "core": (*CORE, *OF_OTHER_FILES),
-    "lab": (*OF_THE_LAB, *STAGES),
+    "lab": (*OF_THE_LAB, *STAGES, *OF_FAILED_GAMES),
     "steps": OF_STEPS,
     "subjects": OF_SUBJECTS,
 }

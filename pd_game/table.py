@@ -127,7 +127,7 @@ OF_THE_LAB = (
 
 OF_FAILED_GAMES = (
     Column("failure", "text", "Why this simulated game ended early, if it did.", private=True),
-    Column("failed_games", "whole", "The treatment's games that ended early, with or without rows."),
+    Column("failed_games", "whole", "How many of the treatment's games ended early."),
 )
 """The columns that a simulation adds, beside `complete`, if a player had no move to give."""
 

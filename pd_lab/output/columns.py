@@ -2,7 +2,17 @@
 
 from dataclasses import replace
 
-from pd_game.table import CORE, OF_OTHER_FILES, OF_THE_LAB, SIDE, STAGES, Column, names
+from pd_game.table import (
+    CORE,
+    OF_FAILED_GAMES,
+    OF_OTHER_FILES,
+    OF_THE_LAB,
+    ROUND_DETAILS,
+    SIDE,
+    STAGES,
+    Column,
+    names,
+)
 from pd_lab.steps import STEPS
 
 OF_STEPS = tuple(column for step in STEPS for column in step.codebook if not column.per_subject)
@@ -26,7 +36,16 @@ OF_SUBJECTS = (
 
 ALL = {
     column.name: column
-    for column in (*CORE, *OF_OTHER_FILES, SIDE, *OF_THE_LAB, *STAGES, *OF_STEPS, *OF_SUBJECTS)
+    for column in (
+        *CORE,
+        *OF_OTHER_FILES,
+        SIDE,
+        *OF_THE_LAB,
+        *STAGES,
+        *OF_STEPS,
+        *OF_SUBJECTS,
+        *OF_FAILED_GAMES,
+    )
 }
 
 DECISION_COLUMNS = tuple(

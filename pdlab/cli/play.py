@@ -1,7 +1,9 @@
 """pdlab play, pdlab tournament and pdlab players."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,6 +13,9 @@ from pd_game.player import Chat
 from pdlab.cli.llm import DryRun, emit_dry_run, say_usage
 from pdlab.cli.options import Delta, Format, FormatOption, Jobs, Payoffs, Reward, Seed, game_from
 from pdlab.cli.output import emit, progress_bar, say
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 app = typer.Typer()
 
@@ -77,10 +82,7 @@ def play(
     form: FormatOption = Format.table,
 ) -> None:
     """Let two computer players play, and write the decision table."""
-    from analysis.tables import to_csv, write_decisions
     from pdlab.simulation.play import play, summarise_play
-    from pdlab.simulation.trace import NOTES
-    from pdlab.simulation.trace import trace as lay_out
 
     if not (out or trace or dry_run):
         raise PdlabError("Name the file for the decision table with --out FILE.")
@@ -88,7 +90,7 @@ def play(
         raise PdlabError("--out and --trace name the same file.")
     for file in filter(None, (out, trace)):
         check_file(file, _TABLE_ENDINGS)
-    with progress_bar("Playing") as progress:
+    with _keeping_finished_rounds(out, trace), progress_bar("Playing") as progress:
         decisions = play(
             first,
             second,
@@ -113,6 +115,16 @@ def play(
         return
     say_usage(about["usage"])
     say(f"The seed was {about['seed']}.")
+    _write(decisions, out, trace)
+    summary = summarise_play(decisions)
+    emit(form, summary, {"players": summary.to_dict("records"), **about})
+
+
+def _write(decisions: "pd.DataFrame", out: Path | None, trace: Path | None) -> None:
+    from analysis.tables import to_csv, write_decisions
+    from pdlab.simulation.trace import NOTES
+    from pdlab.simulation.trace import trace as lay_out
+
     if out:
         write_decisions(decisions.drop(columns=list(NOTES), errors="ignore"), out)
         say(f"Wrote {len(decisions):,} decisions to {out}.")
@@ -120,10 +132,19 @@ def play(
         rows = lay_out(decisions)
         write_file(trace, to_csv(rows))
         say(f"Wrote the trace to {trace}." + (" Neither player keeps notes." if rows.empty else ""))
-    summary = summarise_play(decisions)
-    emit(form, summary, {"players": summary.to_dict("records"), **about})
-    if len(about["failures"]) == pairs:
-        raise PdlabError("No game was finished. The table has the rounds before the failures.")
+
+
+@contextmanager
+def _keeping_finished_rounds(out: Path | None, trace: Path | None = None) -> Iterator[None]:
+    """If every game fails, write the rounds before the failures, and let the command fail."""
+    from pdlab.simulation.engine import NoGameFinished
+
+    try:
+        yield
+    except NoGameFinished as error:
+        if error.has_rounds and (out or trace):
+            _write(error.decisions(), out, trace)
+        raise
 
 
 @app.command()
@@ -176,7 +197,8 @@ def tournament(
             raise PdlabError(f"--out is a folder here, for several files. Try --out {out.stem}")
         check_page(out / "report.html", out)
         check_file(out / "decisions.csv", _TABLE_ENDINGS)
-    with progress_bar("Playing") as progress:
+    table = out / "decisions.csv" if out and decisions else None
+    with _keeping_finished_rounds(table), progress_bar("Playing") as progress:
         result = tournament(
             players,
             game_from(delta, reward, payoffs),

@@ -14,6 +14,15 @@ from pdlab.simulation.workers import Job, in_processes, in_threads
 Progress = Callable[[float, float], None]
 
 
+class NoGameFinished(PdlabError):
+    """Every game failed. `decisions()` gives the rounds that were finished before that."""
+
+    def __init__(self, message: str, played: Simulation) -> None:
+        super().__init__(message)
+        self.has_rounds = any(game.moves for game in played.games)
+        self.decisions = played.decisions
+
+
 def simulate(
     treatments: Sequence[Treatment],
     *,
@@ -25,7 +34,7 @@ def simulate(
     """Play every game of every treatment. The result doesn't depend on `jobs`.
 
     A game in which a player raises `PlayerFailure` ends there, with a warning, and keeps its
-    finished rounds. If no round was finished at all, that is an error. Any other exception, Ctrl-C
+    finished rounds. If all games do, that is `NoGameFinished`. Any other exception, Ctrl-C
     included, stops every game. `progress` is called with the number of games over and the number
     in all. `notes` keeps what players note with each move.
     """
@@ -56,15 +65,16 @@ def simulate(
 
 
 def _report(result: Simulation, games: int) -> None:
-    """Warn of failed games with their commonest causes. With no round to show, that is an error."""
+    """Warn of failed games with their commonest causes. If all failed, that is an error."""
     failures = result.failures
     if not failures:
         return
     counts = Counter((failure.treatment, failure.reason) for failure in failures)
     lines = [f"\n  {n} of {name}: {reason[:300]}" for (name, reason), n in counts.most_common(5)]
     causes = "".join(lines) + ("\n  and others." if len(counts) > len(lines) else "")
-    if not any(game.moves for game in result.games):
-        raise PdlabError(f"No game was finished, because a player had no move to give.{causes}")
+    if len(failures) == games:
+        message = f"No game was finished, because a player had no move to give.{causes}"
+        raise NoGameFinished(message, result)
     warn(
         f"{len(failures):,} of {games:,} games failed or were stopped. Their finished rounds are "
         f"kept, and marked in the column failure.{causes}"

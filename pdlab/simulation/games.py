@@ -150,7 +150,7 @@ def _new_players(treatment: Treatment, game_seed: int, number: int, supergame: i
 
 
 class _Watched(Player):
-    """Keeps a player's notes and details of each move, and doesn't ask it once the study has stopped."""
+    """Keeps a player's notes and details by move, and doesn't ask it once the study stops."""
 
     def __init__(
         self, player: Player, source: PlayerSource, notes: bool, stop: Event | None

@@ -187,7 +187,7 @@ def test_a_budget_covers_both_seats_keeps_finished_games_and_can_be_raised(
         with pytest.warns(PdlabWarning, match="budget of 20 is used up"):
             table = run(20)
         assert 17 < 0.4 * len(server.requests) <= 20
-    assert set(table.groupby("matching_group").size()) == {4}
+    assert set(table[table["failure"] == ""].groupby("matching_group").size()) == {4}
     assert len(run(100)) == 80
     assert len(server.requests) == 81
 

@@ -90,3 +90,18 @@ def test_the_trace_has_each_retrieval_beside_its_move():
 def test_what_is_out_of_range_is_refused(options, message):
     with pytest.raises(PdlabError, match=message):
         play("actr:modeler", "TFT", **options)
+
+
+def test_the_rounds_before_a_failure_are_written_even_if_no_game_is_finished(tmp_path):
+    (tmp_path / "short.py").write_text(
+        "from pdlab import Player\n"
+        "class Short(Player):\n"
+        "    def begin(self, rules): self.moves = list('CDC')\n"
+        "    def choose(self): return self.moves.pop()\n"
+    )
+    out = tmp_path / "d.csv"
+    done = pdlab("play", f"python:{tmp_path / 'short.py'}", "TFT", "--rounds", 9, "--out", out)
+    assert done.returncode and "No game was finished" in done.stderr
+    table = pd.read_csv(out)
+    assert len(table) == 6 and not table["complete"].any()
+    assert table["failure"].str.contains("IndexError").all()
