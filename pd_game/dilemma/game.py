@@ -1,4 +1,4 @@
-"""The repeated game and its theory.
+"""The repeated prisoner's dilemma and its theory.
 
 Mutual cooperation pays each player R, mutual defection P, a lone defector T and a lone
 cooperator S. After each round the supergame goes on with probability δ. With the gain
@@ -8,14 +8,21 @@ g = (T − R)/(R − P) and the loss l = (P − S)/(R − P), Grim is an equilib
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from decimal import Decimal
+from functools import cached_property
 from numbers import Real
 from typing import Any, Literal, Self
 
 from pd_game.errors import PdlabError, warn
+from pd_game.rules.stage import RepeatedGame, StageGame
 
 Action = Literal["C", "D"]
+
+COOPERATE: Action = "C"
+DEFECT: Action = "D"
+ACTIONS = (COOPERATE, DEFECT)
 
 OUTCOMES = ("CC", "CD", "DC", "DD")
 """A round as one player sees it: the own action, then the partner's."""
@@ -47,7 +54,32 @@ def read_label(name: str) -> tuple[float, float] | None:
 
 
 @dataclass(frozen=True)
-class Game:
+class Dilemma(StageGame):
+    """The prisoner's dilemma as a stage game. `payoffs` are R, S, T and P."""
+
+    kind = "prisoners-dilemma"
+    payoffs: tuple[float, float, float, float]
+
+    @property
+    def actions(self) -> tuple[tuple[str, ...], ...]:
+        return ACTIONS, ACTIONS
+
+    def payoff(self, role: int, profile: Sequence[Any]) -> Any:
+        import numpy as np  # `pdlab --help` loads this module.
+
+        return np.array(self.payoffs)[2 * profile[role] + profile[1 - role]]
+
+    @property
+    def label(self) -> str:
+        return "dilemma"
+
+    @property
+    def tag(self) -> str:
+        return f"R{self.payoffs[0]:g}{'-sequential' if self.sequential else ''}"
+
+
+@dataclass(frozen=True)
+class Game(RepeatedGame):
     """A prisoner's dilemma with random termination. The defaults are Kasberger et al.'s.
 
     Args:
@@ -78,11 +110,7 @@ class Game:
             raise PdlabError(
                 f"The payoffs {given} are no prisoner's dilemma: it needs T > R > P > S."
             )
-        if not 0 <= self.delta < 1:
-            raise PdlabError(
-                f"delta is {self.delta:g}; the chance of another round must be at least 0 and "
-                "below 1, or a supergame would never end."
-            )
+        self.check_delta()
         if 2 * reward <= temptation + sucker:
             warn(f"With {given}, taking turns pays no less than cooperating: 2R <= T + S.")
 
@@ -161,16 +189,10 @@ class Game:
             return self.reward if partner_action == "C" else self.sucker
         return self.temptation if partner_action == "C" else self.punishment
 
-    @property
-    def label(self) -> str:
-        """The treatment's name in the literature's style, such as ``D75R40``."""
-        digits = f"{self.delta:.10f}"[2:].rstrip("0") or "0"
-        return f"D{digits}R{self.reward:g}"
-
-    @property
-    def expected_rounds(self) -> float:
-        """The mean length of a supergame."""
-        return 1 / (1 - self.delta)
+    @cached_property
+    def stage(self) -> Dilemma:  # type: ignore[override]
+        """The game of one round."""
+        return Dilemma(self.payoffs)
 
     @property
     def gain(self) -> float:
@@ -209,6 +231,16 @@ class Game:
             return 1.0
         stop = 1 - self.delta
         return min(1.0, stop * self.loss / (1 - stop * (1 + self.gain - self.loss)))
+
+
+def as_dilemma(game: RepeatedGame, who: str) -> Game:
+    """The game, if it is the dilemma. `who` names the player, step or analysis that needs that."""
+    if not isinstance(game, Game):
+        raise PdlabError(
+            f"{who} is only for the prisoner's dilemma with two players, two actions and "
+            f"simultaneous moves. This game is {game.stage.title}."
+        )
+    return game
 
 
 def _check_number(name: str, value: object) -> None:

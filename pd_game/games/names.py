@@ -1,0 +1,82 @@
+"""A name gives a stage game: ``bertrand?players=3``. docs/reference/games.md lists them."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from pd_game.errors import PdlabError, pick
+from pd_game.games.formulas import Bertrand, GroupDilemma, Logit, PublicGoods
+from pd_game.games.tables import Table
+from pd_game.names import Name
+from pd_game.rules.stage import StageGame
+
+_Numbers = Annotated[tuple[float, ...], BeforeValidator(lambda text: text.split(","))]
+
+
+class GameName(Name):
+    """A game's name, such as ``bertrand?players=3``."""
+
+    what = "game"
+
+
+class _Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class _TwoByTwo(_Options):
+    row: _Numbers
+    column: _Numbers | None = None
+
+
+class _GroupDilemma(_Options):
+    cooperate: _Numbers
+    defect: _Numbers
+
+
+class _Sized(_Options):
+    players: int | None = Field(default=None, serialization_alias="size")
+
+
+class _PublicGoods(_Sized):
+    endowment: int | None = None
+    mpcr: float | None = None
+
+
+class _Bertrand(_Sized):
+    highest: int | None = None
+    buyers: int | None = None
+    value: int | None = None
+
+
+class _Logit(_Sized):
+    prices: int | None = None
+    quality: float | None = None
+    outside: float | None = None
+    mu: float | None = None
+    cost: float | None = None
+
+
+# Each name with its options, and with what makes the game from those that are given.
+_GAMES: dict[str, tuple[type[_Options], Any]] = {
+    "2x2": (_TwoByTwo, Table.two_by_two),
+    "dilemma": (_GroupDilemma, GroupDilemma),
+    "public-goods": (_PublicGoods, PublicGoods),
+    "bertrand": (_Bertrand, Bertrand),
+    "logit": (_Logit, Logit),
+}
+
+
+def read_game(text: str, *, sequential: bool = False) -> StageGame:
+    """The stage game of this name, with simultaneous moves unless it is `sequential`."""
+    name = GameName.parse(text)
+    kind = pick("game", name.kind.replace("_", "-").replace("×", "x"), _GAMES)
+    if name.argument:
+        raise PdlabError(f"Game {kind}: options follow a question mark, as in bertrand?players=3.")
+    options, make = _GAMES[kind]
+    given = name.read_options(options).model_dump(by_alias=True, exclude_none=True)
+    try:
+        stage: StageGame = make(**given)
+    except PdlabError as error:
+        raise PdlabError(f"Game {kind}: {error}") from None
+    return replace(stage, sequential=True) if sequential else stage
