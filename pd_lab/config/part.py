@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 from pd_lab.content.wording import BotFacts, Wording
 from pd_lab.design.design import Design
@@ -49,6 +50,11 @@ class Part:
         # Having to wait for a step would show that a hidden partner is a person.
         self.waits_for_partner = not design.hides_partner or any(s.together for s in self.steps)
         self.controlling = [s for s in self.steps if type(s).controller is not Step.controller]
+
+    @cached_property
+    def seconds_together(self) -> float:
+        """The longest time for a step that both partners do together; a minute if none is set."""
+        return max((step.seconds() for step in self.steps if step.together), default=0) or 60.0
 
     @property
     def players(self) -> list[str]:

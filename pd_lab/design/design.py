@@ -189,12 +189,13 @@ class Design(Settings):
     partner_info: Annotated[Literal["identity", "chance"], Word] = "identity"
     """`identity`: subjects are told in each supergame what kind of partner they have. `chance`:
     they are told only the true chance of a bot, and a list of opponents is shuffled on each
-    pass."""
+    pass. A hidden bot takes as long as another subject of the matching group does."""
     bot_delay_seconds: Seconds = 0.0
-    """The mean of a uniform pause before a bot's move, so that its speed doesn't give it away. The
-    instructions mention it."""
+    """The mean of a uniform pause before a bot's move. A hidden bot uses it only where no other
+    subject of the matching group makes choices."""
     bot_deadline_seconds: float = Field(default=120.0, gt=0, le=3600)
-    """After this long without an answer, the stand-in moves for the bot."""
+    """After this long without an answer, the stand-in moves for the bot. A hidden bot has at most
+    90% of `round_seconds`."""
 
     round_seconds: Seconds = 0.0
     """The deadline for a choice, after which the stand-in's move is stored as `deadline`. It also

@@ -190,6 +190,13 @@ class Said(PlaceEvent):
 
 
 @dataclass(frozen=True)
+class BotReady(PlaceEvent):
+    """A hidden bot has taken a person's time over the steps that both partners do together."""
+
+    kind = "ready"
+
+
+@dataclass(frozen=True)
 class CameLate(PlaceEvent):
     """A bot's answer that came after its deadline. It is kept for the transcript alone."""
 

@@ -15,6 +15,17 @@ from pd_lab.log.events import Answered, Chosen, Proposed, Said, Stage
 AnswerKey = tuple[str, int, int, int]
 """A step's name, and the part, supergame and round in which it was asked."""
 
+CHOICE = ""
+"""Stands for the choice among a subject's `timings`, which otherwise go by the steps' names."""
+
+
+class Timing(NamedTuple):
+    """The `seconds` that a subject took over a choice or a step, until it `ended`."""
+
+    seconds: float
+    round_began: float
+    ended: float
+
 
 class PlayedRound(NamedTuple):
     """A finished round, with a value for either side in each field.
@@ -37,7 +48,8 @@ class Pair:
 
     `since` is when the open round began, or play ended. `cleared` has the time at which each step
     before the open round was last finished, and `bot_wrote` that of a bot's last message.
-    `proposals` go by round and side, and `messages` by round.
+    `proposals` go by round and side, and `messages` by round. A hidden bot takes as long as the
+    person in the place `pacer`, and got through the open round's steps at `bot_ready`.
     """
 
     group: "Group"
@@ -52,6 +64,8 @@ class Pair:
     pending: list[Chosen | None] = field(default_factory=lambda: [None, None])
     cleared: dict[str, float] = field(default_factory=dict)
     bot_wrote: float = 0.0
+    bot_ready: float = 0.0
+    pacer: "Place | None" = None
     proposals: dict[tuple[int, int], Proposed] = field(default_factory=dict)
     messages: dict[int, list[Said]] = field(default_factory=dict)
 
@@ -80,7 +94,7 @@ class Pair:
     @property
     def opened(self) -> float:
         """Since when choices could be made in the open round, if no step is due any more."""
-        return max([self.since, self.bot_wrote, *self.cleared.values()])
+        return max([self.since, self.bot_wrote, self.bot_ready, *self.cleared.values()])
 
 
 class Place(NamedTuple):
@@ -140,7 +154,8 @@ class Subject:
     `since` is when they last moved on, `continued` the last supergame whose end they saw, and
     `missed` the number of deadlines missed in a row. Until their matching group first starts,
     `queued` is since when they have been ready for it, and `called` when they got a call that they
-    haven't answered. `waited` has the seconds of such waits that are over.
+    haven't answered. `waited` has the seconds of such waits that are over. Where partners are
+    hidden, `timings` has how long they took, by task and then by supergame and round.
     """
 
     number: int
@@ -159,6 +174,7 @@ class Subject:
     waited: float = 0.0
     places: list[Place] = field(default_factory=list)
     answers: dict[AnswerKey, list[Answered]] = field(default_factory=dict)
+    timings: dict[str, dict[tuple[int, int], Timing]] = field(default_factory=dict)
 
     def order(self, design: Design) -> tuple[Action, Action]:
         """The order of the actions on their screen."""

@@ -117,7 +117,8 @@ def _supergame(place: Place) -> dict[str, Any]:
             row["chose"] = design.label(own.action)
         if own.by != BY_PLAYER:
             row["by"] = own.by
-        if other.by in (BY_DEADLINE, BY_STAND_IN):
+        is_hidden_bot = design.hides_partner and place.opposite.member.is_bot
+        if other.by in (BY_DEADLINE, BY_STAND_IN) and not is_hidden_bot:
             row["other_by"] = other.by
         if number > counted or place.was_away(played):
             row["unpaid"] = True

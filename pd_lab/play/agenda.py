@@ -121,6 +121,16 @@ def wants_message(lab: Lab, place: Place) -> bool:
     return any(step.wants_message(turn) for step in lab.part_in(place.pair).steps)
 
 
+def steps_to_mimic(lab: Lab, place: Place) -> list[Step]:
+    """The steps before the open round over which the hidden bot in a place has yet to take time."""
+    pair = place.pair
+    if not (place.member.is_bot and pair.design.hides_partner) or pair.bot_ready or pair.done:
+        return []
+    at, turn = lab.part_in(pair).at, Turn(place.opposite.person, place.opposite, pair.round)
+    steps = at["after_round" if pair.rounds else "before_supergame"] + at["before_round"]
+    return [step for step in steps if step.together and step.asks(turn)]
+
+
 def round_is_open(lab: Lab, place: Place) -> bool:
     """Whether choices can be made: no step or message is due that the round waits for."""
     part = lab.part_in(place.pair)
@@ -131,7 +141,10 @@ def round_is_open(lab: Lab, place: Place) -> bool:
     if any(place.pair.pending) or not part.has_steps_in_play:
         return True
     sides = (place, place.opposite)
-    return not any(due_in_play(lab, side) or wants_message(lab, side) for side in sides)
+    return not any(
+        due_in_play(lab, side) or wants_message(lab, side) or steps_to_mimic(lab, side)
+        for side in sides
+    )
 
 
 def controller_of(lab: Lab, place: Place) -> Controller | None:

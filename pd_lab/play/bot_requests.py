@@ -1,7 +1,7 @@
 """How the lab asks a bot: with a request that holds all that the bot may know."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -10,6 +10,7 @@ from pd_game.player import Rules
 from pd_game.seeds import derive_seed
 from pd_game.table import BY_PLAYER
 from pd_lab.log.model import Place
+from pd_lab.play.pace import longest_choice
 from pd_lab.play.state import Lab
 
 Call = tuple[Any, ...]
@@ -80,14 +81,25 @@ def partner_request(lab: Lab, place: Place, task: Literal["choose", "write"]) ->
     """The request to the bot that sits in a place."""
     bot, pair = place.member, place.pair
     kept = pair.design.keep_bots
-    rules = lab.part_in(pair).rules
+    part = lab.part_in(pair)
+    rules = part.rules
     # Bots are counterbalanced by their number. That of a new bot goes up by one from subject to
     # subject and from supergame to supergame, starting at 0.
     partner = place.opposite.member.id
     number = list(lab.bot_places).index(bot.id) if kept else int(partner) + pair.supergame - 2
     history = partial(_partner_history, lab.bot_places[bot.id], rules)
     slot = bot.id if kept else partner
-    return _request(lab, place, bot.id, slot, bot.player, task, rules, number, history)
+    request = _request(lab, place, bot.id, slot, bot.player, task, rules, number, history)
+    if task == "write" and rules.chat and rules.chat.menu:  # Both pick without seeing the other's.
+        request = replace(request, heard=0, history=lambda: _without_unread(history()))
+    if pair.design.hides_partner:  # A wait beyond a person's deadline would give the bot away.
+        people_have = longest_choice(pair.design) if task == "choose" else part.seconds_together
+        request = replace(request, seconds=min(request.seconds, people_have or request.seconds))
+    return request
+
+
+def _without_unread(calls: list[Call]) -> list[Call]:
+    return calls[:-1] if calls[-1][0] == "read" else calls
 
 
 def controller_request(lab: Lab, place: Place, player: str) -> Request:

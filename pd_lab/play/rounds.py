@@ -1,6 +1,7 @@
 """The open round of one pair: the moves that fall due, and the round's outcome."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pd_game.dilemma.catalogue import strategy
@@ -8,9 +9,9 @@ from pd_game.dilemma.game import Action
 from pd_game.seeds import uniform
 from pd_game.supergame import resolve_round
 from pd_game.table import BY_DEADLINE, BY_PLAYER, BY_STAND_IN
-from pd_lab.log.events import Chosen, Proposed, Resolved, Said, Status
+from pd_lab.log.events import BotReady, Chosen, Proposed, Resolved, Said, Status
 from pd_lab.log.model import Pair, Place
-from pd_lab.play import agenda
+from pd_lab.play import agenda, pace
 from pd_lab.play.answers import pass_over
 from pd_lab.play.bot_requests import BotReply, Bots, Request, controller_request, partner_request
 from pd_lab.play.state import Lab
@@ -68,6 +69,8 @@ class Mover:
             return self._end_step(place, due)
         if agenda.wants_message(self.lab, place):
             return self._write(place)
+        if agenda.steps_to_mimic(self.lab, place):
+            return self._end_mimicry(place)
         if not agenda.round_is_open(self.lab, place):
             return False
         if place.person is None:
@@ -98,18 +101,44 @@ class Mover:
         request = partner_request(self.lab, place, "write")
         # The bot's time counts from the round's latest message, or else from the round's start.
         since = max([pair.since, *(said.at for said in pair.messages.get(pair.round, []))])
-        if reply := self._ask(request, pair, since):
-            heard = request.heard if reply.failure else reply.heard
-            where = pair.group.number, pair.index, side
-            self.lab.record(
-                Said(self.now, *where, reply.message, heard, reply.notes, reply.failure)
-            )
-        return reply is not None
+        reply = self._ask(request, pair, since)
+        if reply is None or self._is_typing(place, reply.message, since):
+            return False
+        heard = request.heard if reply.failure else reply.heard
+        where = pair.group.number, pair.index, side
+        self.lab.record(Said(self.now, *where, reply.message, heard, reply.notes, reply.failure))
+        return True
+
+    def _is_typing(self, place: Place, message: str, since: float) -> bool:
+        """Whether a hidden bot holds back its message, as a person would still be writing it."""
+        pair, part = place.pair, self.lab.part_in(place.pair)
+        if self.hurry or not pair.design.hides_partner or part.rules.chat is None:
+            return False
+        if part.rules.chat.menu:
+            return self._is_mimicking(place)
+        written = len(pair.messages.get(pair.round, []))
+        pause = pace.typing_pause(message, lambda what: _draw(self.lab, place, f"{what}{written}"))
+        return self.now < min(since + pause, pair.since + part.seconds_together)
+
+    def _is_mimicking(self, place: Place) -> bool:
+        """Whether a person in a hidden bot's place would still be in a step with their partner."""
+        draw = partial(_draw, self.lab, place)
+        longest = self.lab.part_in(place.pair).seconds_together
+        return not self.hurry and any(
+            self.now < place.pair.since + pace.borrowed_seconds(place, step.name, longest, draw)
+            for step in agenda.steps_to_mimic(self.lab, place)
+        )
+
+    def _end_mimicry(self, place: Place) -> bool:
+        if self._is_mimicking(place):
+            return False
+        self.lab.record(BotReady(self.now, place.pair.group.number, place.pair.index, place.side))
+        return True
 
     def _move_bot(self, place: Place) -> bool:
         pair = place.pair
         reply = self._ask(partner_request(self.lab, place, "choose"), pair, pair.opened)
-        pause = 2 * pair.design.bot_delay_seconds * _draw(self.lab, place, "delay")
+        pause = pace.choice_pause(place, partial(_draw, self.lab, place))
         if reply is None or self._is_within(pair, pause):
             return False
         store_choice(

@@ -7,7 +7,7 @@ from functools import singledispatchmethod
 from pathlib import Path
 
 from pd_game.seeds import uniform
-from pd_game.table import BY_DEADLINE, BY_PLAYER
+from pd_game.table import BY_DEADLINE, BY_PLAYER, BY_STAND_IN
 from pd_lab.config.own_steps import stored_step_types
 from pd_lab.config.part import Part
 from pd_lab.config.texts import shipped
@@ -17,8 +17,19 @@ from pd_lab.design.pairing import Member
 from pd_lab.design.seating import Seating
 from pd_lab.log import events
 from pd_lab.log.events import Event, Stored
-from pd_lab.log.model import BotFailure, Group, Pair, Place, PlayedRound, Run, Subject
+from pd_lab.log.model import (
+    CHOICE,
+    BotFailure,
+    Group,
+    Pair,
+    Place,
+    PlayedRound,
+    Run,
+    Subject,
+    Timing,
+)
 from pd_lab.log.upgrade import read_log
+from pd_lab.play.pace import assign_pacers
 from pd_lab.step import Turn
 
 
@@ -143,6 +154,7 @@ class Lab:
                 self.touched.update(pair.subjects)
                 if event.done:
                     pair.cleared[event.step] = event.at
+                    _keep_timing(subject, pair, event.step, pair.since, event)
 
     @_apply.register
     def _called(self, event: events.Called) -> None:
@@ -178,6 +190,7 @@ class Lab:
                     place.sitter.places.append(place)
                 if place.member.is_bot:
                     self.bot_places[place.member.id].append(place)
+        assign_pacers(group.pairs)
         self.pairs += group.pairs
         self.touched.update(group.subjects)
 
@@ -195,6 +208,7 @@ class Lab:
             if event.by == BY_PLAYER:
                 place.pair.run.own_choices[event.action] += 1
             subject.missed = subject.missed + 1 if event.by == BY_DEADLINE else 0
+            _keep_timing(subject, place.pair, CHOICE, place.pair.opened, event)
             self._keep_riders(Turn(subject, place, place.pair.round), event)
             self.touched.add(subject)
 
@@ -216,6 +230,12 @@ class Lab:
         self.touched.update(place.pair.subjects)
 
     @_apply.register
+    def _bot_ready(self, event: events.BotReady) -> None:
+        pair = self._place(event).pair
+        pair.bot_ready = event.at
+        self.touched.update(pair.subjects)
+
+    @_apply.register
     def _came_late(self, event: events.CameLate) -> None:
         self.late.append(event)
 
@@ -235,6 +255,7 @@ class Lab:
             )
         )
         pair.pending, pair.cleared, pair.since = [None, None], {}, event.at
+        pair.bot_ready = 0.0
         self.touched.update(pair.subjects)
 
     @_apply.register
@@ -259,6 +280,15 @@ class Lab:
     @_apply.register
     def _time_added(self, event: events.TimeAdded) -> None:
         self.groups[event.group - 1].runs[-1].extra_seconds += event.seconds
+
+
+def _keep_timing(
+    subject: Subject, pair: Pair, task: str, began: float, event: events.Chosen | events.Answered
+) -> None:
+    """Keep how long a subject took, for a hidden bot to take as long."""
+    if pair.design.hides_partner and event.by != BY_STAND_IN:
+        timing = Timing(event.at - began, pair.since, event.at)
+        subject.timings.setdefault(task, {})[pair.supergame, pair.round] = timing
 
 
 def _time_the_wait(subject: Subject, now: float) -> None:

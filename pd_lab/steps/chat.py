@@ -44,7 +44,7 @@ class Talk(Step):
     class Settings(designs.Settings):
         chat: Annotated[Literal["none", "free", "menu"], Word] = "none"
         """`free`: partners write to each other, up to 20 messages of 200 characters each time.
-        `menu`: each picks one message from `chat_menu`, or none."""
+        `menu`: each picks one message from `chat_menu`, or none, before seeing the other's."""
         chat_before: Annotated[Literal["supergame", "round"], Word] = "supergame"
         """Whether partners talk before each supergame or before each round."""
         chat_seconds: float = Field(default=60.0, ge=1, le=3600)
@@ -82,6 +82,11 @@ class Talk(Step):
                 "Nobody could read a subject's messages: every opponent is a bot that doesn't "
                 'talk. Use a language model, or chat "none".'
             )
+        if self.say.knows_bots and self.design.hides_partner and not all(talking):
+            raise PdlabError(
+                "In a chat, a bot that doesn't talk gives itself away. Use a language model, "
+                'partner_info "identity" or chat "none".'
+            )
 
     def rules(self, rules: Rules) -> Rules:
         labels = self.design.cooperate_label, self.design.defect_label
@@ -96,7 +101,7 @@ class Talk(Step):
         if self._is_free:
             yield say("chat_limits", messages=MOST_MESSAGES, characters=MOST_CHARACTERS)
         else:
-            yield Lines(self._menu())
+            yield from (Lines(self._menu()), say("chat_menu_blind"))
         bots = [say.bot(name) for name in self.design.bot_names]
         talking = [bot for bot in bots if bot.talks]
         if talking:
@@ -115,8 +120,10 @@ class Talk(Step):
 
     def content(self, turn: Turn) -> Iterable[Block]:
         yield Heading(self.say("chat_heading"))
-        lines = self._lines(turn)
-        yield Lines(lines) if lines else self.say("chat_empty")
+        if self._is_free:
+            yield Lines(self._lines(turn) or [self.say("chat_empty")])
+        else:
+            yield self.say("chat_menu_blind")
 
     def questions(self, turn: Turn) -> Iterable[Question]:
         say = self.say

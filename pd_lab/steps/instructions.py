@@ -100,8 +100,7 @@ def _what_is_told(say: Wording) -> Iterator[str]:
     yield say("partner_chance", chance=say.chance(design.computer_chance))
     if cycle := len(design.opponents):
         yield say("partner_cycle", cycle=cycle, bots=round(cycle * design.computer_chance))
-    if design.bot_delay_seconds:
-        yield say("partner_delay")
+    yield say("partner_delay")
 
 
 def _absence(say: Wording, steps: list[Step]) -> Iterator[str]:
@@ -118,7 +117,8 @@ def _absence(say: Wording, steps: list[Step]) -> Iterator[str]:
         sentences.append(say("away_alone"))
     if design.bot_names:
         sentences.append(say("stand_in_bots"))
-    yield " ".join([*sentences, say("stand_in_told")])
+    told = "stand_in_told_of_people" if design.hides_partner else "stand_in_told"
+    yield " ".join([*sentences, say(told)])
 
 
 def _payment(say: Wording) -> Iterator[str]:

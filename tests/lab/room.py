@@ -109,11 +109,14 @@ class Room:
 
     def wait(self, seconds):
         for _ in range(seconds):
-            self.now += 1
-            for number in self.connected:
-                self.flow.presence.last_message = self.now
-                self.flow.presence.hear(number, self.now)
-            self.flow.advance(self.now)
+            self.tick(1)
+
+    def tick(self, seconds):
+        self.now += seconds
+        for number in self.connected:
+            self.flow.presence.last_message = self.now
+            self.flow.presence.hear(number, self.now)
+        self.flow.advance(self.now)
 
     def see(self, number, **options):
         return view(self.flow, self.lab.subjects[number], self.now, **options)

@@ -122,9 +122,16 @@ CLAIMS = {
 UNCHECKED = (
     *("monitoring_", "rule_", "program", "chat_", "bot_info", "partner_kind", "belief_rule"),
     *("part_intro", "count_early", "payment_rate", "stand_in_told", "stand_in_bots", "about"),
-    *("partner_guess", "partner_nothing", "partner_chance_passive", "bots_kept", "away_alone"),
+    *(
+        "partner_guess",
+        "partner_delay",
+        "partner_nothing",
+        "partner_chance_passive",
+        "bots_kept",
+        "away_alone",
+    ),
     *("step_deadline", "delegation_", "advice_others", "plans_", "payment_rounding"),
-    "payment_once",
+    *("payment_once", "partner_delay"),
 )
 
 

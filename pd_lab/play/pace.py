@@ -1,0 +1,85 @@
+"""How long a bot takes, so that its speed doesn't tell a subject that it is one.
+
+No distribution of pauses fits every room of people. So a hidden bot takes as long as another
+subject of the matching group, its pacer, takes in the same round. Two subjects who meet bots pace
+each other's, and so wait just as if they had been paired.
+"""
+
+from collections.abc import Callable, Sequence
+
+from pd_lab.design.design import Design
+from pd_lab.log.model import CHOICE, Pair, Place
+
+LONGEST_PAUSE = 30.0
+"""The most seconds that a hidden bot pauses where people have no deadline."""
+
+_SHARE_OF_DEADLINE = 0.9  # At the deadline itself, a person would be marked as out of time.
+_SAME_START = 1.0  # Two rounds count as begun together within this many seconds.
+_RECENT = 30
+_SECONDS_TO_READ = 2.0, 6.0
+_CHARACTERS_A_SECOND = 4.0
+
+Draw = Callable[[str], float]
+"""Gives a uniform draw for a purpose."""
+
+
+def assign_pacers(pairs: Sequence[Pair]) -> None:
+    """Give each hidden bot of a matching group's new supergame a pacer, if there is anybody."""
+    places = [Place(pair, side) for pair in pairs for side in (0, 1)]
+    people = [place for place in places if place.person]
+    facing = [place for place in people if place.opposite.member.is_bot]
+    if not facing or not pairs[0].design.hides_partner:
+        return
+    turn = pairs[0].supergame % len(facing)  # A new supergame brings another pacer.
+    facing = facing[turn:] + facing[:turn]
+    for first, second in zip(facing[::2], facing[1::2], strict=False):
+        first.pair.pacer, second.pair.pacer = second, first
+    if len(facing) % 2 and (others := [place for place in people if place != facing[-1]]):
+        facing[-1].pair.pacer = others[pairs[0].supergame % len(others)]
+
+
+def longest_choice(design: Design) -> float | None:
+    """The most seconds that a hidden bot can take over a choice, if people have a deadline."""
+    return _SHARE_OF_DEADLINE * design.round_seconds or None
+
+
+def choice_pause(place: Place, draw: Draw) -> float:
+    """The seconds from the opening of a round to the move of the bot in a place."""
+    design = place.pair.design
+    if not design.hides_partner:
+        return 2 * design.bot_delay_seconds * draw("delay")
+    return borrowed_seconds(place, CHOICE, longest_choice(design) or LONGEST_PAUSE, draw)
+
+
+def typing_pause(message: str, draw: Draw) -> float:
+    """The seconds that a person would need to read a message and type this answer."""
+    least, most = _SECONDS_TO_READ
+    return least + (most - least) * draw("typing") + len(message) / _CHARACTERS_A_SECOND
+
+
+def borrowed_seconds(place: Place, task: str, longest: float, draw: Draw) -> float:
+    """The seconds that a hidden bot takes over a `task`: the choice, or a step of that name.
+
+    That is its pacer's time in this round, and `longest` while they are still at it. If they are
+    behind or away, it is one of their recent times. Without any, `bot_delay_seconds` decides, or
+    else one of the times of the subject whom the bot meets.
+    """
+    pair, pacer = place.pair, place.pair.pacer
+    latest_start = pair.since + _SAME_START
+    if pacer and pacer.person:
+        timing = pacer.person.timings.get(task, {}).get((pair.supergame, pair.round))
+        if timing and timing.round_began <= latest_start:
+            return min(timing.seconds, longest)
+        is_level = pacer.pair.round == pair.round and pacer.pair.since <= latest_start
+        if is_level and pacer.person.playing and not timing:
+            return longest
+    delay = pair.design.bot_delay_seconds
+    times = _recent(pacer, task, pair) or ([] if delay else _recent(place.opposite, task, pair))
+    chance = draw("delay")
+    return min(times[int(chance * len(times))] if times else 2 * delay * chance, longest)
+
+
+def _recent(place: Place | None, task: str, pair: Pair) -> list[float]:
+    """The latest times of the person in a place, as known when a pair's open round began."""
+    timings = place.person.timings.get(task, {}).values() if place and place.person else ()
+    return [timing.seconds for timing in timings if timing.ended <= pair.since][-_RECENT:]
