@@ -25,6 +25,7 @@ from pd_lab.design import design as designs
 from pd_lab.design.design import Design
 from pd_lab.log.events import Answered, Values
 from pd_lab.log.model import AnswerKey, Place, Subject
+from pd_lab.plan_effect import PlanEffect
 
 Moment = Literal[
     "before_play",
@@ -317,6 +318,11 @@ class Step:
     def money(self, subject: Subject) -> Decimal:
         """What a subject is paid beside their points. It needs a text `pay_NAME`."""
         return Decimal(0)
+
+    @property
+    def plan_effect(self) -> PlanEffect:
+        """For `pdlab plan`: what the step does to time, cost and choices."""
+        return PlanEffect()
 
     def planned_points(self, number: int, chance_of_c: Any, partner_defects: Any, draw: Any) -> Any:
         """For `pdlab plan`: the points won in a round of this number, for arrays of subjects."""

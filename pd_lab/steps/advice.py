@@ -10,6 +10,7 @@ from pd_lab.content.questions import Question
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design, Listed, split_names
 from pd_lab.log.events import Proposed
+from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Controller, Step, Turn
 from pd_lab.steps.disclosure import how_it_works
 from pd_lab.steps.quiz import worded_item
@@ -30,6 +31,14 @@ class Advice(Step):
     @classmethod
     def is_used(cls, design: Design) -> bool:
         return bool(cls.settings_of(design).adviser)
+
+    @property
+    def plan_effect(self) -> PlanEffect:
+        assumption = (
+            "A subject takes the advice with the probability {follow:g} (--assume follow), and "
+            "otherwise chooses as they would without it."
+        )
+        return PlanEffect(("adviser",), (assumption,), moves="advice")
 
     @property
     def players(self) -> Sequence[str]:

@@ -17,6 +17,7 @@ from pd_lab.content.questions import Question
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design, Word
 from pd_lab.log.events import Values
+from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Step, Turn
 from pd_lab.steps.quiz import worded_item
 
@@ -42,6 +43,16 @@ class Belief(Step):
     @classmethod
     def is_used(cls, design: Design) -> bool:
         return bool(cls.settings_of(design).belief_prize)
+
+    @property
+    def plan_effect(self) -> PlanEffect:
+        assumption = (
+            "Subjects report the true probability that their partner cooperates, which earns the "
+            "most. A belief takes as long as a choice."
+        )
+        first_only = self.settings.belief_rounds == "first"
+        keys = "belief_prize", "belief_rounds"
+        return PlanEffect(keys, (assumption,), first_round_only=first_only)
 
     @property
     def tag(self) -> str:

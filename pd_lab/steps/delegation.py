@@ -10,6 +10,7 @@ from pd_lab.content.blocks import Block, Folded, Heading, Notice
 from pd_lab.content.questions import Question
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design, Listed, Word, split_names
+from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Controller, Step, Turn
 from pd_lab.steps.disclosure import how_it_works
 from pd_lab.steps.quiz import yes_no_item
@@ -48,6 +49,18 @@ class Delegation(Step):
     @classmethod
     def is_used(cls, design: Design) -> bool:
         return bool(cls.settings_of(design).delegates)
+
+    @property
+    def plan_effect(self) -> PlanEffect:
+        assumptions = (
+            "A subject delegates a supergame with the probability {delegate:g} (--assume "
+            "delegate), to each delegate alike, whatever their own way of playing.",
+            "Rates and power count a delegate's moves, as --with-delegated does."
+            if self.replaces_choices
+            else "A subject takes a delegate's move with the probability {follow:g} (--assume "
+            "follow), and otherwise chooses as they would without it.",
+        )
+        return PlanEffect(("delegates", "delegation"), assumptions, moves="delegates")
 
     @property
     def players(self) -> Sequence[str]:

@@ -8,6 +8,7 @@ from pd_lab.content.blocks import Block, Heading
 from pd_lab.content.questions import Question
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design
+from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Step, Turn
 
 
@@ -23,6 +24,10 @@ class Guess(Step):
     @classmethod
     def is_used(cls, design: Design) -> bool:
         return bool(cls.settings_of(design).guess_partner)
+
+    @property
+    def plan_effect(self) -> PlanEffect:
+        return PlanEffect(("guess_partner",))
 
     def check(self) -> None:
         if not self.design.hides_partner:

@@ -10,6 +10,7 @@ from pd_game.table import Column
 from pd_lab.content.blocks import Block, Heading
 from pd_lab.content.questions import Question
 from pd_lab.design.design import Design
+from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Step, Turn
 from pd_lab.steps.quiz import chance_item, yes_no_item
 
@@ -32,6 +33,11 @@ class Signals(Step):
     @classmethod
     def is_used(cls, design: Design) -> bool:
         return design.monitoring != "perfect"
+
+    @property
+    def plan_effect(self) -> PlanEffect:
+        assumption = "Subjects and bots react to signals as they would to the partner's actions."
+        return PlanEffect(assumptions=(assumption,))
 
     def values(self) -> dict[str, object]:
         wrong = self.design.signal_error

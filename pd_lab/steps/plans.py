@@ -19,6 +19,7 @@ from pd_lab.content.questions import Question
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design, Listed, Word, split_names
 from pd_lab.log.events import Values
+from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Controller, Outcome, Step, Turn
 from pd_lab.steps.quiz import worded_item
 
@@ -56,6 +57,16 @@ class Plans(Step):
     @classmethod
     def is_used(cls, design: Design) -> bool:
         return bool(cls.settings_of(design).plans != "none")
+
+    @property
+    def plan_effect(self) -> PlanEffect:
+        assumptions = ["A subject's stated plan is the way in which they play anyway."]
+        if self.replaces_choices:
+            assumptions.append(
+                "A binding plan plays without trembles. Rates and power count its moves, as "
+                "--with-delegated does, and SFEM has no choice to estimate from."
+            )
+        return PlanEffect(("plans", "plan_binding"), tuple(assumptions), moves="plans")
 
     @property
     def replaces_choices(self) -> bool:

@@ -12,6 +12,7 @@ from pd_lab.content.blocks import Block
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design
 from pd_lab.log.model import Subject
+from pd_lab.plan_effect import PlanEffect, Platform
 from pd_lab.step import Farewell, Step
 
 _COMPLETION_LINK = "https://app.prolific.com/submissions/complete?cc="
@@ -49,6 +50,11 @@ class Prolific(Step):
     @classmethod
     def is_used(cls, design: Design) -> bool:
         return bool(cls.settings_of(design).prolific)
+
+    @property
+    def plan_effect(self) -> PlanEffect:
+        platform = Platform("Prolific", least_hourly_pay=6 if self.design.currency == "GBP" else 8)
+        return PlanEffect(tuple(self.Settings.model_fields), platform=platform)
 
     def check(self) -> None:
         for key in _KEYS.values():

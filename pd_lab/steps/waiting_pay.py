@@ -11,6 +11,7 @@ from pd_lab.content.blocks import Block, Heading
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design
 from pd_lab.log.model import Subject
+from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Step
 
 
@@ -31,6 +32,12 @@ class WaitingPay(Step):
     @classmethod
     def is_used(cls, design: Design) -> bool:
         return bool(cls.settings_of(design).waiting_pay)
+
+    @property
+    def plan_effect(self) -> PlanEffect:
+        assumption = "Subjects are paid for {wait_minutes:g} minutes' wait (--assume wait_minutes)."
+        pay = self.settings.waiting_pay
+        return PlanEffect(("waiting_pay",), (assumption,), pay_per_minute_waited=pay)
 
     def values(self) -> dict[str, object]:
         return {"waiting_pay": self.say.money(self.settings.waiting_pay)}
