@@ -2,7 +2,7 @@
 
     python -m benchmarks.people FOLDER [PART...]
 
-FOLDER has data/DBF2011.txt, data/FRD2012.csv and published/human_cooperation.csv. A part is one
+FOLDER has data/DBF2011.txt and data/FRD2012.csv. A part is one
 of the functions in PARTS; by default all run.
 """
 
@@ -147,19 +147,6 @@ def forecasts(folder: Path) -> None:
         print(to_text(results.groupby("game").mean().reset_index(), 2))
 
 
-def published(folder: Path) -> None:
-    """The four games that only Kasberger et al. (2023) ran: 15 supergames, in groups of 10."""
-    cells = pd.read_csv(folder / "published" / "human_cooperation.csv")
-    cells = cells.query("delta >= 0.9 and reward >= 40")
-    to_paths = fit_people(dbf(folder), "irl-sg", fit="paths", seed=1)
-    for people in (to_paths, *map(load_people, ("best", "irl-sg", "irl-sg:published"))):
-        print(people)
-        for delta, reward, percent in cells.itertuples(index=False):
-            found = forecast(Game(reward, delta), 15, people, subjects=10, draws=400, seed=1)
-            interval = f"{found.cooperation:.0%} ({found.low:.0%} to {found.high:.0%})"
-            print(f"δ = {delta}, R = {reward}: {interval}; published {percent:.0f}%")
-
-
 def switch(folder: Path) -> None:
     """Each agent's share of C before and after its partner switches in round 51."""
     spans = [40, 50, 55, 70, 100]
@@ -189,7 +176,7 @@ def level(folder: Path) -> None:
     print(f"Rejected {np.mean(rejected):.1%}. Coverage: {pd.DataFrame(covered).mean().to_dict()}")
 
 
-PARTS = (scores, speed, actr, subjects, noisy, forecasts, published, terms, switch, level)
+PARTS = (scores, speed, actr, subjects, noisy, forecasts, terms, switch, level)
 
 
 def main(folder: str, *names: str) -> None:

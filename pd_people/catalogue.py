@@ -35,6 +35,11 @@ ACTR_MODELS = tuple(f"actr:{agent}" for agent in _AGENTS)
 MODELS = (*QUICK_MODELS, *ACTR_MODELS)
 _SETS = {"quick": QUICK_MODELS, "actr": ACTR_MODELS, "all": MODELS}
 
+ABOUT_BEST = (
+    "best is pdlab's own model. Its form was chosen on the data of Dal Bó and Fréchette (2011) and "
+    "of Fudenberg, Rand and Dreber (2012), so scores on those data flatter it."
+)
+
 
 def find_models(models: Models, folder: Path = Path()) -> list[PeopleModel]:
     """The models that names, sets of names and classes stand for, each once.

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -16,8 +16,9 @@ from pd_people.catalogue import find_model, is_code, read_values, split_name, wh
 from pd_people.crowd import SimulatedSubjects
 from pd_people.model import Floats, PeopleModel
 from pd_people.person import Person
+from pd_people.scope import EXPERIENCED_FROM, Scope
 
-FORMAT, VERSION = "pdlab-people", 1
+FORMAT, VERSION = "pdlab-people", 2
 SHIPPED = Path(__file__).parent / "fitted"
 """The fits that come with pdlab. `python -m benchmarks.fit_people` makes them."""
 
@@ -39,6 +40,8 @@ class People:
         covariance: The covariance matrix of the estimated values, if it is known.
         units: The number of independent units behind the covariance.
         incentives: The least and greatest δ − δ_RD of the games in the fit, if they were known.
+        scope: What else the fitted choices cover.
+        built_in: The name of the fit that comes with pdlab, if these are its values.
 
     Example:
         >>> people = load_people("irl-sg?lambda=0")
@@ -53,6 +56,8 @@ class People:
     covariance: Floats | None = None
     units: int = 0
     incentives: tuple[float, float] | None = None
+    scope: Scope = field(default_factory=Scope)
+    built_in: str = ""
 
     @property
     def name(self) -> str:
@@ -63,6 +68,15 @@ class People:
     def values(self) -> Floats:
         """The values as an array, in the model's order."""
         return np.array([self.parameters[name] for name in self.model.parameters], float)
+
+    def check_novices(self) -> None:
+        """Refuse to stand for new subjects if the fit has seen only experienced ones."""
+        if (first := self.scope.first_supergame) >= EXPERIENCED_FROM:
+            raise PdlabError(
+                f"This fit of {self.name} is to experienced subjects: its choices begin at "
+                f"supergame {first}. It can't say how novices play. Fit the model to choices from "
+                "the first supergame on, or take a built-in fit such as best."
+            )
 
     def crowd(self, size: int) -> SimulatedSubjects:
         """`size` such subjects, who have seen nothing yet."""
@@ -99,6 +113,7 @@ class People:
             parameters=dict(self.parameters),
             units=self.units,
             incentives=self.incentives,
+            scope=self.scope,
             order=list(self.parameters),
             covariance=None if self.covariance is None else self.covariance.tolist(),
         )
@@ -120,6 +135,7 @@ class _FitFile(BaseModel, extra="forbid", allow_inf_nan=False):
     parameters: dict[str, float]
     units: int = 0
     incentives: tuple[float, float] | None = None
+    scope: Scope = Scope()
     order: list[str] | None = None  # An editor may sort the keys of `parameters`, but not a list.
     covariance: list[list[float]] | None = None
 
@@ -148,14 +164,16 @@ def load_people(given: PeopleLike) -> People:
     if head.lower().endswith(".json"):
         people = _read(Path(head).expanduser(), options.pop("code", ""))
     elif head.lower() == "irl-sg:published":
-        people = _read(shipped_file(head.lower()))
+        people = replace(_read(shipped_file(head.lower())), built_in=head.lower())
     else:
         model = whole_model(head, options.pop("class", ""))
         people = _at_start(model) if is_code(head) else _shipped(model)
     if changed := read_values(people.model, options):
         source = f"{people.source}, but for {', '.join(changed)}"
         values = {**people.parameters, **changed}
-        people = replace(people, parameters=values, source=source, covariance=None)
+        people = replace(people, parameters=values, source=source, covariance=None, built_in="")
+        if len(changed) == len(values):
+            people = People(people.model, values, source="with the values given")
     return people
 
 
@@ -174,7 +192,7 @@ def _shipped(model: PeopleModel) -> People:
             f"pdlab has no fitted values for {model.name}. Fit it with pdlab predict --save, and "
             "name the file."
         )
-    return _read(shipped_file(model.name))
+    return replace(_read(shipped_file(model.name)), built_in=model.name)
 
 
 def _read(path: Path, code: str = "") -> People:
@@ -213,6 +231,5 @@ def _read(path: Path, code: str = "") -> People:
         order = [names.index(name) for name in model.parameters]
         covariance = np.reshape(saved.covariance, (len(order),) * 2)[order][:, order]
     ordered = {name: values[name] for name in model.parameters}
-    return People(
-        model, ordered, saved.method, saved.source, covariance, saved.units, saved.incentives
-    )
+    of_the_data = saved.units, saved.incentives, saved.scope
+    return People(model, ordered, saved.method, saved.source, covariance, *of_the_data)

@@ -144,9 +144,17 @@ class _CompiledMinds:
         return self.model.follow(self.values, self.memories, rounds, *self.model.constants)
 
     def chances(self, rounds: Rounds) -> Floats:
-        # `follow` changes the memories, so it gets a copy. Bytes are copied faster than records.
-        spare = self.memories.view(np.uint8).copy().view(self.memories.dtype)
-        return self.model.follow(self.values, spare, rounds, *self.model.constants)
+        # `follow` changes the memories, so it gets a copy of these subjects', numbered anew.
+        subjects, renumbered = rounds["subject"], _rows(rounds, np.arange(len(rounds)))
+        renumbered["subject"] = np.arange(len(rounds))
+        values, memories = _rows(self.values, subjects), _rows(self.memories, subjects)
+        return self.model.follow(values, memories, renumbered, *self.model.constants)
+
+
+def _rows(records: NDArray[np.void], places: NDArray[np.integer]) -> NDArray[np.void]:
+    """A copy of some records. Bytes are copied much faster than records with fields."""
+    raw = np.ascontiguousarray(records).view(np.dtype((np.void, records.dtype.itemsize)))
+    return raw.take(places).view(records.dtype)
 
 
 @dataclass(frozen=True, eq=False)

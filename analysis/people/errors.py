@@ -15,7 +15,7 @@ from pd_people.model import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Doubt:
+class Uncertainty:
     """How uncertain a model's estimated parameters are.
 
     Attributes:
@@ -29,9 +29,9 @@ class Doubt:
     undetermined: Mask
 
 
-def clustered_doubt(
+def clustered_uncertainty(
     values: Floats, space: Space, slopes: Floats, residuals: Floats, units: Codes
-) -> Doubt:
+) -> Uncertainty:
     """The jackknife covariance, with each refit replaced by one Newton step.
 
     `slopes` (parameters, observations) and `residuals` are divided by each observation's standard
@@ -52,7 +52,7 @@ def clustered_doubt(
     covariance[np.ix_(free, free)] = steps.T @ steps * (1 - 1 / len(steps)) + from_prior
     undetermined = np.zeros(len(values), bool)
     undetermined[free] = np.diag(from_prior) > 0.5 * np.diag(inverse)
-    return Doubt(covariance, ~free, undetermined)
+    return Uncertainty(covariance, ~free, undetermined)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from analysis.people.errors import Doubt, clustered_doubt
+from analysis.people.errors import Uncertainty, clustered_uncertainty
 from analysis.people.paths import Paths, fit_paths
 from analysis.people.rounds import ScoredRounds
 from analysis.people.search import Likelihood, SearchResult, Space, maximise
@@ -34,7 +34,7 @@ class Fitter:
     Attributes:
         top: Where the search by likelihood ended, on all scored choices.
         estimate: The final fit to all scored choices.
-        doubt: Its covariance.
+        uncertainty: Its covariance.
     """
 
     def __init__(self, model: PeopleModel, data: ScoredRounds, paths: Paths | None = None) -> None:
@@ -44,11 +44,13 @@ class Fitter:
         everything = np.ones(len(data.units.codes), bool)
         likelihood = self.likelihood(everything)
         self.top = top = maximise(likelihood, likelihood.at(self._space.start))
-        self.doubt = self._doubt(likelihood, top)
-        self._nudges = _nudges(top.values, self.doubt, self._space)
+        self.uncertainty = self._uncertainty(likelihood, top)
+        self._nudges = _nudges(top.values, self.uncertainty, self._space)
         self.estimate = Estimate(top.values, top.chances, top.converged)
         if self._paths:
-            values, self.doubt = fit_paths(self._paths, model, top.values, self._nudges, everything)
+            values, self.uncertainty = fit_paths(
+                self._paths, model, top.values, self._nudges, everything
+            )
             self.estimate = Estimate(values, data.chances(model, values), top.converged)
 
     def likelihood(self, fitted: Mask) -> Likelihood:
@@ -73,7 +75,7 @@ class Fitter:
         method: Method = "paths" if self._paths else "choices"
         how = "by simulation to the paths of" if self._paths else "by likelihood to"
         source = f"fitted {how} {len(self.units.codes):,} choices in {self.units}"
-        covariance = self.doubt.covariance if self.units.count > 1 else None
+        covariance = self.uncertainty.covariance if self.units.count > 1 else None
         return People(
             self.model,
             values,
@@ -82,18 +84,19 @@ class Fitter:
             covariance,
             self.units.count,
             self.data.incentives,
+            self.data.scope,
         )
 
-    def _doubt(self, likelihood: Likelihood, top: SearchResult) -> Doubt:
+    def _uncertainty(self, likelihood: Likelihood, top: SearchResult) -> Uncertainty:
         chances = top.point.chances
         spread = np.sqrt(np.maximum(chances * (1 - chances), LEAST_CHANCE))
         residuals = likelihood.residuals(top.point) * spread
         slopes = top.point.slopes / spread
-        return clustered_doubt(top.values, self._space, slopes, residuals, self.units.codes)
+        return clustered_uncertainty(top.values, self._space, slopes, residuals, self.units.codes)
 
 
-def _nudges(values: Floats, doubt: Doubt, space: Space) -> Floats:
+def _nudges(values: Floats, uncertainty: Uncertainty, space: Space) -> Floats:
     """Steps for the slopes of a simulated path: a standard error, within sensible limits."""
     size = np.maximum(np.abs(values), 0.1)
-    nudges = np.clip(np.sqrt(np.diag(doubt.covariance)), 0.01 * size, 0.5 * size)
+    nudges = np.clip(np.sqrt(np.diag(uncertainty.covariance)), 0.01 * size, 0.5 * size)
     return np.asarray(np.minimum(nudges, (space.high - space.low) / 4))

@@ -1,8 +1,8 @@
 """How much will people cooperate in an experiment that hasn't been run?
 
 The experiment is simulated many times. Each time has its own supergame lengths, pairings and
-choices, and its own draw of the model's parameters, so the spread of the results covers both chance
-and doubt about the parameters. It doesn't cover the model's being wrong.
+choices, its own draw of the model's parameters, and its own draw of the error by which real
+experiments differ from the model.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,17 +14,17 @@ import numpy as np
 import pandas as pd
 
 from analysis.labels import counted
+from analysis.people.model_error import distance, model_error
 from analysis.people.simulation import draw_groups
 from analysis.tables import to_text
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range
 from pd_game.player import Rules
 from pd_game.seeds import derive_seed, fresh_seed
-from pd_people.catalogue import MODELS
+from pd_people.catalogue import ABOUT_BEST
 from pd_people.fits import People, PeopleLike, load_people
 from pd_people.groups import play_groups
 from pd_people.model import Floats
-from pd_people.rounds import continuation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,10 +35,6 @@ MOST_SUBJECTS = 500_000
 
 _ENDS = (0.025, 0.975)
 _MOST_ROWS_SHOWN = 20
-_LONG_GAMES = (
-    "The values that come with pdlab are fitted to games with δ up to 0.75. In published games "
-    "with δ from 0.9 and R from 40, people cooperated 16 to 29 points more than forecast."
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +48,7 @@ class Forecast:
         path: A row per `supergame` with `cooperation`, `low`, `high` and `first_round`.
         draws: The share of C in each simulated experiment.
         description: The experiment and the model, in words.
-        notes: Reasons for caution.
+        notes: What the interval rests on.
         seed: The seed that repeats it.
 
     Example:
@@ -113,7 +109,7 @@ def forecast(
     model: PeopleLike = "best",
     *,
     subjects: int = 14,
-    groups: int = 1,
+    groups: int | None = None,
     lengths: Sequence[Sequence[int]] = (),
     draws: int = 1000,
     seed: int | None = None,
@@ -127,6 +123,7 @@ def forecast(
         model: A model's name, a saved fit, or anything else that `load_people` takes.
         subjects: The size of a matching group.
         groups: The experiment's matching groups. The intervals are for their pooled share.
+            By default there is one, or one for each list of `lengths`.
         lengths: Pre-drawn lengths, as lists that the matching groups take in turn.
         draws: How often the experiment is simulated.
         seed: Makes the result repeatable.
@@ -143,7 +140,14 @@ def forecast(
     rules = game if isinstance(game, Rules) else Rules(game)
     people, seed = load_people(model), fresh_seed() if seed is None else seed
     check_range("draws", draws, 40, 100_000)
+    groups = max(len(lengths), 1) if groups is None else groups
     check_range("groups", groups, 1, 1000)
+    _check_fit(people, rules)
+    if len(lengths) > groups:
+        raise PdlabError(
+            f"There are {len(lengths)} lists of lengths for {counted(groups, 'matching group')}. "
+            f"Give fewer lists, or {len(lengths)} groups."
+        )
     if subjects * groups * draws > MOST_SUBJECTS:
         raise PdlabError(
             f"{draws:,} draws of {subjects * groups:,} subjects are more than the limit of "
@@ -173,7 +177,10 @@ def forecast(
             progress(done, total)
 
     shares = cooperated.sum(axis=1) / made.sum(axis=1)
-    low, high = np.quantile(cooperated / made, _ENDS, axis=0)
+    expected, rates = float(shares.mean()), np.column_stack([shares, cooperated / made])
+    if people.method != "given":
+        rates = model_error(people).added_to(rates, people, rules, generator)
+    (least, *low), (most, *high) = np.quantile(rates, _ENDS, axis=0).tolist()
     path = pd.DataFrame(
         {
             "supergame": np.arange(1, supergames + 1),
@@ -188,11 +195,8 @@ def forecast(
         f"{counted(supergames, 'supergame')} with {_in_words(rules)}. The subjects follow "
         f"{people.name}, {people.source}."
     )
-    least, most = np.quantile(shares, _ENDS).tolist()
-    notes = _cautions(people, rules)
-    if model in MODELS and continuation(rules) >= 0.9:
-        notes += (_LONG_GAMES,)
-    return Forecast(float(shares.mean()), least, most, path, shares, description, notes, seed)
+    notes = _notes(people, rules)
+    return Forecast(expected, least, most, path, rates[:, 0], description, notes, seed)
 
 
 def _in_words(rules: Rules) -> str:
@@ -203,24 +207,25 @@ def _in_words(rules: Rules) -> str:
     return f"{ending}, {payoffs}{noise}"
 
 
-def _cautions(people: People, rules: Rules) -> tuple[str, ...]:
-    """A sentence for each reason to doubt this model's forecast of this game."""
-    notes = []
-    if people.covariance is None:
-        notes.append("The doubt about these parameters isn't known, so the intervals leave it out.")
+def _check_fit(people: People, rules: Rules) -> None:
+    people.check_novices()
+    if rules.known_length and people.method != "given" and not people.scope.known_length:
+        raise PdlabError(
+            f"This fit of {people.name} is to supergames with a random end, and people play "
+            "differently when they know the last round. Fit the model to games of a known length."
+        )
+
+
+def _notes(people: People, rules: Rules) -> tuple[str, ...]:
+    """What the reader needs to judge this model's forecast of this game."""
+    notes = [ABOUT_BEST] if people.name == "best" else []
     if not people.model.uses_game:
         notes.append(f"The subjects of {people.name} don't respond to δ or the payoffs.")
-    elif people.incentives:
-        least, most = people.incentives
-        incentive = continuation(rules) - rules.game.delta_rd
-        if not least - 0.01 <= incentive <= most + 0.01:
-            notes.append(
-                f"This is an extrapolation: δ − δ_RD is {incentive:.2f}, and in the fitted games "
-                f"it was from {least:.2f} to {most:.2f}."
-            )
-    if rules.noise or rules.signal_error or rules.known_length:
+    if people.method == "given":
+        notes.append("The interval is for subjects who follow exactly the values given.")
+    elif people.incentives and distance(people, rules) > 0:
         notes.append(
-            "The built-in models don't know of noise or of a last round. Unless the fit is to "
-            "such a game, the subjects behave as if the game had neither."
+            "This is an extrapolation from the fitted games, so the interval is wider. A fit to a "
+            "pilot of this game would narrow it."
         )
     return tuple(notes)

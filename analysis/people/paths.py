@@ -13,14 +13,15 @@ import pandas as pd
 from scipy.linalg import cholesky
 from scipy.optimize import least_squares
 
-from analysis.people.errors import Doubt, clustered_doubt
+from analysis.people.errors import Uncertainty, clustered_uncertainty
 from analysis.people.rounds import ScoredRounds
 from analysis.people.search import Space
 from analysis.units import Codes, Mask, has_value, independent_units, is_human
-from pd_game.errors import PdlabError, warn
+from pd_game.errors import PdlabError
 from pd_people.groups import MatchingGroup, play_groups
 from pd_people.model import Floats, PeopleModel
 from pd_people.rounds import DC, UNRECORDED, rules_of
+from pd_people.scope import EXPERIENCED_FROM
 
 _SIMULATED_CHOICES = 300_000
 _MOST_COPIES = 20
@@ -103,14 +104,17 @@ def _check_can_be_simulated(data: ScoredRounds) -> None:
             "Some actions weren't the intended ones. To simulate that, the data need a column "
             "called noise, with its chance."
         )
-    if (first := table["supergame"].groupby(rounds["subject"]).min().min()) > 1:
-        warn(f"The data begin at supergame {first}, but simulated subjects begin as novices.")
+    if (first := table["supergame"].min()) >= EXPERIENCED_FROM:
+        raise PdlabError(
+            f"The data begin at supergame {first}, but simulated subjects begin as novices. Paths "
+            "need the choices from the first supergame on."
+        )
 
 
 def fit_paths(
     paths: Paths, model: PeopleModel, start: Floats, nudges: Floats, fitted: Mask
-) -> tuple[Floats, Doubt]:
-    """The values that best forecast the `fitted` choices, and the doubt about them.
+) -> tuple[Floats, Uncertainty]:
+    """The values that best forecast the `fitted` choices, and their covariance.
 
     A simulated path jumps as single choices flip, so its slopes are taken over wide `nudges`.
     """
@@ -138,4 +142,6 @@ def fit_paths(
     )
     data = slice(used.sum())
     units = paths.group_of[used]
-    return found.x, clustered_doubt(found.x, space, found.jac[data].T, -found.fun[data], units)
+    return found.x, clustered_uncertainty(
+        found.x, space, found.jac[data].T, -found.fun[data], units
+    )

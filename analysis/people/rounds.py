@@ -1,12 +1,13 @@
 """From a decision table to the rounds that a model of people is given."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from analysis.sample.games import FIELDS, GAME, find_games
+from analysis.sample.selection import is_practice
 from analysis.statistics.choices import Choices
 from analysis.units import (
     SUBJECT_KEY,
@@ -19,10 +20,11 @@ from analysis.units import (
     subject_codes,
 )
 from pd_game.dilemma.game import Game
-from pd_game.errors import PdlabError
+from pd_game.errors import PdlabError, warn
 from pd_game.table import BY_PLAYER
 from pd_people.model import Floats, PeopleModel, predict_rounds
 from pd_people.rounds import ROUND, UNRECORDED, Rounds
+from pd_people.scope import Scope
 
 MOST_CHOICES = 2_000_000
 
@@ -34,8 +36,8 @@ class ScoredRounds:
     """The rows of all subjects who have a scored choice, as a table and as `rounds`.
 
     Rows that aren't `scored` are still history. `units` has the independent unit of each scored
-    choice. `game_notes` say where δ and the payoffs came from, and
-    `game_is_assumed` whether some of them are mere defaults.
+    choice. `game_notes` say where δ and the payoffs came from. `unknown` names those that the data
+    lack: `rounds` then has placeholders, and no model that uses the game may be fitted.
     """
 
     table: pd.DataFrame
@@ -43,7 +45,7 @@ class ScoredRounds:
     scored: Mask
     units: Units
     game_notes: tuple[str, ...]
-    game_is_assumed: bool
+    unknown: tuple[str, ...]
 
     @property
     def cooperated(self) -> Mask:
@@ -60,9 +62,25 @@ class ScoredRounds:
         gain_and_loss = self.rounds["gain"] + self.rounds["loss"]
         delta_rd = gain_and_loss / (1 + gain_and_loss)
         values = (self.rounds["delta"] - delta_rd)[self.scored]
-        if self.game_is_assumed or not np.isfinite(values).all():
+        if self.unknown or not np.isfinite(values).all():
             return None
         return float(values.min()), float(values.max())
+
+    @property
+    def scope(self) -> Scope:
+        """What the scored choices cover."""
+        table, rounds = self.table, self.rounds[self.scored]
+        first = table["supergame"][self.scored].min()
+        if "practice" in table:
+            practice = is_practice(table) & (table["supergame"] < first)
+            first -= table["supergame"][practice].nunique()
+        deltas = float(rounds["delta"].min()), float(rounds["delta"].max())
+        return Scope(
+            deltas=None if self.unknown else deltas,
+            noise=float(rounds["noise"].max()),
+            known_length="termination" in table and bool(table["termination"].eq("fixed").any()),
+            first_supergame=int(first),
+        )
 
     def chances(self, model: PeopleModel, values: Floats) -> Floats:
         """The model's chance of C at each scored choice."""
@@ -98,16 +116,36 @@ def find_rounds(choices: Choices, given: Mapping[str, float]) -> ScoredRounds:
         rounds["noise"] = pd.to_numeric(table["noise"], errors="coerce").fillna(0)
 
     units = choices.units[scored]
-    games, notes, assumed = _games(table, given)
+    games, notes, unknown = _games(table, given)
     for column, field in FIELDS.items():
         rounds[field] = games[column]
     scale = games["R"] - games["P"]
     rounds["gain"] = (games["T"] - games["R"]) / scale
     rounds["loss"] = (games["P"] - games["S"]) / scale
-    return ScoredRounds(table, rounds, scored[kept], units, tuple(notes), assumed)
+    return ScoredRounds(table, rounds, scored[kept], units, tuple(notes), unknown)
 
 
-def check_game(data: ScoredRounds, model: PeopleModel) -> None:
+def models_that_can_be_fitted(
+    data: ScoredRounds, models: Sequence[PeopleModel]
+) -> list[PeopleModel]:
+    """The models, without those that need δ and the payoffs if the data lack them."""
+    left_out = [model.name for model in models if model.uses_game and data.unknown]
+    if left_out:
+        message = (
+            f"{', '.join(left_out)} can't be fitted, as the data don't state the game's "
+            f"{', '.join(data.unknown)}. Give --delta and --payoffs, or the columns delta, R, S, T "
+            "and P."
+        )
+        if len(left_out) == len(models):
+            raise PdlabError(message)
+        warn(message)
+    kept = [model for model in models if model.name not in left_out]
+    for model in kept:
+        _check_dilemma(data, model)
+    return kept
+
+
+def _check_dilemma(data: ScoredRounds, model: PeopleModel) -> None:
     """Refuse data that are no prisoner's dilemma, if the model uses the game."""
     rounds = data.rounds
     ordered = (rounds["reward"] > rounds["punishment"]) & (rounds["gain"] > 0)
@@ -122,8 +160,10 @@ def check_game(data: ScoredRounds, model: PeopleModel) -> None:
         )
 
 
-def _games(table: pd.DataFrame, given: Mapping[str, float]) -> tuple[pd.DataFrame, list[str], bool]:
-    """Each row's δ and payoffs, notes on where they came from, and whether any is a default."""
+def _games(
+    table: pd.DataFrame, given: Mapping[str, float]
+) -> tuple[pd.DataFrame, list[str], tuple[str, ...]]:
+    """Each row's δ and payoffs, notes on where they came from, and which are unknown."""
     stated = table.reindex(columns=GAME).astype(float)
     notes = []
     if "termination" in table:
@@ -142,11 +182,4 @@ def _games(table: pd.DataFrame, given: Mapping[str, float]) -> tuple[pd.DataFram
     games = found.loc[groups, GAME].reset_index(drop=True)
     default = Game()
     missing = {column: getattr(default, FIELDS[column]) for column in GAME if games[column].hasnans}
-    if missing:
-        taken = ", ".join(f"{column} = {value:g}" for column, value in missing.items())
-        found_notes.append(
-            f"The data don't give the whole game, so {taken} stand in. The scores hold for the "
-            "models so fed, but their parameters won't carry over to other games. Give the game "
-            "with --delta and --payoffs, or in the columns delta, R, S, T and P."
-        )
-    return games.fillna(missing), notes + found_notes, bool(missing)
+    return games.fillna(missing), notes + found_notes, tuple(missing)

@@ -10,7 +10,7 @@ from analysis.people.fitting import Fitter
 from analysis.people.folds import MOST_FOLDS, Folds, find_folds
 from analysis.people.paths import Paths, find_paths
 from analysis.people.results import ModelScore, Prediction
-from analysis.people.rounds import ScoredRounds, check_game, find_rounds
+from analysis.people.rounds import ScoredRounds, find_rounds, models_that_can_be_fitted
 from analysis.people.search import log_losses
 from analysis.readers import Source
 from analysis.sample.naming import Names
@@ -19,7 +19,7 @@ from analysis.statistics.choices import Choices, scored_choices
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range, pick, warn
 from pd_game.seeds import derive_seed, fresh_seed
-from pd_people.catalogue import ModelLike, Models, find_model, find_models
+from pd_people.catalogue import ABOUT_BEST, ModelLike, Models, find_model, find_models
 from pd_people.fits import People
 from pd_people.model import PeopleModel
 
@@ -56,7 +56,7 @@ def predict(
             for the built-in models but ACT-R, "actr" for its five agents, and "all" for both.
         hold_out: The column whose values are left out in turn, such as "treatment", or "none".
             By default it is the independent unit.
-        folds: The most folds. More values than that are dealt into as many folds.
+        folds: The most folds. More values than that are split at random into as many folds.
         fit: "choices" maximises the likelihood of each choice given its true history. "paths"
             fits simulated groups to the paths of cooperation, and is much slower.
         forecasts: Also simulate each held-out group from its game and lengths alone.
@@ -159,16 +159,15 @@ def compare_models(
     check_range("folds", folds, 2, 10_000)
     to_paths = pick("way to fit", fit, _METHODS) == "paths"
     data = find_rounds(choices, game or {})
-    for model in models:
-        check_game(data, model)
+    models = models_that_can_be_fitted(data, models)
     held_out = find_folds(data, hold_out, folds)
     if forecasts and not held_out:
         raise PdlabError("Forecasts are made for held-out groups, and here none is held out.")
     notes = list(choices.notes)
     if any(model.uses_game for model in models):
         notes += data.game_notes
-        if data.game_is_assumed:
-            warn(data.game_notes[-1])
+    if any(model.name.partition("?")[0] == "best" for model in models):
+        notes.append(ABOUT_BEST)
     paths = None
     if to_paths or forecasts:
         seed = fresh_seed() if seed is None else seed
@@ -222,7 +221,7 @@ def _score(
     subjects = fit_subjects(fitter, lambda done: advance((1 + done) / 2)) if by_subject else None
     return ModelScore(
         people=fitter.people(),
-        doubt=fitter.doubt,
+        uncertainty=fitter.uncertainty,
         log_likelihood=-float(log_losses(fitter.estimate.chances, data.cooperated).sum()),
         converged=converged,
         chances=fitter.estimate.chances,

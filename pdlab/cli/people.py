@@ -45,7 +45,7 @@ def predict(
         ),
     ] = None,
     folds: Annotated[
-        int, typer.Option(metavar="N", help="Deal more values than N into N folds.")
+        int, typer.Option(metavar="N", help="Split more values than N into N folds.")
     ] = 30,
     fit: Annotated[
         str,
@@ -144,9 +144,9 @@ def predict(
     if form is not Format.table:
         say(result.description())
     emit(form, result.table(), result.to_dict(), str(result))
-    for model, path in fit_files.items():
-        result[model].people.save(path)
-        say(f"Wrote {path}.")
+    for score in result if save else ():
+        score.people.save(fit_files[score.model])
+        say(f"Wrote {fit_files[score.model]}.")
     _write_details(result, by_subject, out, export, ", ".join(file.name for file in files))
 
 
@@ -185,7 +185,10 @@ def forecast(
     delta: Delta = 0.9,
     reward: Reward = None,
     payoffs: Payoffs = None,
-    supergames: Annotated[int, typer.Option(help="How many each matching group plays.")] = 20,
+    supergames: Annotated[
+        int | None,
+        typer.Option(help="How many each matching group plays.  [default: 20, or as in --lengths]"),
+    ] = None,
     model: Annotated[
         str,
         typer.Option(
@@ -194,8 +197,12 @@ def forecast(
     ] = "best",
     subjects: Annotated[int, typer.Option(help="The size of a matching group.")] = 14,
     groups: Annotated[
-        int, typer.Option(help="Matching groups. The interval is for their pooled share.")
-    ] = 1,
+        int | None,
+        typer.Option(
+            help="Matching groups. The interval is for their pooled share.  "
+            "[default: 1, or one for each list of --lengths]"
+        ),
+    ] = None,
     lengths: Annotated[
         str, typer.Option(metavar="LISTS", help='Pre-drawn lengths, such as "3,12,1; 7,2,9".')
     ] = "",
@@ -214,6 +221,9 @@ def forecast(
 
     if plot:
         check_file(plot, FIGURE_ENDINGS)
+    lists = parse_lengths(lengths)
+    if supergames is None:
+        supergames = max(map(len, lists), default=20)
     with progress_bar("Simulating") as progress:
         result = forecasting.forecast(
             Rules(game_from(delta, reward, payoffs), noise),
@@ -221,7 +231,7 @@ def forecast(
             model,
             subjects=subjects,
             groups=groups,
-            lengths=parse_lengths(lengths),
+            lengths=lists,
             draws=draws,
             seed=seed,
             progress=progress,

@@ -66,12 +66,14 @@ def test_best_beats_irl_sg_on_treatments_that_it_never_saw(dbf):
     assert result["best"].parameters == pytest.approx(load_people("best").parameters, abs=0.01)
 
 
-def test_noisy_play_without_a_stated_game_is_scored_with_a_warning(shared):
-    with pytest.warns(PdlabWarning, match="don't give the whole game"):
-        result = predict(shared / "data" / "FRD2012.csv", "sfem:frd2012,irl-sg,best", folds=2)
-    assert [score.model for score in result.ranked()] == ["best", "sfem:frd2012", "irl-sg"]
+def test_models_that_need_the_game_are_not_fitted_without_it(shared):
+    file = shared / "data" / "FRD2012.csv"
+    with pytest.warns(PdlabWarning, match="irl-sg, best can't be fitted.*--delta and --payoffs"):
+        result = predict(file, "sfem:frd2012,irl-sg,best", hold_out="none")
+    assert [score.model for score in result] == ["sfem:frd2012"]
     assert len(result.rows) == 13_126
-    assert result["best"].people.incentives is None
+    with pytest.raises(PdlabError, match="don't state the game's R, S, T, P"):
+        fit_people(file, "best", delta=7 / 8)
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -89,13 +89,22 @@ def test_the_saved_sample_opens_plays_and_saves_the_same(tmp_path):
     assert people.parameters["beta"] == pytest.approx(2.899, abs=1e-3)
     assert len(moves(f"person:{SAMPLE}", "TFT", 5)) == 5
     people.save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_bytes()) == json.loads(SAMPLE.read_bytes())
+    again = json.loads((tmp_path / "again.json").read_bytes())
+    assert again.pop("scope")["deltas"] is None
+    assert again == json.loads(SAMPLE.read_bytes()) | {"version": 2}
+
+
+def test_a_saved_fit_keeps_its_scope(tmp_path):
+    sample = SAMPLES / "people-v2.json"
+    assert load_people(sample).scope.deltas == (0.5, 0.75)
+    load_people(sample).save(tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_bytes()) == json.loads(sample.read_bytes())
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "newer pdlab"),
+        ({"version": 3}, "newer pdlab"),
         ({"format": "pdlab-policy"}, "no saved fit"),
         ({"model": "irl"}, "Unknown model"),
         ({"parameters": {"alpha": 1}}, "no value for beta"),
