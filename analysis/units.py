@@ -22,6 +22,12 @@ Mask = NDArray[np.bool_]
 SUBJECT_KEY = ("treatment", "session", "subject")
 GROUP_KEY = ("treatment", "session", "matching_group")
 
+UNKNOWN_UNITS = (
+    "The data don't say who met whom, so no p is given, and standard errors treat each subject as "
+    "independent. Name the independent unit: --columns session=NAME or matching_group=NAME, or "
+    "--cluster subject if the subjects never met each other."
+)
+
 _KINDS = ("matching group", "lab session", "subject", "simulated run")
 _GROUP, _SESSION, _SUBJECT, _RUN = range(len(_KINDS))
 
@@ -32,9 +38,16 @@ class Units:
 
     codes: Codes
     kinds: pd.Categorical
+    assumed: Mask
+    """The rows whose subject only stands in for a unit, as the data don't say who met whom."""
 
     def __getitem__(self, rows: Mask | Codes) -> "Units":
-        return Units(_dense(self.codes[rows]), self.kinds[rows])
+        return Units(_dense(self.codes[rows]), self.kinds[rows], self.assumed[rows])
+
+    @property
+    def are_known(self) -> bool:
+        """Whether the data or the user say that these units are independent. A p needs that."""
+        return not self.assumed.any()
 
     @property
     def count(self) -> int:
@@ -61,6 +74,7 @@ class Roster:
 
     def __init__(self, table: pd.DataFrame) -> None:
         self.table = table
+        self.cluster: str | None = None
         self._units: dict[str | None, Units] = {}
 
     @cached_property
@@ -84,11 +98,13 @@ class Roster:
         return anywhere_in(self.matching_groups, self.people & is_human(self.table, "partner_type"))
 
     def units(self, cluster: str | None = None) -> Units:
-        """The highest independent units in the data, or those that the column `cluster` names.
+        """The units that the column `cluster` names, or else the highest ones in the data.
 
-        They are matching groups, else lab sessions, else subjects. Where people met only bots, each
-        person is a unit, with their bots. A matching group without people is a simulated run.
+        Those are matching groups, else lab sessions, else the connected sets of who met whom. Where
+        people met only bots, each person is a unit, with their bots. A matching group without
+        people is a simulated run.
         """
+        cluster = cluster or self.cluster
         if cluster not in self._units:
             self._units[cluster] = (
                 self._highest_units()
@@ -97,11 +113,11 @@ class Roster:
             )
         return self._units[cluster]
 
-    def with_column(self, name: str, values: pd.Series) -> "Roster":
-        """A roster of the table with one more column. It keeps the answers that this one has."""
-        wider = copy(self)
-        wider.table = self.table.assign(**{name: values})
-        return wider
+    def clustered_by(self, cluster: str | None) -> "Roster":
+        """The roster with this column as its default `cluster`. It keeps the answers so far."""
+        clustered = copy(self)
+        clustered.cluster = cluster and find_column(self.table, cluster)
+        return clustered
 
     def _highest_units(self) -> Units:
         """The units that `units` gives without a `cluster`."""
@@ -111,22 +127,18 @@ class Roster:
         kinds = np.full(len(self.table), _SUBJECT, np.int8)
         kinds[has_value(self.table, "session")] = _SESSION
         kinds[has_value(self.table, "matching_group")] = _GROUP
-        kinds[~has_people & (kinds == _GROUP)] = _RUN
         kinds[has_people & ~self.people_met] = _SUBJECT
+        owners = self.subjects
+        assumed = (kinds == _SUBJECT) & self.people_met
         if (alone := kinds == _SUBJECT).any():
-            owners = self._owners(bots=has_people & ~self.people)
+            owners, has_partner = _connected_sets(self.table, self.subjects, alone)
+            kinds[alone & has_partner & (self.people_met | ~has_people)] = _GROUP
+            kinds[alone & has_partner & ~anywhere_in(owners, self.people)] = _RUN
+            assumed &= ~has_partner & self.people & is_human(self.table, "partner_type")
             # The offset keeps the subjects' codes apart from the groups'.
             groups = _dense(np.where(alone, owners + len(self.table), groups))
-        return Units(groups, pd.Categorical.from_codes(kinds, _KINDS))
-
-    def _owners(self, bots: Mask) -> Codes:
-        """Codes of subjects, with the rows of `bots` given to the people they played."""
-        if "partner" not in self.table or not bots.any():
-            return self.subjects
-        subject, partner = (self.table[name].astype("category") for name in ("subject", "partner"))
-        partner = partner.cat.set_categories(subject.cat.categories)
-        owners = subject.mask(bots & partner.notna(), partner)
-        return subject_codes(self.table.assign(subject=owners))
+        kinds[~has_people & (kinds == _GROUP)] = _RUN
+        return Units(groups, pd.Categorical.from_codes(kinds, _KINDS), assumed)
 
 
 def combined_codes(table: pd.DataFrame, columns: Iterable[str]) -> Codes:
@@ -216,7 +228,29 @@ def _named_units(table: pd.DataFrame, column: str) -> Units:
     }
     key, name = known.get(column, (("treatment", column), f"{column} cluster"))
     kinds = pd.Categorical.from_codes(np.zeros(len(table), np.int8), [name])
-    return Units(combined_codes(table, key), kinds)
+    return Units(combined_codes(table, key), kinds, np.zeros(len(table), bool))
+
+
+def _connected_sets(table: pd.DataFrame, subjects: Codes, rows: Mask) -> tuple[Codes, Mask]:
+    """A code for each set of subjects who are linked by having met in `rows`.
+
+    The mask marks the subjects who name a partner that has rows of its own.
+    """
+    if "partner" not in table:
+        return subjects, np.zeros(len(table), bool)
+    from scipy.sparse import coo_array  # Slow to import, and most data have matching groups.
+    from scipy.sparse.csgraph import connected_components
+
+    partners = combined_codes(table, ["partner"])
+    new = (np.diff(subjects, prepend=-1) != 0) | (np.diff(partners, prepend=-1) != 0)
+    meetings = table.filter([*SUBJECT_KEY, "partner"])[new].astype("str")
+    turned = meetings.assign(subject=meetings["partner"])
+    own, other = np.split(subject_codes(pd.concat([meetings, turned])), 2)
+    size = max(own.max(), other.max()) + 1
+    met = rows[new] & np.isin(other, own)
+    links = coo_array((np.ones(met.sum()), (own[met], other[met])), shape=(size, size))
+    sets = connected_components(links, directed=False)[1][own][np.cumsum(new) - 1]
+    return sets, anywhere_in(sets, met[np.cumsum(new) - 1])
 
 
 def _dense(key: Codes) -> Codes:

@@ -17,8 +17,8 @@ import pandas as pd
 import statsmodels.api as sm
 
 from analysis.people.rounds import find_rounds
-from analysis.sample.selection import Scoring
-from analysis.statistics.choices import scored_choices
+from analysis.sample import prepare
+from analysis.statistics.choices import Choices
 from analysis.tables import to_text
 from benchmarks.fit_people import read_dbf2011
 from pd_people.catalogue import ACTR_MODELS, QUICK_MODELS
@@ -79,7 +79,7 @@ def speed(folder: Path) -> None:
         table = simulate_people(
             "irl-sg", Game(40, 0.75), supergames=supergames, groups=groups, seed=1
         )
-        data = find_rounds(scored_choices(table, Scoring()), {})
+        data = find_rounds(Choices.of(prepare(table)), {})
         for people in map(load_people, ("best", "actr:look-ahead")):
             seconds = min(
                 cpu_seconds(partial(data.chances, people.model, people.values)) for _ in range(3)

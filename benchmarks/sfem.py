@@ -22,6 +22,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from analysis.readers import read_decisions
+from analysis.sample import prepare
 from analysis.sfem import sfem, simulate_subjects
 from analysis.sfem.model import make_model
 from analysis.sfem.samples import split
@@ -62,7 +63,7 @@ def bootstrap_speed(table: pd.DataFrame, strategies: str) -> None:
     sfem(table, strategies).bootstrap(2, seed=0)  # Imports are start-up.
     fit, seconds = timed(lambda: sfem(table, strategies).bootstrap(DRAWS, seed=1, method="classic"))
     model = make_model(strategy_set(strategies))
-    samples = split(Roster(table), np.ones(len(table), bool), ["treatment"], model)
+    samples = split(prepare(Roster(table), True), np.ones(len(table), bool), model)
     counts = [(s.counts.events[:, :, 0, 0], s.counts.events[:, 0, 0].sum(axis=1)) for s in samples]
     generator = np.random.default_rng(1)
 

@@ -1,6 +1,7 @@
 from .api.estimation import Fit as Fit
 from .api.estimation import GroupFit as GroupFit
 from .api.estimation import HierarchicalFit as HierarchicalFit
+from .api.estimation import SampleOptions as SampleOptions
 from .api.estimation import read_decisions as read_decisions
 from .api.estimation import sfem as sfem
 from .api.estimation import simulate_subjects as simulate_subjects

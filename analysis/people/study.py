@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Unpack
 
 import numpy as np
 
@@ -12,10 +13,8 @@ from analysis.people.paths import Paths, find_paths
 from analysis.people.results import ModelScore, Prediction
 from analysis.people.rounds import ScoredRounds, find_rounds, models_that_can_be_fitted
 from analysis.people.search import log_losses
-from analysis.readers import Source
-from analysis.sample.naming import Names
-from analysis.sample.selection import Scoring
-from analysis.statistics.choices import Choices, scored_choices
+from analysis.sample import Data, SampleOptions, prepare
+from analysis.statistics.choices import Choices
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range, pick, warn
 from pd_game.seeds import derive_seed, fresh_seed
@@ -27,7 +26,7 @@ _METHODS = ("choices", "paths")
 
 
 def predict(
-    decisions: Source,
+    decisions: Data,
     models: Models = "quick",
     *,
     hold_out: str | None = None,
@@ -37,16 +36,9 @@ def predict(
     by_subject: bool = False,
     delta: float | None = None,
     payoffs: str | Sequence[float] | None = None,
-    by: str | Sequence[str] | None = None,
-    names: Names | None = None,
-    window: str | None = None,
-    cluster: str | None = None,
-    with_bots: bool = False,
-    with_stand_ins: bool = False,
-    with_practice: bool = False,
-    with_delegated: bool = False,
     seed: int | None = None,
     progress: Callable[[float, float], None] | None = None,
+    **options: Unpack[SampleOptions],
 ) -> Prediction:
     """Fit models of people, and score each on choices that were left out of its fit.
 
@@ -63,16 +55,9 @@ def predict(
         by_subject: Also fit each subject's own parameters.
         delta: δ, where the data lack it.
         payoffs: R, S, T and P, or a text such as "g=0.5,l=1", where the data lack them.
-        by: The groups in figures. One set of parameters is fitted to all of them.
-        names: The groups' order and new names.
-        window: The supergames or rounds to score, such as "last:5". The others remain history.
-        cluster: The column of independent units. By default the highest ones in the data.
-        with_bots: Also score the bots that people played.
-        with_stand_ins: Also score choices made against a stand-in.
-        with_practice: Also score the parts that were practice.
-        with_delegated: Also score choices that a delegate or a binding plan made for a subject.
         seed: The seed of the simulations, for "paths" and `forecasts`.
         progress: Called now and then with the work done and the work in all.
+        **options: Which rows, groups and units to use: see `SampleOptions`.
 
     Returns:
         The scores, which print as tables. `result["best"]` is one model's.
@@ -85,8 +70,7 @@ def predict(
         True
     """
     found = find_models(models)
-    scoring = Scoring(window, with_bots, with_stand_ins, with_practice, with_delegated)
-    choices = scored_choices(decisions, scoring, by, cluster, names)
+    choices = Choices.of(prepare(decisions, **options))
     return compare_models(
         choices,
         found,
@@ -102,7 +86,7 @@ def predict(
 
 
 def fit_people(
-    decisions: Source,
+    decisions: Data,
     model: ModelLike = "best",
     *,
     fit: str = "choices",
@@ -132,7 +116,7 @@ def fit_people(
         0.3
     """
     result = compare_models(
-        scored_choices(decisions, Scoring(window)),
+        Choices.of(prepare(decisions, window=window)),
         [find_model(model)],
         hold_out="none",
         fit=fit,

@@ -130,7 +130,7 @@ def _open_all(tables: Tables, given: Given) -> Iterator[tuple[Sheet, Mapping[str
     for number, part in enumerate(parts, 1):
         if isinstance(part, pd.DataFrame):
             name = f"DataFrame {number}" if len(parts) > 1 else "The DataFrame"
-            yield from_frame(part, name), part.attrs
+            yield from_frame(part, part.attrs.get("name", name)), part.attrs
         else:
             for path in expand_patterns([part]):
                 for sheet in open_file(path, given):

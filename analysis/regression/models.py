@@ -1,22 +1,25 @@
 """`regress`: from a decision table and formulas to a table of fitted models."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any, Unpack
 
 import numpy as np
 
-from analysis.readers import Source, read_roster
+from analysis.labels import counted
 from analysis.regression.cells import gather
 from analysis.regression.expressions import Expression
 from analysis.regression.fitting import MODELS
 from analysis.regression.formulas import Formula
 from analysis.regression.inference import estimate
 from analysis.regression.notes import method_notes, model_notes
-from analysis.regression.results import ERRORS, Method, RegressionTable
+from analysis.regression.results import ERRORS, FittedModel, Method, RegressionTable
 from analysis.regression.variables import Variables
-from analysis.sample.groups import find_groups
+from analysis.sample import Data, Sample, SampleOptions, prepare
 from analysis.sample.naming import Names, name_groups
-from analysis.sample.selection import Scoring, is_practice, scored_rows
-from analysis.units import Codes, Mask, Roster, Units, combined_codes
+from analysis.sample.selection import is_practice
+from analysis.units import UNKNOWN_UNITS, Codes, Mask, Roster, Units, anywhere_in, combined_codes
 from pd_game.errors import PdlabError, check_range, pick
 from pd_game.seeds import fresh_seed
 
@@ -25,25 +28,18 @@ MOST_MODELS = 100
 
 
 def regress(
-    decisions: Source,
+    decisions: Data,
     formulas: str | Sequence[str],
     *,
     model: str = "linear",
     where: str | None = None,
-    by: str | Sequence[str] | None = None,
-    names: Names | None = None,
     means_by: str | None = None,
-    window: str | None = None,
-    cluster: str | None = None,
     errors: str = "CR2",
     wild: int = 0,
     randomise: str | None = None,
     deals: int = 9999,
     seed: int | None = None,
-    with_bots: bool = False,
-    with_stand_ins: bool = False,
-    with_practice: bool = False,
-    with_delegated: bool = False,
+    **options: Unpack[SampleOptions],
 ) -> RegressionTable:
     """Fit regressions by formula, with errors clustered on the independent units.
 
@@ -55,22 +51,16 @@ def regress(
             part_supergame, delta_minus_delta_rd, size_bad and the game's other measures.
         model: "linear", "probit" or "logit". The last two come with average marginal effects.
         where: A condition on the choices to use, such as "round == 1 and supergame > 5".
-        by: Columns whose groups each get their own model. By default all are fitted together.
-        names: The order and new names of those groups or, without `by`, of the treatments. The
-            first treatment is the base.
         means_by: "subject" or "unit", to fit the model to their means instead of to choices.
-        window: The supergames or rounds to use, such as "last:5".
-        cluster: The column of independent units. By default the highest ones in the data.
         errors: "CR2", with Satterthwaite's degrees of freedom, or Stata's "CR1".
         wild: The number of draws of the wild cluster bootstrap, such as 9999; 0 for none.
         randomise: The variable that was assigned to whole clusters, such as "treatment", to get
             randomisation inference for the terms that depend on it.
         deals: The most assignments that randomisation inference tries.
         seed: The seed of the draws and the deals.
-        with_bots: Also use the choices of bots that people played.
-        with_stand_ins: Also use choices made against a stand-in.
-        with_practice: Also use the parts that were practice.
-        with_delegated: Also use choices that a delegate or a binding plan made for a subject.
+        **options: Which rows, groups and units to use: see `SampleOptions`. All groups
+            are fitted together unless `by` names some. Without it, `names` orders and renames
+            the treatments, of which the first is the base.
 
     Returns:
         The models side by side. The result prints as a table, and `save` writes it to a file.
@@ -99,21 +89,29 @@ def regress(
         deals=deals,
         seed=seed,
     )
-    scoring = Scoring(window, with_bots, with_stand_ins, with_practice, with_delegated)
 
-    roster = read_roster(decisions)
-    scored = scored_rows(roster.table, scoring)
-    variables = Variables(roster, scored.without_window, with_practice | ~is_practice(roster.table))
-    if names and not by:
+    sample = prepare(decisions, **options)
+    roster, units, options = sample.roster, sample.units, sample.options
+    earnest = options.get("with_practice", False) | ~is_practice(sample.table)
+    variables = Variables(roster, sample.selection.without_window, earnest)
+    if (names := options.get("names")) and not options.get("by"):
         _name_treatments(variables, names)
-    used, notes = scored.mask, list(scored.notes)
+    used, notes = sample.scored, list(sample.notes)
     if condition:
         used, note = _where(condition, variables, used)
         notes.append(note)
-    groups = _groups(roster, used, by, names)
+    if (programs := _unasked_programs(sample, used, parsed, variables)).any():
+        used = used & ~programs
+        notes.append(
+            f"Only people are fitted; {counted(int(programs.sum()), 'choice')} by programs left "
+            "out. Put player_type in each formula or in --by to compare them, or pool them with "
+            "--by none."
+        )
+    groups: Mapping[Any, Codes] = {None: np.flatnonzero(used)}
+    if options.get("by"):
+        groups = sample.rows_by_group(used)
     check_range("The number of models", len(parsed) * len(groups), 1, MOST_MODELS)
 
-    units = roster.units(cluster)
     owners = _owners(roster, units, method.means_by)
     models = []
     for formula in parsed:
@@ -127,11 +125,9 @@ def regress(
         raise PdlabError(
             f"No term compares values of {randomise}, so there is nothing to deal anew."
         )
-    if cluster is None and units[used].name == "subject" and roster.people_met[used].any():
-        notes.append(
-            "Subjects count as independent. If they played each other they aren't, and errors may "
-            "be too small. A column session or matching_group gives the right unit."
-        )
+    if not units[used].are_known:
+        models = [_without_p(fit) for fit in models]
+        notes.append(UNKNOWN_UNITS)
     notes = [*method_notes(models, method), *notes, *variables.notes, *model_notes(models)]
     return RegressionTable(tuple(models), method, tuple(notes))
 
@@ -154,18 +150,30 @@ def _name_treatments(variables: Variables, names: Names) -> None:
     variables["treatment"] = ordered.cat.rename_categories(named)
 
 
-def _groups(
-    roster: Roster, used: Mask, by: str | Sequence[str] | None, names: Names | None
-) -> dict[str | None, Codes]:
-    """The rows that each model is fitted to, by the name of their group."""
-    rows = np.flatnonzero(used)
-    if not by:
-        return {None: rows}
-    codes, groups = find_groups(roster.table[used], by)
-    labels = list(groups["group"])
-    return {
-        new: rows[codes == labels.index(old)] for old, new in name_groups(labels, names).items()
-    }
+def _unasked_programs(
+    sample: Sample, used: Mask, formulas: Sequence[Formula], variables: Variables
+) -> Mask:
+    """The rows of programs, if they would be pooled with people's though nobody asked for that."""
+    people = sample.roster.people
+    programs, nobody = used & ~people, np.zeros(len(used), bool)
+    asked = sample.options.get("by") is not None or sample.options.get("with_bots")
+    if asked or not programs.any() or not (used & people).any():
+        return nobody
+    telling = {"player_type"}
+    treatments = combined_codes(sample.table, ["treatment"])
+    if not (anywhere_in(treatments, used & people) & programs).any():
+        telling.add("treatment")
+    for formula in formulas:
+        parts = [*formula.factors.values(), *chain(*formula.fixed_effects.values())]
+        if telling.isdisjoint(variables.resolve(name) for part in parts for name in part.names):
+            return programs
+    return nobody
+
+
+def _without_p(fit: FittedModel) -> FittedModel:
+    blank = dict.fromkeys(("p", "p_wild", "p_randomisation"), np.nan)
+    effects = None if fit.marginal_effects is None else fit.marginal_effects.assign(**blank)
+    return replace(fit, terms=fit.terms.assign(**blank), marginal_effects=effects)
 
 
 def _owners(roster: Roster, units: Units, means_by: str | None) -> Codes | None:

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from analysis.columns import find_column, plain
-from analysis.sample.games import GAME, THEORY, find_games, has_theory, with_theory
+from analysis.sample.games import ERRORS, GAME, THEORY, find_games, has_theory, with_theory
 from analysis.sample.windows import supergame_numbers
 from analysis.units import Codes, Mask, Roster, chose_defection, combined_codes, outcome_codes
 from pd_game.errors import PdlabError, unknown
@@ -173,15 +173,13 @@ class Variables:
                 f"Can't use {name}: the data don't give {needed}. Name the columns with --columns, "
                 "as in delta=prob,R=reward."
             )
-        if name in THEORY and games["noisy"].any():
-            assumptions = [*assumptions, "The theory's measures ignore the noise in these games."]
         self.notes += [note for note in assumptions if note not in self.notes]
         return pd.Series(games[name].to_numpy(float)[codes])
 
     @cached_property
     def _games(self) -> tuple[Codes, pd.DataFrame, list[str]]:
         """Each row's game, a row for each game with its theory, and what was assumed."""
-        codes = combined_codes(self._table, ["treatment", "part", *GAME])
+        codes = combined_codes(self._table, ["treatment", "part", *GAME, *ERRORS])
         games, assumptions = find_games(self._table, codes)
         known = games[has_theory(games)]
         theory = with_theory(known).set_axis(known.index)

@@ -4,12 +4,12 @@ A section is a module with a function `add(page, material)`, which adds its head
 figures to the page, or nothing if the data have nothing for it. To add one, list it in SECTIONS.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import Unpack
 
 import psutil
 
 from analysis.document import Document
-from analysis.readers import Source, read_roster
 from analysis.report import (
     attrition,
     beliefs,
@@ -28,10 +28,9 @@ from analysis.report import (
     summary,
 )
 from analysis.report.material import Material
-from analysis.sample.naming import Names
-from analysis.sample.selection import Scoring
+from analysis.sample import Data, SampleOptions, prepare
 from analysis.sfem.estimate import Strategies
-from analysis.statistics.choices import scored_choices
+from analysis.statistics.choices import Choices
 from pd_game.dilemma.catalogue import strategy_set
 from pd_game.errors import PdlabError
 from pd_people.catalogue import Models, find_models
@@ -60,45 +59,31 @@ _TITLE = "Cooperation in the repeated prisoner's dilemma"
 
 
 def report(
-    decisions: Source,
+    decisions: Data,
     strategies: Strategies = "df2011",
     *,
-    by: str | Sequence[str] | None = None,
-    names: Names | None = None,
-    window: str | None = None,
-    cluster: str | None = None,
     models: Models = (),
     bootstrap: int = 1000,
     sfem_method: str = "adjusted",
     seed: int | None = None,
-    with_bots: bool = False,
-    with_stand_ins: bool = False,
-    with_practice: bool = False,
-    with_delegated: bool = False,
     title: str | None = None,
     subtitle: str = "",
     progress: Callable[[float, float], None] | None = None,
+    **options: Unpack[SampleOptions],
 ) -> Document:
     """A paper's standard tables and figures, with their methods, as one page.
 
     Args:
         decisions: A decision table, or files that hold one.
         strategies: The candidates for strategy estimation, as for `sfem`.
-        by: The columns that tell groups apart, as for `cooperation`.
-        names: The groups' order and new names, such as `{"D75R48": "High", "D5R32": "Low"}`.
-        window: The supergames or rounds to score, such as "last:5".
-        cluster: The column of independent units. By default the highest ones in the data.
         models: Models of people to fit and compare, as for `predict`.
         bootstrap: The number of draws for the intervals of strategies' shares; 0 for none.
         sfem_method: How those intervals are made: "adjusted" for few units, or "classic".
         seed: The seed of those draws.
-        with_bots: Also score the bots that people played.
-        with_stand_ins: Also score choices made against a stand-in.
-        with_practice: Also score the parts that were practice.
-        with_delegated: Also score choices that a delegate or a binding plan made for a subject.
         title: The page's title.
         subtitle: A line below it, such as the data's source.
         progress: Called now and then with the work done and the work in all.
+        **options: Which rows, groups and units to use: see `SampleOptions`.
 
     Returns:
         The page. `save` writes it, and `tables` and `figures` hold its parts by name.
@@ -117,19 +102,15 @@ def report(
 
     candidates = strategy_set(strategies)
     of_people = find_models(models) if models else []
-    scoring = Scoring(window, with_bots, with_stand_ins, with_practice, with_delegated)
-    roster = read_roster(decisions)
-    _check_memory(len(roster.table))
+    sample = prepare(decisions, **options)
+    _check_memory(len(sample.table))
     material = Material(
-        choices=scored_choices(roster, scoring, by, cluster, names),
+        choices=Choices.of(sample),
         candidates=candidates,
-        scoring=scoring,
-        cluster=cluster,
         bootstrap=bootstrap,
         seed=seed,
         progress=advance,
         sfem_method=sfem_method,
-        by=by,
         models=of_people,
     )
     page = Document(title or _TITLE, subtitle)

@@ -4,10 +4,9 @@ import pandas as pd
 
 from analysis.document import Document
 from analysis.figures.charts import cooperation_by_game
-from analysis.labels import some_of
 from analysis.report.layout import MOST_COLUMNS, add_table, crossed
 from analysis.report.material import Material
-from analysis.sample.games import GAME, has_theory, with_theory
+from analysis.sample.games import ERRORS, GAME, has_theory, with_theory
 from analysis.statistics.choices import Choices
 from analysis.statistics.cooperation import first_and_all_rounds, rates
 
@@ -68,9 +67,12 @@ def _add_theory(page: Document, groups: pd.DataFrame) -> None:
             "The theory's measures need all of δ, R, S, T and P, with T > R > P > S and δ below 1."
         )
         return
-    games = groups[[*GAME, "noisy"]].drop_duplicates().sort_values([*GAME, "noisy"])
+    games = groups[[*GAME, *ERRORS]].drop_duplicates().sort_values([*GAME, *ERRORS])
     theory = with_theory(games)
     shown = theory[GAME].map("{:g}".format).rename(columns={"delta": "δ"})
+    errors = [name for name in ERRORS if theory[name].any()]
+    for name in errors:
+        shown[name.replace("_", " ").capitalize()] = theory[name].map("{:.3g}".format)
     shown[["δ_SPNE", "δ_RD", "sizeBAD"]] = theory[["delta_spne", "delta_rd", "size_bad"]]
     answers = theory[["grim_is_equilibrium", "grim_is_risk_dominant"]]
     shown[["Equilibrium", "Risk dominant"]] = answers.map(lambda yes: "yes" if yes else "no")
@@ -78,12 +80,9 @@ def _add_theory(page: Document, groups: pd.DataFrame) -> None:
         "What theory says. Grim is a subgame perfect equilibrium from δ_SPNE, and risk dominant "
         "against AllD from δ_RD. sizeBAD is AllD's basin of attraction."
     )
-    if theory["noisy"].any():
-        shown["Remark"] = theory["noisy"].map({True: "ignores the noise", False: ""})
-        page.note(
-            f"In {some_of(list(groups.index[groups['noisy']]))}, actions were carried out or seen "
-            "with errors. The theory's measures don't account for that: they are those of the "
-            "same game without errors, and Grim may be no equilibrium of the game that was played."
+    if errors:
+        caption += (
+            " The measures allow for the errors, with private signals treated as public. No δ "
+            "meets a threshold of 1 or more."
         )
-    theory["ignores_noise"] = theory.pop("noisy")
     add_table(page, "theory", theory, caption, shown)

@@ -2,20 +2,15 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from analysis.sample.selection import Scoring
 from analysis.sfem import Fit
 from analysis.sfem.estimate import sfem
 from analysis.statistics.choices import Choices
-from analysis.units import Roster
 from pd_game.automata.strategies import Strategy
 from pd_game.errors import PdlabWarning
 from pd_people.model import PeopleModel
-
-GROUP = "report_group"
-"""The column of `Material.grouped` that holds each row's group."""
 
 
 @dataclass(eq=False)
@@ -25,13 +20,10 @@ class Material:
     Attributes:
         choices: The scored choices, with the groups' names and order and the independent units.
         candidates: The strategies to estimate.
-        scoring: Which choices the user wants scored.
-        cluster: The column of independent units that the user named, if any.
         bootstrap: The number of draws for intervals; 0 for none.
         seed: The seed of those draws.
         progress: Takes (done, total) within the section that is being made.
         sfem_method: How the intervals of shares are made, as for `Fit.bootstrap`.
-        by: The columns of groups that the user named, if any.
         models: The models of people to compare, if any.
         methods: Paragraphs for the last section. A section appends how its figures were made.
         cautions: The warnings that `fit` gave.
@@ -39,33 +31,23 @@ class Material:
 
     choices: Choices
     candidates: Sequence[Strategy]
-    scoring: Scoring
-    cluster: str | None
     bootstrap: int
     seed: int | None
     progress: Callable[[float, float], None]
     sfem_method: str = "adjusted"
-    by: str | Sequence[str] | None = None
     models: Sequence[PeopleModel] = ()
     methods: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
-
-    @cached_property
-    def grouped(self) -> Roster:
-        """The decision table with the column GROUP, for an analysis that takes `by=GROUP`."""
-        return self.choices.roster.with_column(GROUP, self.choices.all_rows["group"])
 
     @cached_property
     def fit(self) -> Fit:
         """Each group's strategy estimates, made when a section first asks for them."""
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", PdlabWarning)
-            order = {name: name for name in self.choices.groups.index}
-            fit = sfem(self.grouped, self.candidates, by=GROUP, names=order, **asdict(self.scoring))
+            fit = sfem(self.choices.sample, self.candidates)
             if self.bootstrap:
                 fit = fit.bootstrap(
                     self.bootstrap,
-                    cluster=self.cluster,
                     seed=self.seed,
                     progress=self.progress,
                     method=self.sfem_method,

@@ -30,8 +30,6 @@ def add(page: Document, material: Material) -> None:
         "Each model explains a subject's rate of cooperation, in percent, by the game: by δ and R, "
         "or by one of the theory's measures where the payoffs are known."
     )
-    if choices.groups["noisy"].any():
-        text += " Those measures ignore the errors with which actions were carried out or seen."
     page.paragraph(text)
     for number, players in enumerate(kinds, 1):
         name = f"regressions-{number}" if len(kinds) > 1 else "regressions"

@@ -9,7 +9,6 @@ from analysis.labels import counted, some_of
 from analysis.report import games
 from analysis.report.layout import add_figures, add_table
 from analysis.report.material import Material
-from analysis.sample.groups import PEOPLE
 from analysis.sfem.bootstrap import FEW_UNITS
 from analysis.statistics import stages
 from analysis.statistics.choices import Choices
@@ -21,6 +20,7 @@ from analysis.statistics.cooperation import (
 )
 from analysis.statistics.printing import as_percentages
 from analysis.statistics.ranks import LEVEL
+from analysis.units import UNKNOWN_UNITS
 
 
 def add(page: Document, material: Material) -> None:
@@ -128,17 +128,6 @@ def _cautions(choices: Choices) -> list[str]:
             f"There are fewer than {FEW_UNITS} independent units in {which(few)}, so the standard "
             "errors and intervals are rough."
         )
-    groups = choices.groups
-    if (mingled := (groups["players"] == PEOPLE) & groups["units"].str.endswith(" subjects")).any():
-        found.append(
-            f"Subjects count as independent in {which(mingled.to_numpy())}. If they played each "
-            "other they aren't, and errors and p-values may be too small. A column session or "
-            "matching_group gives the right unit."
-        )
-    if "partner_flipped" in choices.decisions:
-        found.append(
-            "The Q-learners' choices come from a probe, in which the partner is forced to deviate. "
-            "Their rates include the replies to that, so they differ from those of undisturbed "
-            "play, and a probe's first round isn't the opening of a supergame."
-        )
+    if not choices.groups["independent"].all():
+        found.append(UNKNOWN_UNITS)
     return found

@@ -1,28 +1,37 @@
 """The game that each group played, as far as the data tell."""
 
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 
 from analysis.readers.games import FROM_NAMES
-from analysis.sample.groups import constant
-from analysis.units import Codes, Mask
+from analysis.sample.designs import known_lengths
+from analysis.units import Codes
 from pd_game.dilemma.game import OUTCOMES, Game
+from pd_game.dilemma.theory import GrimTheory
 from pd_game.errors import PdlabError
+from pd_game.player import Monitoring, Rules
 
 GAME = ["delta", "R", "S", "T", "P"]
+ERRORS = ["noise", "signal_error"]
 _MEASURES = ("delta_spne", "delta_rd", "grim_is_equilibrium", "grim_is_risk_dominant", "size_bad")
 THEORY = (*_MEASURES, "delta_minus_delta_rd")
 """The columns that `with_theory` adds."""
 
 FIELDS = {"delta": "delta", "R": "reward", "S": "sucker", "T": "temptation", "P": "punishment"}
 """The field of `Game` for each column."""
+_SIGNS_OF = {"noise": ("intended_action", "action"), "signal_error": ("partner_action", "signal")}
+"""For each kind of error, the two columns that differ where one happened."""
 _USUAL_REWARDS = (32, 40, 48)
 
 
 def find_games(table: pd.DataFrame, codes: Codes) -> tuple[pd.DataFrame, list[str]]:
     """A row per group with delta, R, S, T and P, and sentences on those that had no column.
 
-    `noisy` says whether the group's actions were carried out or seen with errors.
+    `length` has the rounds of a supergame if the players knew them, and is otherwise blank. `noise`
+    and `signal_error` are the chances that an action is carried out and seen wrongly, and `noisy`
+    says whether either can happen. A value that varies within the group is blank.
     """
     games = pd.DataFrame(index=range(codes.max() + 1), columns=GAME, dtype=float)
     stated = games.notna()
@@ -37,7 +46,7 @@ def find_games(table: pd.DataFrame, codes: Codes) -> tuple[pd.DataFrame, list[st
             games.update(values)
             notes.append(note)
 
-    if "payoff" in table:
+    if "payoff" in table and "partner_action" in table and "role" not in table:
         fill(_from_payoffs(table, codes), "The payoff table was read from the points earned.")
     default = Game()
     sucker, temptation, punishment = default.sucker, default.temptation, default.punishment
@@ -49,43 +58,76 @@ def find_games(table: pd.DataFrame, codes: Codes) -> tuple[pd.DataFrame, list[st
         f"of Dal Bó and Fréchette (2011): S = {sucker:g}, T = {temptation:g} and "
         f"P = {punishment:g}.",
     )
-    games["noisy"] = np.bincount(codes[_with_errors(table)], minlength=len(games)) > 0
+    lengths = known_lengths(table)
+    games["length"] = np.nan if lengths is None else constant(lengths, codes)
+    for name in ERRORS:
+        games[name], counted = _error_chances(table, codes, name)
+        if counted:
+            notes.append(f"The data don't state {name}, so it is taken as the share of errors.")
+    games["noisy"] = (games[ERRORS] != 0).any(axis=1)
     return games, notes
+
+
+def constant(column: pd.Series, codes: Codes) -> pd.Series:
+    """The value of `column` in each group that has just one."""
+    groups = column.groupby(codes)
+    return groups.first().where(groups.nunique() == 1)
 
 
 def has_theory(games: pd.DataFrame) -> pd.Series:
     """Whether each row is a prisoner's dilemma with random termination."""
-    return games.eval("T > R > P > S and 0 <= delta < 1")
+    is_dilemma = games.eval("T > R > P > S and 0 <= delta < 1")
+    return is_dilemma & (games.filter(ERRORS) < 0.5).all(axis=1)
 
 
 def with_theory(table: pd.DataFrame) -> pd.DataFrame:
     """`table` with the theory's measures for the game in each row's delta, R, S, T and P.
 
-    Without columns for S, T and P they are 12, 50 and 25.
+    Without columns for S, T and P they are 12, 50 and 25. The measures allow for any `ERRORS`.
     """
     if "delta" not in table or "R" not in table:
         raise PdlabError("The theory's measures need the columns delta and R.")
-    keys = [name for name in FIELDS if name in table]
+    keys = [name for name in (*FIELDS, *ERRORS) if name in table]
     rows = []
     for values in table[keys].dropna().drop_duplicates().to_dict("records"):
-        game = Game(**{FIELDS[name]: float(value) for name, value in values.items()})
-        rows.append({**values, **{name: getattr(game, name) for name in _MEASURES}})
+        game = Game(**{FIELDS[name]: float(values[name]) for name in FIELDS if name in values})
+        noise, signal_error = (float(values.get(name, 0)) for name in ERRORS)
+        monitoring: Monitoring = "public" if signal_error else "perfect"
+        rules = Rules(game, noise, monitoring=monitoring, signal_error=signal_error)
+        rows.append(values | asdict(GrimTheory.of(rules)))
     theory = pd.DataFrame(rows, columns=[*keys, *_MEASURES]).astype(dict.fromkeys(keys, float))
     theory["delta_minus_delta_rd"] = theory["delta"] - theory["delta_rd"]
     stale = theory.columns.difference(keys)
     return table.drop(columns=stale, errors="ignore").merge(theory, on=keys, how="left")
 
 
-def _with_errors(table: pd.DataFrame) -> Mask:
-    """The rows that state a chance of an error, or that show one."""
-    found = np.zeros(len(table), bool)
-    for chance in table.columns.intersection(["noise", "signal_error"]):
-        found |= np.asarray(pd.to_numeric(table[chance], errors="coerce") > 0)
-    for meant, result in (("intended_action", "action"), ("partner_action", "signal")):
-        if meant in table and result in table:
-            differs = (table[meant] == "C") != (table[result] == "C")
-            found |= np.asarray(differs & table[meant].notna() & table[result].notna())
-    return found
+def _error_chances(table: pd.DataFrame, codes: Codes, name: str) -> tuple[pd.Series, bool]:
+    """Each group's chance of one of the `ERRORS`, and whether some had to be counted from play."""
+    stated = pd.Series(np.nan, table.index)
+    if name in table:
+        stated = pd.to_numeric(table[name], errors="coerce").astype(float)
+    meant, result = _SIGNS_OF[name]
+    if meant not in table or result not in table:
+        return constant(stated.fillna(0), codes) if name in table else _zeros(codes), False
+    if name == "noise" and "treatment" in table:  # A simulation has it only in its name.
+        in_name = table["treatment"].astype("category").str.extract(r" noise([\d.]+)(?: |$)")[0]
+        stated = stated.fillna(in_name.astype(float))
+    both = table[meant].notna() & table[result].notna()
+    wrong = table[meant].astype("category").array != _like(table[result], table[meant])
+    observed = pd.Series(wrong, table.index, float).where(both).groupby(codes).mean().fillna(0)
+    unstated = ~stated.notna().groupby(codes).any()
+    chances = constant(stated, codes).mask(unstated, observed)
+    return chances, bool((unstated & (observed > 0)).any())
+
+
+def _zeros(codes: Codes) -> pd.Series:
+    return pd.Series(0.0, range(codes.max() + 1))
+
+
+def _like(column: pd.Series, other: pd.Series) -> pd.Categorical:
+    """A column of actions with the categories of another, so that the two can be compared."""
+    categories = other.astype("category").cat.categories
+    return column.astype("category").cat.set_categories(categories).array
 
 
 def _from_payoffs(table: pd.DataFrame, codes: Codes) -> pd.DataFrame:

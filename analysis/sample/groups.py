@@ -1,68 +1,92 @@
-"""The groups that statistics are given for, and who plays in each."""
+"""The groups that results are given for: one for each design and kind of player."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.columns import find_columns
-from analysis.units import Codes, combined_codes, is_human
+from analysis.sample.designs import design_columns
+from analysis.sample.games import constant, find_games
+from analysis.sample.labels import group_labels, short_player_names
+from analysis.sample.naming import Names, name_groups
+from analysis.sample.selection import Selection
+from analysis.units import Codes, Mask, Roster, combined_codes, is_human
 from pd_game.errors import PdlabError
 from pd_game.table import HUMAN
 
-MOST_GROUPS = 300
+MOST_GROUPS = 10_000
 PEOPLE = "people"
 
 _KINDS = ("player_type", "partner_type")
-_PREFIXES = {"treatment": "", "part": "", "player_type": "", "partner_type": "vs ", "delta": "δ = "}
 
 
-def find_groups(table: pd.DataFrame, by: str | Sequence[str] | None) -> tuple[Codes, pd.DataFrame]:
-    """Each row's group, and a row per group with its label (`group`) and its `players`.
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """The groups of a sample.
 
-    Without `by` the groups are the treatments, split by part and where δ or R vary. Kinds of
-    player are never mixed, nor are people who met different kinds of partner.
+    Attributes:
+        codes: Each row's place in `table`, or -1 if it has no group.
+        table: A row for each group, by its label and in the order to show them. It has who plays
+            (`player`, and `players`, which also names the partners), the columns of `find_games`,
+            the number of `subjects`, their `unit` ("lab session") and `units` ("3 lab sessions"),
+            whether those are known to be `independent`, any `part`, whether the user has `renamed`
+            it, and in `by` its value of each column that defines it.
+        assumptions: Where the games' parameters came from, if not from their columns.
+        notes: Sentences on groups that pool different players.
     """
-    if by is None:
-        asked, implied = ["treatment"], ["part", *_KINDS, "delta", "R"]
-    else:
-        asked, implied = find_columns(table, by), list(_KINDS)
-    kinds = {name: _kinds(table, name) for name in _KINDS}
-    keys = table.assign(**kinds).filter(list(dict.fromkeys([*asked, *implied])))
-    if "partner_type" not in asked:
-        keys["partner_type"] = keys["partner_type"].where(is_human(table))
-    if "part" in keys and "part_number" in table:
-        order = table["part_number"].astype(float).groupby(keys["part"]).mean().sort_values()
-        keys["part"] = keys["part"].astype("category").cat.set_categories(list(order.index))
+
+    codes: Codes
+    table: pd.DataFrame
+    assumptions: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def find_groups(
+    roster: Roster,
+    selection: Selection,
+    by: str | Sequence[str] | None,
+    names: Names | None,
+    mixed_players: bool = False,
+) -> Grouping:
+    """The groups that have a scored row, by the columns `by` or else by the design.
+
+    Kinds of player are kept apart, and so are people who met different kinds of partner. With
+    `mixed_players`, programs of one design stay together, and `by` is taken as it stands.
+    """
+    kept = selection.grouped
+    table = roster.table if kept.all() else roster.table[kept]
+    keys, asked = _keys(table, by, mixed_players)
     codes = combined_codes(keys, keys.columns)
     if codes.max() >= MOST_GROUPS:
         raise PdlabError(
-            f"The data fall into {codes.max() + 1:,} groups; the limit is {MOST_GROUPS}. "
+            f"The data fall into {codes.max() + 1:,} groups; the limit is {MOST_GROUPS:,}. "
             "Choose coarser ones with --by."
         )
-    values = keys.groupby(codes).first()
-    partners = constant(kinds["partner_type"], codes)
-    players = [
-        own if pd.isna(other) or other == own else f"{own} vs {other}"
-        for own, other in zip(values["player_type"], partners, strict=True)
-    ]
-    described = {
-        "group": _labels(values, asked),
-        "player": list(values["player_type"]),
-        "players": players,
-    }
-    if "part" in values:
-        described["part"] = list(values["part"])
-    return codes, pd.DataFrame(described)
+    games, assumptions = find_games(table, codes)
+    firsts = _first_rows(codes)
+    found = pd.concat([_players(table, codes), games], axis=1)
+    found["by"] = _defining_values(table, keys.iloc[firsts], firsts, asked)
+    if "part" in keys:
+        found["part"] = list(keys["part"].iloc[firsts])
+    found = found.loc[np.bincount(codes[selection.for_strategies[kept]]).nonzero()[0]]
+    found["group"] = group_labels(keys.iloc[firsts[found.index]].reset_index(drop=True), asked)
+
+    named = name_groups(list(_in_order(found)["group"]), names)
+    found = found.reset_index(names="code").set_index("group").loc[list(named)].rename(index=named)
+    found["renamed"] = [old != new for old, new in named.items()]
+    places = np.full(len(firsts), -1, np.int32)
+    places[found.pop("code")] = np.arange(len(found))
+    of_rows = np.full(len(kept), -1, np.int32)
+    of_rows[kept] = places[codes]
+    sizes = _sizes(roster, of_rows, selection.for_strategies)
+    notes = _pooling_notes(table, codes) if mixed_players else ()
+    return Grouping(of_rows, found.assign(**sizes), tuple(assumptions), notes)
 
 
-def constant(column: pd.Series, codes: Codes) -> pd.Series:
-    """The value of `column` in each group that has just one."""
-    groups = column.groupby(codes)
-    return groups.first().where(groups.nunique() == 1)
-
-
-def _kinds(table: pd.DataFrame, column: str) -> pd.Series:
+def kinds_of_player(table: pd.DataFrame, column: str) -> pd.Series:
     """A column of kinds of player, with people first. A blank or a missing column means people."""
     if column not in table:
         return pd.Series(
@@ -73,32 +97,113 @@ def _kinds(table: pd.DataFrame, column: str) -> pd.Series:
     return kinds.cat.set_categories([PEOPLE, *others]).fillna(PEOPLE)
 
 
-def _labels(values: pd.DataFrame, asked: Sequence[str]) -> list[str]:
-    """Each group's label, from its values of the grouping columns.
+def _keys(
+    table: pd.DataFrame, by: str | Sequence[str] | None, mixed_players: bool
+) -> tuple[pd.DataFrame, list[str]]:
+    """The columns that tell groups apart, and those of them that every label names."""
+    asked = list(table.filter(["treatment"])) if by is None else find_columns(table, by)
+    keys = table[asked].copy(deep=False)
+    if by is None and "part" in table:
+        keys["part"] = table["part"]
+    people = is_human(table)
+    for name in _KINDS:
+        if name in asked:
+            keys[name] = kinds_of_player(table, name)
+        elif by is None or not mixed_players:
+            keys[name] = kinds_of_player(table, name)
+            if name == "partner_type":
+                keys[name] = keys[name].where(people)
+            elif mixed_players:  # Only programs that share a design with people get their names.
+                with_people = pd.Series(people, table.index).groupby(combined_codes(keys, asked))
+                keys[name] = keys[name].where(with_people.transform("any"))
+    if by is None:
+        design = design_columns(table)
+        keys[list(design)] = design
+    if "part" in keys and "part_number" in table:
+        order = table["part_number"].astype(float).groupby(keys["part"]).mean().sort_values()
+        keys["part"] = keys["part"].astype("category").cat.set_categories(list(order.index))
+    return keys, asked
 
-    A label names the columns that were asked for, and the others where they tell groups apart.
+
+def _first_rows(codes: Codes) -> Codes:
+    """The first row of each code."""
+    changes = np.flatnonzero(np.diff(codes, prepend=-1))
+    return changes[np.unique(codes[changes], return_index=True)[1]]
+
+
+def _players(table: pd.DataFrame, codes: Codes) -> pd.DataFrame:
+    """Who plays in each group: `player_type` as in the data, and `player` and `players` to show."""
+    own, other = (constant(kinds_of_player(table, name), codes).astype(object) for name in _KINDS)
+    short = short_player_names([*own.dropna(), *other.dropna()])
+    player = own.map(short).fillna("several players")
+    alone = other.isna() | (other == own)
+    return pd.DataFrame(
+        {
+            "player_type": own.replace(PEOPLE, HUMAN),
+            "player": player,
+            "players": player.where(alone, player + " vs " + other.map(short).fillna("")),
+        }
+    )
+
+
+def _defining_values(
+    table: pd.DataFrame, values: pd.DataFrame, firsts: Codes, asked: list[str]
+) -> list[dict[str, Any]]:
+    """Each group's values of the columns that were asked for, and of those that split them."""
+    names = list(asked)
+    for name in values.columns.difference(asked, sort=False):
+        if combined_codes(values, [*names, name]).max() > combined_codes(values, names).max():
+            names.append(name)
+    columns = {name: table[name].iloc[firsts] if name in table else values[name] for name in names}
+    for name in set(_KINDS).intersection(names).difference(asked):
+        columns[name] = columns[name].where(values[name].notna())
+    return [{name: _plain(columns[name].iloc[row]) for name in names} for row in range(len(values))]
+
+
+def _plain(value: Any) -> Any:
+    """A cell as a value that JSON can hold, with 40.0 as 40."""
+    if pd.isna(value):
+        return None
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if isinstance(value, int | float) else str(value)
+
+
+def _in_order(groups: pd.DataFrame) -> pd.DataFrame:
+    """The groups in the order to show them.
+
+    People first. Then each kind of player by δ and R, unless all play one game.
     """
-    labels = [""] * len(values)
-    for place, (name, column) in enumerate(values.items()):
-        same_so_far = column.groupby(combined_codes(values, values.columns[:place]))
-        splits = (same_so_far.transform("nunique", dropna=False) > 1).to_numpy()
-        varies = column.nunique() > 1
-        for row, value in enumerate(column):
-            text = "(blank)" if pd.isna(value) else _text(value)
-            if name == "player_type":
-                needed = splits[row] or (varies and text not in labels[row])
-            else:
-                stands_for_treatment = name in ("delta", "R") and "treatment" not in values
-                needed = pd.notna(value) and (splits[row] or (varies and stands_for_treatment))
-            if not needed and name not in asked:
-                continue
-            if labels[row]:
-                labels[row] += " " if name == "partner_type" else ", "
-            labels[row] += _PREFIXES.get(name, f"{name} = ") + text
-    named = pd.Series([label or "all" for label in labels])
-    repeats = named.groupby(named).cumcount()
-    return [f"{label} ({n + 1})" if n else label for label, n in zip(named, repeats, strict=True)]
+    keys = groups[["delta", "R"]].assign(
+        others=groups["player"] != PEOPLE, kind=pd.factorize(groups["players"])[0]
+    )
+    several = len(keys[["delta", "R"]].drop_duplicates()) > 1
+    by = ["others", "kind", "delta", "R"] if several else ["others"]
+    return groups.loc[keys.sort_values(by, kind="stable").index]
 
 
-def _text(value: object) -> str:
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
+def _sizes(roster: Roster, codes: Codes, scored: Mask) -> dict[str, list[object]]:
+    """Each group's number of subjects, and the kind and number of its units."""
+    units, rows = roster.units(), np.flatnonzero(scored)
+    changes = np.zeros(len(rows), bool)
+    for key in (codes, roster.subjects, units.codes):  # A subject's rows lie together.
+        changes |= np.diff(key[rows], prepend=-1) != 0
+    rows = rows[changes]
+    members = [part.to_numpy() for _, part in pd.Series(rows).groupby(codes[rows])]
+    own_units = [units[part] for part in members]
+    return {
+        "subjects": [len(np.unique(roster.subjects[part])) for part in members],
+        "unit": [own.name for own in own_units],
+        "units": [str(own) for own in own_units],
+        "independent": [own.are_known for own in own_units],
+    }
+
+
+def _pooling_notes(table: pd.DataFrame, codes: Codes) -> tuple[str, ...]:
+    """A sentence for each kind of player or partner that a group has several of."""
+    notes = []
+    for name, rows in (("player_type", slice(None)), ("partner_type", is_human(table))):
+        if name in table and (table[name][rows].groupby(codes[rows]).nunique() > 1).any():
+            notes.append(f"An estimate pools several values of {name}; group by it to split.")
+    return tuple(notes)

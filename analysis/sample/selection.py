@@ -14,17 +14,7 @@ from pd_game.table import BY_DEADLINE, BY_DELEGATE, BY_PLAN, BY_STAND_IN
 
 @dataclass(frozen=True)
 class Scoring:
-    """Which choices a user wants scored: the arguments that every public analysis has.
-
-    By default they are all those that the players made themselves, outside practice.
-
-    Attributes:
-        window: The supergames, the rounds or both, such as "last:5,rounds:1-3".
-        with_bots: Keep the choices of bots that met people. Simulations are always kept.
-        with_stand_ins: Keep choices made against a stand-in.
-        with_practice: Keep the choices in parts that were practice.
-        with_delegated: Keep the choices that a delegate or a binding plan made for a subject.
-    """
+    """The `SampleOptions` that say which choices are scored."""
 
     window: str | None = None
     with_bots: bool = False
@@ -41,30 +31,65 @@ class Selection:
         mask: Those rows.
         without_window: The rows that would be scored if there were no window.
         notes: A sentence for each reason for which rows were left out.
+        for_strategies: `mask`, and the rounds that reveal a strategy but aren't ordinary play:
+            those of a block after the supergame's end, and a probe's from its first forced move on.
+        strategy_notes: The `notes` that hold for these.
     """
 
     mask: Mask
     without_window: Mask
     notes: tuple[str, ...]
+    for_strategies: Mask
+    strategy_notes: tuple[str, ...]
+
+    @property
+    def grouped(self) -> Mask:
+        """The rows that some analysis uses."""
+        return self.without_window | self.for_strategies
 
 
 def scored_rows(table: pd.DataFrame, scoring: Scoring) -> Selection:
     """The choices of a decision table that `scoring` asks for. It is an error if there are none."""
+    wide, kept, notes = _select(table, scoring, [])
+    if not wide.any():
+        raise PdlabError(" ".join(["No choice is left to score.", *notes]))
+    if not (unusual := _unusual_play(table)):
+        return Selection(wide, kept, notes, wide, notes)
+    return Selection(*_select(table, scoring, unusual), wide, notes)
+
+
+def _select(
+    table: pd.DataFrame, scoring: Scoring, unusual: list[tuple[Mask, str]]
+) -> tuple[Mask, Mask, tuple[str, ...]]:
+    """The scored rows, those without the window, and the notes. `unusual` is left out too."""
     kept, notes = np.ones(len(table), bool), []
     if not scoring.with_practice and (practice := is_practice(table)).any():
         kept = ~practice
         notes.append(f"Practice is left out: {_choices(practice)}; --with-practice keeps it.")
     scored = kept
     if scoring.window is not None and kept.any():
-        scored, note = _in_window(table, scoring.window, kept)
+        counting = kept & ~_is_one_of(table, "after_end", [1]) if unusual else kept
+        scored, note = _in_window(table, scoring.window, kept, counting)
         notes.append(note)
-    for rows, note in _exclusions(table, scoring):
+    for rows, note in [*_exclusions(table, scoring), *unusual]:
         if (scored & rows).any():
             notes.append(note.format(_choices(scored & rows)))
         scored, kept = scored & ~rows, kept & ~rows
-    if not scored.any():
-        raise PdlabError(" ".join(["No choice is left to score.", *notes]))
-    return Selection(scored, kept, tuple(notes))
+    return scored, kept, tuple(notes)
+
+
+def _unusual_play(table: pd.DataFrame) -> list[tuple[Mask, str]]:
+    """Each set of rows that counts only for strategies, with a note as in `_exclusions`."""
+    found = []
+    if (after_end := _is_one_of(table, "after_end", [1])).any():
+        note = "Used only to estimate strategies: {} made in a block after the supergame's end."
+        found.append((after_end, note))
+    if (forced := _is_one_of(table, "partner_flipped", [1])).any():
+        supergames = np.cumsum(table["round"].to_numpy() == 1, dtype=np.int32)
+        disturbed = pd.Series(forced).groupby(supergames).cummax().to_numpy(bool)
+        note = "Used only to estimate strategies: {} made in a probe from its first forced move on."
+        found.append((disturbed, note))
+    return found
 
 
 def is_practice(table: pd.DataFrame) -> Mask:
@@ -72,12 +97,17 @@ def is_practice(table: pd.DataFrame) -> Mask:
     return _is_one_of(table, "practice", [1, "1"])
 
 
-def _in_window(table: pd.DataFrame, text: str, kept: Mask) -> tuple[Mask, str]:
-    """Those of the `kept` rows that lie in the window, and the note that says so."""
+def _in_window(table: pd.DataFrame, text: str, kept: Mask, counting: Mask) -> tuple[Mask, str]:
+    """Those of the `kept` rows that lie in the window, and the note that says so.
+
+    A window of rounds goes by the `counting` rows, so that a block's last rounds are the real ones.
+    """
     windows = parse_windows(text)
-    played = table if kept.all() else table[kept]
     inside = kept.copy()
-    inside[kept] = np.logical_and.reduce([window.rows(played) for window in windows])
+    for window in windows:
+        rows = counting if window.is_of_rounds else kept
+        inside[rows] &= window.rows(table if rows.all() else table[rows])
+        inside &= rows
     words = ", and ".join(map(str, windows))
     if "part" in table and table["part"].nunique() > 1:
         words += ", counted within each part"

@@ -15,6 +15,7 @@ from analysis.sfem.model import Model
 from analysis.sfem.permutation import permutation_tests
 from analysis.sfem.samples import GroupData, traits
 from analysis.sfem.score_test import score_tests
+from analysis.units import UNKNOWN_UNITS
 from pd_game.errors import PdlabError, warn
 from pd_game.seeds import derive_seed
 
@@ -36,6 +37,8 @@ def compare(
             f"A comparison needs two groups or more, and at most {MOST_PAIRS} pairs; "
             f"there {'is 1 group' if len(groups) == 1 else f'are {len(groups)} groups'}."
         )
+    if not all(clusters.units.are_known for _, clusters in groups):
+        raise PdlabError(UNKNOWN_UNITS)
     rows = []
     for (first, ours), (second, theirs) in combinations(groups, 2):
         counts, units = [first.counts, second.counts], [ours.codes, theirs.codes]

@@ -3,15 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from analysis.columns import find_columns
-from analysis.readers import Source, read_roster
-from analysis.sample.naming import Names, name_groups
-from analysis.sample.selection import Scoring, scored_rows
+from analysis.sample import Data, SampleOptions, prepare
 from analysis.sfem import criteria
 from analysis.sfem.blanks import without_blanks
 from analysis.sfem.counts import Counts
@@ -22,7 +21,7 @@ from analysis.sfem.maximum import maximise
 from analysis.sfem.model import Model, make_model
 from analysis.sfem.printing import cautions
 from analysis.sfem.results import GroupFit, JointFit, describe
-from analysis.sfem.samples import GroupData, grouping, per_subject, split, traits
+from analysis.sfem.samples import GroupData, per_subject, split, traits
 from analysis.units import combined_codes
 from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import strategy_set
@@ -32,33 +31,22 @@ Strategies = str | Path | Iterable[str | Path | Strategy]
 
 
 def sfem(
-    decisions: Source,
+    decisions: Data,
     strategies: Strategies = "df2011",
     *,
-    by: str | Sequence[str] | None = None,
-    names: Names | None = None,
-    window: str | None = None,
     trembles: str = "global",
     history: str = "played",
     fixed: Mapping[str, float] | None = None,
     pool: str | Sequence[str] = (),
     covariates: str | Sequence[str] = (),
     select: str | None = None,
-    with_bots: bool = False,
-    with_stand_ins: bool = False,
-    with_practice: bool = False,
-    with_delegated: bool = False,
+    **options: Unpack[SampleOptions],
 ) -> Fit:
     """Estimate by maximum likelihood what share of subjects follows each strategy.
 
     Args:
         decisions: A decision table, or files that hold one.
         strategies: Sets (df2011, frd2012, all), names, strategy files or `Strategy` objects.
-        by: The columns whose groups are estimated apart; `[]` makes one group. By default the
-            treatment, the part, and `partner_type` where people met several kinds of partner.
-        names: The groups' order and new names, such as `{"D75R48": "High", "D5R32": "Low"}`.
-        window: The supergames to score, such as "last:5", "second-half" or "after-round:110";
-            the rounds of each, such as "rounds:1-3"; or both, with a comma between.
         trembles: One for all strategies ("global"), or one per "strategy" or per "state".
         history: Whether strategies recall their own action as "played" or as "prescribed".
         fixed: Values that are given, such as `{"tremble": 0.05, "AllC": 0, "SemiGrim.CC": 1}`.
@@ -67,10 +55,7 @@ def sfem(
         covariates: Columns, constant within a subject, on which the shares depend. Subjects for
             whom one is blank are left out, and the result's `left_out` names them.
         select: Drop strategies by "aic", "bic" or "icl".
-        with_bots: Also score the bots that people played.
-        with_stand_ins: Also score choices made against a stand-in.
-        with_practice: Also score the parts that were practice.
-        with_delegated: Also score choices that a delegate or a binding plan made for a subject.
+        **options: Which rows, groups and units to use: see `SampleOptions`.
 
     Returns:
         The estimates of each group. Its methods add intervals, tests and expected payoffs.
@@ -84,20 +69,15 @@ def sfem(
     model = make_model(strategy_set(strategies), trembles, history, fixed)
     pooled = _pooled(model, pool)
     criterion = None if select is None else pick("criterion", select, criteria.CRITERIA)
-    roster = read_roster(decisions)
-    table = roster.table
-    scoring = Scoring(window, with_bots, with_stand_ins, with_practice, with_delegated)
-    scored = scored_rows(table, scoring)
-    columns, notes = grouping(table, scored.mask, by)
-    samples = split(roster, scored.mask, columns, model)
-    labels = [sample.label for sample in samples]
+    sample = prepare(decisions, True, **options)
+    roster, table, scored = sample.roster, sample.table, sample.selection.for_strategies
+    samples = split(sample, scored, model)
     terms = _covariates(table, covariates, samples, model)
-    complete, left_out = without_blanks(roster, scored.mask, terms)
+    complete, left_out = without_blanks(roster, scored, terms)
     if left_out.subjects:
-        samples = split(roster, complete, columns, model)
-        remaining = {sample.label for sample in samples}
-        left_out = replace(left_out, groups=tuple(x for x in labels if x not in remaining))
-    samples = _named(samples, labels, names)
+        samples = split(sample, complete, model)
+        empty = sample.groups.index.difference([one.label for one in samples], sort=False)
+        left_out = replace(left_out, groups=tuple(empty))
     # Groups with pooled parameters are estimated together, and otherwise each alone.
     together = [samples] if pooled else [[sample] for sample in samples]
     joints = [_estimate(model, table, some, terms, pooled, criterion) for some in together]
@@ -108,7 +88,8 @@ def sfem(
     ]
     for caution in cautions(groups):
         warn(caution)
-    notes = [*scored.notes, *notes, *_method_notes(table, model, pooled, criterion)]
+    notes = [*sample.selection.strategy_notes, *sample.grouping.notes]
+    notes += _method_notes(table, model, pooled, criterion)
     if fixed:
         notes.append(f"Fixed: {', '.join(f'{name} = {x:g}' for name, x in fixed.items())}.")
     return Fit(
@@ -134,15 +115,6 @@ def fit_errors(errors: ArrayLike, choices: ArrayLike, strategies: Strategies) ->
         raise PdlabError("A count of errors must be from 0 to the subject's number of choices.")
     joint = JointFit(model, maximise(make_problem(model, [Counts(events)])))
     return describe(joint, [("all", {}, int(total.sum()))])[0]
-
-
-def _named(samples: list[GroupData], labels: list[str], names: Names | None) -> list[GroupData]:
-    """The samples in the user's order and names. `labels` also has groups with nobody left."""
-    if not names:
-        return samples
-    by_label = {sample.label: sample for sample in samples}
-    renamed = name_groups(labels, names)
-    return [replace(by_label[old], label=new) for old, new in renamed.items() if old in by_label]
 
 
 def _estimate(

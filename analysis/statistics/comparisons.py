@@ -42,6 +42,9 @@ def compare_groups(
         if first in samples and second in samples
     ]
     table = pd.DataFrame(tests, columns=_COLUMNS).astype({"p": float})
+    unknown = groups.index[~groups["independent"]]
+    untested = table["first"].isin(unknown) | table["second"].isin(unknown)
+    table.loc[untested, ["p", "remark"]] = [np.nan, "units unknown"]
     table["p_holm"] = holm(table["p"])
     return table
 

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
+from typing import Unpack
 
 import pandas as pd
 
-from analysis.readers import Source
-from analysis.sample.games import GAME, has_theory
-from analysis.sample.naming import Names
-from analysis.sample.selection import Scoring
+from analysis.sample import Data, SampleOptions, prepare
+from analysis.sample.games import ERRORS, GAME, has_theory
 from analysis.statistics import stages
 from analysis.statistics.beliefs import belief_rows, belief_table, calibration
-from analysis.statistics.choices import PREVIOUS, Choices, scored_choices, tally
+from analysis.statistics.choices import PREVIOUS, Choices, tally
 from analysis.statistics.comparisons import compare_groups
 from analysis.statistics.earnings import against_bots, earned, earnings_table
 from analysis.statistics.guesses import guess_table
@@ -26,6 +25,7 @@ from analysis.statistics.regressions import (
     theory_regressions,
 )
 from analysis.tables import to_html, to_text
+from analysis.units import UNKNOWN_UNITS
 from pd_game.errors import PdlabError, pick
 
 MOST_IN_FIRST_TABLE = 6
@@ -52,7 +52,8 @@ class Cooperation:
     @property
     def notes(self) -> tuple[str, ...]:
         """Sentences on what was left out, and on what was assumed about the games."""
-        return (*self._choices.notes, *self._choices.assumptions)
+        unknown = [] if self._choices.groups["independent"].all() else [UNKNOWN_UNITS]
+        return (*self._choices.notes, *self._choices.assumptions, *unknown)
 
     def table(self, *, first_rounds: bool = False, supergames: str = "all") -> pd.DataFrame:
         """Each group's rate of cooperation.
@@ -140,30 +141,14 @@ class Cooperation:
 
 
 def cooperation(
-    decisions: Source,
-    *,
-    by: str | Sequence[str] | None = None,
-    names: Names | None = None,
-    window: str | None = None,
-    cluster: str | None = None,
-    with_bots: bool = False,
-    with_stand_ins: bool = False,
-    with_practice: bool = False,
-    with_delegated: bool = False,
+    decisions: Data,
+    **options: Unpack[SampleOptions],
 ) -> Cooperation:
     """Rates of cooperation with clustered errors, tests between groups, and regressions.
 
     Args:
         decisions: A decision table, or files that hold one.
-        by: The columns that tell groups apart; `[]` makes one group. By default the treatment,
-            the part, δ and R. Kinds of player, and people's kinds of partner, are always apart.
-        names: The groups' order and new names, such as `{"D75R48": "High", "D5R32": "Low"}`.
-        window: The supergames to score, such as "last:5", "second-half" or "after-round:110".
-        cluster: The column of independent units. By default the highest ones in the data.
-        with_bots: Also score the bots that people played.
-        with_stand_ins: Also score choices made against a stand-in.
-        with_practice: Also score the parts that were practice.
-        with_delegated: Also score choices that a delegate or a binding plan made for a subject.
+        **options: Which rows, groups and units to use: see `SampleOptions`.
 
     Returns:
         An object that prints each group's rates, and whose methods give the tables.
@@ -174,8 +159,7 @@ def cooperation(
         >>> cooperation(decisions).table()["cooperation"].tolist()
         [0.0, 0.25]
     """
-    scoring = Scoring(window, with_bots, with_stand_ins, with_practice, with_delegated)
-    return Cooperation(scored_choices(decisions, scoring, by, cluster, names))
+    return Cooperation(Choices.of(prepare(decisions, **options)))
 
 
 def rates(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
@@ -227,7 +211,7 @@ def game_regressions(choices: Choices, first_rounds: bool) -> dict[str, dict[str
     counts = _rounds(choices.counts, first_rounds)
     sums = counts.groupby(["group", "unit", "subject"])[["total", "choices"]].sum()
     subjects = (100 * sums["total"] / sums["choices"]).rename("cooperates")
-    table = subjects.reset_index().join(choices.groups[["players", *GAME]], on="group")
+    table = subjects.reset_index().join(choices.groups[["players", *GAME, *ERRORS]], on="group")
     found = {}
     for players, part in table.dropna(subset=["delta", "R"]).groupby("players", sort=False):
         if len(part[GAME].drop_duplicates()) < 2:

@@ -1,5 +1,6 @@
 """pdlab package"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -17,14 +18,9 @@ _INSTRUCTION_ENDINGS = (".html", ".htm", ".pdf", ".docx")
 
 
 @app.command()
+@reading.takes_data
 def package(
-    files: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="FILE...",
-            help="The choices, with a lab's subjects.csv and instructions.html if you have them.",
-        ),
-    ],
+    data: reading.Data,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")] = Path(
         "replication"
     ),
@@ -42,42 +38,27 @@ def package(
         str, typer.Option(metavar="COLUMNS", help="Share these, although they would be removed.")
     ] = "",
     drop: Annotated[str, typer.Option(metavar="COLUMNS", help="Remove these too.")] = "",
-    by: Annotated[
-        str | None,
-        typer.Option(
-            metavar="COLUMNS", help="The report's groups, or 'none'.  [default: treatment]"
-        ),
-    ] = None,
-    name: reading.GroupNames = None,
-    window: reading.WindowOption = None,
-    cluster: reading.Cluster = None,
     strategies: reading.ReportStrategies = "df2011",
     bootstrap: reading.ReportBootstrap = 1000,
     sfem_method: reading.ReportMethod = "adjusted",
     models: reading.ReportModels = "",
     title: Annotated[str | None, typer.Option(help="The report's title.")] = None,
-    with_bots: reading.WithBots = False,
-    with_stand_ins: reading.WithStandIns = False,
-    with_practice: reading.WithPractice = False,
-    with_delegated: reading.WithDelegated = False,
-    columns: reading.Columns = None,
-    cooperate: reading.Cooperate = None,
-    subjects: reading.Subjects = None,
-    supergame_length: reading.SupergameLength = None,
-    with_demos: reading.WithDemos = False,
     seed: Seed = None,
 ) -> None:
-    """Write a replication package: data to share, and a script that rebuilds the report."""
+    """Write a replication package: data to share, and a script that rebuilds the report.
+
+    A lab's subjects.csv and instructions.html can stand among the files.
+    """
     check_new_folder(out)
-    files = expand_patterns(files)
+    files = expand_patterns(data.files)
     texts = [file for file in files if file.suffix.lower() in _INSTRUCTION_ENDINGS]
-    data = [file for file in files if file not in texts]
-    if not data:
+    data = replace(data, files=[file for file in files if file not in texts])
+    if not data.files:
         raise PdlabError("Give the decision table too, such as the lab's decisions.csv.")
 
     from analysis.package import package as write
 
-    decisions = reading.read_files(data, columns, cooperate, subjects, supergame_length, with_demos)
+    decisions = data.read()
     with progress_bar("Packaging") as progress:
         written = write(
             decisions,
@@ -89,17 +70,10 @@ def package(
             strategies=strategies,
             seed=seed,
             progress=progress,
-            by=reading.groups_from(by),
-            names=name,
-            window=window,
-            cluster=cluster,
             bootstrap=bootstrap,
             sfem_method=sfem_method,
             models=models,
             title=title,
-            with_bots=with_bots,
-            with_stand_ins=with_stand_ins,
-            with_practice=with_practice,
-            with_delegated=with_delegated,
+            **data.options,
         )
     print(written)

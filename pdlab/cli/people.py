@@ -26,8 +26,9 @@ app = typer.Typer()
 
 
 @app.command()
+@reading.takes_data
 def predict(
-    files: reading.Files,
+    data: reading.Data,
     models: Annotated[
         str,
         typer.Option(
@@ -79,22 +80,6 @@ def predict(
     payoffs: Annotated[
         str | None, typer.Option(metavar="R,S,T,P", help="The payoffs, where the data lack them.")
     ] = None,
-    by: Annotated[
-        str | None,
-        typer.Option(metavar="COLUMNS", help="The groups in figures.  [default: treatment]"),
-    ] = None,
-    name: reading.GroupNames = None,
-    window: reading.WindowOption = None,
-    cluster: reading.Cluster = None,
-    with_bots: reading.WithBots = False,
-    with_stand_ins: reading.WithStandIns = False,
-    with_practice: reading.WithPractice = False,
-    with_delegated: reading.WithDelegated = False,
-    columns: reading.Columns = None,
-    cooperate: reading.Cooperate = None,
-    subjects: reading.Subjects = None,
-    supergame_length: reading.SupergameLength = None,
-    with_demos: reading.WithDemos = False,
     seed: Seed = None,
     form: FormatOption = Format.table,
 ) -> None:
@@ -104,7 +89,7 @@ def predict(
 
     names = [model.name for model in find_models(models)]
     fit_files = _fit_files(save, names)
-    inputs = reading.all_inputs(files, subjects)
+    inputs = data.inputs
     for path in fit_files.values():
         check_file(path, inputs=inputs)
     if by_subject:
@@ -114,9 +99,7 @@ def predict(
     elif export:
         raise PdlabError("--export writes the tables and figures of a page. Give --out too.")
 
-    decisions = reading.read_files(
-        files, columns, cooperate, subjects, supergame_length, with_demos
-    )
+    decisions = data.read()
     with progress_bar("Fitting") as progress:
         result = study.predict(
             decisions,
@@ -128,16 +111,9 @@ def predict(
             by_subject=by_subject is not None,
             delta=delta,
             payoffs=game_from(0.9, None, payoffs).payoffs if payoffs else None,
-            by=reading.groups_from(by),
-            names=name,
-            window=window,
-            cluster=cluster,
-            with_bots=with_bots,
-            with_stand_ins=with_stand_ins,
-            with_practice=with_practice,
-            with_delegated=with_delegated,
             seed=seed,
             progress=progress,
+            **data.options,
         )
     for note in result.notes:
         say(note)
@@ -147,7 +123,7 @@ def predict(
     for score in result if save else ():
         score.people.save(fit_files[score.model])
         say(f"Wrote {fit_files[score.model]}.")
-    _write_details(result, by_subject, out, export, ", ".join(file.name for file in files))
+    _write_details(result, by_subject, out, export, data.source)
 
 
 def _fit_files(save: Path | None, names: list[str]) -> dict[str, Path]:

@@ -1,20 +1,28 @@
 """Options of the commands that read decision tables."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pdlab.cli.output import say
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from analysis.readers import Checked
+    from analysis.sample import SampleOptions
 
 Files = Annotated[
     list[Path],
     typer.Argument(
         metavar="FILE...",
-        help="Choices as CSV, TSV, Excel, Stata, R, Parquet, z-Tree or oTree files.",
+        help="Choices as CSV, TSV, Excel, Stata, R, Parquet, z-Tree or oTree files, or a "
+        "sweep's folder.",
     ),
 ]
 Columns = Annotated[
@@ -60,22 +68,6 @@ WindowOption = Annotated[
         "or both, with a comma between.",
     ),
 ]
-Cluster = Annotated[
-    str | None,
-    typer.Option(
-        "--cluster",
-        metavar="COLUMN",
-        help="The independent unit, such as subject.  [default: the highest]",
-    ),
-]
-GroupNames = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--name",
-        metavar="GROUP[=NAME]",
-        help="Rename a group, as in D5R32=Low. Give it once for each group, in the order wanted.",
-    ),
-]
 ReportStrategies = Annotated[
     str,
     typer.Option(
@@ -100,19 +92,108 @@ ReportModels = Annotated[
         "--models", metavar="NAMES", help="Models of people to compare; see pdlab predict."
     ),
 ]
-WithBots = Annotated[
-    bool, typer.Option("--with-bots", help="Also score the bots that people played.")
-]
-WithStandIns = Annotated[
-    bool, typer.Option("--with-stand-ins", help="Also score choices made against a stand-in.")
-]
-WithPractice = Annotated[
-    bool, typer.Option("--with-practice", help="Also score the parts that were practice.")
-]
-WithDelegated = Annotated[
-    bool,
-    typer.Option("--with-delegated", help="Also score choices made by a delegate or a plan."),
-]
+
+
+def _flag(name: str, text: str) -> Any:
+    return typer.Option(name, help=text)
+
+
+@dataclass(frozen=True)
+class Data:
+    """The files and options that every analysis takes. `takes_data` adds them to a command."""
+
+    files: Files
+    by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMNS",
+            help="The columns that tell groups apart, or 'none'.  [default: a group for each "
+            "design; regress fits all together]",
+        ),
+    ] = None
+    name: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GROUP[=NAME]",
+            help="Rename a group, as in D5R32=Low. Give it once for each group, in the order "
+            "wanted.",
+        ),
+    ] = None
+    window: WindowOption = None
+    cluster: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN", help="The independent unit, such as subject.  [default: the highest]"
+        ),
+    ] = None
+    with_bots: Annotated[bool, _flag("--with-bots", "Also score the bots that people played.")] = (
+        False
+    )
+    with_stand_ins: Annotated[
+        bool, _flag("--with-stand-ins", "Also score choices made against a stand-in.")
+    ] = False
+    with_practice: Annotated[
+        bool, _flag("--with-practice", "Also score the parts that were practice.")
+    ] = False
+    with_delegated: Annotated[
+        bool, _flag("--with-delegated", "Also score choices made by a delegate or a plan.")
+    ] = False
+    columns: Columns = None
+    cooperate: Cooperate = None
+    subjects: Subjects = None
+    supergame_length: SupergameLength = None
+    with_demos: WithDemos = False
+
+    @property
+    def inputs(self) -> list[Path]:
+        """All files that are read, to check that no result would overwrite one."""
+        return all_inputs(self.files, self.subjects)
+
+    @property
+    def source(self) -> str:
+        """The files' names, without their folders."""
+        return ", ".join(file.name for file in self.files)
+
+    @property
+    def options(self) -> "SampleOptions":
+        """The keyword arguments for an analysis."""
+        return {
+            "by": "" if self.by and self.by.strip().lower() == "none" else self.by,
+            "names": self.name,
+            "window": self.window,
+            "cluster": self.cluster,
+            "with_bots": self.with_bots,
+            "with_stand_ins": self.with_stand_ins,
+            "with_practice": self.with_practice,
+            "with_delegated": self.with_delegated,
+        }
+
+    def read(self) -> "Checked":
+        """The files as one decision table."""
+        return read_files(
+            self.files,
+            self.columns,
+            self.cooperate,
+            self.subjects,
+            self.supergame_length,
+            self.with_demos,
+        )
+
+
+def takes_data(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the files and options of `Data`, which it gets as its first argument."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        data = Data(**{field.name: arguments.pop(field.name) for field in fields(Data)})
+        command(data, **arguments)
+
+    own = list(inspect.signature(command).parameters.values())[1:]
+    files, *shared = inspect.signature(Data).parameters.values()
+    parameters = [one.replace(kind=one.KEYWORD_ONLY) for one in (files, *own, *shared)]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {one.name: one.annotation for one in parameters}
+    return run
 
 
 def read_files(
@@ -127,7 +208,7 @@ def read_files(
     from analysis.readers import Checked, read_decisions
 
     decisions = read_decisions(
-        files,
+        [_probed(file) if file.is_dir() else file for file in files],
         columns=columns,
         cooperate=cooperate,
         subjects=subjects,
@@ -139,11 +220,15 @@ def read_files(
     return Checked(decisions)
 
 
+def _probed(folder: Path) -> "pd.DataFrame":
+    """The probe of the Q-learners in a sweep's folder."""
+    from pdlab.training.probing import probe
+
+    table = probe(folder)
+    table.attrs["name"] = folder.resolve().name
+    return table
+
+
 def all_inputs(*lists: list[Path] | None) -> list[Path]:
     """The files of several options together, to check that no result would overwrite one."""
     return [file for files in lists for file in files or ()]
-
-
-def groups_from(by: str | None) -> str | None:
-    """The option --by, with "none" as no columns."""
-    return "" if by is not None and by.strip().lower() == "none" else by

@@ -14,8 +14,9 @@ app = typer.Typer()
 
 
 @app.command()
+@reading.takes_data
 def regress(
-    files: reading.Files,
+    data: reading.Data,
     formula: Annotated[
         list[str],
         typer.Option(
@@ -31,15 +32,9 @@ def regress(
         str | None,
         typer.Option(metavar="EXPRESSION", help='Only some choices, such as "round == 1".'),
     ] = None,
-    by: Annotated[
-        str | None, typer.Option(metavar="COLUMNS", help="Fit each of these groups apart.")
-    ] = None,
-    name: reading.GroupNames = None,
     means_by: Annotated[
         str | None, typer.Option(metavar="subject|unit", help="Fit means instead of choices.")
     ] = None,
-    window: reading.WindowOption = None,
-    cluster: reading.Cluster = None,
     errors: Annotated[
         str,
         typer.Option(metavar="CR2|CR1", help="CR1 is Stata's, and too small with few clusters."),
@@ -62,15 +57,6 @@ def regress(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Also write the table as .docx, .tex, .csv or .txt."),
     ] = None,
-    with_bots: reading.WithBots = False,
-    with_stand_ins: reading.WithStandIns = False,
-    with_practice: reading.WithPractice = False,
-    with_delegated: reading.WithDelegated = False,
-    columns: reading.Columns = None,
-    cooperate: reading.Cooperate = None,
-    subjects: reading.Subjects = None,
-    supergame_length: reading.SupergameLength = None,
-    with_demos: reading.WithDemos = False,
     seed: Seed = None,
     form: FormatOption = Format.table,
 ) -> None:
@@ -87,31 +73,24 @@ def regress(
 
     # A slip in typing shouldn't have to wait until a large file is read.
     for path in out or ():
-        check_file(path, ENDINGS, reading.all_inputs(files, subjects))
+        check_file(path, ENDINGS, data.inputs)
     for text in formula:
         Formula.parse(text)
     if where is not None:
         Expression(where)
 
     result = fit(
-        reading.read_files(files, columns, cooperate, subjects, supergame_length, with_demos),
+        data.read(),
         formula,
         model=model,
         where=where,
-        by=reading.groups_from(by),
-        names=name,
         means_by=means_by,
-        window=window,
-        cluster=cluster,
         errors=errors,
         wild=wild,
         randomise=randomise,
         deals=deals,
         seed=seed,
-        with_bots=with_bots,
-        with_stand_ins=with_stand_ins,
-        with_practice=with_practice,
-        with_delegated=with_delegated,
+        **data.options,
     )
     if form is Format.latex:
         print(result.latex(stars=stars, digits=digits))

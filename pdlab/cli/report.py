@@ -14,8 +14,9 @@ app = typer.Typer()
 
 
 @app.command()
+@reading.takes_data
 def report(
-    files: reading.Files,
+    data: reading.Data,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The page to write.")] = Path(
         "report.html"
     ),
@@ -23,13 +24,6 @@ def report(
         Path | None,
         typer.Option(metavar="DIR", help="Also write tables as CSV and LaTeX, and figures as PDF."),
     ] = None,
-    by: Annotated[
-        str | None,
-        typer.Option(metavar="COLUMNS", help="The groups, or 'none'.  [default: treatment]"),
-    ] = None,
-    name: reading.GroupNames = None,
-    window: reading.WindowOption = None,
-    cluster: reading.Cluster = None,
     strategies: reading.ReportStrategies = "df2011",
     bootstrap: reading.ReportBootstrap = 1000,
     sfem_method: reading.ReportMethod = "adjusted",
@@ -38,48 +32,30 @@ def report(
     subtitle: Annotated[
         str | None, typer.Option(help="Such as the data's source.  [default: the files' names]")
     ] = None,
-    with_bots: reading.WithBots = False,
-    with_stand_ins: reading.WithStandIns = False,
-    with_practice: reading.WithPractice = False,
-    with_delegated: reading.WithDelegated = False,
-    columns: reading.Columns = None,
-    cooperate: reading.Cooperate = None,
-    subjects: reading.Subjects = None,
-    supergame_length: reading.SupergameLength = None,
-    with_demos: reading.WithDemos = False,
     seed: Seed = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Write cooperation, tests, regressions and strategies to one HTML page."""
-    check_page(out, export, reading.all_inputs(files, subjects))
+    check_page(out, export, data.inputs)
 
     from analysis.labels import shortened
     from analysis.report import report as build
     from analysis.statistics.printing import as_percentages
     from analysis.tables import to_text
 
-    decisions = reading.read_files(
-        files, columns, cooperate, subjects, supergame_length, with_demos
-    )
+    decisions = data.read()
     with progress_bar("Reporting") as progress:
         page = build(
             decisions,
             strategies,
-            by=reading.groups_from(by),
-            names=name,
-            window=window,
-            cluster=cluster,
             models=models,
             bootstrap=bootstrap,
             sfem_method=sfem_method,
             seed=seed,
-            with_bots=with_bots,
-            with_stand_ins=with_stand_ins,
-            with_practice=with_practice,
-            with_delegated=with_delegated,
             title=title,
-            subtitle=", ".join(file.name for file in files) if subtitle is None else subtitle,
+            subtitle=data.source if subtitle is None else subtitle,
             progress=progress,
+            **data.options,
         )
     page.save(out, export)
     table = page.tables["cooperation"]

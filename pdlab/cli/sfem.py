@@ -25,8 +25,9 @@ def _draws(text: str) -> Any:
 
 
 @app.command()
+@reading.takes_data
 def sfem(
-    files: reading.Files,
+    data: reading.Data,
     strategies: Annotated[
         str,
         _option(
@@ -34,14 +35,7 @@ def sfem(
             "df2011, frd2012, all, thresholds:N, names or a file, with commas between.",
         ),
     ] = "df2011",
-    by: Annotated[
-        str | None,
-        _option("COLUMNS", "Estimate these groups apart, or 'none'.  [default: treatment]"),
-    ] = None,
-    name: reading.GroupNames = None,
-    window: reading.WindowOption = None,
     bootstrap: Annotated[int, _draws("Standard errors and intervals from N draws.")] = 0,
-    cluster: reading.Cluster = None,
     compare: Annotated[
         int,
         _draws("Test whether each two groups differ. Only the classic method uses the N draws."),
@@ -91,15 +85,6 @@ def sfem(
     rounds: Annotated[
         int | None, _option("N", "For --best-response, a length that the players knew.", min=1)
     ] = None,
-    with_bots: reading.WithBots = False,
-    with_stand_ins: reading.WithStandIns = False,
-    with_practice: reading.WithPractice = False,
-    with_delegated: reading.WithDelegated = False,
-    columns: reading.Columns = None,
-    cooperate: reading.Cooperate = None,
-    subjects: reading.Subjects = None,
-    supergame_length: reading.SupergameLength = None,
-    with_demos: reading.WithDemos = False,
     seed: Seed = None,
     form: FormatOption = Format.table,
 ) -> None:
@@ -109,7 +94,7 @@ def sfem(
     from analysis.tables import to_csv
     from pd_game.seeds import fresh_seed
 
-    inputs = reading.all_inputs(files, subjects)
+    inputs = data.inputs
     if posteriors:
         check_file(posteriors, (".csv",), inputs)
     if plot:
@@ -119,25 +104,19 @@ def sfem(
     method = pick("method", method, METHODS)
     game = _game(payoffs, delta, rounds)
     fit = estimate(
-        reading.read_files(files, columns, cooperate, subjects, supergame_length, with_demos),
+        data.read(),
         strategies,
-        by=reading.groups_from(by),
-        names=name,
-        window=window,
         trembles=trembles,
         history=history,
         fixed=_values(fix or []),
         pool=pool,
         covariates=covariates,
         select=select,
-        with_bots=with_bots,
-        with_stand_ins=with_stand_ins,
-        with_practice=with_practice,
-        with_delegated=with_delegated,
+        **data.options,
     )
     for note in fit.notes:
         say(note)
-    if cluster and not (bootstrap or compare or bayes):
+    if data.cluster and not (bootstrap or compare or bayes):
         say("--cluster has no effect without --bootstrap, --compare or --bayes.")
     if width and not over_time:
         say("--width has no effect without --over-time.")
@@ -149,18 +128,12 @@ def sfem(
         results.over_time = fit.over_time(width)
     if bayes:
         with progress_bar("Sampling") as progress:
-            results.hierarchical = fit.hierarchical(
-                bayes, cluster=cluster, seed=seed, progress=progress
-            )
+            results.hierarchical = fit.hierarchical(bayes, seed=seed, progress=progress)
     if compare:
-        results.tests["comparisons"] = fit.compare(
-            draws=compare, cluster=cluster, seed=seed, method=method
-        )
+        results.tests["comparisons"] = fit.compare(draws=compare, seed=seed, method=method)
     if bootstrap:
         with progress_bar("Bootstrap") as progress:
-            results.fit = fit.bootstrap(
-                bootstrap, cluster=cluster, seed=seed, progress=progress, method=method
-            )
+            results.fit = fit.bootstrap(bootstrap, seed=seed, progress=progress, method=method)
     if test_fit:
         results.tests["goodness_of_fit"] = fit.goodness_of_fit(test_fit, seed=seed)
     if test_fit or (compare and method == "classic"):

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from analysis.sample.selection import Scoring
-from analysis.statistics.choices import scored_choices
+from analysis.sample import prepare
+from analysis.statistics.choices import Choices
 from analysis.statistics.cooperation import cooperation
 from pd_game.errors import PdlabError
 from tests.report.tables import played, together
@@ -100,7 +100,7 @@ def test_the_test_is_on_matching_groups_not_on_their_many_subjects():
     ],
 )
 def test_what_is_assumed_about_the_game_is_said(columns, game, said):
-    choices = scored_choices(played("CC CD DC DD", **columns), Scoring())
+    choices = Choices.of(prepare(played("CC CD DC DD", **columns)))
     assert choices.groups[["delta", "R", "S", "T", "P"]].fillna(0).iloc[0].tolist() == game
     assert said in " ".join(choices.assumptions)
     assert bool(choices.assumptions) == bool(said)

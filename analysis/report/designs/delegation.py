@@ -35,7 +35,9 @@ def add(page: Document, material: Material) -> None:
         return
     page.heading("Delegation")
     text = "Before a supergame, subjects chose whether to hand it to an algorithm."
-    if (rows["decided_by"] == BY_DELEGATE).any() and not material.scoring.with_delegated:
+    if (rows["decided_by"] == BY_DELEGATE).any() and not material.choices.sample.options.get(
+        "with_delegated"
+    ):
         text += " This section counts the choices that a delegate made; the others don't."
     page.paragraph(text)
     _add_take_up(page, _supergames(rows))

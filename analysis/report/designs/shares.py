@@ -1,15 +1,15 @@
 """What the designs' sections share: their rows, and tables of shares with clustered errors."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
 from analysis.document import Document
 from analysis.report.layout import add_table
 from analysis.report.material import Material
-from analysis.statistics.choices import Choices, scored_choices, tally
+from analysis.sample import SampleOptions, prepare
+from analysis.statistics.choices import Choices, tally
 from analysis.statistics.cooperation import rates
 from analysis.statistics.printing import estimates
 
@@ -36,23 +36,23 @@ def with_columns(
     )
 
 
-def widened(material: Material, **switches: Any) -> Choices:
+def widened(material: Material, **switches: Unpack[SampleOptions]) -> Choices:
     """The report's choices with more rows, such as `with_delegated=True`, under the same names.
 
     A group that the rest of the report doesn't have gets a name of its own, and comes last.
     """
     usual = material.choices
-    scoring = replace(material.scoring, **switches)
-    if scoring == material.scoring:
+    if switches.items() <= usual.sample.options.items():
         return usual
-    wider = scored_choices(usual.roster, scoring, material.by, material.cluster)
+    wider = Choices.of(prepare(usual.sample, **switches | {"names": None}))
     # A wider group takes the name of a usual one if their rows match one to one.
     pairs = pd.DataFrame({"usual": usual.all_rows["group"], "wider": wider.all_rows["group"]})
     pairs = pairs.dropna().drop_duplicates().sort_values("usual").astype(str)
     pairs = pairs[~pairs["usual"].duplicated(keep=False) & ~pairs["wider"].duplicated(keep=False)]
     names = dict(zip(pairs["wider"], pairs["usual"], strict=True))
     taken = set(wider.groups.index) - names.keys()
-    return wider.renamed({old: new for old, new in names.items() if new not in taken})
+    names = {old: new for old, new in names.items() if new not in taken}
+    return Choices.of(prepare(wider.sample, names=names))
 
 
 def share_table(

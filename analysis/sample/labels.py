@@ -1,0 +1,138 @@
+"""Short labels for groups, made of what differs between them."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from analysis.sample.designs import LENGTH
+from analysis.units import combined_codes
+
+_SHORT = 24
+"""A name of up to this many characters is never shortened."""
+_FORMS = {
+    **dict.fromkeys(("treatment", "part", "player_type", "game"), "{}"),
+    "partner_type": "vs {}",
+    "role": "role {}",
+    "delta": "δ = {}",
+    LENGTH: "{} rounds",
+    "termination": "{} end",
+    "monitoring": "{} signals",
+    "matching": "{} matching",
+    "partner_info": "told {}",
+    "cooperate_label": "C = {}",
+    "config_defect_label": "D = {}",
+    "config_language": "{}",
+    "config_round_seconds": "deadline {} s",
+    "config_real_world_currency_per_point": "{} a point",
+}
+_GAME = r"D\d+R-?[\d.]+"
+_PIECE = (
+    r"S-?[\d.]+T|(?:noise|public|private|block|length|group|chance|rate|deadline|rounds)\d|vs-"
+    r"|\d+bots-|(?:fixed|perfect_stranger|round_robin|each_round|passive|kept|hidden|payone|beliefs"
+    r"|de)\b|advice-|binding-|override-|chat_|told_|plans_|labels"
+)
+"""How the pieces of a lab's default treatment name begin, after its game."""
+_FOLDERS = re.compile(r"(?<=[:=])(?:[A-Za-z]:[\\/]|[\\/~]|\.\.?[\\/])(?:[^?&]*[\\/])?")
+_ADDRESS = re.compile(r"\w+://[^?&]*")
+
+
+def group_labels(values: pd.DataFrame, asked: Sequence[str]) -> list[str]:
+    """Each group's label, from a row for each with its values of the grouping columns.
+
+    A label names the columns that were `asked` for, and the others where they tell groups apart.
+    A treatment that has its own name keeps it.
+    """
+    kinds = values.filter(["player_type", "partner_type"])
+    players = short_player_names(str(name) for column in kinds for name in kinds[column].dropna())
+    texts = {str(name): [_text(value) for value in column] for name, column in values.items()}
+    for name in kinds:
+        texts[name] = [players.get(text, text) for text in texts[name]]
+    if "treatment" in values:
+        short = _short_treatments(texts["treatment"], players)
+        texts["treatment"] = [short[name] for name in texts["treatment"]]
+
+    labels = [""] * len(values)
+    for place, (name, column) in enumerate(values.items()):
+        same_so_far = column.groupby(combined_codes(values, values.columns[:place]))
+        splits = (same_so_far.transform("nunique", dropna=False) > 1) & column.notna()
+        if name in ("delta", "R") and "treatment" not in values and "g" not in values:
+            splits |= column.notna() & (column.nunique() > 1)
+        is_bare = len(asked) == 1 and name in asked and not pd.api.types.is_numeric_dtype(column)
+        form = _FORMS.get(str(name), "{}" if is_bare and not _is_ids(column) else "")
+        for row, text in enumerate(texts[str(name)]):
+            if text and (splits.iloc[row] or name in asked):
+                if labels[row]:
+                    labels[row] += " " if name == "partner_type" else ", "
+                labels[row] += form.format(text) if form else f"{name} = {text}"
+    return _numbered([label or "all" for label in labels])
+
+
+def short_player_names(names: Iterable[str]) -> dict[str, str]:
+    """Each player's name without folders and addresses and, if it is long, without the options
+    that all players of its kind share.
+
+    Example:
+        >>> names = [f"llm:a-model?max_tokens=200&temperature={t}" for t in (0, 1)]
+        >>> list(short_player_names([*names, "python:/home/me/mine.py"]).values())
+        ['llm:a-model?temperature=0', 'llm:a-model?temperature=1', 'python:mine.py']
+    """
+    parsed = {name: without_places(name).partition("?") for name in dict.fromkeys(names)}
+    short = []
+    for stem, mark, options in parsed.values():
+        if len(stem + mark + options) > _SHORT:
+            alike = [set(other.split("&")) for own, _, other in parsed.values() if own == stem]
+            shared = set.intersection(*alike)
+            options = "&".join(one for one in options.split("&") if one not in shared)
+        short.append(f"{stem}?{options}" if options else stem)
+    return dict(zip(parsed, _numbered(short), strict=True))
+
+
+def without_places(name: str) -> str:
+    """A player's name without the folders of its files and the address of its server."""
+    return _FOLDERS.sub("", _ADDRESS.sub("…", name))
+
+
+def _short_treatments(names: Sequence[str], players: dict[str, str]) -> dict[str, str]:
+    """Each treatment's label. A default name gets none if the other columns say it all."""
+    simulated = re.compile(rf"{_GAME} .+ vs ")
+    of_lab = re.compile(rf"{_GAME}(?:\+{_GAME})*-(?:{_PIECE})|{_GAME}\+{_GAME}")
+    short = {name: name for name in names}
+    defaults = [name for name in short if simulated.match(name) or of_lab.match(name)]
+    if len(short) == 1 and defaults and len(names) > 1:
+        return {names[0]: ""}
+    for name in defaults:
+        for player in sorted(players, key=len, reverse=True):  # One name may begin with another.
+            short[name] = short[name].replace(player, players[player])
+        if len(short[name]) > _SHORT:
+            short[name] = re.sub(r" (\S+) vs \1(?= |$)", r" \1", without_places(short[name]))
+    pieces = {
+        name: list(dict.fromkeys(re.split(rf"-(?={_PIECE})|\+(?={_GAME})", short[name])))
+        for name in defaults
+        if of_lab.match(name)
+    }
+    if any(len(short[name]) > _SHORT for name in pieces):
+        shared = set.intersection(*map(set, pieces.values()))
+        for name, (game, *others) in pieces.items():
+            short[name] = "-".join([game, *(piece for piece in others if piece not in shared)])
+    # A shortened name that another treatment has too is given in full.
+    taken = list(short.values())
+    return {name: label if taken.count(label) == 1 else name for name, label in short.items()}
+
+
+def _is_ids(column: pd.Series) -> bool:
+    """Whether a column of text holds numbers, which say nothing without the column's name."""
+    return bool(pd.to_numeric(column.dropna().astype("str"), errors="coerce").notna().all())
+
+
+def _numbered(labels: Sequence[str]) -> list[str]:
+    """The labels, with "(2)" after the second of those that are the same, and so on."""
+    named = pd.Series(labels, dtype=object)
+    repeats = named.groupby(named).cumcount()
+    return [f"{label} ({n + 1})" if n else label for label, n in zip(named, repeats, strict=True)]
+
+
+def _text(value: object) -> str:
+    if pd.isna(value):  # type: ignore[call-overload]
+        return "(blank)"
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
