@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.columns import find_columns
 from analysis.sample.designs import design_columns
 from analysis.sample.games import constant, find_games
-from analysis.sample.labels import group_labels, short_player_names
+from analysis.sample.labels import PEOPLE, group_labels, short_player_names
 from analysis.sample.naming import Names, name_groups
 from analysis.sample.selection import Selection
 from analysis.units import Codes, Mask, Roster, combined_codes, is_human
@@ -18,7 +18,6 @@ from pd_game.errors import PdlabError
 from pd_game.table import HUMAN
 
 MOST_GROUPS = 10_000
-PEOPLE = "people"
 
 _KINDS = ("player_type", "partner_type")
 

@@ -7,6 +7,9 @@ import pandas as pd
 
 from analysis.sample.designs import LENGTH
 from analysis.units import combined_codes
+from pd_game.table import HUMAN
+
+PEOPLE = "people"
 
 _SHORT = 24
 """A name of up to this many characters is never shortened."""
@@ -47,7 +50,8 @@ def group_labels(values: pd.DataFrame, asked: Sequence[str]) -> list[str]:
     players = short_player_names(str(name) for column in kinds for name in kinds[column].dropna())
     texts = {str(name): [_text(value) for value in column] for name, column in values.items()}
     for name in kinds:
-        texts[name] = [players.get(text, text) for text in texts[name]]
+        shown = players | ({PEOPLE: HUMAN} if name in asked else {})
+        texts[name] = [shown.get(text, text) for text in texts[name]]
     if "treatment" in values:
         short = _short_treatments(texts["treatment"], players)
         texts["treatment"] = [short[name] for name in texts["treatment"]]
@@ -58,8 +62,8 @@ def group_labels(values: pd.DataFrame, asked: Sequence[str]) -> list[str]:
         splits = (same_so_far.transform("nunique", dropna=False) > 1) & column.notna()
         if name in ("delta", "R") and "treatment" not in values and "g" not in values:
             splits |= column.notna() & (column.nunique() > 1)
-        is_bare = len(asked) == 1 and name in asked and not pd.api.types.is_numeric_dtype(column)
-        form = _FORMS.get(str(name), "{}" if is_bare and not _is_ids(column) else "")
+        is_bare = list(asked) == [name] and not _is_numbers(column)
+        form = "{}" if is_bare else _FORMS.get(str(name), "")
         for row, text in enumerate(texts[str(name)]):
             if text and (splits.iloc[row] or name in asked):
                 if labels[row]:
@@ -120,8 +124,8 @@ def _short_treatments(names: Sequence[str], players: dict[str, str]) -> dict[str
     return {name: label if taken.count(label) == 1 else name for name, label in short.items()}
 
 
-def _is_ids(column: pd.Series) -> bool:
-    """Whether a column of text holds numbers, which say nothing without the column's name."""
+def _is_numbers(column: pd.Series) -> bool:
+    """Whether a column holds numbers, which say nothing without the column's name."""
     return bool(pd.to_numeric(column.dropna().astype("str"), errors="coerce").notna().all())
 
 

@@ -66,7 +66,7 @@ def test_the_wild_bootstrap_agrees_with_wildboottest(choices, groups):
 def test_the_wild_bootstrap_of_many_clusters_is_near_the_t_test():
     generator = np.random.default_rng(1)
     table = played(*generator.choice(["CC", "DD"], 600), x=generator.normal(size=600))
-    terms = regress(table, "cooperate ~ x", wild=9999, seed=1)[0].terms
+    terms = regress(table, "cooperate ~ x", cluster="subject", wild=9999, seed=1)[0].terms
     assert terms.loc["x", "p_wild"] == pytest.approx(terms.loc["x", "p"], abs=0.02)
 
 

@@ -76,7 +76,11 @@ def test_matching_groups_against_subjects_who_met_bots_get_welchs_test():
 
 def test_a_single_unit_gets_no_p_from_a_t_test():
     group = played("CC", "CD", treatment="A", session="a")
-    (test,) = cooperation([group, played("CC", "DD", "DD", treatment="B")]).tests().itertuples()
+    (test,) = (
+        cooperation([group, played("CC", "DD", "DD", treatment="B", partner_type="TFT")])
+        .tests()
+        .itertuples()
+    )
     assert pd.isna(test.p) and pd.isna(test.p_holm) and test.remark == "too few units"
 
 

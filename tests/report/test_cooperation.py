@@ -62,7 +62,7 @@ def test_kinds_of_player_and_peoples_partners_are_kept_apart():
 
 def test_a_treatment_is_split_where_the_game_varies_and_its_subjects_are_paired():
     table = played("CC | DD", "CC | CD", treatment="A", R=40, delta=[0.9, 0.5] * 2)
-    found = cooperation(table)
+    found = cooperation(table, cluster="subject")
     assert rates(found.table(), "group") == {"A, δ = 0.5": 0.5, "A, δ = 0.9": 1}
     (test,) = found.tests().itertuples()
     assert (test.p, test.remark) == (1, "paired, too few units")
@@ -135,7 +135,7 @@ def test_df2011_against_plain_pandas(shared):
 
 def test_a_paired_test_counts_the_units_that_it_leaves_out():
     table = played("CC | CC", "CC", "DD", "DD", phase=list("xyxyy"))
-    (test,) = cooperation(table, by="phase").tests().itertuples()
+    (test,) = cooperation(table, by="phase", cluster="subject").tests().itertuples()
     assert test.remark == "paired, 3 unpaired units left out, too few units"
 
 

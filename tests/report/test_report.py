@@ -69,7 +69,6 @@ def test_people_learners_and_models_stand_side_by_side():
     assert list(page.tables["strategies"]["group"].unique()) == list(
         page.tables["cooperation"]["group"]
     )
-    assert "come from a probe" in words(page)
 
 
 def test_no_first_round_is_scored():

@@ -27,7 +27,7 @@ def test_the_first_table_has_six_measures_and_their_tests():
         played(*["CC DD | DD | DD CC CC CC"] * 4, treatment="A"),
         played(*["DD DD | DD | CC DD DD DD"] * 4, treatment="B"),
     )
-    found = cooperation(table)
+    found = cooperation(table, cluster="subject")
     a, b, p = found.standard_table().to_numpy().tolist()
     assert a == ["(1) A", *(f"{x} (0.0)" for x in (100.0, 0.0, 33.3, 50.0, 75.0, 57.1))]
     assert b == ["(2) B", *(f"{x} (0.0)" for x in (0.0, 100.0, 33.3, 0.0, 25.0, 14.3))]
@@ -100,7 +100,7 @@ def test_parts_are_compared_within_subjects_in_either_order():
     table = together(
         *order("long", "short", "DD | CC | DD"), *order("short", "long", "DD | DD | CC")
     )
-    found = cooperation(table)
+    found = cooperation(table, cluster="subject")
     (test,) = found.tests().itertuples()
     assert (test.first, test.second, test.test) == ("A, long", "A, short", "Wilcoxon signed-rank")
     assert test.p == 2 / 2**6
@@ -130,7 +130,7 @@ def test_a_page_with_everything_has_one_name_and_order_for_each_group():
         if "group" in shown:
             assert list(pd.unique(shown["group"].dropna())) == ["Zed", "Abe"], name
     assert list(page.tables["guesses"]["treatment"]) == ["Zed", "Abe", "all"]
-    assert "ignores the noise" in words(page) and page.tables["theory"]["ignores_noise"].all()
+    assert page.tables["theory"]["noise"].item() == 0.1
     learning = page.figures["cooperation-by-supergame"].axes
     assert [ax.get_title() for ax in learning] == ["Zed", "Abe"]
     assert list(np.isnan(learning[0].lines[0].get_ydata())) == [False, False, True, False]

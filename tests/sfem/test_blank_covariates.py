@@ -57,7 +57,7 @@ def test_a_group_with_nobody_left_is_named(table):
     arms = table.assign(treatment=np.where(table["subject"].astype(int) <= 10, "A", "B"))
     fit = sfem(arms, "AllD,TFT", covariates="age", names={"A": "first", "B": "second"})
     assert [group.group for group in fit] == ["second"]
-    sentence = "That leaves nobody, and so no estimate, in A."
+    sentence = "That leaves nobody, and so no estimate, in first."
     assert sentence in fit.remarks() and sentence not in fit.notes
     assert str(fit).count(sentence) == fit._repr_html_().count(sentence) == 1
     assert "subject 13 (treatment B)" in fit.to_dict()["left_out"]["subjects"]

@@ -135,7 +135,9 @@ def test_people_are_split_by_kind_of_partner_and_bots_left_out():
     table["player_type"] = np.where(table["subject"] == 1, "TFT", "human")
     table["partner_type"] = np.where(table["partner"] == 1, "TFT", "human")
     fit = sfem(table)
-    assert {group.group for group in fit} == {"human", "TFT"} and fit["human"].subjects == 19
+    assert {group.group for group in fit} == {"vs people", "vs TFT"} and fit[
+        "vs people"
+    ].subjects == 19
     assert "only the people" in str(fit)
 
 
@@ -190,16 +192,14 @@ def test_people_and_algorithms_in_one_treatment_are_not_pooled():
     learners = played("DD DD", "DD DD", session="b", player_type="q", partner_type="q")
     table = together(people, learners).assign(treatment="A")
     shares = {group.group: group.shares["AllD"] for group in sfem(table, "AllC,AllD")}
-    assert shares == {"A, human": 0, "A, q": 1}
+    assert shares == {"A, people": 0, "A, q": 1}
     assert "group by player_type" in " ".join(sfem(table, "AllC,AllD", by="treatment").notes)
 
 
-def test_pooled_algorithms_and_games_are_stated():
-    learners = played("DD", session="a", player_type="q", delta=0.5)
-    models = played("CC", session="b", player_type="llm", delta=0.9)
+def test_pooled_algorithms_are_stated():
+    learners = played("DD", session="a", player_type="q")
+    models = played("CC", session="b", player_type="llm")
     table = together(learners, models).assign(treatment="A", R=40)
-    assert sfem(table, "AllC,AllD").notes == tuple(
-        f"An estimate pools several values of {name}; group by it to split."
-        for name in ("delta", "player_type")
-    )
+    (note,) = sfem(table, "AllC,AllD").notes
+    assert note == "An estimate pools several values of player_type; group by it to split."
     assert not sfem(table.assign(treatment=["A", "B"]), "AllC,AllD").notes

@@ -28,7 +28,7 @@ def test_practice_is_left_out_and_parts_are_groups():
 
 
 def test_parts_are_compared_within_subjects():
-    fit = sfem(in_parts(), "AllC,AllD")
+    fit = sfem(in_parts(), "AllC,AllD", cluster="subject")
     for method in ("adjusted", "classic"):
         assert fit.compare(seed=1, method=method)["p"][0] == 2 / 2**8
 
