@@ -14,6 +14,9 @@ from pd_game.errors import PdlabError
 ACTIONS = ("action", "partner_action", "intended_action")
 ACTION_TYPE = pd.CategoricalDtype(["C", "D"])
 
+Codings = dict[str, dict[str, str]]
+"""For each column of actions, from the file's labels to C and D."""
+
 WORDS = dict.fromkeys(
     ("c", "coop", "cooperate", "cooperated", "cooperates", "cooperation", "co-operate"), "C"
 ) | dict.fromkeys(("d", "defect", "defected", "defects", "defection"), "D")
@@ -23,10 +26,10 @@ _TRUTHS = dict.fromkeys(("1", "true", "wahr"), True) | dict.fromkeys(
 _ANSWERS = _TRUTHS | {"yes": True, "no": False}
 
 
-def code_actions(sheet: Sheet, cooperate: str | None, further: Sequence[str] = ()) -> None:
+def code_actions(sheet: Sheet, cooperate: str | None, further: Sequence[str] = ()) -> Codings:
     """Recode the action columns, and the `further` ones that are coded alike, as C and D.
 
-    `cooperate` is the label of cooperation, if the user gave it.
+    `cooperate` is the label of cooperation, if the user gave it. Returns how it coded them.
     """
     names = [name for name in (*ACTIONS, *further) if name in sheet.table]
     for name in names:
@@ -37,7 +40,7 @@ def code_actions(sheet: Sheet, cooperate: str | None, further: Sequence[str] = (
     seen = list(counts.index)
     if cooperate is None and "cooperate_label" in sheet.table and _is_counterbalanced(sheet, seen):
         _code_by_row(sheet, columns)
-        return
+        return {}
     codings = {}
     for name, column in columns.items():
         coding = _chosen(sheet, cooperate, seen) or _usual(sheet.header(name), seen)
@@ -51,7 +54,7 @@ def code_actions(sheet: Sheet, cooperate: str | None, further: Sequence[str] = (
     for name, coding in codings.items():
         recoded = relabel(sheet.table[name], lambda labels: labels.map(coding))  # noqa: B023
         sheet.table[name] = recoded.cat.set_categories(ACTION_TYPE.categories)
-    _say_coding(sheet, codings)
+    return codings
 
 
 def _spelling(labels: pd.Series) -> pd.Series:
@@ -155,7 +158,7 @@ def _code_by_row(sheet: Sheet, columns: dict[str, pd.Series]) -> None:
     sheet.note("took the label in cooperate_label for cooperation and the other for defection.")
 
 
-def _say_coding(sheet: Sheet, codings: dict[str, dict[str, str]]) -> None:
+def say_coding(sheet: Sheet, codings: Codings) -> None:
     """Note which labels were taken for which action, unless they were C and D already."""
     sentences: dict[str, list[str]] = {}
     for name, coding in codings.items():

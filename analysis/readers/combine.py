@@ -39,7 +39,7 @@ def combine(sheets: list[Sheet]) -> Sheet:
     whole = Sheet(
         stacked_tables(tables),
         [sheet.sources[0] for sheet in sheets],
-        [note for sheet in sheets for note in sheet.notes],
+        _notes_once(sheets),
         {old: new for sheet in sheets for old, new in sheet.original_names.items()},
         demo_sessions={session for sheet in sheets for session in sheet.demo_sessions},
     )
@@ -48,6 +48,21 @@ def combine(sheets: list[Sheet]) -> Sheet:
     order_ids(whole)
     sort_rows(whole)
     return whole
+
+
+def _notes_once(sheets: list[Sheet]) -> list[str]:
+    """The sheets' notes. One that several files share is given once."""
+    sources: dict[str, list[str]] = {}
+    for sheet in sheets:
+        for note in sheet.notes:
+            own = note.startswith(f"{sheet.name}: ")
+            names = sources.setdefault(note.removeprefix(f"{sheet.name}: "), [])
+            names += [sheet.name] if own else []
+    notes = []
+    for sentence, names in sources.items():
+        who = f"{names[0]} and {len(names) - 1:,} more" if len(names) > 2 else " and ".join(names)
+        notes.append(f"{who}: {sentence}" if who else sentence)
+    return notes
 
 
 def _refuse_copies(sheets: list[Sheet]) -> None:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from analysis.readers import actions, cells, demos, designs, exports, pairs, rounds, values
+from analysis.readers import actions, cells, demos, designs, exports, pairs, rounds, trials, values
 from analysis.readers.carrying import carry_on_first_rounds
 from analysis.readers.combine import combine
 from analysis.readers.files import from_frame, open_file
@@ -18,10 +18,12 @@ from analysis.readers.lists import unfold_lists
 from analysis.readers.names import MOVES, Given, parse_columns
 from analysis.readers.otree import unfold_otree
 from analysis.readers.partners import pair_partners
-from analysis.readers.roles import assign_roles, require
+from analysis.readers.payoffs import check_coding
+from analysis.readers.roles import assign_roles, given_for_each, require
 from analysis.readers.sheet import Sheet
 from analysis.readers.subjects import is_subjects_export, join_subjects
 from analysis.readers.supergames import Supergames, number_supergames
+from analysis.readers.wide import unfold_wide
 from analysis.units import Roster, is_human
 from pd_game.errors import PdlabError, check_range, warn
 from pd_game.files.output_files import expand_patterns
@@ -70,9 +72,11 @@ def read_decisions(
             be CSV, Excel, Stata, R, Parquet, z-Tree's or oTree's. A lab's subjects.csv among
             them is joined as if it were given as `subjects`.
         columns: Which column holds what, as ``"subject=id,action=coop"`` or a mapping from our
-            names to theirs. Usual names are recognised without it.
+            names to theirs. Usual names are recognised without it. Each entry applies to the
+            files that have that column.
         cooperate: The label of cooperation, where it isn't C, "cooperate" or 1.
         subjects: Tables with a row per subject, whose columns are added to that subject's rows.
+            oTree's own wide and per-app exports can be given too.
         with_demos: Keep demos and oTree's test bots, which are otherwise left out unless there
             is no other play.
         supergame_length: The rounds in each supergame, for a file in which rounds run on and no
@@ -97,16 +101,17 @@ def read_decisions(
     if supergame_length is not None:
         check_range("supergame_length", supergame_length, 1, 10**9)
     options = _ReadingOptions(parse_columns(columns), cooperate, with_demos, supergame_length)
-    play, answers = [], []
-    stored_subjects = None
-    for sheet, earlier in _open_all(source, options.given):
-        if is_subjects_export(sheet):
-            answers.append(sheet)
-        elif "original_names" in earlier and not options.given:
-            play.append(_check_again(sheet, earlier, options))
+    opened = list(_open_all(source, options.given))
+    answers = [sheet for sheet, _ in opened if is_subjects_export(sheet)]
+    opened = [(sheet, earlier) for sheet, earlier in opened if not is_subjects_export(sheet)]
+    givens = given_for_each([sheet for sheet, _ in opened], options.given)
+    play, stored_subjects = [], None
+    for (sheet, earlier), given in zip(opened, givens, strict=True):
+        if "original_names" in earlier and not given:
+            play.append(_check_again(sheet, earlier, replace(options, given=given)))
             stored_subjects = earlier.get("subjects", stored_subjects)
         else:
-            play.append(_convert(sheet, options))
+            play.append(_convert(sheet, replace(options, given=given)))
     if not play and answers:
         raise exports.not_the_decisions(answers[0], "the export of subjects")
     if not play:
@@ -156,12 +161,14 @@ def _convert(sheet: Sheet, options: _ReadingOptions) -> Sheet:
         pairs.name_players(sheet)
     values.order_ids(sheet)
     named_moves = [name for name in MOVES if name in options.given]
-    actions.code_actions(sheet, options.cooperate, named_moves)
+    codings = actions.code_actions(sheet, options.cooperate, named_moves)
     _put_in_order(sheet, of_pairs, options.supergame_length)
     if not options.with_demos:
         demos.leave_out_test_bots(sheet)
     typed = designs.read_design_columns(sheet, options.given)
     values.read_numbers(sheet, [*typed, *named_moves])
+    codings = check_coding(sheet, codings, chosen=options.cooperate is not None)
+    actions.say_coding(sheet, codings)
     add_games(sheet)
     return sheet
 
@@ -174,11 +181,15 @@ def _lay_out(sheet: Sheet, options: _ReadingOptions) -> bool:
     exports.check_version(sheet)
     unfold_otree(sheet, options.given)
     headers = list(sheet.table)
+    unfold_wide(sheet, options.given)
     values.clear_missing(sheet)
     of_pairs = pairs.unfold_pairs(sheet, options.given)
     assign_roles(sheet, options.given)
-    if not of_pairs:
-        unfold_lists(sheet)
+    if not (sheet.is_ours or sheet.read_before or sheet.unfinished):
+        trials.keep_choices(sheet)
+        if not of_pairs:
+            trials.name_subject(sheet)
+    unfold_lists(sheet, of_pairs)
     if "action" not in sheet.table and "intended_action" in sheet.table and "action" in headers:
         sheet.table["action"] = np.nan  # Under noise, supergames of one round.
     require(sheet, ["round", "action"] if of_pairs else ["subject", "round", "action"], headers)

@@ -10,7 +10,7 @@ from pd_game.table import TABLE_VERSION
 _INSTEAD = (
     "Download that from the lab session's Report tab. On oTree's Data page it is the custom export "
     "of pd_indefinite that is called custom_export; `otree test --export` saves it as "
-    "pd_indefinite_custom.csv."
+    "pd_indefinite_custom.csv. What other apps stored can be added with --subjects."
 )
 _WITHOUT_ACTIONS = {
     "oTree's per-app export": {"playerconsent", "playerquizattempts"},

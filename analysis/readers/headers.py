@@ -65,15 +65,29 @@ def with_header(
     cells = [cell.strip() for cell in header]
     spare = [""] * (body.shape[1] - len(cells))
     sheet = Sheet(trimmed_table(body, cells + spare, semicolons), [source])
-    _drop_spare_columns(sheet, list(sheet.table.columns[len(cells) :]))
-    filled, repeated = _count_cells(sheet.table, cells)
+    filled, repeated = _count_cells(sheet.table, cells + spare)
     is_header = (repeated == filled) & (filled > 1)
+    _refuse_second_table(sheet, filled, is_header)
+    _drop_spare_columns(sheet, list(sheet.table.columns[len(cells) :]))
     is_data = (filled > 0) & ~is_header
     if len(cells) > 2:
         is_data[_end_of_data(sheet, filled) :] = False
     if not is_data.all():
         sheet.table = sheet.table[is_data]
     return sheet
+
+
+def _refuse_second_table(sheet: Sheet, filled: np.ndarray, is_header: np.ndarray) -> None:
+    """Refuse another table's header, which follows an empty line or a title."""
+    after_gap = (filled[1:] > 1) & (filled[:-1] <= 1) & ~is_header[1:]
+    for row in np.flatnonzero(after_gap)[:TITLE_ROWS] + 1:
+        words = [str(cell) for cell in sheet.table.iloc[row].dropna()]
+        if not any(word[0].isdigit() for word in words) and likeness(words, {}) > 1:
+            raise sheet.fault(
+                row,
+                "the file holds several tables, and another begins here. Save the one with the "
+                "choices as a file of its own.",
+            )
 
 
 def _drop_spare_columns(sheet: Sheet, names: list[str]) -> None:
@@ -102,7 +116,7 @@ def _count_cells(table: pd.DataFrame, header: list[str]) -> tuple[np.ndarray, np
 def _end_of_data(sheet: Sheet, filled: np.ndarray) -> int:
     """The row at which totals or footnotes begin. A footnote is a row of a single cell."""
     rows = np.flatnonzero(filled > 1)
-    if not rows.size:
+    if not rows.size or (filled[: rows[-1]] == 1).any():  # Such rows are part of a log of trials.
         return len(filled)
     end = int(rows[-1]) + 1
     if filled[end - 1] < filled[rows].max() and plain(_first_cell(sheet, end - 1)) in _TOTALS:

@@ -14,7 +14,7 @@ _BRACKETED = re.compile(r"(?:c|array)?\(?[\[({](.*?)[\])}]\)?", re.DOTALL)
 _SEPARATORS = re.compile(r"[\s,;|]+")
 
 
-def unfold_lists(sheet: Sheet) -> None:
+def unfold_lists(sheet: Sheet, of_pairs: bool) -> None:
     """If there is no column of rounds and the actions are lists, give each round a row."""
     table = sheet.table
     if "round" in table or "action" not in table or not _holds_lists(table["action"]):
@@ -23,7 +23,7 @@ def unfold_lists(sheet: Sheet) -> None:
     if (lengths == 0).any():
         raise sheet.fault(sheet.first(lengths == 0), "the list of actions is empty.")
     check_size(sheet.name, int(lengths.sum()), table.shape[1])
-    if "supergame" not in table:
+    if "supergame" not in table and not of_pairs:
         table["supergame"] = _count_supergames(table)
         sheet.note("counted each subject's supergames in the order of the file.")
     long = table.iloc[np.repeat(np.arange(len(table)), lengths)]
@@ -40,6 +40,8 @@ def unfold_lists(sheet: Sheet) -> None:
                     f"but {sheet.header(name)} lists {own_lengths[row]}.",
                 )
     long["round"] = np.arange(len(long)) - np.repeat(np.cumsum(lengths) - lengths, lengths) + 1
+    if of_pairs:  # The two rows of each round stand together.
+        long = long.iloc[np.lexsort([long["round"], long.index])]
     sheet.table = long
     sheet.note("a row lists a supergame's moves; gave each round a row.")
 

@@ -44,6 +44,7 @@ _OTHER_NAMES = {
         _joined("subject,subj,participant", _NUMBERED),
         _joined("player", _NUMBERED),
         "id",
+        _joined("agent", _NUMBERED + ",name"),
     ],
     "partner": [_joined("partner,opponent", _NUMBERED) + " otherid oid othersubject"],
     "group": ["groupidinsubsession", _joined("pair", _NUMBERED), _joined("group", _NUMBERED)],
@@ -70,6 +71,7 @@ _OTHER_NAMES = {
     "g": ["gain"],
     "l": ["loss"],
     "partner_type": ["opponenttype"],
+    "practice": ["ispractice"],
     "delegate": ["vdelegate"],  # Its name in a package's Stata and R files, as Stata reserves it.
 }
 _RANKS = {
@@ -133,7 +135,7 @@ def may_be_id(header: str, given: Given) -> bool:
 def side_of(header: str) -> tuple[str, str] | None:
     """("choice", "1") for choice1, choice_a or p1_choice."""
     name = header.lower()
-    if match := re.fullmatch(r"(?:player|p)[ _]?([12])[ _.]*([^\W\d_].*)", name):
+    if match := re.fullmatch(r"(?:player|agent|p)[ _]?([12])[ _.]*([^\W\d_].*)", name):
         return match[2], match[1]
     if match := re.fullmatch(r"(.+?)(?:[ _.]+(?:p|player)?([12ab])|(?<!\d)([12]))", name):
         return match[1], "1" if (match[2] or match[3]) in "1a" else "2"

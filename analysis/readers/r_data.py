@@ -11,6 +11,7 @@ import pandas as pd
 
 from analysis.readers.names import Given
 from analysis.readers.value_labels import ValueLabels, with_value_labels
+from pd_game.errors import PdlabError
 
 ENDINGS = (".rds", ".rda", ".rdata")
 
@@ -36,9 +37,20 @@ def read_frames(path: Path, given: Given) -> tuple[dict[str, pd.DataFrame], list
         "data.frame": partial(_frame, given=given, left_out=left_out),
         "haven_labelled": _labelled,
         "labelled": _labelled,
-        "Date": lambda days, _: pd.to_datetime(days, unit="D").strftime("%Y-%m-%d").array,
+        "Date": _dates,
+        "integer64": _integer64,
+        "factor": _factor,
+        "ordered": _factor,
     }
-    parsed = rdata.parser.parse_file(path)
+    try:
+        parsed = rdata.parser.parse_file(path)
+    except (ValueError, NotImplementedError) as error:
+        if "RObjectType" not in str(error):
+            raise
+        raise PdlabError(
+            f"{path} also holds something that pdlab can't read, such as a function. In R, save "
+            'the table alone: saveRDS(TABLE, "choices.rds").'
+        ) from None
     frames = {}
     for name, stored in _objects(parsed.object, path.stem):
         if _is_data_frame(stored):  # A workspace may also hold what the library can't convert.
@@ -71,6 +83,26 @@ def _tell_names_apart(frame: Any) -> None:
         while name.value in seen:
             name.value = (name.value or b"") + b"_"
         seen.add(name.value)
+
+
+def _dates(days: np.ndarray, _: Mapping[str, Any]) -> Any:
+    dates = pd.to_datetime(np.ma.filled(days.astype(float), np.nan), unit="D")
+    return dates.strftime("%Y-%m-%d").array
+
+
+def _integer64(stored: np.ndarray, _: Mapping[str, Any]) -> Any:
+    """The package bit64 keeps an integer's bits in a double, and the least integer for NA."""
+    values = np.ascontiguousarray(stored, float).view(np.int64)
+    is_missing = values == np.iinfo(np.int64).min
+    if (np.abs(values[~is_missing]) > 2**53).any():  # Codes, of which a double would lose digits.
+        return pd.array(np.where(is_missing, None, values.astype(str)), dtype="str")
+    return np.ma.masked_array(values, is_missing)
+
+
+def _factor(codes: np.ndarray, attributes: Mapping[str, Any]) -> Any:
+    """A factor's labels. R's addNA makes NA one of them, which the library refuses."""
+    levels = pd.array([None, *attributes["levels"]], dtype="str")
+    return levels.take(np.ma.filled(codes, 0))
 
 
 def _labelled(values: np.ndarray, attributes: Mapping[str, Any]) -> Any:

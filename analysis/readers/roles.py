@@ -3,10 +3,36 @@
 import pandas as pd
 
 from analysis.readers.cells import labels
-from analysis.readers.names import ROLES, Given, named, recognised
+from analysis.readers.names import ROLES, Given, named, recognised, spelled
+from analysis.readers.otree import fields_of
 from analysis.readers.sheet import Sheet, listed
+from analysis.readers.wide import series_of
 from analysis.units import combined_codes
 from pd_game.errors import PdlabError
+
+
+def given_for_each(sheets: list[Sheet], given: Given) -> list[Given]:
+    """For each sheet, the user's entries that name columns which it has.
+
+    An entry that fits no sheet is given to all, so that the first refuses it by name.
+    """
+    if len(sheets) == 1 or not given:
+        return [given] * len(sheets)
+    fitting = [_fitting(sheet, given) for sheet in sheets]
+    unused = {role: name for role, name in given.items() if not any(role in f for f in fitting)}
+    return [entries | unused for entries in fitting]
+
+
+def _fitting(sheet: Sheet, given: Given) -> dict[str, str]:
+    filled = [name for name, column in sheet.table.items() if column.notna().any()]
+    headers = [*filled, *fields_of(filled), *series_of(filled)]
+    return {
+        role: theirs
+        for role, theirs in given.items()
+        if not theirs
+        or theirs in headers
+        or all(spelled(headers, name.strip()) for name in theirs.split("+"))
+    }
 
 
 def assign_roles(sheet: Sheet, given: Given) -> None:

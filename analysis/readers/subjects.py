@@ -1,18 +1,23 @@
 """Tables with a row per subject, such as a lab's subjects.csv, joined to the decision table."""
 
 import io
+import warnings
 
 import numpy as np
 import pandas as pd
 
 from analysis.columns import plain
-from analysis.readers import cells, exports, values
+from analysis.readers import cells, exports, otree, values
 from analysis.readers.demos import without_demo_subjects
 from analysis.readers.names import Given, meaning, recognised, spelled
 from analysis.readers.sheet import Sheet, listed
 from analysis.units import SUBJECT_KEY, combined_codes, is_human, subject_codes
 from pd_game.errors import PdlabError, warn
 
+Key = tuple[str, ...]
+"""The columns that identify a subject."""
+
+_CODE = "participant_code"
 _ANSWERS_OF_A_LAB = {"quizattempts", "consent", "participantcode"}
 _ALL_OF_THE_EXPORT = {"subject", "status", "quizattempts", "quizmistakes", "tableversion"}
 
@@ -44,65 +49,124 @@ def subjects_table(decisions: pd.DataFrame) -> pd.DataFrame | None:
 
 
 def join_subjects(decisions: Sheet, sheets: list[Sheet], given: Given) -> pd.DataFrame:
-    """Add each subject's answers to their rows of `decisions`, and return all subjects' rows."""
-    for sheet in sheets:
-        _read(sheet, given)
-    names = ", ".join(sheet.name for sheet in sheets)
-    subjects = cells.stacked_tables([sheet.table for sheet in sheets]).drop_duplicates()
-    subjects = without_demo_subjects(subjects, decisions).reset_index(drop=True)
+    """Add each subject's answers to their rows of `decisions`, and return all subjects' rows.
+
+    Files that identify subjects by the same columns are put together first.
+    """
+    by_key: dict[tuple[str, ...], list[Sheet]] = {}
+    has_codes = any(is_subjects_export(sheet) and _CODE in sheet.table for sheet in sheets)
+    for sheet in sorted(sheets, key=is_subjects_export, reverse=True):
+        key = _read(sheet, given, decisions.table, has_codes or _CODE in decisions.table)
+        by_key.setdefault(key, []).append(sheet)
+    everyone = None
+    for key, alike in by_key.items():
+        names = ", ".join(sheet.name for sheet in alike)
+        subjects = without_demo_subjects(_merged(alike, key, names), decisions)
+        subjects = subjects.reset_index(drop=True)
+        _add_to_decisions(decisions, subjects, key, names)
+        if everyone is None:
+            everyone = subjects
+        elif set(key) & set(everyone) & {"subject", _CODE}:
+            _add_columns(everyone, subjects, _rows_in(subjects, everyone, key, names))
+    assert everyone is not None
+    return everyone
+
+
+def _add_to_decisions(decisions: Sheet, subjects: pd.DataFrame, key: Key, names: str) -> None:
     table = decisions.table
-    rows = _rows_in(subjects, table, names)
+    rows = _rows_in(subjects, table, key, names)
     if (rows < 0).all():
         raise PdlabError(f"{names} has none of the subjects who played. Is it of the same study?")
     unknown = np.unique(subject_codes(table)[(rows < 0) & is_human(table)])
     if len(unknown):
         warn(f"{names} has no row for {len(unknown):,} of the subjects; their answers are blank.")
+    added = _add_columns(table, subjects, rows)
+    decisions.notes.append(f"{names}: added to each subject's rows: {listed(added, 12)}.")
+
+
+def _add_columns(table: pd.DataFrame, subjects: pd.DataFrame, rows: np.ndarray) -> list[str]:
+    """Add the columns that `table` lacks, from these `rows` of `subjects`, and name them."""
     taken = {plain(name) for name in table}
     added = [name for name in subjects if plain(name) not in taken]
-    for name in added:
-        table[name] = pd.api.extensions.take(subjects[name].values, rows, allow_fill=True)
-    decisions.notes.append(f"{names}: added to each subject's rows: {listed(added, 12)}.")
-    return subjects
+    with warnings.catch_warnings(action="ignore", category=pd.errors.PerformanceWarning):
+        for name in added:
+            table[name] = pd.api.extensions.take(subjects[name].values, rows, allow_fill=True)
+    return added
 
 
-def _read(sheet: Sheet, given: Given) -> None:
-    """Name the columns that identify a subject, and give each column its type."""
+def _read(sheet: Sheet, given: Given, decisions: pd.DataFrame, has_codes: bool) -> Key:
+    """Give each column its type, and return those that identify a subject, under our names."""
+    is_from_a_lab = is_subjects_export(sheet)
     exports.check_version(sheet)
+    if is_from_otree := otree.is_export(sheet):
+        otree.by_participant(sheet)
     headers = list(sheet.table)
     found = recognised(headers, SUBJECT_KEY, sheet.name)
-    for role in SUBJECT_KEY:
-        if given.get(role) and (header := spelled(headers, given[role])):
-            found[role] = header
-    if "subject" not in found:
+    if is_from_a_lab:
+        found["subject"] = next(name for name in headers if plain(name) == "subject")
+    named = {role: spelled(headers, given[role]) for role in SUBJECT_KEY if given.get(role)}
+    found |= {role: header for role, header in named.items() if header}
+    if is_from_otree and not named.get("subject"):  # Its treatment may be another app's.
+        found = {role: header for role, header in found.items() if role != "treatment"}
+    if plain(code := found.get("subject", "")) == plain(_CODE):
+        if has_codes:
+            found = {_CODE: code}
+        elif is_from_otree and not sheet.table[code].isin(cells.used(decisions["subject"])).any():
+            found["subject"] = otree.NUMBER  # A lab's subjects have the participants' numbers.
+    if not found.keys() & {"subject", _CODE}:
         raise PdlabError(
             f"{sheet.name} has no column that pdlab knows as the subject. Call it as the file of "
             f"choices does. Its columns: {listed(headers)}."
         )
     sheet.table = sheet.table.rename(columns={header: role for role, header in found.items()})
     values.clear_missing(sheet)
-    if "subject" not in sheet.table:
+    if not {"subject", _CODE} & set(sheet.table):
         raise PdlabError(f"{sheet.name} has no subjects in it.")
     values.read_keys(sheet)
-    values.read_numbers(sheet)
+    values.read_numbers(sheet, typed=[_CODE])
+    return tuple(name for name in (*SUBJECT_KEY, _CODE) if name in found and name in sheet.table)
 
 
-def _rows_in(subjects: pd.DataFrame, table: pd.DataFrame, source: str) -> np.ndarray:
+def _merged(sheets: list[Sheet], key: Key, names: str) -> pd.DataFrame:
+    """The sheets' rows, with those of one subject made one. They must not contradict each other."""
+    table = cells.stacked_tables([sheet.table for sheet in sheets]).drop_duplicates()
+    codes = combined_codes(table, key)
+    if len(np.unique(codes)) == len(table):
+        return table
+    subjects = table.groupby(codes, sort=False)
+    if (differing := subjects.nunique() > 1).any(axis=None):
+        column = differing.any().idxmax()
+        subject = table[key[-1]][codes == differing[column].idxmax()].iloc[0]
+        raise PdlabError(
+            f"{names}: subject {subject} has rows that differ in {column}. Give only the newest "
+            "download of each lab session, with its column of lab sessions."
+        )
+    return subjects.first()
+
+
+def _rows_in(subjects: pd.DataFrame, table: pd.DataFrame, key: Key, source: str) -> np.ndarray:
     """For each row of `table`, its subject's row in `subjects`, or -1."""
-    key = [name for name in SUBJECT_KEY if name in subjects and name in table]
+    shared = [name for name in key if name in table]
     codes = subject_codes(table)
     players = table.iloc[np.unique(codes, return_index=True)[1]]
-    both = pd.concat([part[key].astype("str") for part in (subjects, players)], ignore_index=True)
-    both = both.apply(lambda column: column.str.lower())
-    listed_codes, playing = np.split(combined_codes(both, key), [len(subjects)])
+    both = pd.concat([part[shared].astype("str") for part in (subjects, players)])
+    both = both.reset_index(drop=True).apply(lambda column: column.str.lower())
+    listed_codes, playing = np.split(combined_codes(both, shared), [len(subjects)])
     if (again := pd.Series(listed_codes).duplicated()).any():
+        lacking = " or ".join(name for name in key if name not in shared)
         raise PdlabError(
-            f"{source}: subject {subjects['subject'][again].iloc[0]} has rows that differ. Give "
-            "only the newest download of each lab session, with its column of lab sessions."
+            f"{source} has several rows for subject {subjects[key[-1]][again].iloc[0]}"
+            + (
+                f", and the choices have no column {lacking} to tell them apart."
+                if lacking
+                else "."
+            )
         )
-    missing = [name for name in SUBJECT_KEY if name in table and name not in key]
-    if (shared := pd.Series(playing).duplicated().to_numpy() & is_human(players)).any():
+    is_ambiguous = pd.Series(playing).duplicated().to_numpy() & np.isin(playing, listed_codes)
+    if (is_ambiguous := is_ambiguous & is_human(players)).any():
+        missing = [name for name in SUBJECT_KEY if name in table and name not in shared]
         raise PdlabError(
-            f"{source} can't tell which subject {players['subject'][shared].iloc[0]} it means: "
-            f"there are several. Add the column {' or '.join(missing)} to it."
+            f"{source} can't tell which subject {players['subject'][is_ambiguous].iloc[0]} it "
+            f"means: there are several. Add the column {' or '.join(missing)} to it."
         )
     return np.asarray(pd.Index(listed_codes).get_indexer(playing)[codes])

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.readers import cells
+from analysis.readers.names import ROLES
 from analysis.readers.rounds import NAME_SUPERGAME, meetings, sort_rows
 from analysis.readers.sheet import Sheet
 from analysis.units import GROUP_KEY, SUBJECT_KEY, combined_codes, subject_codes
@@ -31,6 +32,8 @@ def number_supergames(sheet: Sheet, length: int | None) -> Supergames:
             sheet.note("has a column of supergames, so --supergame-length is not used.")
         if "part" in table and not (sheet.is_ours or sheet.read_before):
             _run_on_through_parts(sheet)
+        return Supergames.SHARED
+    if "partner" not in table and _from_restarts(sheet, length):
         return Supergames.SHARED
     if length is not None:
         first_round = min(table["round"].min(), 1)
@@ -98,6 +101,34 @@ def _from_meetings(sheet: Sheet) -> None:
     numbers = pd.Series(_meetings(table)).groupby(subject_codes(table)).rank(method="dense")
     table["supergame"] = numbers.to_numpy(np.int32)
     sheet.note("took each meeting with a partner for a supergame, in the order of the file.")
+
+
+def _from_restarts(sheet: Sheet, length: int | None) -> bool:
+    """Begin a supergame wherever a subject's rounds start again, if most subjects' rounds do."""
+    table = sheet.table
+    subjects = subject_codes(table)
+    rounds = pd.Series(table["round"].to_numpy())
+    opens = rounds == rounds.min()
+    numbers = opens.groupby(subjects).cumsum()
+    in_order = (opens | (rounds.groupby(subjects).diff() == 1)).all()
+    fits = length is None or rounds.max() - rounds.min() < length
+    if not (in_order and fits and (numbers.groupby(subjects).max() > 1).mean() > 0.5):
+        return False
+    runs = pd.DataFrame({"subject": subjects, "number": numbers})
+    count = len(runs.drop_duplicates())
+    for name in table.columns.difference(ROLES, sort=False):
+        both = runs.assign(value=table[name].array).drop_duplicates()
+        if (
+            len(both) == len(both.drop_duplicates(["subject", "value"])) == count
+            and not opens.all()
+        ):
+            raise PdlabError(
+                f"{sheet.name}: a subject's rounds start again with each {name}. Say what that "
+                f"is, with --columns supergame={name}, session={name} or treatment={name}."
+            )
+    table["supergame"] = numbers.to_numpy(np.int32)
+    sheet.note("began a new supergame wherever a subject's rounds start again.")
+    return True
 
 
 def _from_rematching(sheet: Sheet) -> None:

@@ -16,11 +16,12 @@ from analysis.readers.decimals import drop_thousands_separators
 from analysis.readers.headers import TITLE_ROWS, find_header, with_header
 from analysis.readers.names import Given, may_be_id
 from analysis.readers.sheet import MOST_BYTES, Sheet, check_size
-from pd_game.errors import PdlabError, warn
+from pd_game.errors import PdlabError
 from pd_game.files.text_files import open_text
 
 _SPACES = " "
 _SEPARATORS = ",;\t|" + _SPACES
+_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{])')
 _CHUNK_CELLS = 3_000_000
 _JOINED_CHUNKS = 10
 
@@ -39,6 +40,8 @@ def _read(file: io.TextIOBase, name: str, given: Given) -> Sheet:
     lines = [line.lstrip("\ufeff") for line in islice(file, TITLE_ROWS)]
     if not lines:
         raise PdlabError(f"{name} is empty.")
+    if _JSON.match("".join(lines)):
+        raise PdlabError(f"{name} is JSON. Save it as CSV, with a row for each player and round.")
     file.seek(0)
     splits = {mark: [_split(line, mark) for line in lines] for mark in _SEPARATORS}
     for mark, rows in splits.items():
@@ -48,13 +51,17 @@ def _read(file: io.TextIOBase, name: str, given: Given) -> Sheet:
     for _ in range(above + 1):
         file.readline()
     header, first_line = splits[mark][above], above + 2
-    width = max(len(row) for row in splits[mark][above:])
+    widths = [len(row) for row in splits[mark][above + 1 :]]
+    if mark == _SPACES:  # Names that hold a space are set apart by wider gaps.
+        names = re.split(r"\s{2,}|\t", lines[above].strip())
+        header = names if len(names) == max(widths, default=0) else header
+    width = max([len(header), *widths])
     check_size(name, 0, width)
     measures = [number for number, cell in enumerate(header) if not may_be_id(cell, given)]
     # A spare column shows where a row is too long; pandas would cut it short without a word.
     body = _gathered(_chunks(file, mark, width + 1, name, first_line), measures, mark)
     body.index = _lines(body, first_line)
-    _warn_of_swallowed_rows(body, name, mark, len(header))
+    _refuse_swallowed_rows(body, name, mark)
     drop_thousands_separators(body, header, name, either_mark=mark == ";")
     sheet = with_header(body, header, (name, "line"), semicolons=mark == ";")
     if mark == _SPACES and header and (short := sheet.table.iloc[:, -1].isna()).any():
@@ -70,7 +77,15 @@ def _find_separator(splits: dict[str, list[list[str]]], given: Given) -> tuple[s
     """The separator that gives the best header, and the number of lines above that header."""
     found = {mark: find_header(rows, given) for mark, rows in splits.items()}
     above_spaces, _ = found.pop(_SPACES)
-    mark = max(found, key=lambda mark: found[mark][1])
+
+    def score(mark: str) -> tuple[int, int, int]:
+        """Cells that list moves hold commas, but only the real separator splits all rows alike."""
+        above, (known_names, cells) = found[mark]
+        width = len(splits[mark][above])
+        alike = sum(len(row) == width for row in splits[mark]) if width > 1 else 0
+        return known_names, alike, cells
+
+    mark = max(found, key=score)
     above, (known_names, _) = found[mark]
     # Any title has spaces in it, so they are taken only where no other sign separates cells.
     widths = [len(row) for row in splits[mark] if row]
@@ -145,22 +160,32 @@ def _lines(body: pd.DataFrame, first_line: int) -> pd.Index:
     return lines
 
 
-def _warn_of_swallowed_rows(body: pd.DataFrame, name: str, mark: str, cells: int) -> None:
-    """Warn of a quoted cell that seems to hold whole rows.
+def _refuse_swallowed_rows(body: pd.DataFrame, name: str, mark: str) -> None:
+    """Refuse a quoted cell that holds whole rows, as two stray quotation marks make one.
 
-    Two stray quotation marks make one cell of all the rows between them.
+    Unlike prose, such lines have a number wherever all other rows have one.
     """
     if isinstance(body.index, pd.RangeIndex) or mark == _SPACES:  # No cell spans lines.
         return
-    for _, column in body.items():
-        for text in [] if is_number(column) else column.cat.categories.tolist():
-            if text.partition("\n")[2].count(mark) >= max(cells - 1, 2):
-                line = body.index[(column == text).to_numpy()][0]
-                warn(
-                    f"{name}, line {line}: a quoted cell runs over lines that look like rows of "
-                    "their own, and they are read as its text. Is a quotation mark astray?"
+    texts = {n: column.cat.categories for n, column in body.items() if not is_number(column)}
+    counts = [n for n, found in texts.items() if len(found) and found.str.isdigit().all()]
+
+    def is_row(line: str, quoted: int) -> bool:
+        cells = [cell.strip() for cell in line.split(mark)]
+        numbers = [cells[n].isdigit() for n in counts if n < len(cells)]
+        return len(cells) > quoted and bool(numbers) and all(numbers)
+
+    for number, found in texts.items():
+        for text in found[found.str.contains("\n")]:
+            lines = [line for line in text.split("\n")[1:] if line.strip()]
+            # The last line ends at the quotation mark, which may stand before any number.
+            whole = lines[:-1] or lines
+            if whole and all(is_row(line, number) for line in whole):
+                line = body.index[(body[number] == text).to_numpy()][0]
+                raise PdlabError(
+                    f"{name}, line {line}: a quotation mark opens a cell that holds the next "
+                    "rows. Delete that mark, or close it on the same line."
                 )
-                return
 
 
 def _unreadable(reason: str, name: str, first_line: int) -> PdlabError:

@@ -10,7 +10,7 @@ from analysis.readers.actions import ACTIONS
 from analysis.readers.names import GENERAL, IDS, MESSAGES
 from analysis.readers.settings import text_settings
 from analysis.readers.sheet import Sheet, listed
-from pd_game.errors import warn
+from pd_game.errors import PdlabError, warn
 from pd_game.table import DECIDERS, HUMAN, names
 
 _TYPES = ("player_type", "partner_type")
@@ -50,6 +50,8 @@ def read_keys(sheet: Sheet) -> None:
         _read_decider(sheet, name)
     for name in table.columns.intersection(["supergame", "round"]):
         values = cells.numbers(table[name])
+        if name == "supergame" and values.isna().all():
+            values = _number_supergames(sheet)
         if (wrong := ~values.between(-_MOST_COUNTED, _MOST_COUNTED) | (values % 1 != 0)).any():
             row = sheet.first(wrong)
             raise sheet.fault(
@@ -58,6 +60,22 @@ def read_keys(sheet: Sheet) -> None:
         table[name] = values.astype("int32")
     if "subject" in table and table["subject"].hasnans:
         raise sheet.fault(sheet.first(table["subject"].isna()), "the subject is blank.")
+
+
+def _number_supergames(sheet: Sheet) -> pd.Series:
+    """Numbers for supergames that have names: as in match_2, or else in the file's order."""
+    column = cells.labels(sheet.table["supergame"])
+    parts = cells.used(column).str.extract(r"^(\D+)(\d{1,9})$")
+    if parts[0].notna().all() and parts[0].nunique() == 1:
+        return cells.numbers(cells.relabel(column, lambda _: parts[1]))
+    header = sheet.header("supergame")
+    if plain(header) == "game" and not cells.used(column).str.contains(r"\d").all():
+        raise PdlabError(
+            f"{sheet.name}: {header} holds {listed(cells.used(column), 3)}, which may be kinds of "
+            f"game and not supergames. If so, give --columns treatment={header}."
+        )
+    sheet.note(f"{header} holds names; numbered the supergames in the order of the file.")
+    return pd.Series(pd.factorize(column)[0] + 1, column.index).where(column.notna().to_numpy())
 
 
 def _as_id(texts: pd.Series) -> pd.Series:

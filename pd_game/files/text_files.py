@@ -20,7 +20,7 @@ def read_text(path: str | Path, most_bytes: int) -> str:
         return file.read().removeprefix("\ufeff")
 
 
-def open_text(path: str | Path, most_bytes: int) -> io.TextIOWrapper:
+def open_text(path: str | Path, most_bytes: int) -> io.TextIOBase:
     """A user's file as a stream of text, for one that is too large to keep while it is parsed.
 
     Unlike `read_text`, it leaves a byte order mark at the start, as the character U+FEFF.
@@ -35,9 +35,12 @@ def open_text(path: str | Path, most_bytes: int) -> io.TextIOWrapper:
         decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
         encoding = decoded.original_encoding or "utf-8"
         is_supported = encoding.startswith(("utf", "windows-1252"))
-        is_damaged = decoded.contains_replacement_characters
-        if not is_supported or is_damaged or "\0" in (decoded.unicode_markup or ""):
+        text = decoded.unicode_markup or ""
+        is_binary = "\0\0" in text or text.count("\0") > len(text) / 20
+        if not is_supported or decoded.contains_replacement_characters or is_binary:
             raise PdlabError(f"{path} isn't text that pdlab can read. Save it as UTF-8.")
+        if "\0" in text:  # A language model writes one now and then, and pandas would stop at it.
+            return io.StringIO(text.replace("\0", "\N{REPLACEMENT CHARACTER}"), newline=None)
         return io.TextIOWrapper(file.open("rb"), encoding)
     except OSError as error:
         raise PdlabError(f"Can't read {path}: {error.strerror}.") from None

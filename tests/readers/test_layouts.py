@@ -121,7 +121,7 @@ def test_a_refused_file_is_described_with_its_own_columns(read):
 
 
 def test_two_stray_quotation_marks_are_noticed(read):
-    with pytest.warns(PdlabWarning, match="line 2: .*quotation mark astray"):
+    with pytest.raises(PdlabError, match="line 2: a quotation mark opens"):
         read(f"{HEAD},note", '1,1,1,C,C,"ok', "2,1,1,C,C,", '3,1,1,C,C,fine"')
 
 
