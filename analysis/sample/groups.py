@@ -134,13 +134,15 @@ def _players(table: pd.DataFrame, codes: Codes) -> pd.DataFrame:
     """Who plays in each group: `player_type` as in the data, and `player` and `players` to show."""
     own, other = (constant(kinds_of_player(table, name), codes).astype(object) for name in _KINDS)
     short = short_player_names([*own.dropna(), *other.dropna()])
-    player = own.map(short).fillna("several players")
+    player = own.map(short).astype("str").fillna("several players")
     alone = other.isna() | (other == own)
     return pd.DataFrame(
         {
             "player_type": own.replace(PEOPLE, HUMAN),
             "player": player,
-            "players": player.where(alone, player + " vs " + other.map(short).fillna("")),
+            "players": player.where(
+                alone, player + " vs " + other.map(short).astype("str").fillna("")
+            ),
         }
     )
 

@@ -193,7 +193,7 @@ def test_people_and_algorithms_in_one_treatment_are_not_pooled():
     table = together(people, learners).assign(treatment="A")
     shares = {group.group: group.shares["AllD"] for group in sfem(table, "AllC,AllD")}
     assert shares == {"A, people": 0, "A, q": 1}
-    assert "group by player_type" in " ".join(sfem(table, "AllC,AllD", by="treatment").notes)
+    assert "values of player_type" in " ".join(sfem(table, "AllC,AllD", by="treatment").notes)
 
 
 def test_pooled_algorithms_are_stated():
