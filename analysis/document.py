@@ -132,8 +132,8 @@ class Document:
     def save(self, path: str | Path, files: str | Path | None = None) -> None:
         """Write the page and, in the folder `files`, tables/*.{csv,tex} and figures/*.pdf."""
         check_page(path, files)
-        write_file(path, self.html())
         if files is None:
+            write_file(path, self.html())
             return
         from analysis.figures.style import render
 
@@ -143,7 +143,7 @@ class Document:
             contents[f"tables/{name}.tex"] = f"{self._latex[name]}\n"
         for name, figure in self.figures.items():
             contents[f"figures/{name}.pdf"] = render(figure, "pdf")
-        write_folder(files, "tables and figures", contents)
+        write_folder(files, "tables and figures", contents, beside={Path(path): self.html()})
 
     def _fitted(self, cell: object) -> object:
         """A table's cell with long player names shortened. The page's foot spells them out."""

@@ -2,23 +2,42 @@
 
 A command calls `check_file` or `check_folder` before it starts its work, so that a wrong path
 costs nothing. Folders that are missing are made when the file is written.
+
+No command replaces data that it can't make again. `check_file` lets it replace a page, a figure
+or a result that pdlab computed, and nothing else.
 """
 
 import hashlib
 import json
 import os
+import re
 import shutil
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from glob import glob
 from pathlib import Path
 from typing import BinaryIO
 
 from pd_game.errors import PdlabError, warn
+from pd_game.table import HUMAN
 
 FIGURE_ENDINGS = (".png", ".pdf", ".svg")
 PAGE_ENDINGS = (".html", ".htm")
+_DOCUMENT_ENDINGS = (*FIGURE_ENDINGS, *PAGE_ENDINGS, ".tex", ".docx")
+
+_COMPUTED = {
+    "simulated choices": r"(?=.*,player_type,)(?!.*,demo\b).*,table_version\b",
+    "a trace": r"treatment,subject,player_type,supergame,round,",
+    "posteriors": r"group,(?:\w+,)*subject,(?!.*\bround\b).*\n.*,(?:[01]\.\d+|[\d.]+e-\d+)\s",
+    "shares over time": r"group,first,last,",
+    "subjects' parameters": r"model,(?:\w+,)*subject,choices,",
+    "regressions as CSV": r"kind,term,statistic,",
+    "regressions as text": r"(?:.*\n)+ *Observations +[\d,]+",
+    "a fit or a policy": r'\{\s*"format": "pdlab-(?:people|q-policy)"',
+}
+"""How each kind of file begins that a command can compute again."""
+_HEAD_BYTES = 2**18
 
 RECEIPT = ".pdlab-files.json"
 """Lists the files that pdlab wrote in a folder, so that a later run can tell them from a user's."""
@@ -35,6 +54,42 @@ def expand_patterns(names: Iterable[str | os.PathLike[str]]) -> list[Path]:
 
 
 def check_file(
+    path: str | Path,
+    endings: Sequence[str] = (),
+    inputs: Iterable[str | Path] = (),
+    resumes: bool = False,
+) -> None:
+    """Refuse a file that can't be written, has none of the `endings`, or holds data or an input.
+
+    A run that `resumes` from a language model's stored replies may replace that model's choices.
+    """
+    _check_place(path, endings, inputs)
+    path = Path(path)
+    is_document = path.suffix.lower() in _DOCUMENT_ENDINGS
+    if path.is_file() and not is_document and (held := _irreplaceable(path, resumes)):
+        raise PdlabError(
+            f"{path} holds {held}, so pdlab won't replace it. Choose another name, or delete "
+            "that file yourself."
+        )
+
+
+def _irreplaceable(path: Path, resumes: bool) -> str:
+    """What a file holds that can't be computed again, in words; nothing if it may be replaced."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        head = file.read(_HEAD_BYTES)
+        if head.strip() and not any(re.match(start, head) for start in _COMPUTED.values()):
+            return "something else than a result that pdlab computed"
+        lines = head + file.readline() if ",round," in head.partition("\n")[0] else ""
+        while lines:
+            if f",{HUMAN}," in lines:
+                return "people's choices"
+            if not resumes and (",llm:" in lines or ',"llm:' in lines):
+                return "a language model's choices"
+            lines = file.read(_HEAD_BYTES) + file.readline()
+    return ""
+
+
+def _check_place(
     path: str | Path, endings: Sequence[str] = (), inputs: Iterable[str | Path] = ()
 ) -> None:
     """Refuse a file that can't be written, has none of the `endings` or is one of the `inputs`."""
@@ -91,7 +146,7 @@ def drafting(path: str | Path, private: bool = False) -> Iterator[Path]:
 
     With `private`, only its owner may read it. If the block fails, `path` stays as it was.
     """
-    check_file(path)
+    _check_place(path)
     target = Path(path).resolve()
     if target.exists() and not target.is_file():  # A device or a pipe can't be replaced.
         yield Path(path)
@@ -138,27 +193,53 @@ def drafting_folder(folder: str | Path) -> Iterator[Path]:
 def write_file(path: str | Path, content: str | bytes, private: bool = False) -> None:
     """Write a file whole or not at all. Text is saved as UTF-8, with its line ends as they are."""
     with replacing(path, private) as file:
-        file.write(content.encode() if isinstance(content, str) else content)
+        file.write(_as_bytes(content))
 
 
-def write_folder(folder: str | Path, kind: str, contents: Mapping[str, str | bytes]) -> None:
-    """Write files by their names within `folder`, and then `remove_stale` ones of that `kind`."""
-    for name in contents:
-        check_file(Path(folder, name))
-    for name, content in contents.items():
-        write_file(Path(folder, name), content)
-    remove_stale(folder, kind, contents)
+def write_files(contents: Mapping[Path, str | bytes]) -> None:
+    """Write all of the files or, as on a full disk, none."""
+    with ExitStack() as drafts:
+        for path, content in contents.items():
+            with drafts.enter_context(drafting(path)).open("wb") as file:
+                file.write(_as_bytes(content))
+                file.flush()
+                os.fsync(file.fileno())  # A full disk may show only now.
+
+
+def write_folder(
+    folder: str | Path,
+    kind: str,
+    contents: Mapping[str, str | bytes],
+    beside: Mapping[Path, str | bytes] | None = None,
+) -> None:
+    """Write files by their names within `folder`, and remove stale ones of that `kind`.
+
+    They and the files `beside` them, which may lie anywhere, are written all or not at all.
+    """
+    digests = {name: hashlib.sha256(_as_bytes(one)).hexdigest() for name, one in contents.items()}
+    files = {Path(folder, name): content for name, content in contents.items()}
+    _renew(Path(folder), kind, digests, {**files, **(beside or {})})
 
 
 def remove_stale(folder: str | Path, kind: str, written: Iterable[str]) -> None:
-    """Delete what an earlier run of this `kind` wrote in `folder`, and this run has not `written`.
+    """Delete what an earlier run of this `kind` wrote in `folder`, and this has not `written`."""
+    _renew(Path(folder), kind, {name: _digest(Path(folder, name)) for name in written}, {})
+
+
+def _renew(
+    folder: Path, kind: str, current: dict[str, str], files: dict[Path, str | bytes]
+) -> None:
+    """Write `files` with a receipt of the `current` digests, and delete an earlier run's others.
 
     Only a file that the folder's receipt lists, and that is unchanged since, is ever deleted.
     Other files that could be taken for results of this run are named in a warning.
     """
-    folder = Path(folder)
     receipts = _read_receipts(folder)
-    current = {name: _digest(folder / name) for name in written}
+    if current or kind in receipts:
+        listed = receipts | {kind: current}
+        receipt = {"format": "pdlab-files", "version": _RECEIPT_VERSION, "files": listed}
+        files = files | {folder / RECEIPT: json.dumps(receipt, indent=1, sort_keys=True) + "\n"}
+    write_files(files)
     kept = set()
     for name, digest in receipts.get(kind, {}).items():
         file = folder / name
@@ -174,10 +255,6 @@ def remove_stale(folder: str | Path, kind: str, written: Iterable[str]) -> None:
             kept |= {file.relative_to(folder).as_posix() for file in neighbours}
     if kept := kept - current.keys():
         warn(f"{folder} also holds files that this run didn't write: {', '.join(sorted(kept))}.")
-    if current or kind in receipts:
-        files = receipts | {kind: current}
-        receipt = {"format": "pdlab-files", "version": _RECEIPT_VERSION, "files": files}
-        write_file(folder / RECEIPT, json.dumps(receipt, indent=1, sort_keys=True) + "\n")
 
 
 def _read_receipts(folder: Path) -> dict[str, dict[str, str]]:
@@ -189,6 +266,10 @@ def _read_receipts(folder: Path) -> dict[str, dict[str, str]]:
         return {kind: dict(files) for kind, files in receipt["files"].items()}
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return {}
+
+
+def _as_bytes(content: str | bytes) -> bytes:
+    return content.encode() if isinstance(content, str) else content
 
 
 def _digest(path: Path) -> str:

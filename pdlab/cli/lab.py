@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pd_game.errors import PdlabError
-from pd_game.files.output_files import write_file
+from pd_game.files.output_files import check_file, write_file
 from pdlab.cli.output import say
 
 app = typer.Typer()
@@ -52,6 +52,7 @@ def instructions(
     """Write a session config's instructions, to print."""
     from pdlab.lab.texts import instructions
 
+    check_file(out)
     write_file(out, instructions(config, folder=folder, subjects=subjects))
     say(f"Wrote {out}.")
 

@@ -89,7 +89,7 @@ def play(
     if out and trace and out.resolve() == trace.resolve():
         raise PdlabError("--out and --trace name the same file.")
     for file in filter(None, (out, trace)):
-        check_file(file, _TABLE_ENDINGS)
+        check_file(file, _TABLE_ENDINGS, resumes=_resumes([first, second]))
     with _keeping_finished_rounds(out, trace), progress_bar("Playing") as progress:
         decisions = play(
             first,
@@ -118,6 +118,11 @@ def play(
     _write(decisions, out, trace)
     summary = summarise_play(decisions)
     emit(form, summary, {"players": summary.to_dict("records"), **about})
+
+
+def _resumes(players: list[str]) -> bool:
+    """Whether the run has a language model, and so may go on from its stored replies."""
+    return any(name.strip().lower().startswith("llm:") for name in players)
 
 
 def _write(decisions: "pd.DataFrame", out: Path | None, trace: Path | None) -> None:
@@ -196,7 +201,7 @@ def tournament(
         if out.suffix.lower() in (".csv", ".html") and not out.is_dir():
             raise PdlabError(f"--out is a folder here, for several files. Try --out {out.stem}")
         check_page(out / "report.html", out)
-        check_file(out / "decisions.csv", _TABLE_ENDINGS)
+        check_file(out / "decisions.csv", resumes=_resumes(players))
     table = out / "decisions.csv" if out and decisions else None
     with _keeping_finished_rounds(table), progress_bar("Playing") as progress:
         result = tournament(

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pd_game.errors import PdlabError
-from pd_game.files.output_files import check_page
+from pd_game.files.output_files import check_file, check_page
 from pdlab.cli import reading
 from pdlab.cli.options import Format, FormatOption, Jobs, Payoffs, Seed, game_from, numbers
 from pdlab.cli.output import emit, progress_bar, say
@@ -162,6 +162,7 @@ def policy(
         chosen = load_policy(source)
     chosen = chosen if opening is None else chosen.with_opening(opening)
     if out:
+        check_file(out)
         write_policy(chosen, out)
         say(f"Saved {out}. Its player name is q:{out}")
     if diagram:

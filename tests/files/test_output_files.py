@@ -1,15 +1,21 @@
 """Results appear whole, replace an earlier run's, and leave a user's own files alone."""
 
+import errno
+import filecmp
+import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
+from analysis.document import Document
 from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.files.output_files import RECEIPT, check_file, replacing, write_file, write_folder
-from tests.support import ROOT
+from tests.support import ROOT, SAMPLES, pdlab
 
 
 def names(folder):
@@ -37,6 +43,70 @@ def test_wrong_places_are_refused(tmp_path):
         write_file(data / "a.csv", "")
     with pytest.raises(PdlabError, match="Give a file"):
         write_file(tmp_path, "")
+
+
+@pytest.mark.parametrize(
+    "sample",
+    [
+        *(f"lab-v1/{name}" for name in ("decisions.csv", "subjects.csv")),
+        *(f"readers/public/{name}" for name in ("wide.csv", "history.json", "two_word_names.dat")),
+        "readers/choices.rds",
+        "package-v1/data/decisions.csv",
+        "strategies-v1.json",
+    ],
+)
+def test_data_are_never_replaced(sample):
+    with pytest.raises(PdlabError, match="won't replace it"):
+        check_file(SAMPLES / sample)
+
+
+@pytest.mark.parametrize("player", ["human", "llm:m", '"llm:m?a=1,2"'])
+def test_choices_that_cost_something_are_found_in_any_row(tmp_path, player):
+    rows = ["subject,round,player_type,table_version", *["1,1,TFT,1"] * 50_000]
+    write_file(tmp_path / "a.csv", "\n".join(rows))
+    check_file(tmp_path / "a.csv")
+    write_file(tmp_path / "a.csv", "\n".join([*rows, f"2,1,{player},1"]))
+    with pytest.raises(PdlabError, match="'s choices"):
+        check_file(tmp_path / "a.csv", resumes=player == "human")
+
+
+def test_play_keeps_peoples_choices(tmp_path):
+    kept = shutil.copy(SAMPLES / "lab-v1" / "decisions.csv", tmp_path)
+    assert "won't replace" in pdlab("play", "TFT", "AllD", "--out", kept, ok=False).stderr
+    assert filecmp.cmp(kept, SAMPLES / "lab-v1" / "decisions.csv", shallow=False)
+
+
+def test_what_commands_compute_may_be_replaced(tmp_path):
+    play, files = tmp_path / "play.csv", [tmp_path / f"{number}.csv" for number in range(5)]
+    games = ["--pairs", 8, "--supergames", 4, "--rounds", 4, "--seed", 1, "--jobs", 1]
+    pdlab("play", "actr:modeler", "TFT", *games, "--out", play, "--trace", files[0])
+    pdlab("sfem", play, "--bootstrap", 0, "--posteriors", files[1], "--over-time", files[2])
+    formula = ["--formula", "cooperate ~ round"]
+    pdlab("regress", play, *formula, "--out", files[3], "--out", tmp_path / "table.txt")
+    fit = ["--models", "sfem:AllD+TFT", "--hold-out", "none", "--save", tmp_path / "fit.json"]
+    pdlab("predict", play, *fit, "--by-subject", files[4])
+    for file in (*tmp_path.iterdir(), SAMPLES / "q-policy-v1.json"):
+        check_file(file)
+    assert len(names(tmp_path)) == 8
+
+
+@pytest.mark.parametrize("room", range(4))
+def test_a_full_disk_leaves_the_old_page_and_tables(tmp_path, monkeypatch, room):
+    def save(value):
+        page = Document("A report")
+        page.table("rates", pd.DataFrame({"rate": [value]}), "Rates")
+        page.save(tmp_path / "report.html", tmp_path)
+
+    def fill_up(descriptor, written=itertools.count()):  # noqa: B008
+        if next(written) >= room:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    save(1)
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*.*")}
+    monkeypatch.setattr(os, "fsync", fill_up)
+    with pytest.raises(PdlabError, match="No space left"):
+        save(2)
+    assert {file: file.read_bytes() for file in tmp_path.rglob("*.*")} == before
 
 
 def test_only_unchanged_files_of_an_earlier_run_are_deleted(tmp_path):

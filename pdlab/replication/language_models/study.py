@@ -15,7 +15,7 @@ from bots.llm.player import ModelSource, prepare_for_study
 from bots.llm.transcript import write_transcripts
 from bots.names import PlayerName
 from pd_game.errors import PdlabError
-from pd_game.files.output_files import check_page
+from pd_game.files.output_files import check_file, check_page
 from pd_game.player import Rules
 from pdlab.replication.language_models.design import StudyDesign, settle_design, stored_design
 from pdlab.replication.language_models.report import LanguageModelStudy
@@ -68,6 +68,7 @@ def replicate_language_models(
     folder = Path(out)
     check_page(folder / "report.html", folder)
     stored = stored_design(folder)
+    check_file(folder / "decisions.csv", resumes=bool(stored))
     if offline and not stored:
         raise PdlabError(f"{folder} holds no study to replay.")
     if player is None and not (offline and stored):
