@@ -177,6 +177,13 @@ class Step:
     pays: ClassVar[bool] = True
     """False promises that an answer never brings points, so a payment can be final before it."""
 
+    built_in: ClassVar[bool] = False
+    """Whether the step is listed in steps/__init__.py. A lab's subclass of such a step isn't."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.built_in = False
+
     def __init__(self, say: Wording) -> None:
         self.say = say
         self.design = say.design
@@ -316,13 +323,20 @@ class Step:
         return 0.0
 
     def money(self, subject: Subject) -> Decimal:
-        """What a subject is paid beside their points. It needs a text `pay_NAME`."""
+        """What a subject is paid beside their points. It needs a text `pay_NAME`.
+
+        It is stored once they have finished play, and again whenever it changes after that.
+        """
         return Decimal(0)
 
     @property
     def plan_effect(self) -> PlanEffect:
         """For `pdlab plan`: what the step does to time, cost and choices."""
         return PlanEffect()
+
+    def out_reason(self, subject: Subject) -> str:
+        """Why a subject for whom play is over goes straight to their payment, if they do."""
+        return ""
 
     def planned_points(self, number: int, chance_of_c: Any, partner_defects: Any, draw: Any) -> Any:
         """For `pdlab plan`: the points won in a round of this number, for arrays of subjects."""
@@ -358,11 +372,6 @@ class Step:
     def subject_columns(self, subject: Subject) -> Mapping[str, Any]:
         """The step's cells in a subject's row. By default, steps outside play give `columns`."""
         return self.columns(Turn(subject)) if self.moment in ON_OWN_PAGE else {}
-
-
-def is_shipped(step: Step) -> bool:
-    """Whether a step is pdlab's, and not from a lab's file."""
-    return type(step).__module__.startswith("pd_lab.steps.")
 
 
 @cache

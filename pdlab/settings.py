@@ -29,6 +29,7 @@ __all__ = [
     "PDLAB_SERVING",
     "POINTS_DECIMAL_PLACES",
     "PRESETS",
+    "REAL_WORLD_CURRENCY_DECIMAL_PLACES",
     "SECRET_KEY",
     "USE_POINTS",
 ]
@@ -70,6 +71,8 @@ DEBUG = _scratch
 
 USE_POINTS = True
 POINTS_DECIMAL_PLACES = 4
+# All amounts have two decimals. oTree would round every stored fee to those of the present currency.
+REAL_WORLD_CURRENCY_DECIMAL_PLACES = 2
 
 DESIGN_DEFAULTS: dict[str, Any] = {"num_demo_participants": 10, **DEFAULTS}
 PRESETS = presets()

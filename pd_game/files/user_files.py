@@ -3,10 +3,13 @@
 import hashlib
 import sys
 import traceback
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
+
+from pydantic import ValidationError
 
 from pd_game.errors import PdlabError, pick
 
@@ -49,18 +52,27 @@ def find_class(path: Path, code: bytes, base: type[Base], wanted: str = "") -> t
 
 
 def explain(error: BaseException) -> str:
-    """An error as a sentence, with the file and line of the user's code where it arose.
+    """An error as a sentence, with the file and line of the user's code where it arose."""
+    what = f"{type(error).__name__}: {error}"
+    if isinstance(error, ValidationError):
+        fault = error.errors()[0]
+        where = " ".join([error.title, *map(str, fault["loc"])])
+        what = f"{where}: {fault['msg'].removeprefix('Value error, ').rstrip('.')}"
+    return f"{what}{place_in(traceback.extract_tb(error.__traceback__))}."
 
-    The user's file is taken to be the first one in the traceback that isn't pdlab's.
+
+def place_in(stack: Iterable[traceback.FrameSummary]) -> str:
+    """The innermost line of the user's file in a stack, as " (own.py, line 7)", if there is one.
+
+    The user's file is taken to be the first one that isn't pdlab's.
     """
     frames = [
         frame
-        for frame in traceback.extract_tb(error.__traceback__)
+        for frame in stack
         if not any(Path(frame.filename).is_relative_to(folder) for folder in _OWN_FOLDERS)
     ]
     own = [frame for frame in frames if frame.filename == frames[0].filename]
-    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
-    return f"{type(error).__name__}: {error}{place}."
+    return f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
 
 
 @cache

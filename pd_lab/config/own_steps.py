@@ -1,38 +1,41 @@
 """Steps from a lab's own Python files, which the key `steps` names.
 
-Mistakes that can be seen beforehand are refused when the session config is read. A later fault
-must not stop a lab session: it is logged and shown in the monitor, and the step is passed over
-where it failed.
+Mistakes that can be seen beforehand are refused when the session config is read. step_guard.py
+keeps a later fault from stopping a lab session.
 """
 
-import json
-import logging
+import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import wraps
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
+from pydantic import ValidationError
+
 from pd_game.errors import PdlabError, unknown
-from pd_game.files.user_files import explain, find_classes, read_code
+from pd_game.files.time_limit import Failed, call_within
+from pd_game.files.user_files import find_classes, read_code
 from pd_game.table import COLUMNS
+from pd_lab.config.step_guard import MOST_SECONDS, Guard, call
+from pd_lab.config.step_results import form_problem
 from pd_lab.config.texts import shipped
+from pd_lab.content.questions import Question
 from pd_lab.content.questions_file import check_quiz_item
 from pd_lab.design.design import Design
-from pd_lab.step import Moment, Outcome, Step, Turn, is_shipped
+from pd_lab.log.events import Created
+from pd_lab.step import Moment, Step
 from pd_lab.steps import STEPS
 
-_HOOKS = (
-    *("asks", "title", "content", "questions", "accept", "seconds", "aside", "controller"),
-    *("wants_message", "round_points", "columns", "instructions", "quiz", "consent", "farewell"),
-    *("for_script", "observe", "money", "subject_columns"),
-)
 # A step that is answered by a click shares the click's message, and the view, with these keys.
 _KEYS_OF_A_CLICK = ("type", "choice", "supergame", "round")
 _KEYS_OF_THE_VIEW = ("page", "phase", "history", "points", "match", "draw", "total", "seconds")
-_MOST_CHARACTERS_WITH_A_CLICK = 500
 
-_log = logging.getLogger("pdlab")
+# A step whose file has changed keeps these, so that a lab can mend or add its columns.
+_KEPT_AFTER_A_CHANGE = (
+    *("Settings", "is_used", "columns", "subject_columns", "key", "entries", "answer"),
+    *("name", "moment", "settings_of", "texts", "texts_in"),
+)
 
 
 def step_types(files: str, folder: Path = Path()) -> list[type[Step]]:
@@ -47,15 +50,13 @@ def step_types(files: str, folder: Path = Path()) -> list[type[Step]]:
 def try_out(steps: Iterable[Step]) -> None:
     """Refuse a lab's step whose words can't be made, before any subject is to read them."""
     for step in steps:
-        if is_shipped(step):
+        if step.built_in:
             continue
         try:
-            list(step.consent())
-            list(step.instructions())
-            for item in step.quiz():
-                check_quiz_item(item)
-        except Exception as error:
-            raise PdlabError(f"The step {step.name} failed. {explain(error)}") from error
+            call_within(MOST_SECONDS, partial(_try_words, step))
+            _try_questions(step)
+        except Failed as failure:
+            raise PdlabError(f"The step {step.name} failed. {failure}") from failure
         if type(step).money is not Step.money and f"pay_{step.name}" not in step.say.texts:
             raise PdlabError(
                 f"The step {step.name} pays money, so it needs a text pay_{step.name}."
@@ -68,32 +69,81 @@ def describe_own_steps(designs: Iterable[Design], folder: Path) -> dict[str, dic
     return {file: {kind.name: kind.moment for kind in _load(folder / file)} for file in files}
 
 
-def stored_step_types(
-    files: str, described: Mapping[str, Mapping[str, str]], folder: Path, faults: list[str]
-) -> list[type[Step]]:
-    """The steps of a lab session that exists already. What goes wrong is added to `faults`.
+def step_files(designs: Iterable[Design], folder: Path) -> dict[str, str]:
+    """The hash of each of the lab's files."""
+    return {file: _digest(folder / file) for design in designs for file in _names(design.steps)}
 
-    A step that can't be loaded any more asks nothing, but its stored answers are still exported.
+
+def stored_step_types(files: str, created: Created, folder: Path, guard: Guard) -> list[type[Step]]:
+    """The steps of a lab session that exists already, each behind the `guard`.
+
+    One whose file is gone or has changed asks nothing. Its stored answers and amounts stay.
     """
     own = []
     for file in _names(files):
         try:
             found = {kind.name: kind for kind in _load(folder / file)}
+            is_same = created.step_files.get(file) in (None, _digest(folder / file))
         except PdlabError as error:
-            found = {}
-            _note(faults, str(error))
-        for name, moment in described[file].items():
-            if name in found and found[name].moment == moment:
-                own.append(_guarded(found[name], faults))
-            else:
-                _note(faults, f"The step {name} is passed over until {file} is as it was.")
-                own.append(type(name, (_Missing,), {"name": name, "moment": moment}))
+            found, is_same = {}, False
+            guard.note(str(error))
+        for name, moment in created.own_steps[file].items():
+            kind = found.get(name)
+            if kind is None or kind.moment != moment:
+                kind = type(name, (Step,), {"name": name, "moment": moment})
+            if not is_same or kind is not found.get(name):
+                kind = _passed_over(kind)
+                guard.note(
+                    f"The step {name} is passed over: {file} is gone, or has changed since the lab "
+                    "session was created. Put the old one back, and restart the server."
+                )
+            own.append(guard.around(kind))
     return _among_ours(own)
 
 
-class _Missing(Step):
-    def asks(self, turn: Turn) -> bool:
-        return False
+def _passed_over(kind: type[Step]) -> type[Step]:
+    """The step without anything that it would ask, show, decide or pay."""
+    plain = {name: member for name, member in vars(Step).items() if not name.startswith("_")}
+    members = {name: member for name, member in plain.items() if name not in _KEPT_AFTER_A_CHANGE}
+    # The step's own columns may need its questions.
+    del members["questions"]
+    members |= {"asks": lambda self, turn: False, "__module__": kind.__module__}
+    return type(kind.__name__, (kind,), members)
+
+
+def _digest(path: Path) -> str:
+    """The hash of a file, whichever system's line ends it has."""
+    return hashlib.sha256(read_code(path).replace(b"\r\n", b"\n")).hexdigest()
+
+
+def _try_words(step: Step) -> None:
+    for method in ("consent", "instructions"):
+        call(type(step), step, method)
+    for item in call(type(step), step, "quiz"):
+        check_quiz_item(item)
+
+
+class _NoTurn:
+    """Stands for a turn before there is any, and fails as soon as it is looked at."""
+
+    def __getattr__(self, name: str) -> Any:
+        raise LookupError(name)
+
+
+def _try_questions(step: Step) -> None:
+    """Raise `Failed` if questions that are the same at every turn can't be asked.
+
+    Any other fault may be that of the missing turn, and is left to the guard.
+    """
+    turn: Any = _NoTurn()
+    try:
+        questions = call_within(MOST_SECONDS, lambda: list(step.questions(turn)))
+    except Failed as failure:
+        if isinstance(failure.__cause__, ValidationError):
+            raise
+        return
+    if problem := form_problem(step, [each for each in questions if isinstance(each, Question)]):
+        raise Failed(f"It {problem}.")
 
 
 def _among_ours(own: list[type[Step]]) -> list[type[Step]]:
@@ -147,53 +197,3 @@ def _check_moment(kind: type[Step]) -> None:
             f'{kind.__name__}: accept is never called at the moment "{kind.moment}". Use '
             '"before_round" or "after_supergame", or pay answers with a choice in round_points.'
         )
-
-
-def _check_screen(kind: type[Step], step: Step, turn: Turn) -> None:
-    """Raise an error if a step can't be shown at this turn, or its answers couldn't be sent."""
-    list(kind.content(step, turn))
-    questions = list(kind.questions(step, turn))
-    if not step.moment.startswith("with_"):
-        return
-    for question in questions:
-        if question.name in _KEYS_OF_A_CLICK:
-            raise PdlabError(f'A question answered by a click can\'t be called "{question.name}"')
-    characters = sum(each.most_characters for each in questions if each.kind == "text")
-    if characters > _MOST_CHARACTERS_WITH_A_CLICK:
-        raise PdlabError(f"A click takes up to {_MOST_CHARACTERS_WITH_A_CLICK} characters of text")
-
-
-def _check_outcome(outcome: Any) -> None:
-    """Raise an error unless what `accept` has returned can be stored."""
-    if not isinstance(outcome, Outcome):
-        raise PdlabError("accept must return an Outcome")
-    json.dumps([outcome.values, float(outcome.points)], allow_nan=False)
-
-
-def _guarded(kind: type[Step], faults: list[str]) -> type[Step]:
-    """The step, with each hook falling back on what a plain step does if it fails."""
-
-    def guard(name: str) -> Callable[..., Any]:
-        @wraps(getattr(kind, name))
-        def hook(step: Step, *arguments: Any) -> Any:
-            try:
-                result = getattr(kind, name)(step, *arguments)
-                if name == "asks" and result:
-                    _check_screen(kind, step, *arguments)
-                if name == "accept":
-                    _check_outcome(result)
-                return list(result) if isinstance(result, Iterator) else result
-            except Exception as error:
-                _note(faults, f"The step {kind.name} failed. {explain(error)}")
-                return False if name == "asks" else getattr(Step, name)(step, *arguments)
-
-        return hook
-
-    hooks = {name: guard(name) for name in _HOOKS}
-    return type(kind.__name__, (kind,), {**hooks, "__module__": kind.__module__})
-
-
-def _note(faults: list[str], fault: str) -> None:
-    if fault not in faults and len(faults) < 20:
-        faults.append(fault)
-        _log.error(fault)

@@ -16,7 +16,8 @@ class Part:
 
     `rules` are what a bot that is a partner is told. `riders` names every step, used or not, that
     is answered with a choice or a result. `waits_for_partner` says whether a round opens only once
-    the partner has finished their steps too. The `controlling` steps may give a controller.
+    the partner has finished their steps too. The `controlling` steps may give a controller,
+    and the `paying` ones money beside the points.
     """
 
     def __init__(
@@ -50,6 +51,7 @@ class Part:
         # Having to wait for a step would show that a hidden partner is a person.
         self.waits_for_partner = not design.hides_partner or any(s.together for s in self.steps)
         self.controlling = [s for s in self.steps if type(s).controller is not Step.controller]
+        self.paying = [s for s in self.steps if type(s).money is not Step.money]
 
     @cached_property
     def seconds_together(self) -> float:

@@ -5,17 +5,18 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from decimal import Decimal
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Any
 
 from pd_game.dilemma.game import payoffs_from_gain_loss
 from pd_game.errors import PdlabError, check_range, unknown, warn
-from pd_game.files.user_files import explain
+from pd_game.files.time_limit import Failed, call_within
 from pd_game.files.validation import validated
 from pd_game.seeds import fresh_seed
 from pd_lab.config.keys import DEFAULTS, defaults_of
-from pd_lab.config.own_steps import describe_own_steps, step_types, try_out
+from pd_lab.config.own_steps import describe_own_steps, step_files, step_types, try_out
 from pd_lab.config.part import Part
 from pd_lab.config.texts import read_texts, shipped
 from pd_lab.config.variants import Variants, part_orders, read_variants
@@ -31,6 +32,7 @@ _OTREE_KEYS = {
     *("use_browser_bots", "mturk_hit_settings", "mock_exogenous_data"),
 }
 _OWN_PREFIX = "my_"
+_SECONDS_TO_CHECK = 30
 _WORKED_OUT_FROM = {
     "temptation": ("gain", "reward", "punishment"),
     "sucker": ("loss", "reward", "punishment"),
@@ -69,10 +71,11 @@ class Setup:
             [design.model_dump(mode="json") for design in self.designs],
             [[next(indices) for _ in arm] for arm in self.arms],
             [asdict(group) for group in self.groups],
-            [_texts(design, self.folder) for design in self.designs],
+            [_all_texts(design, self.folder) for design in self.designs],
             {name: asdict(facts) for name, facts in bots.items()},
             warnings,
             describe_own_steps(self.designs, self.folder),
+            step_files(self.designs, self.folder),
         )
 
 
@@ -213,18 +216,24 @@ class _Reader:
             apps_after=self.apps_after,
         )
         design = validated(Design, keys, where)
+        check = partial(_check_steps, design, self.folder)
         try:
-            checked = make_part(design, self.folder)
-            try_out(checked.steps)
-            checked.check()
-            tags = tuple(step.tag for step in checked.steps if step.tag)
+            tags = call_within(_SECONDS_TO_CHECK, check) if design.steps else check()
+        except Failed as failure:
+            refusal = failure.__cause__
+            why = refusal if isinstance(refusal, PdlabError) else f"a step failed. {failure}"
+            raise PdlabError(f"{where}: {why}") from None
         except PdlabError as error:
             raise PdlabError(f"{where}: {error}") from None
-        except Exception as error:
-            if not design.steps:
-                raise
-            raise PdlabError(f"{where}: a step failed. {explain(error)}") from error
         return _changed(design, context=design.context.model_copy(update={"tags": tags}))
+
+
+def _check_steps(design: Design, folder: Path) -> tuple[str, ...]:
+    """Refuse steps that don't fit a design, and give what they add to its name."""
+    part = make_part(design, folder)
+    try_out(part.steps)
+    part.check()
+    return tuple(str(step.tag) for step in part.steps if step.tag)
 
 
 def _changed(design: Design, **changes: Any) -> Design:
@@ -241,6 +250,12 @@ def _placed(design: Design, treatment: str, number: int) -> Design:
 def _texts(design: Design, folder: Path) -> dict[str, str]:
     own = read_texts(folder / design.texts_file) if design.texts_file else {}
     return {**shipped(design.language), **own}
+
+
+def _all_texts(design: Design, folder: Path) -> dict[str, str]:
+    """A design's texts, with those of the lab's own steps."""
+    own = [kind for kind in step_types(design.steps, folder) if not kind.built_in]
+    return dict(ChainMap(_texts(design, folder), *(k.texts_in(design.language) for k in own)))
 
 
 def _plain(key: str, value: Any) -> Any:

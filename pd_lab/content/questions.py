@@ -1,11 +1,12 @@
 """A question to a subject, and the check of its answer."""
 
+import math
 import random
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator)
 
 from pd_game.errors import PdlabError
 from pd_lab.design.design import Word
@@ -14,11 +15,17 @@ from pd_lab.log.events import Values
 MOST_CHARACTERS = 5000
 NAME_PATTERN = r"^[a-z][a-z0-9_]{0,31}$"
 _MOST_STEPS_OF_SCALE = 21
+_YES_OR_NO = {
+    **dict.fromkeys(("true", "yes", "ja", "1"), "true"),
+    **dict.fromkeys(("false", "no", "nein", "0"), "false"),
+}
 
 Say = Callable[..., str]
 
 
 def _as_options(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key) if isinstance(key, bool) else key: text for key, text in value.items()}
     if not isinstance(value, list | tuple):
         return value
     if len(set(map(str, value))) < len(value):
@@ -34,7 +41,8 @@ class Question(BaseModel):
         text: The question as subjects read it.
         kind: `choice` of `options`; `scale` from `least` to `most`; `number`; `text`; `buttons`,
             a choice that also submits the form; or `yes_no`, buttons that give False or True.
-        options: A list of texts, or each stored value with its text.
+        options: A list of texts, or each stored value with its text. `yes_no` needs none; for
+            other words than yes and no, give ``{"yes": "Agree", "no": "Disagree"}``.
         least: The lowest number allowed. A scale begins at 1 unless this is given.
         most: The highest number allowed. A scale ends at 7 unless this is given.
         whole: Whether a number must be whole.
@@ -72,7 +80,12 @@ class Question(BaseModel):
 
     @property
     def choices(self) -> dict[str, str]:
-        """Each value that can be picked, with its text. A number or a text has none."""
+        """Each value that can be picked, with its text. A number or a text has none.
+
+        Yes and no have an empty text where they are shown in the lab session's own words.
+        """
+        if self.kind == "yes_no":
+            return self.options or {"true": "", "false": ""}
         if self.kind != "scale":
             return self.options
         least = 1 if self.least is None else int(self.least)
@@ -95,17 +108,13 @@ class Question(BaseModel):
             return typed == "true"
         return int(typed) if self.kind == "scale" else typed
 
-    def accepts(self, value: Any) -> bool:
-        """Whether a value that a page has read already is an answer, in type and range."""
-        if value is None:
-            return self.optional
-        typed = str(value).lower() if isinstance(value, bool) else str(value)
-        try:
-            # Only the decimal mark matters among the texts, and in JSON it is a point.
-            read = self.read(typed, lambda key, **_: ".")
-        except PdlabError:
-            return False
-        return type(read) is type(value) and read == value
+    def as_typed(self, value: Any, say: Say) -> str:
+        """What a subject would type for a value that a program has sent as JSON."""
+        if isinstance(value, float):
+            return f"{value:.15g}".replace(".", say("decimal_mark"))
+        if isinstance(value, int):
+            return str(value).lower()
+        return value if isinstance(value, str) else ""
 
     def complaint(self, say: Say) -> str:
         """What a subject is told if their answer is missing or not allowed."""
@@ -144,16 +153,30 @@ class Question(BaseModel):
             raise PdlabError(self.complaint(say))
         return int(number) if number.is_integer() else number
 
+    @field_validator("options")
+    @classmethod
+    def _as_true_and_false(cls, options: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        """The options of a `yes_no` question under "true" and "false", in the order given."""
+        if info.data.get("kind") != "yes_no" or not options:
+            return options
+        meant = {_YES_OR_NO.get(value.lower(), ""): text for value, text in options.items()}
+        if len(options) != 2 or meant.keys() != {"true", "false"}:
+            raise PdlabError('say which one means yes: {"yes": "Agree", "no": "Disagree"}.')
+        return meant
+
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.kind in ("choice", "buttons", "yes_no") and not self.options:
+        if self.kind in ("choice", "buttons") and not self.options:
             raise PdlabError(f'{self.name} needs options, such as ["yes", "no"].')
         if self.kind in ("scale", "number", "text") and self.options:
             raise PdlabError(f'{self.name} has options, so its kind must be "choice".')
         if any(not value or value != value.strip() for value in self.options):
             raise PdlabError(f"{self.name} has an option that is empty, or has spaces around it.")
-        if self.least is not None and self.most is not None and self.least > self.most:
-            raise PdlabError(f"{self.name}: least is above most.")
+        if self.least is not None and self.most is not None:
+            if self.least > self.most:
+                raise PdlabError(f"{self.name}: least is above most.")
+            if self.whole and math.ceil(self.least) > self.most:
+                raise PdlabError(f"{self.name}: no whole number lies between least and most.")
         if self.kind == "scale" and not 2 <= len(self.choices) <= _MOST_STEPS_OF_SCALE:
             raise PdlabError(f"{self.name}: a scale has from 2 to {_MOST_STEPS_OF_SCALE} steps.")
         return self
@@ -165,9 +188,9 @@ def read_answers(
     """The answers in a form, and what is wrong with those that can't be taken."""
     values, errors = {}, {}
     for question in questions:
-        text = typed.get(question.name, "")
+        text = question.as_typed(typed.get(question.name), say)
         try:
-            values[question.name] = question.read(text if isinstance(text, str) else "", say)
+            values[question.name] = question.read(text, say)
         except PdlabError as error:
             errors[question.name] = str(error)
     return values, errors

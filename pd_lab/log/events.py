@@ -62,6 +62,7 @@ class Created(Event):
 
     `arms` lists for each treatment the indices of its parts in `designs` and `texts`. `bots` has
     the facts of each player name, and `own_steps` the name and moment of each step in a lab's file.
+    `step_files` has the hash of each such file.
     """
 
     kind = "created"
@@ -74,6 +75,7 @@ class Created(Event):
     bots: dict[str, dict[str, Any]]
     warnings: list[str]
     own_steps: dict[str, dict[str, str]] = field(default_factory=dict)
+    step_files: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,33 @@ class Answered(Event):
     by: str = BY_PLAYER
     done: bool = True
     points: float = 0.0
+
+
+@dataclass(frozen=True)
+class Paid(Event):
+    """All that a step pays a subject beside their points, as a decimal number."""
+
+    kind = "money"
+    subject: int
+    step: str
+    amount: str
+
+
+@dataclass(frozen=True)
+class WaitPaused(Event):
+    """A subject who waits for their group's first start has had no connection `since` then."""
+
+    kind = "wait_paused"
+    subject: int
+    since: float
+
+
+@dataclass(frozen=True)
+class WaitResumed(Event):
+    """That subject is connected again."""
+
+    kind = "wait_resumed"
+    subject: int
 
 
 @dataclass(frozen=True)

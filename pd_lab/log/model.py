@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import NamedTuple
 
 from pd_game.dilemma.game import Action
 from pd_game.rules.lengths import rounds_played
-from pd_game.table import BY_STAND_IN
+from pd_game.table import BY_DEADLINE, BY_STAND_IN
 from pd_lab.design.design import Design
 from pd_lab.design.pairing import Member
 from pd_lab.design.seating import Seating
@@ -156,6 +157,7 @@ class Subject:
     `queued` is since when they have been ready for it, and `called` when they got a call that they
     haven't answered. `waited` has the seconds of such waits that are over. Where partners are
     hidden, `timings` has how long they took, by task and then by supergame and round.
+    `money` is what each step pays them beside their points.
     """
 
     number: int
@@ -175,6 +177,7 @@ class Subject:
     places: list[Place] = field(default_factory=list)
     answers: dict[AnswerKey, list[Answered]] = field(default_factory=dict)
     timings: dict[str, dict[tuple[int, int], Timing]] = field(default_factory=dict)
+    money: dict[str, Decimal] = field(default_factory=dict)
 
     def order(self, design: Design) -> tuple[Action, Action]:
         """The order of the actions on their screen."""
@@ -190,6 +193,15 @@ class Subject:
     def playing(self) -> bool:
         """Whether they are at the decision page in the part that their matching group plays."""
         return self.ready and self.group is not None and self.part == len(self.group.runs)
+
+    @property
+    def took_part(self) -> bool:
+        """Whether they chose in any round, or were there while a program chose for them."""
+        return any(
+            not place.was_away(played) and played.choices[place.side].by != BY_DEADLINE
+            for place in self.places
+            for played in place.pair.rounds
+        )
 
     @property
     def is_through(self) -> bool:

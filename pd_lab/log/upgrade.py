@@ -29,7 +29,26 @@ def read_log(log: Sequence[Stored]) -> Iterator[Event]:
     old = log[0]["version"] == 1
     for stored in log:
         old = old and stored["kind"] != Upgraded.kind
-        yield read_event(_from_version_1(dict(stored)) if old else stored)
+        yield read_event(_from_version_1(dict(stored)) if old else _mended(stored))
+
+
+def _mended(event: Stored) -> Stored:
+    """An event without the nonsense that a lab's own step could once get into it."""
+    match event["kind"]:
+        case "answered" if not isinstance(event.get("values", {}), dict):
+            return event | {"values": {}}
+        case "round" if any(sides := event.get("step_points", ())):
+            points = [{step: _points(won) for step, won in side.items()} for side in sides]
+            return event | {"step_points": points}
+        case "status" if "out" in event:
+            return event | {"out": str(event["out"])}
+        case "message":
+            return event | {"text": str(event["text"])}
+    return event
+
+
+def _points(stored: Any) -> float:
+    return stored if isinstance(stored, int | float) and abs(stored) < 1e15 else 0.0
 
 
 def needs_answers(log: Sequence[Stored]) -> bool:

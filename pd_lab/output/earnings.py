@@ -85,7 +85,9 @@ def earnings(
             from_steps.update({step: won})
     fee = 0.0 if subject.stage == "absent" else terms.fee
     total = points + sum(from_steps.values()) + other_apps_points
-    money = {step.name: paid for step in parts[0].steps if (paid := step.money(subject))}
+    unstored = [step for step in parts[0].paying if step.name not in subject.money]
+    amounts = subject.money | {step.name: step.money(subject) for step in unstored}
+    money = {step: paid for step, paid in amounts.items() if paid}
     fixed = Decimal(str(fee)) + sum(money.values())
     return Earnings(
         round(points, 6),

@@ -73,7 +73,7 @@ def _lines(
     yield "pay_earned", say.money(value)
     yield "pay_fee", say.money(fee)
     for step, paid in earned.step_money.items():
-        yield f"pay_{step}", say.money(paid)
+        yield f"pay_{step}" if f"pay_{step}" in say.texts else "pay_step_money", say.money(paid)
     if say.design.round_up_to:
         unrounded = value + fee + sum(earned.step_money.values())
         yield "pay_rounding", say.money(earned.amount - unrounded)

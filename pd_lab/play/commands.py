@@ -12,6 +12,7 @@ from pd_lab.play.answers import store_answers
 from pd_lab.play.flow import Flow
 from pd_lab.play.rounds import store_choice
 from pd_lab.play.state import Lab
+from pd_lab.step import ON_OWN_PAGE, Turn
 
 
 def arrive(flow: Flow, subject: Subject, now: float) -> None:
@@ -90,6 +91,10 @@ def _continue(lab: Lab, subject: Subject, message: Mapping[str, Any], now: float
         answers = _riding_answers(agenda.riders(lab, place, "with_result"), message)
         if answers is not None:
             lab.record(Continued(now, subject.number, answers))
+            for step in lab.part_in(place.pair).steps:
+                if not step.built_in and step.moment not in ON_OWN_PAGE:
+                    # A fault in its columns should show in the monitor, not first in an export.
+                    step.columns(Turn(subject, place, place.pair.round))
 
 
 def _riding_answers(

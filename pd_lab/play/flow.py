@@ -18,6 +18,7 @@ from pd_lab.play.clock import Clock
 from pd_lab.play.presence import Presence
 from pd_lab.play.rounds import Mover
 from pd_lab.play.state import Lab
+from pd_lab.play.step_money import store_money
 
 
 @dataclass
@@ -72,6 +73,7 @@ class Flow:
             while size != self.lab.size:
                 size = self.lab.size
                 self._advance_group(group, now)
+        store_money(self.lab, now)
 
     def _move_on(self, subject: Subject, now: float) -> None:
         """Take a subject past the pages that they have finished, or whose time is up."""

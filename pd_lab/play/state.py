@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
 from functools import singledispatchmethod
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from pd_game.seeds import uniform
 from pd_game.table import BY_DEADLINE, BY_PLAYER, BY_STAND_IN
 from pd_lab.config.own_steps import stored_step_types
 from pd_lab.config.part import Part
+from pd_lab.config.step_guard import Guard
 from pd_lab.config.texts import shipped
 from pd_lab.content.wording import BotFacts
 from pd_lab.design.design import Design
@@ -47,7 +49,8 @@ class Lab:
         assert isinstance(created, events.Created)
         self.seed, self.warnings = created.seed, created.warnings
         self.bots = {name: BotFacts(**facts) for name, facts in created.bots.items()}
-        self.faults: list[str] = []
+        self._guard = Guard()
+        self.faults = self._guard.faults
         self.parts = [self._part(created, index, folder) for index in range(len(created.designs))]
         self.arms = [[self.parts[index] for index in arm] for arm in created.arms]
         self.designs = [part.design for part in self.parts]
@@ -64,6 +67,7 @@ class Lab:
         self.uncounted = 0.0
         self.unsaved: list[Event] = []
         self.touched: set[Subject] = set()
+        self.changed: set[Subject] = set()
         for event in later:
             self._apply(event)
         self.size = len(log)
@@ -74,7 +78,11 @@ class Lab:
         event = events.read_event(replace(event, uncounted=round(self.uncounted, 3)).stored())
         self.latest = max(self.latest, event.at)
         self.unsaved.append(event)
+        earlier, self.touched = self.touched, set()
         self._apply(event)
+        self.changed |= self.touched
+        earlier |= self.touched
+        self.touched = earlier
         self.size += 1
 
     def part_of(self, subject: Subject) -> Part:
@@ -88,7 +96,7 @@ class Lab:
     def _part(self, created: events.Created, index: int, folder: Path) -> Part:
         design = Design.stored(created.designs[index])
         texts = {**shipped(design.language), **created.texts[index]}
-        steps = stored_step_types(design.steps, created.own_steps, folder, self.faults)
+        steps = stored_step_types(design.steps, created, folder, self._guard)
         return Part(design, texts, self.bots, steps)
 
     def _add_group(self, seating: Seating) -> None:
@@ -155,6 +163,23 @@ class Lab:
                 if event.done:
                     pair.cleared[event.step] = event.at
                     _keep_timing(subject, pair, event.step, pair.since, event)
+
+    @_apply.register
+    def _paid(self, event: events.Paid) -> None:
+        subject = self.subjects[event.subject]
+        subject.money[event.step] = Decimal(event.amount)
+        self.touched.add(subject)
+
+    @_apply.register
+    def _wait_paused(self, event: events.WaitPaused) -> None:
+        subject = self.subjects[event.subject]
+        assert subject.queued is not None
+        subject.waited += max(event.since - subject.queued, 0)
+        subject.queued = None
+
+    @_apply.register
+    def _wait_resumed(self, event: events.WaitResumed) -> None:
+        self.subjects[event.subject].queued = event.at
 
     @_apply.register
     def _called(self, event: events.Called) -> None:

@@ -31,3 +31,5 @@ STEPS: list[type[Step]] = [
     getattr(import_module(f"{__name__}.{module}"), name)
     for module, _, name in (listed.partition(".") for listed in _LISTED)
 ]
+for _step in STEPS:
+    _step.built_in = True

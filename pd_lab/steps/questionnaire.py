@@ -12,7 +12,7 @@ from pd_lab.content.blocks import Block
 from pd_lab.content.questions import Question
 from pd_lab.content.questions_file import own_questions
 from pd_lab.design.design import Design
-from pd_lab.step import Step, Turn, is_shipped
+from pd_lab.step import Step, Turn
 
 _GENDERS = ("female", "male", "other", "unstated")
 
@@ -21,7 +21,7 @@ class _Questions(Step):
     pays = False
 
     def check(self) -> None:
-        own_steps = {step.name for step in self.others if not is_shipped(step)}
+        own_steps = {step.name for step in self.others if not step.built_in}
         for question in self.questions(Turn(None)):
             if question.name in own_steps:
                 raise PdlabError(

@@ -18,7 +18,7 @@ from pd_lab.content.questions_file import own_questions
 from pd_lab.content.wording import Wording
 from pd_lab.design import design as designs
 from pd_lab.log.events import Answered, Values
-from pd_lab.step import Outcome, Step, Turn, is_shipped
+from pd_lab.step import Outcome, Step, Turn
 from pd_lab.steps.instructions import instructions, meets_group
 
 _Order = tuple[Action, Action]
@@ -130,8 +130,8 @@ class Quiz(Step):
         An item of a shipped step takes the place of the design's item of the same name.
         """
         own = own_questions(self.design)
-        from_steps = [item for step in self.others if is_shipped(step) for item in step.quiz()]
-        added = [item for step in self.others if not is_shipped(step) for item in step.quiz()]
+        from_steps = [item for step in self.others if step.built_in for item in step.quiz()]
+        added = [item for step in self.others if not step.built_in for item in step.quiz()]
         orders: list[_Order] = [("C", "D"), ("D", "C")]
         items = {}
         for order in orders:
