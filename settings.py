@@ -206,6 +206,22 @@ SESSION_CONFIGS = [
         real_world_currency_per_point=0.0045,
         num_demo_participants=8,
     ),
+    dict(
+        name="pd_metacognition",
+        display_name="Each subject meets the agents of Stevens et al., TFT and WSLS",
+        opponent="actr:self-payoff; actr:opponent-perspective; actr:modeler; TFT; WSLS",
+        opponent_order="balanced",
+        supergames=5,
+        termination="fixed",
+        fixed_length=100,
+        reward=1.0,
+        sucker=-10.0,
+        temptation=10.0,
+        punishment=-1.0,
+        endowment=2000.0,
+        real_world_currency_per_point=0.005,
+        num_demo_participants=1,
+    ),
     *PRESETS,
 ]
 for config in SESSION_CONFIGS:

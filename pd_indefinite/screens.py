@@ -78,8 +78,7 @@ class Visit:
             if due.step.skippable:
                 self.finish_step("experimenter")
             return
-        expected = {"step": due.step.name, "attempt": str(due.attempt)}
-        if all(typed.get(name, value) == value for name, value in expected.items()):
+        if all(typed.get(name, value) == value for name, value in due.marks.items()):
             with self._ledger.change() as flow:
                 now = flow.clock.read()
                 self.errors = store_answers(self.lab, due, typed, now)

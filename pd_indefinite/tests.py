@@ -173,6 +173,7 @@ def _check_payment(lab: Lab, player: Player, rows: list[_Row]) -> None:
     subject, terms = lab.subjects[player.id_in_group], terms_of(player.session)
     earned = settle(player, lab)
     points = sum(entry.points for entries in subject.answers.values() for entry in entries)
+    points += getattr(lab.part_of(subject).design, "endowment", 0)
     for row in rows:
         if row["paid"]:
             won = [value or 0 for column, value in row.items() if column.endswith("_points")]

@@ -322,6 +322,10 @@ class Step:
         """The points that answers given with a choice win, given a uniform `draw`."""
         return 0.0
 
+    def starting_points(self, subject: Subject) -> float:
+        """Points that a subject gets once, whatever they choose and whichever supergame is paid."""
+        return 0.0
+
     def money(self, subject: Subject) -> Decimal:
         """What a subject is paid beside their points. It needs a text `pay_NAME`.
 

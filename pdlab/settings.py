@@ -71,7 +71,7 @@ DEBUG = _scratch
 
 USE_POINTS = True
 POINTS_DECIMAL_PLACES = 4
-# All amounts have two decimals. oTree would round every stored fee to those of the present currency.
+# All amounts have two decimals. oTree would round stored fees to those of the present currency.
 REAL_WORLD_CURRENCY_DECIMAL_PLACES = 2
 
 DESIGN_DEFAULTS: dict[str, Any] = {"num_demo_participants": 10, **DEFAULTS}

@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 
 class Failed(PdlabError):
-    """The function raised an error or tried to exit. The message has the line of the user's file."""
+    """The function raised an error or tried to exit. The message has the user's line."""
 
 
 class TimedOut(Failed):

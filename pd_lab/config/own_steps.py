@@ -32,10 +32,7 @@ _KEYS_OF_A_CLICK = ("type", "choice", "supergame", "round")
 _KEYS_OF_THE_VIEW = ("page", "phase", "history", "points", "match", "draw", "total", "seconds")
 
 # A step whose file has changed keeps these, so that a lab can mend or add its columns.
-_KEPT_AFTER_A_CHANGE = (
-    *("Settings", "is_used", "columns", "subject_columns", "key", "entries", "answer"),
-    *("name", "moment", "settings_of", "texts", "texts_in"),
-)
+_KEPT_AFTER_A_CHANGE = ("Settings", "questions", "columns", "subject_columns", "key")
 
 
 def step_types(files: str, folder: Path = Path()) -> list[type[Step]]:
@@ -105,9 +102,8 @@ def _passed_over(kind: type[Step]) -> type[Step]:
     """The step without anything that it would ask, show, decide or pay."""
     plain = {name: member for name, member in vars(Step).items() if not name.startswith("_")}
     members = {name: member for name, member in plain.items() if name not in _KEPT_AFTER_A_CHANGE}
-    # The step's own columns may need its questions.
-    del members["questions"]
-    members |= {"asks": lambda self, turn: False, "__module__": kind.__module__}
+    members |= {"__init__": Step.__init__, "__module__": kind.__module__, "texts": {"en": {}}}
+    members["asks"] = lambda self, turn: False
     return type(kind.__name__, (kind,), members)
 
 
@@ -165,6 +161,10 @@ def _load(path: Path) -> list[type[Step]]:
             raise PdlabError(f'{kind.__name__} needs a name in small letters: name = "rating".')
         if (moment := str(getattr(kind, "moment", ""))) not in get_args(Moment):
             raise PdlabError(f"{kind.__name__}: {unknown('moment', moment, get_args(Moment))}")
+        try:
+            kind.texts_in("en")
+        except (ValueError, TypeError, AttributeError) as error:
+            raise PdlabError(f"{kind.__name__}: its texts can't be read. {error}") from error
     return steps
 
 

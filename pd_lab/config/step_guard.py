@@ -23,7 +23,7 @@ _log = logging.getLogger("pdlab")
 
 
 class Guard:
-    """Guards the lab's own steps in one lab session. `faults` has each fault once, as a sentence."""
+    """Guards the lab's own steps in one lab session. `faults` has each fault once."""
 
     def __init__(self) -> None:
         self.faults: list[str] = []

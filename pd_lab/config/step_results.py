@@ -208,6 +208,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "quiz": _questions,
     "seconds": _seconds,
     "round_points": _number,
+    "starting_points": _number,
     "money": _money,
     "farewell": _farewell,
     "out_reason": lambda result: _text(result or ""),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pd_game.errors import PdlabError
+from pd_lab.design.orders import orders
 
 MOST_PARTS = 20
 
@@ -13,7 +14,7 @@ SESSION_WIDE = {
 }
 TREATMENT_WIDE = {
     *("part_order", "language", "round_up_to", "completion_link", "questions_file"),
-    *("confirm_seconds", "waiting_pay", "record_attention"),
+    *("confirm_seconds", "waiting_pay", "endowment", "record_attention"),
     *("completion_code", "no_group_code", "failed_quiz_code", "declined_code", "left_code"),
 }
 
@@ -48,17 +49,10 @@ def read_variants(text: str, what: str) -> Variants:
 
 
 def part_orders(practice: Sequence[bool], order: str) -> list[list[int]]:
-    """The orders in which parts are played, as indices. Practice parts keep their places.
-
-    Counterbalancing rotates the other parts, so that each comes equally often in each place.
-    """
+    """The orders in which parts are played, as indices. Practice parts keep their places."""
     movable = [index for index, is_practice in enumerate(practice) if not is_practice]
-    if order == "counterbalanced":
-        arrangements = [movable[turn:] + movable[:turn] for turn in range(len(movable))]
-    else:
-        arrangements = [movable[::-1] if order == "reversed" else movable]
-    orders = []
-    for arrangement in arrangements:
-        moved = dict(zip(movable, arrangement, strict=True))
-        orders.append([moved.get(index, index) for index in range(len(practice))])
-    return orders
+    played = []
+    for arrangement in orders(len(movable), order):
+        moved = {place: movable[item] for place, item in zip(movable, arrangement, strict=True)}
+        played.append([moved.get(index, index) for index in range(len(practice))])
+    return played

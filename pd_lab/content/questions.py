@@ -6,7 +6,15 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator)
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from pd_game.errors import PdlabError
 from pd_lab.design.design import Word
@@ -180,6 +188,11 @@ class Question(BaseModel):
         if self.kind == "scale" and not 2 <= len(self.choices) <= _MOST_STEPS_OF_SCALE:
             raise PdlabError(f"{self.name}: a scale has from 2 to {_MOST_STEPS_OF_SCALE} steps.")
         return self
+
+
+def field_name(step: str, question: str) -> str:
+    """What an answer that goes with a click is called, among those of all steps."""
+    return question if question == step else f"{step}.{question}"
 
 
 def read_answers(

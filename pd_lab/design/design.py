@@ -159,9 +159,13 @@ class Design(Settings):
     parts: str = Field(default="", max_length=20_000)
     """Designs within subjects, written like `treatments`. Each subject plays all parts, of which
     there are at most 20. Each has its own instructions, and a quiz on what has changed."""
-    part_order: Annotated[Literal["fixed", "reversed", "counterbalanced"], Word] = "fixed"
+    part_order: Annotated[Literal["fixed", "reversed", "counterbalanced", "balanced"], Word] = (
+        "fixed"
+    )
     """`fixed` plays the parts as listed. `counterbalanced` rotates them over the matching groups,
-    so that each comes equally often in each place. Practice parts keep their places."""
+    so that each comes equally often in each place. `balanced`, a Williams square, also has each
+    follow each other one equally often; an odd number of parts then has twice as many orders.
+    Practice parts keep their places."""
     practice: bool = False
     """Set in one of the `parts`, this makes it unpaid. Analyses leave its rows out unless you ask
     for them."""
@@ -170,9 +174,9 @@ class Design(Settings):
     """The player that each subject meets, or a list that is gone through again and again. `human`
     in the list is another subject. Without `human`, each subject is a matching group of their own
     and waits for nobody."""
-    opponent_order: Annotated[Literal["fixed", "counterbalanced"], Word] = "fixed"
+    opponent_order: Annotated[Literal["fixed", "counterbalanced", "balanced"], Word] = "fixed"
     """`counterbalanced` has each of a treatment's matching groups begin one place further on in the
-    list of opponents."""
+    list of opponents. `balanced` gives them the orders of a Williams square, as for parts."""
     bot_chance: float = Field(default=1.0, gt=0, le=1)
     """The chance that a matching group meets its `opponent` throughout. Otherwise it plays among
     people."""
@@ -425,7 +429,7 @@ class Design(Settings):
                 "A passive subject sees in which supergames a bot plays, so a list of opponents "
                 "can't be hidden. Use bot_chance in place of human in the list."
             )
-        if self.opponent_order == "counterbalanced" and self.hides_partner:
+        if self.opponent_order != "fixed" and self.hides_partner:
             raise PdlabError(
                 'With partner_info "chance" the opponents come in random order, so opponent_order '
                 "has no effect."

@@ -7,6 +7,7 @@ from pd_game.rules.matching import pairs
 from pd_game.seeds import shuffled, uniform
 from pd_game.table import HUMAN
 from pd_lab.design.design import Design
+from pd_lab.design.orders import orders
 
 
 @dataclass(frozen=True)
@@ -81,9 +82,8 @@ def _opponent(design: Design, seed: int, group: int, ordinal: int, supergame: in
     passes, place = divmod(supergame - 1, len(design.opponents))
     if design.hides_partner:
         return shuffled(design.opponents, seed, "opponents", group, passes)[place]
-    if design.opponent_order == "counterbalanced":
-        place = (place + ordinal) % len(design.opponents)
-    return design.opponents[place]
+    in_turn = orders(len(design.opponents), design.opponent_order)
+    return design.opponents[in_turn[ordinal % len(in_turn)][place]]
 
 
 def _roles(

@@ -100,7 +100,7 @@ def _warn_if_unbalanced(arms: Sequence[Arm], dealt: Sequence[_Seats]) -> None:
     groups = Counter(seats.treatment for seats in dealt)
     by_treatment = defaultdict(list)
     for index, arm in enumerate(arms):
-        if arm[0].part_order == "counterbalanced" and arm[0].grouping == "seats":
+        if arm[0].part_order.endswith("balanced") and arm[0].grouping == "seats":
             by_treatment[arm[0].name].append(groups[index])
     for name, counts in by_treatment.items():
         if len(set(counts)) > 1:
@@ -163,7 +163,7 @@ def _check_matching(design: Design) -> None:
         check_matching(design.matching, design.matching_group_size, design.supergames)
     elif HUMAN in design.opponents:
         # A shuffled or turned list may have all its people first in the last, unfinished pass.
-        reordered = design.hides_partner or design.opponent_order == "counterbalanced"
+        reordered = design.hides_partner or design.opponent_order != "fixed"
         order = sorted(design.opponents, key=lambda name: reordered and name != HUMAN)
         with_people = list(islice(cycle(order), design.supergames)).count(HUMAN)
         check_matching(design.matching, design.people, with_people)

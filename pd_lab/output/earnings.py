@@ -83,6 +83,9 @@ def earnings(
         won = sum(entry.points for entry in entries)
         if won and not (part and parts[part - 1].design.practice):
             from_steps.update({step: won})
+    from_steps.update(
+        {s.name: given for s in parts[0].steps if (given := s.starting_points(subject))}
+    )
     fee = 0.0 if subject.stage == "absent" else terms.fee
     total = points + sum(from_steps.values()) + other_apps_points
     unstored = [step for step in parts[0].paying if step.name not in subject.money]

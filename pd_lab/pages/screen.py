@@ -13,7 +13,7 @@ from pd_lab.log.model import Place, Subject
 from pd_lab.output.earnings import Earnings, PaymentTerms
 from pd_lab.output.view import deadline, view
 from pd_lab.pages.content import blocks_html
-from pd_lab.pages.forms import fields_html, form_html
+from pd_lab.pages.forms import click_fields_html, form_html
 from pd_lab.pages.payment import payment_html
 from pd_lab.pages.play import play_html
 from pd_lab.play import agenda
@@ -55,9 +55,7 @@ def screen(flow: Flow, subject: Subject, now: float, *, earlier: bool = False) -
     shown["part"] = subject.part
     if due:
         shown["form"] = {"id": due.token, "attempt": due.attempt, **_asked(due)}
-        refusal = flow.refusals.get(subject.number)
-        if refusal and refusal["form"] == due.token:
-            shown["refused"] = refusal
+        _add_refusal(flow, subject, shown, due.token)
     if shown["page"] != "play":
         assert due is not None
         limit = deadline(flow, subject, "", now)
@@ -112,15 +110,18 @@ def _play_pieces(
     moment = {"choose": "with_choice", "ended": "with_result"}.get(shown["phase"])
     if moment and (riders := agenda.riders(flow.lab, place, moment)):
         shown["riders"] = [_asked(rider) for rider in riders]
-        html = "".join(
-            blocks_html(part.say, step.content(at))
-            + fields_html(part.say, list(step.questions(at)), {}, {})
-            for step, at in riders
-        )
-        pieces["rider"] = Piece(f"{moment}:{place.pair.supergame}:{place.pair.round}", html)
+        pieces["rider"] = Piece(agenda.click_token(place, moment), click_fields_html(riders))
+        _add_refusal(flow, subject, shown, pieces["rider"].id)
     is_waiting = shown["phase"] in ("chosen", "held", "watching")
     shown["awaits_bot"] = is_waiting and _awaits_bot(flow.lab, place)
     return pieces
+
+
+def _add_refusal(flow: Flow, subject: Subject, shown: dict[str, Any], form: str) -> None:
+    """Say why the last answers to this form weren't taken, if they weren't."""
+    refusal = flow.refusals.get(subject.number)
+    if refusal and refusal["form"] == form:
+        shown["refused"] = refusal
 
 
 def _awaits_bot(lab: Lab, place: Place) -> bool:

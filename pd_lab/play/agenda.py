@@ -25,6 +25,13 @@ class Due(NamedTuple):
         return ":".join(map(str, (*self.step.key(self.turn), self.attempt)))
 
     @property
+    def marks(self) -> dict[str, str]:
+        """Hidden fields that do the same for a posted form, unless a question has their name."""
+        asked = {question.name for question in self.step.questions(self.turn)}
+        marks = {"step": self.step.name, "attempt": str(self.attempt)}
+        return {name: value for name, value in marks.items() if name not in asked}
+
+    @property
     def is_open(self) -> bool:
         entries = self.step.entries(self.turn)
         return not (entries and entries[-1].done) and self.step.asks(self.turn)
@@ -92,6 +99,21 @@ def riders(lab: Lab, place: Place, moment: str) -> list[Due]:
     turn = Turn(place.person, place, place.pair.round)
     steps = lab.part_in(place.pair).at[moment] if place.person else []
     return [Due(step, turn) for step in steps if step.asks(turn)]
+
+
+def click_token(place: Place, moment: str) -> str:
+    """Names this asking of the questions `with_choice` or `with_result`."""
+    return f"{moment}:{place.pair.supergame}:{place.pair.round}"
+
+
+def has_only_optional_left(lab: Lab, subject: Subject) -> bool:
+    """Whether a subject has played to the end, and may leave all remaining questions blank."""
+    if subject.stage != "after" or subject.out or not ends_here(lab, subject):
+        return False
+    return all(
+        step.skippable and all(question.optional for question in step.questions(turn))
+        for step, turn in pages_due(lab, subject)
+    )
 
 
 def page_of(lab: Lab, subject: Subject) -> str:

@@ -5,11 +5,13 @@ from typing import Any
 
 from pd_game.dilemma.game import Action
 from pd_game.table import BY_PLAYER
+from pd_lab.content.questions import field_name, read_answers
 from pd_lab.log.events import Answered, Continued, Status, Values
 from pd_lab.log.model import Place, Subject
 from pd_lab.play import agenda
-from pd_lab.play.answers import store_answers
+from pd_lab.play.answers import pass_over, store_answers
 from pd_lab.play.flow import Flow
+from pd_lab.play.paid_wait import time_waits
 from pd_lab.play.rounds import store_choice
 from pd_lab.play.state import Lab
 from pd_lab.step import ON_OWN_PAGE, Turn
@@ -33,35 +35,52 @@ def take(flow: Flow, subject: Subject, message: Any, now: float) -> None:
     if flow.presence.discount_outage(now):
         flow.lab.touched.update(flow.lab.subjects.values())
     flow.presence.last_message = now
+    time_waits(flow.lab, flow.presence, [subject], now)
     flow.presence.hear(subject.number, now)
     if isinstance(message, dict) and subject.stage != "absent" and not subject.is_through:
         kind = message.get("type")
         if kind == "back" and subject.away:
             flow.lab.record(Status(now, subject.number, away=False))
         elif kind == "leave":
-            flow.lab.record(Status(now, subject.number, out="left"))
+            _leave(flow.lab, subject, now)
         elif kind == "answer":
             _answer(flow, subject, message, now)
         elif kind == "report":
             _keep_report(flow.lab, subject, message, now)
         elif subject.playing and _is(message.get("supergame"), len(subject.places)):
             if kind == "choose":
-                _choose(flow.lab, subject.places[-1], message, now)
+                _choose(flow, subject.places[-1], message, now)
             elif kind == "continue":
-                _continue(flow.lab, subject, message, now)
+                _continue(flow, subject, message, now)
 
 
 def _is(value: Any, number: int) -> bool:
     return type(value) is int and value == number > 0
 
 
+def _leave(lab: Lab, subject: Subject, now: float) -> None:
+    """End the study for a subject. One who has only optional questions left has finished it."""
+    if agenda.has_only_optional_left(lab, subject):
+        for due in agenda.pages_due(lab, subject):
+            pass_over(lab, due, BY_PLAYER, now)
+    else:
+        lab.record(Status(now, subject.number, out="left"))
+
+
 def _answer(flow: Flow, subject: Subject, message: Mapping[str, Any], now: float) -> None:
     due, typed = agenda.step_due(flow.lab, subject), message.get("answers")
     if due and message.get("form") == due.token and isinstance(typed, dict):
-        flow.refusals.pop(subject.number, None)
-        if errors := store_answers(flow.lab, due, typed, now):
-            sent = str(message.get("id"))[:40]
-            flow.refusals[subject.number] = {"form": due.token, "id": sent, "errors": errors}
+        errors = store_answers(flow.lab, due, typed, now)
+        _keep_errors(flow, subject, due.token, message.get("id"), errors)
+
+
+def _keep_errors(
+    flow: Flow, subject: Subject, form: str, sent: Any, errors: dict[str, str]
+) -> None:
+    """Keep for the subject's screen why the message with the id `sent` was refused, if it was."""
+    flow.refusals.pop(subject.number, None)
+    if errors:
+        flow.refusals[subject.number] = {"form": form, "id": str(sent)[:40], "errors": errors}
 
 
 def _keep_report(lab: Lab, subject: Subject, message: Mapping[str, Any], now: float) -> None:
@@ -73,22 +92,22 @@ def _keep_report(lab: Lab, subject: Subject, message: Mapping[str, Any], now: fl
             lab.record(Answered(now, subject.number, step.name, *where, values=values, done=False))
 
 
-def _choose(lab: Lab, place: Place, message: Mapping[str, Any], now: float) -> None:
-    design, label = place.pair.design, message.get("choice")
+def _choose(flow: Flow, place: Place, message: Mapping[str, Any], now: float) -> None:
+    lab, design, label = flow.lab, place.pair.design, message.get("choice")
     if not _is(message.get("round"), place.pair.round) or not agenda.has_to_choose(lab, place):
         return
-    answers = _riding_answers(agenda.riders(lab, place, "with_choice"), message)
+    answers = _answers_with_click(flow, place, "with_choice", message)
     if answers is not None and label in (design.cooperate_label, design.defect_label):
         action: Action = "C" if label == design.cooperate_label else "D"
         ms = max(0, round(1000 * (now - agenda.choosing_since(place))))
         store_choice(lab, place, action, BY_PLAYER, now, ms=ms, answers=answers)
 
 
-def _continue(lab: Lab, subject: Subject, message: Mapping[str, Any], now: float) -> None:
-    place = subject.places[-1]
+def _continue(flow: Flow, subject: Subject, message: Mapping[str, Any], now: float) -> None:
+    lab, place = flow.lab, subject.places[-1]
     at_result = place.pair.done and subject.continued < place.pair.supergame
     if at_result and agenda.step_due(lab, subject) is None:
-        answers = _riding_answers(agenda.riders(lab, place, "with_result"), message)
+        answers = _answers_with_click(flow, place, "with_result", message)
         if answers is not None:
             lab.record(Continued(now, subject.number, answers))
             for step in lab.part_in(place.pair).steps:
@@ -97,15 +116,22 @@ def _continue(lab: Lab, subject: Subject, message: Mapping[str, Any], now: float
                     step.columns(Turn(subject, place, place.pair.round))
 
 
-def _riding_answers(
-    riders: list[agenda.Due], message: Mapping[str, Any]
+def _answers_with_click(
+    flow: Flow, place: Place, moment: str, message: Mapping[str, Any]
 ) -> dict[str, Values] | None:
-    """The answers that a message has under the questions' names, unless one is missing or wrong."""
+    """The answers that go with a click, by step, unless one is missing or wrong.
+
+    Each stands in the message under its field's name, or under the question's name alone.
+    """
     answers: dict[str, Values] = {}
-    for step, turn in riders:
-        answers[step.name] = {}
-        for question in step.questions(turn):
-            value = answers[step.name][question.name] = message.get(question.name)
-            if not question.accepts(value):
-                return None
-    return answers
+    errors: dict[str, str] = {}
+    for step, turn in agenda.riders(flow.lab, place, moment):
+        questions = list(step.questions(turn))
+        fields = {each.name: field_name(step.name, each.name) for each in questions}
+        typed = {name: message.get(field, message.get(name)) for name, field in fields.items()}
+        answers[step.name], wrong = read_answers(questions, typed, step.say)
+        errors |= {fields[name]: error for name, error in wrong.items()}
+    if place.person:
+        form = agenda.click_token(place, moment)
+        _keep_errors(flow, place.person, form, message.get("click-id"), errors)
+    return None if errors else answers

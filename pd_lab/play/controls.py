@@ -5,6 +5,7 @@ from pd_lab.log.events import Status, TimeAdded
 from pd_lab.log.model import Group, Subject
 from pd_lab.play import lobby
 from pd_lab.play.flow import Flow
+from pd_lab.play.paid_wait import time_waits
 
 GROUP_ACTIONS = ("start", "last", "end_part", "time")
 
@@ -17,6 +18,7 @@ def control(
     `part` is the part in which the monitor showed the group, which may have gone on since.
     """
     flow.presence.discount_outage(now)
+    time_waits(flow.lab, flow.presence, flow.lab.subjects.values(), now)
     if action in ("remove", "restore"):
         check_range("The subject", target, 1, len(flow.lab.subjects))
         change = _remove if action == "remove" else _restore

@@ -1,6 +1,6 @@
 """What happens next in a lab session: subjects move on, groups start, and supergames follow."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import astuple, dataclass, field
 from typing import Any
 
@@ -15,6 +15,7 @@ from pd_lab.play.agenda import step_due
 from pd_lab.play.answers import pass_over
 from pd_lab.play.bot_requests import Bots
 from pd_lab.play.clock import Clock
+from pd_lab.play.paid_wait import time_waits
 from pd_lab.play.presence import Presence
 from pd_lab.play.rounds import Mover
 from pd_lab.play.state import Lab
@@ -62,8 +63,9 @@ class Flow:
         self.lab.record(MadeLast(now, group.number, paid, final or run.part == len(group.designs)))
 
     def _advance(
-        self, now: float, subjects: Iterable[Subject], groups: list[Group], arrivals: bool
+        self, now: float, subjects: Collection[Subject], groups: list[Group], arrivals: bool
     ) -> None:
+        time_waits(self.lab, self.presence, subjects, now)
         for subject in subjects:
             self._move_on(subject, now)
         if arrivals:
@@ -91,6 +93,8 @@ class Flow:
             return Status(now, number, stage="after")
         if subject.stage not in ("before", "after"):
             return None
+        if reason := _out_reason(self.lab, subject):
+            return Status(now, number, out=reason)
         for due in agenda.pages_due(self.lab, subject):
             deadline = agenda.step_deadline(due, self.presence.resumed)
             if deadline is None or now < deadline:
@@ -207,6 +211,17 @@ class Flow:
                 group, pair, side, supergame, number, _ = request.position
                 where = group, pair, side, supergame, number
                 self.lab.record(CameLate(now, *where, request.player, reply.notes))
+
+
+def _out_reason(lab: Lab, subject: Subject) -> str:
+    """Why a step ends the study for a subject who can play no more, if one does."""
+    group = subject.group
+    if group is None or not group.is_final:
+        return ""
+    has_played = subject.stage == "after" and agenda.ends_here(lab, subject)
+    if group.playing and not has_played:
+        return ""
+    return next(filter(None, (step.out_reason(subject) for step in lab.part_of(subject).steps)), "")
 
 
 def _is_late(run: Run, now: float) -> bool:

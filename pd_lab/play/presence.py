@@ -47,3 +47,7 @@ class Presence:
 
     def last_heard(self, subject: int) -> float:
         return max(self._heard.get(subject, 0.0), self.resumed)
+
+    def silent_since(self, subject: int) -> float:
+        """When a subject was really last heard, or else when the server resumed."""
+        return self._heard.get(subject, self.resumed)

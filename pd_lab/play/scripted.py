@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pd_lab.config.part import Part
-from pd_lab.content.questions import Question, read_answers
+from pd_lab.content.questions import Question, field_name, read_answers
 
 
 def scripted_form(part: Part, shown: Mapping[str, Any], chance: random.Random) -> dict[str, Any]:
@@ -17,10 +17,11 @@ def scripted_form(part: Part, shown: Mapping[str, Any], chance: random.Random) -
 
 
 def scripted_riders(part: Part, shown: Mapping[str, Any], chance: random.Random) -> dict[str, Any]:
-    """The answers that go with a choice, or with leaving a result, by the questions' names."""
+    """The answers that go with a choice, or with leaving a result, by their fields' names."""
     values: dict[str, Any] = {}
     for rider in shown.get("riders", ()):
         questions = [Question(**question) for question in rider["questions"]]
         typed = part.step(rider["step"]).scripted(questions, 0, chance)
-        values |= read_answers(questions, typed, part.say)[0]
+        answers, _ = read_answers(questions, typed, part.say)
+        values |= {field_name(rider["step"], name): value for name, value in answers.items()}
     return values

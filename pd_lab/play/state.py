@@ -41,7 +41,7 @@ class Lab:
     `arms` has the parts of each treatment. `unsaved` are the events not yet stored, and `touched`
     the subjects whose screen they change. `faults` are those of the lab's own steps, whose files
     are looked for in `folder`. `latest` is the time of the latest event, and `uncounted` is what
-    new events get for that field.
+    new events get for that field. `changed` are the subjects touched since money was last stored.
     """
 
     def __init__(self, log: Sequence[Stored], folder: Path = Path()) -> None:

@@ -19,6 +19,7 @@ _LISTED = (
     "chat.Talk",
     "belief.Belief",
     "guess.Guess",
+    "endowment.Endowment",
     "presence.RollCall",
     "waiting_pay.WaitingPay",
     "attention.Attention",

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 
 from pd_game.errors import PdlabError
+from pd_game.table import BY_DEADLINE
 from pd_lab.content.blocks import Block
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design
@@ -21,6 +22,7 @@ _COMPLETION_LINK = "https://app.prolific.com/submissions/complete?cc="
 _KEYS = {
     "": "completion_code",
     "no_group": "no_group_code",
+    "too_late": "no_group_code",
     "failed_quiz": "failed_quiz_code",
     "declined": "declined_code",
     "left": "left_code",
@@ -39,13 +41,15 @@ class Prolific(Step):
         completion_code: str = ""
         """The code for those who finish. It must differ from the other four."""
         no_group_code: str = ""
-        """The code for those for whom no group formed within `longest_wait_minutes`."""
+        """The code for those for whom no group formed within `longest_wait_minutes`, or whose
+        group had finished before they were ready."""
         failed_quiz_code: str = ""
         """The code for those who used all `quiz_attempts`."""
         declined_code: str = ""
         """The code for those who didn't consent."""
         left_code: str = ""
-        """The code for those who chose to stop, missed the call to a group, or were removed."""
+        """The code for those who chose to stop, missed the call to a group, never made a choice,
+        or were removed."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:
@@ -73,6 +77,17 @@ class Prolific(Step):
 
     def consent(self) -> Iterable[Block]:
         yield self.say("prolific_notice")
+
+    def out_reason(self, subject: Subject) -> str:
+        """Whoever took part in no round doesn't get the code of those who played."""
+        if subject.took_part:
+            return ""
+        was_asked = subject.away or any(
+            played.choices[place.side].by == BY_DEADLINE
+            for place in subject.places
+            for played in place.pair.rounds
+        )
+        return "never_chose" if was_asked else "too_late"
 
     def farewell(self, subject: Subject) -> Farewell:
         code = getattr(self.settings, _KEYS.get(subject.out, "left_code"))

@@ -26,8 +26,8 @@ class WaitingPay(Step):
 
     class Settings(designs.Settings):
         waiting_pay: float = Field(default=0.0, ge=0, le=1e6)
-        """Money for each minute of waiting before the first supergame, pro rata and for at most
-        `longest_wait_minutes`."""
+        """Money for each minute of waiting before the first supergame, pro rata, while the
+        subject is connected and for at most `longest_wait_minutes`."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:

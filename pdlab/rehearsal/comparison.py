@@ -58,6 +58,9 @@ def compare(lab: Lab, records: Sequence[Diary], tables: Mapping[str, Rows]) -> I
         yield from check.rounds()
         yield from check.draws()
         points = [*check.points(answers[who]), payment["other_apps_points"]]
+        rows = (decisions[who] | watched[who]).values()
+        if any(row["decided_by"] not in ("deadline", "stand_in") for row in rows):
+            points.append(getattr(check.parts[0].design, "endowment", 0))
         waited = int(subject.get("waiting_seconds") or 0)
         yield from check_payment(check.parts[0].say, record, points, payment, waited)
 

@@ -121,13 +121,13 @@ def test_a_plan_is_first_compared_with_choices_and_then_plays(server, new_page):
 
 def test_chat_stays_text_and_typing_survives_the_partners_message(begin):
     rows, first, second = begin(2, chat="free", chat_seconds=600, language="de", **PAIR)
-    second.locator("#message").fill("halb")
+    second.locator("#message-field").fill("halb")
     first.bring_to_front()
-    first.locator("#message").fill("=<img id=x src=y>")
+    first.locator("#message-field").fill("=<img id=x src=y>")
     first.keyboard.press("Enter")
     expect(second.locator('[data-slot="panel"]')).to_contain_text("Gegenüber: =<img id=x src=y>")
-    expect(second.locator("#message")).to_have_value("halb")
-    expect(first.locator("#message")).to_be_focused()
+    expect(second.locator("#message-field")).to_have_value("halb")
+    expect(first.locator("#message-field")).to_be_focused()
     expect(second.locator("#timer")).to_be_in_viewport()
     look(second, "chat")
     for page in (first, second):
@@ -168,23 +168,23 @@ def test_a_subjects_slips_cost_nothing_and_they_can_stop(server, new_page):
     expect(page.locator("#who-error")).to_have_text("Please answer this question.")
     answer_quiz(page, **design)
 
-    page.locator("#belief").fill("0,7")
+    page.locator("#belief-field").fill("0,7")
     choose(1, (page, "A"))
     expect(page.locator("#belief-error")).to_be_visible()
     expect(page.locator("#timer")).to_be_in_viewport()
     picture(page, "countdown")
-    page.locator("#belief").fill("70")
+    page.locator("#belief-field").fill("70")
     choose(1, (page, "A"))
     expect(aside(page)).to_have_text("Your estimate in round 1 was 70%.")
     expect(page.locator("#result")).to_contain_text("40 points for you, if the round counts")
 
     page.evaluate("WebSocket.prototype.send = () => {}")  # The network swallows the next click.
-    page.locator("#belief").fill("20")
+    page.locator("#belief-field").fill("20")
     choose(2, (page, "B"))
     expect(page.locator("#offline")).to_contain_text("not saved yet", use_inner_text=True)
     page.reload()
     at(page, 1, 3)
-    page.locator("#belief").fill("20")
+    page.locator("#belief-field").fill("20")
     choose(3, (page, "B"))
     expect(page.locator("#result")).to_contain_text("This round earns you nothing")
 

@@ -130,9 +130,9 @@ def test_from_consent_to_payment_with_a_reload_and_a_kill(tmp_path, new_page):
         for page in pages.values():
             page.locator("#continue").click()
             on(page, "questionnaire")
-            page.locator("#age").fill("23")
+            page.locator("#age-field").fill("23")
             page.keyboard.press("Enter")  # This must not submit the form.
-            page.locator("#approach").fill("=1+1 <b>über</b>")
+            page.locator("#approach-field").fill("=1+1 <b>über</b>")
             submit(page)
             on(page, "payment")
         # 40+12+50+40+40+12+25 and 12+25+25 points, at 0.003, and 4 for showing up.

@@ -61,7 +61,7 @@ def test_every_page_is_accessible_on_a_phone(server, new_page):
         tap(option(page, "A"))
         expect(page.locator("#belief-error")).to_be_visible()
         check("decision")
-        page.locator("#belief").fill("65")
+        page.locator("#belief-field").fill("65")
         page.wait_for_timeout(600)
         tap(option(page, "A"))
     at(page, 1, 2, "ended")

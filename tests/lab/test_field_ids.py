@@ -15,8 +15,10 @@ APP = PAGES.parents[1] / "pd_indefinite"
 def test_no_field_takes_an_id_of_the_page():
     sources = [*PAGES.glob("*.*"), APP / "Screen.html", *APP.glob("static/study/*.js")]
     text = "".join(path.read_text("utf-8") for path in sources)
-    ids = set(re.findall(r'\bid(?:=|: )"([a-z_]+)"', text))
+    ids = set(re.findall(r'\bid(?:=|: )"([a-z_-]+)"', text))
     assert {"leave", "history", "sound"} <= ids
+    assert not [each for each in ids if each.endswith(("-field", "-error", "-question"))]
+    ids = {each for each in ids if "-" not in each}
     questions = [Question(name=name, text="?", kind="text") for name in ids]
     html = fields_html(part_of().step("questionnaire").say, questions, {}, {})
     fields = re.findall(r'<input id="([^"]+)"', html)

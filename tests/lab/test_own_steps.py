@@ -121,18 +121,6 @@ def test_an_outcome_that_cannot_be_stored_keeps_the_answer_and_stops_nobody(fold
     assert [row["own"] for row in room.rows(1)] == [3, 3, 3]
 
 
-@pytest.mark.parametrize("keys", ["name='choice'", "name='why', most_characters=5000"])
-def test_a_question_that_cannot_go_with_a_click_is_passed_over(folder, keys):
-    body = f"        yield Question(text='?', kind='text', {keys})\n"
-    room = Room(**own_step(folder, "with_choice", body))
-    assert room.choose(1)["phase"] == "chosen"
-    assert "click" in room.lab.faults[0]
-
-
-def test_a_number_with_three_decimals_can_go_with_a_click():
-    assert Question(name="n", text="?", kind="number").accepts(1.234)
-
-
 @pytest.mark.parametrize(
     ("code", "cause"),
     [

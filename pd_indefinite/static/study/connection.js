@@ -59,7 +59,8 @@ const connection = (() => {
   function isSettled(message) {
     if (message.type === "leave") return view.page === "payment";
     if (message.type === "answer") return view.form?.id !== message.form || view.refused?.id === message.id;
-    return position(view) !== pressedAt;
+    const isRefused = view.refused && view.refused.id === message["click-id"];
+    return isRefused || position(view) !== pressedAt;
   }
 
   socket.onopen = ask;

@@ -137,26 +137,15 @@
     showRecord();
   }
 
-  // The value of a question that is answered with a click, or undefined if it isn't valid.
-  function riderValue(question, button) {
-    const field = slot("rider").querySelector(`[name="${question.name}"]:is(:checked, [type=text], textarea)`);
-    const typed = (button.name === question.name ? button.value : (field?.value ?? "")).trim();
-    if (!typed) return question.optional ? (question.kind === "text" ? "" : null) : undefined;
-    if (question.kind === "yes_no") return typed === "true";
-    if (question.kind === "scale") return Number(typed);
-    if (question.kind !== "number") return typed;
-    const pattern = question.whole ? /^[-+]?\d{1,15}$/ : /^[-+]?\d{0,9}[.,]?\d{1,6}$/;
-    const value = Number(typed.replace(",", "."));
-    const fits = pattern.test(typed) && !(value < question.least) && !(value > question.most);
-    return fits ? value : undefined;
-  }
-
-  function riderAnswers(button) {
-    const questions = (view.riders ?? []).flatMap((rider) => rider.questions);
-    const answers = questions.map((question) => [question.name, riderValue(question, button)]);
-    const wrong = answers.filter(([, value]) => value === undefined).map(([name]) => [name, ""]);
-    showErrors(slot("rider"), Object.fromEntries(wrong));
-    return wrong.length ? null : Object.fromEntries(answers);
+  // What is typed or picked for the questions that go with a click. The server reads and checks it.
+  function answersWith(button) {
+    const answers = {};
+    for (const field of slot("rider").querySelectorAll("input, textarea")) {
+      answers[field.name] ??= "";
+      if (field.type !== "radio" || field.checked) answers[field.name] = field.value;
+    }
+    if (button.name) answers[button.name] = button.value;
+    return answers;
   }
 
   function onClick(event) {
@@ -164,8 +153,8 @@
     if (!button || button.form || event.defaultPrevented) return;
     if (event.detail > 1 && event.timeStamp - pressedAt < 2 * REST) return;
     if (button.getAttribute("aria-disabled") === "true") return;
-    const answers = riderAnswers(button);
-    if (!answers) return;
+    const answers = { ...answersWith(button), "click-id": String(Math.random()) };
+    showErrors(slot("rider"), {});
     const type = { choose: "choose", ended: "continue", away: "back" }[view.phase];
     pressedAt = event.timeStamp;
     connection.press({ ...answers, type, choice: button.dataset.choice, supergame: view.supergame, round: view.round });

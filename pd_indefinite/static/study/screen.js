@@ -67,7 +67,7 @@ const screens = (() => {
     document.title = view.title;
     if (!view.history) show("title", true, view.title);
     for (const [name, piece] of Object.entries(view.pieces ?? {})) fill(name, piece);
-    if (view.refused && view.refused.id !== shownRefusal) showErrors(byId("form"), view.refused.errors);
+    if (view.refused && view.refused.id !== shownRefusal) showErrors(byId("form") ?? slot("rider"), view.refused.errors);
     shownRefusal = view.refused?.id;
     showClock();
   });

@@ -1,0 +1,34 @@
+"""Points to start with, so that a loss in play costs a subject money."""
+
+from collections.abc import Iterable
+
+from pydantic import Field
+
+from pd_lab.content.blocks import Block, Heading
+from pd_lab.design import design as designs
+from pd_lab.design.design import Design
+from pd_lab.log.model import Subject
+from pd_lab.step import Step
+
+
+class Endowment(Step):
+    name = "endowment"
+    moment = "never"
+
+    class Settings(designs.Settings):
+        endowment: float = Field(default=0.0, ge=0, le=1e9)
+        """Points to start with, once for the whole study, for everyone who takes part in a round.
+        They are added to the points that are paid, so that losses count until they are used up."""
+
+    @classmethod
+    def is_used(cls, design: Design) -> bool:
+        return bool(cls.settings_of(design).endowment)
+
+    def values(self) -> dict[str, object]:
+        return {"endowment": self.say.number(self.settings.endowment)}
+
+    def instructions(self) -> Iterable[Block]:
+        return Heading(self.say("endowment_heading")), self.say("endowment_rule")
+
+    def starting_points(self, subject: Subject) -> float:
+        return float(self.settings.endowment) if subject.took_part else 0.0
