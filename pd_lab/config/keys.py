@@ -20,3 +20,8 @@ def defaults_of(steps: Iterable[type[Step]]) -> dict[str, Any]:
 
 
 DEFAULTS = defaults_of(STEPS)
+
+COLUMNS_OF_STEPS = [
+    column.name for step in STEPS if step.name != "questionnaire" for column in step.codebook
+]
+"""What a lab's own questions can't be called. They may replace those of the questionnaire."""

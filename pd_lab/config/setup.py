@@ -15,7 +15,7 @@ from pd_game.errors import PdlabError, check_range, unknown, warn
 from pd_game.files.time_limit import Failed, call_within
 from pd_game.files.validation import validated
 from pd_game.seeds import fresh_seed
-from pd_lab.config.keys import DEFAULTS, defaults_of
+from pd_lab.config.keys import COLUMNS_OF_STEPS, DEFAULTS, defaults_of
 from pd_lab.config.own_steps import describe_own_steps, step_files, step_types, try_out
 from pd_lab.config.part import Part
 from pd_lab.config.texts import read_texts, shipped
@@ -211,7 +211,7 @@ class _Reader:
             part=part,
             part_count=parts,
             one_group=one_group,
-            questions=read_questions(self.folder / file) if file else "",
+            questions=read_questions(self.folder / file, COLUMNS_OF_STEPS) if file else "",
             apps_before=self.apps_before,
             apps_after=self.apps_after,
         )

@@ -6,6 +6,7 @@ a fault, and the lab goes on with what a plain `Step` does in its place.
 
 import inspect
 import logging
+import traceback
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import partial
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from pd_game.files.time_limit import Failed, TimedOut, call_within
+from pd_game.files.user_files import place_in
 from pd_lab.config.step_results import METHODS, WrongResult, checked, taken_columns
 from pd_lab.step import Step
 
@@ -67,7 +69,10 @@ def call(kind: type[Step], step: Step, name: str, arguments: Sequence[Any] = ())
     result = method(step, *(copy(each) if isinstance(each, dict) else each for each in arguments))
     try:
         result = checked(step, name, result, arguments)
-    except WrongResult as wrong:
+    except Exception as error:
+        if place_in(traceback.extract_tb(error.__traceback__)):  # It arose in a generator.
+            raise
+        wrong = error if isinstance(error, WrongResult) else f"gives what can't be used: {error}"
         code = inspect.unwrap(method).__code__
         place = f"{Path(code.co_filename).name}, line {code.co_firstlineno}"
         raise Failed(f"Its {name} {wrong} ({place}).") from None

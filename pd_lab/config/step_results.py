@@ -19,11 +19,12 @@ from pd_lab.step import ON_OWN_PAGE, Controller, Farewell, Outcome, Step, Turn
 _LARGEST = 1e9
 _MOST_CHARACTERS_WITH_A_CLICK = 500
 
-# The lab leaves these two empty unless one of its own steps is used, so a lab's step may fill them.
 _OF_EVERY_DESIGN = {
     *names((*CORE, *OF_THE_LAB, *STAGES)),
     *("choice", "round_finished", "failure", "stored_at"),
-} - {"belief", "guessed_computer"}
+}
+# These are empty without the built-in step that is named, so that a lab's own may fill them.
+_FILLED_BY = {"belief": "belief", "guessed_computer": "guess"}
 
 
 class WrongResult(Exception):
@@ -48,7 +49,9 @@ def taken_columns(step: Step, method: str) -> set[str]:
     """The columns that pdlab fills itself in the rows to which this method adds cells."""
     of_steps = {column.name for other in step.others for column in other.codebook}
     in_decisions = method == "columns" and step.moment not in ON_OWN_PAGE
-    return of_steps | _OF_EVERY_DESIGN if in_decisions else of_steps
+    used = {other.name for other in step.others}
+    free = {column for column, name in _FILLED_BY.items() if name not in used}
+    return of_steps | (_OF_EVERY_DESIGN - free) if in_decisions else of_steps
 
 
 def _need(is_right: object, what: str, found: Any) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from pydantic import BaseModel
 from pd_game.errors import PdlabError, check_range, pick, unknown
 from pd_game.files.toml_files import read_toml
 from pd_game.files.validation import validated
-from pd_game.table import COLUMNS
+from pd_game.table import CORE, OF_THE_LAB, STAGES, names
 from pd_lab.content.questions import NAME_PATTERN, Question
 from pd_lab.design.design import Design
 
@@ -27,19 +28,12 @@ _KEYS_OF_KIND = {
     "text": ("most_characters",),
 }
 
-# An answer becomes a column beside these, in the list of subjects or in the decision table.
+# An answer becomes a column beside these and the steps', in the subjects' or the decision table.
 _TAKEN = (
-    *COLUMNS,
-    *("seat_label", "participant_code", "status", "left_at", "consent", "seed", "lengths"),
-    *("part", "part_number", "part_order", "practice", "demo", "complete", "table_version"),
-    *("noise", "matching", "termination", "partner_info", "cooperate", "step", "attempt"),
-    *("belief_points", "guessed_computer", "computer_chance", "bot_info", "passive_subject"),
-    *("delegation", "delegate", "delegation_told", "proposed_action", "adviser", "advice"),
-    *("plan", "plan_action", "plan_binding", "chat", "message", "partner_message"),
-    *("monitoring", "signal", "signal_error", "partner_signal", "seconds_away"),
+    *names((*CORE, *OF_THE_LAB, *STAGES)),
+    *("seat_label", "participant_code", "status", "left_at", "lengths", "part_order"),
+    *("cooperate", "step", "attempt"),
 )
-# Analyses tell columns apart by neither letter case nor underscores.
-_TAKEN_BY_LETTERS = {column.lower().replace("_", ""): column for column in _TAKEN}
 
 
 class OwnQuestions(BaseModel, extra="forbid", frozen=True):
@@ -52,8 +46,10 @@ class OwnQuestions(BaseModel, extra="forbid", frozen=True):
     after: list[Question] | None = None
 
 
-def read_questions(path: Path) -> str:
+def read_questions(path: Path, columns_of_steps: Iterable[str] = ()) -> str:
     """A checked `questions_file` as JSON, which is how a lab session keeps it."""
+    # Analyses tell columns apart by neither letter case nor underscores.
+    taken = {column.lower().replace("_", ""): column for column in (*_TAKEN, *columns_of_steps)}
     if path.suffix.lower() in (".csv", ".xls", ".xlsx", ".doc", ".docx"):
         raise PdlabError(
             f"{path}: write the questions as TOML in a text editor. The manual's page "
@@ -62,12 +58,12 @@ def read_questions(path: Path) -> str:
     content = read_toml(path, QUESTIONS_VERSION)
     if not content:
         raise PdlabError(f"{path} is empty. Give consent, [[quiz]], [[before]] or [[after]].")
-    lists = {key: _read_list(content[key], key, path) for key in _LISTS if key in content}
+    lists = {key: _read_list(content[key], key, path, taken) for key in _LISTS if key in content}
     own = validated(OwnQuestions, content | lists, str(path))
     if "consent" in content and not own.consent.strip():
         raise PdlabError(f"{path}: consent is empty. Leave it out to keep the shipped text.")
-    names = Counter(question.name for questions in lists.values() for question in questions)
-    for name, count in names.items():
+    counts = Counter(question.name for questions in lists.values() for question in questions)
+    for name, count in counts.items():
         if count > 1:
             raise PdlabError(f"{path}: {count} questions are called {name}.")
     return own.model_dump_json(exclude_defaults=True)
@@ -98,7 +94,7 @@ def check_quiz_item(question: Question) -> None:
         ) from None
 
 
-def _read_list(items: Any, section: str, path: Path) -> list[Question]:
+def _read_list(items: Any, section: str, path: Path, taken: dict[str, str]) -> list[Question]:
     """The questions under [[quiz]], [[before]] or [[after]]. An error says which one is wrong."""
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise PdlabError(f"{path}: write [[{section}]], with double brackets, above each question.")
@@ -108,7 +104,7 @@ def _read_list(items: Any, section: str, path: Path) -> list[Question]:
         where = f"{path}, question {number} of [[{section}]]"
         try:
             _check_keys(item)
-            _check_name(str(item["name"]))
+            _check_name(str(item["name"]), taken)
         except PdlabError as error:
             raise PdlabError(f"{where}: {error}") from None
         question = validated(Question, item, where)
@@ -139,13 +135,13 @@ def _check_keys(item: dict[str, Any]) -> None:
         raise PdlabError('labels are the two ends of the scale, as in ["disagree", "agree"].')
 
 
-def _check_name(name: str) -> None:
+def _check_name(name: str, taken: dict[str, str]) -> None:
     if not re.fullmatch(NAME_PATTERN, name):
         raise PdlabError(
             f'"{name[:40]}" can\'t be a name. Begin with a letter, and use up to 32 of a to z, '
             "digits and _."
         )
-    if column := _TAKEN_BY_LETTERS.get(name.replace("_", "")):
+    if column := taken.get(name.replace("_", "")):
         raise PdlabError(f"the exports have a column {column} already. Choose another name.")
     if name.startswith(("config_", "quiz_")):
         raise PdlabError("names with config_ or quiz_ are kept for pdlab's columns.")

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from pd_game import PdlabError
 from pd_lab.output.earnings import PaymentTerms
+from pd_lab.output.overview import status
 from pd_lab.output.rows import answer_rows, subject_answers
 from pd_lab.pages.payment import payment_html
 from pd_lab.steps.attention import MOST_PASTED, MOST_REPORTS
@@ -99,16 +100,20 @@ def test_every_member_has_confirmed_lately_and_nobody_waits_past_the_limit(actio
             assert subject.out in ("no_group", "missed_call")
 
 
-def test_waiting_is_paid_pro_rata_up_to_the_stated_limit():
+def test_waiting_is_paid_pro_rata_while_the_page_is_connected():
     room = lobby(4, [1], waiting_pay=0.2)
     room.wait(90)
     room.arrive(2)
     room.arrive(3)
+    room.wait(30)
     room.connected.remove(3)  # Whoever is disconnected isn't sent home, and earns no more.
     room.wait(1000)
+    room.restart()
+    room.connected.add(3)
+    room.wait(31)
     room.control("remove", 3)
-    assert [str(room.earned(n).amount) for n in (1, 2, 3, 4)] == ["4.30", "4.00", "5.00", "0.00"]
-    assert "For waiting</th><td>1.00" in payment_page(room, 3)
+    assert [str(room.earned(n).amount) for n in (1, 2, 3, 4)] == ["4.30", "4.00", "4.20", "0.00"]
+    assert "For waiting</th><td>0.20" in payment_page(room, 3)
     assert subject_answers(room.lab, room.lab.subjects[1])["waiting_seconds"] == 90
 
 
@@ -149,16 +154,42 @@ def test_each_way_of_ending_has_its_completion_code():
     room = lobby(6, [1, 2, 3], supergames=1, lengths="1;1;1", **PROLIFIC)
     room.play([1, 2])
     room.fill_in(1)
-    room.send(2, {"type": "leave"})
+    room.send(2, {"type": "leave"})  # Only the optional questionnaire is left.
     room.wait(300)
     room.open(4)
     room.fill_in(4, consent="no")
     room.open(5)
     room.status(5, out="failed_quiz")
-    for number, code in enumerate(["DONE", "GONE", "ALONE", "NO", "QUIZ"], 1):
+    room.open(6)
+    room.send(6, {"type": "leave"})
+    for number, code in enumerate(["DONE", "DONE", "ALONE", "NO", "QUIZ", "GONE"], 1):
         link = f'href="https://app.prolific.com/submissions/complete?cc={code}"'
         assert link in payment_page(room, number)
-        assert ("DONE" in payment_page(room, number)) == (number == 1)
+        assert ("DONE" in payment_page(room, number)) == (number <= 2)
+
+
+def test_whoever_played_no_round_gets_another_status_and_code():
+    keys = PROLIFIC | {"matching_group_size": 4, "round_seconds": 5}
+    room = lobby(4, [1, 2], supergames=1, lengths="2", **keys)
+    room.open(3)  # Subject 3 is at the consent form, and subject 4 hasn't come.
+    room.control("start")
+    for _ in range(5):
+        room.play([1])
+        room.wait(6)
+    room.fill_in(1)
+    room.open(4)
+    statuses = [status(room.lab, subject) for subject in room.lab.subjects.values()]
+    assert statuses == ["finished", "never_chose", "too_late", "too_late"]
+    for number, code in enumerate(["DONE", "GONE", "ALONE", "ALONE"], 1):
+        assert f"cc={code}" in payment_page(room, number)
+
+
+def test_a_lone_subjects_wait_ends_when_their_tab_closes():
+    room = lobby(4, [1], waiting_pay=0.2)
+    room.wait(60)
+    room.now += 600  # Without any socket, the server's clock doesn't run.
+    room.control("remove", 1)
+    assert str(room.earned(1).amount) == "4.20"
 
 
 @pytest.mark.parametrize(

@@ -222,7 +222,7 @@ def test_no_question_can_take_a_column_of_the_decision_table(tmp_path):
     for column in (*DECISION_COLUMNS, *DESIGN_COLUMNS):
         (tmp_path / "q.toml").write_text(f"{AFTER}kind='text'".replace("'a'", repr(column.lower())))
         with pytest.raises(PdlabError, match=f"column {column} already"):
-            read_questions(tmp_path / "q.toml")
+            read_setup({"questions_file": "q.toml"}, 10, tmp_path)
 
 
 def test_without_the_shipped_quiz_a_labs_step_keeps_its_items(tmp_path):
