@@ -177,6 +177,8 @@ def test_whoever_played_no_round_gets_another_status_and_code():
         room.play([1])
         room.wait(6)
     room.fill_in(1)
+    room.press(2, "continue")
+    room.wait(1)
     room.open(4)
     statuses = [status(room.lab, subject) for subject in room.lab.subjects.values()]
     assert statuses == ["finished", "never_chose", "too_late", "too_late"]
