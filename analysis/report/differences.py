@@ -5,24 +5,21 @@ import pandas as pd
 from analysis.document import Document
 from analysis.report.layout import MEASURES, add_table
 from analysis.report.material import Material
-from analysis.statistics.between import WELCH
 from analysis.statistics.choices import Choices
-from analysis.statistics.comparisons import MOST_FOR_ALL_PAIRS
+from analysis.statistics.comparisons import MOST_FOR_ALL_PAIRS, too_few_units
 from analysis.statistics.cooperation import Cooperation
 from analysis.statistics.printing import estimates, p_value
-from analysis.statistics.ranks import DEALS, LEVEL
+from analysis.statistics.ranks import PERMUTATIONS
 from analysis.units import SUBJECT_KEY, is_human
 
-_FEW_FOR_WELCH = 6
 _METHOD = (
     "The tests are two-sided, and take one rate from each independent unit. Units of one "
     "kind and size are compared by the Mann-Whitney test, or by Wilcoxon's signed-rank "
     "test if they are paired. These are exact, also with ties; samples too large to count "
-    f"get {DEALS:,} random permutations or, with few ties, the normal approximation. Other "
-    "units are compared by Welch's t test, or by the paired t test. In Welch's degrees of "
-    "freedom, the group with fewer units has at least the share of the variance that "
-    "independent subjects would give it. If a group has fewer than 30 units, of at most half the "
-    "other's size, their variance is raised towards that of the other group's subjects."
+    f"get {PERMUTATIONS:,} random permutations or, with few ties, the normal approximation. Other "
+    "units are compared by Welch's t test, or by the paired t test. Welch's degrees of freedom "
+    "come from the units' sizes alone, and the variance of a group with few units is raised where "
+    "its subjects vary less than those of both groups."
 )
 
 
@@ -57,7 +54,7 @@ def add(page: Document, material: Material) -> None:
                 f"{_names(part)} tests of cooperation in {rounds}, between {between}. The means, "
                 "in percent, weigh each unit equally."
             )
-            if (count := len(tests)) > 1:
+            if (count := tests["p"].count()) > 1:
                 caption += f" Holm's p allows for all {count:,} tests of {rounds}."
             add_table(page, name + suffix, part, caption, as_printed(part), first_rounds)
     material.methods.append(_METHOD)
@@ -100,12 +97,8 @@ def _add_cautions(page: Document, tests: pd.DataFrame) -> None:
         every = len(chosen) == len(tests)
         return "every comparison" if every else f"{len(chosen)} of {len(tests)} comparisons"
 
-    if len(few := tests[tests["least_p"] > LEVEL]):
-        page.note(
-            f"In {some(few)} there are too few units for any result to be significant at "
-            f"{LEVEL:.0%}: even without any overlap, p would be at least "
-            f"{few['least_p'].min():.3f}. A large p there is no evidence that the groups are alike."
-        )
+    if lacking := too_few_units(tests):
+        page.note(lacking)
     if len(shared := tests[tests["paired"]]):
         page.note(
             f"In {some(shared)} the two groups have units in common, as when the same people "
@@ -113,12 +106,6 @@ def _add_cautions(page: Document, tests: pd.DataFrame) -> None:
             "test pairs the two rates of each common unit. U is then the sum of the ranks of those "
             "in which the first is higher. Units that are in only one of the groups count neither "
             "in the test nor in its means."
-        )
-    fewest = tests[["first_units", "second_units"]].min(axis=1)
-    if len(rough := tests[(tests["test"] == WELCH) & fewest.between(2, _FEW_FOR_WELCH)]):
-        page.note(
-            f"In {some(rough)} Welch's test rests on {_FEW_FOR_WELCH} or fewer units in a group. "
-            "If those differ widely from each other, it rejects up to twice as often as it should."
         )
 
 

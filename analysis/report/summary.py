@@ -9,9 +9,9 @@ from analysis.labels import counted, some_of
 from analysis.report import games
 from analysis.report.layout import add_figures, add_table
 from analysis.report.material import Material
-from analysis.sfem.bootstrap import FEW_UNITS
 from analysis.statistics import stages
 from analysis.statistics.choices import Choices
+from analysis.statistics.comparisons import too_few_units
 from analysis.statistics.cooperation import (
     MOST_IN_FIRST_TABLE,
     by_stage,
@@ -19,7 +19,6 @@ from analysis.statistics.cooperation import (
     overview,
 )
 from analysis.statistics.printing import as_percentages
-from analysis.statistics.ranks import LEVEL
 from analysis.units import UNKNOWN_UNITS
 
 
@@ -58,16 +57,18 @@ def _add_first_table(page: Document, choices: Choices) -> None:
         "Cooperation in round 1 and in all rounds of each subject's first, last and all scored "
         "supergames: in percent, with clustered standard errors."
     )
-    names = list(tests["test"].unique())
+    names = list(tests.dropna(subset="p")["test"].unique())
     if len(names) == 1:
         caption += f" p is from two-sided {names[0]} tests on the independent units."
     elif names:
         key = ", ".join(f"{stages.MARKS[name]} for {name}" for name in names)
         caption += f" p is from two-sided tests on the independent units: {key}."
-    if (tests["least_p"] > LEVEL).any():
-        caption += f" Some have too few units for any p to reach {LEVEL}."
-    if len(choices.groups) > MOST_IN_FIRST_TABLE:
-        caption += " Each group meets the first in its game, and the first of its kind of player."
+    if names and len(choices.groups) > MOST_IN_FIRST_TABLE:
+        caption += (
+            " Each group is compared with the first that has the same game, and with the first "
+            "that has the same kind of player."
+        )
+    caption = f"{caption} {too_few_units(tests)}".strip()
     numbers = pd.concat(
         [rates, tests.filter(["first", "second", "rounds", "supergames", "test", "p"])]
     )
@@ -79,8 +80,8 @@ def _method(choices: Choices) -> str:
     text = (
         "A rate of cooperation is the share of C among the scored choices, so that longer "
         f"supergames weigh more. Standard errors are clustered by {choices.unit_name}, with the "
-        "factor G/(G − 1) for G units. Intervals use Student's t with G − 1 degrees of freedom and "
-        "are cut at 0 and 100%; there is none where all units have the same rate."
+        "factor G/(G − 1) for G units. The 95% intervals are Korn and Graubard's: those of "
+        "Clopper and Pearson at the effective number of subjects, widened for few units."
     )
     if "intended_action" in choices.decisions:
         text += (
@@ -123,11 +124,6 @@ def _cautions(choices: Choices) -> list[str]:
         )
         if (choices.groups["subjects"][alone.to_numpy()] > 1).any():
             found[-1] += " Clustering by subject gives one, but ignores that the subjects interact."
-    if (few := units.between(2, FEW_UNITS - 1)).any():
-        found.append(
-            f"There are fewer than {FEW_UNITS} independent units in {which(few)}, so the standard "
-            "errors and intervals are rough."
-        )
     if not choices.groups["independent"].all():
         found.append(UNKNOWN_UNITS)
     return found

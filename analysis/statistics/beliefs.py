@@ -5,7 +5,7 @@ import pandas as pd
 
 from analysis.sample.games import has_theory, with_theory
 from analysis.statistics.choices import Choices, tally
-from analysis.statistics.means import means_of_counts
+from analysis.statistics.means import means_of_counts, rates_of_counts
 from pd_game.errors import warn
 
 MEASURES = {
@@ -66,12 +66,12 @@ def calibration(rows: pd.DataFrame) -> pd.DataFrame:
     names = ["0 to 20%", "20 to 40%", "40 to 60%", "60 to 80%", "80 to 100%"]
     rows = rows.assign(range=pd.Categorical.from_codes(np.digitize(rows["belief"], _EDGES), names))
     table = _means(rows, ["group", "range"], "partner").rename(columns={"mean": "partner"})
-    table[["low", "high"]] = table[["low", "high"]].clip(0, 1)
     table.insert(2, "belief", _means(rows, ["group", "range"], "belief")["mean"])
     table["cooperation"] = _means(rows, ["group", "range"], "cooperates")["mean"]
     return table
 
 
 def _means(rows: pd.DataFrame, by: list[str], value: str) -> pd.DataFrame:
-    table = means_of_counts(tally(rows, [*by, "unit"], value), by)
+    counts = tally(rows, [*by, "unit", "subject"], value)
+    table = means_of_counts(counts, by) if value == "bias" else rates_of_counts(counts, by)
     return table.rename(columns={"se": "standard_error", "n": "beliefs"})

@@ -12,10 +12,10 @@ from analysis.sample.games import ERRORS, GAME, has_theory
 from analysis.statistics import stages
 from analysis.statistics.beliefs import belief_rows, belief_table, calibration
 from analysis.statistics.choices import PREVIOUS, Choices, tally
-from analysis.statistics.comparisons import compare_groups
+from analysis.statistics.comparisons import compare_groups, compare_measures
 from analysis.statistics.earnings import against_bots, earned, earnings_table
 from analysis.statistics.guesses import guess_table
-from analysis.statistics.means import means_of_counts
+from analysis.statistics.means import rates_of_counts
 from analysis.statistics.printing import as_percentages
 from analysis.statistics.regressions import (
     MODELS,
@@ -30,6 +30,8 @@ from pd_game.errors import PdlabError, pick
 
 MOST_IN_FIRST_TABLE = 6
 """The most groups of which the first table tests every pair."""
+
+_WHO = ("unit", "subject")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,11 +74,11 @@ class Cooperation:
     def by_supergame(self, *, first_rounds: bool = False) -> pd.DataFrame:
         """The rate in each group and supergame, also outside the window."""
         rows = _rounds(self._choices.all_rows, first_rounds)
-        return rates(tally(rows, ["group", "supergame", "unit"]), ["group", "supergame"])
+        return rates(tally(rows, ["group", "supergame", *_WHO]), ["group", "supergame"])
 
     def by_round(self) -> pd.DataFrame:
         """The rate in each group and round."""
-        return rates(tally(self._choices.rows, ["group", "round", "unit"]), ["group", "round"])
+        return rates(tally(self._choices.rows, ["group", "round", *_WHO]), ["group", "round"])
 
     def by_outcome(self) -> pd.DataFrame:
         """Each group's rate in first rounds and after CC, CD, DC and DD, the own action first."""
@@ -86,8 +88,8 @@ class Cooperation:
         """Tests between groups, on the rates of their independent units; `test` names each.
 
         Units of one kind and size get the Mann-Whitney test, and others Welch's t test. Groups
-        that have units in common get the signed-rank or the paired t test on those. The arguments
-        are those of `table`.
+        that have units in common get the signed-rank or the paired t test on those. p is missing
+        where none could reach 0.05. The arguments are those of `table`.
         """
         return compare_groups(_rounds(self._counts(supergames), first_rounds), self._choices.groups)
 
@@ -163,12 +165,8 @@ def cooperation(
 
 
 def rates(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """The share of C in each group of a `tally`, with a clustered 95% interval.
-
-    The interval is missing where all units have the same rate.
-    """
-    table = means_of_counts(counts, by)
-    table[["low", "high"]] = table[["low", "high"]].clip(0, 1).where(table["se"] > 1e-12)
+    """The share of C in each group of a `tally` by unit and subject, with its 95% interval."""
+    table = rates_of_counts(counts, by)
     return table.rename(columns={"mean": "cooperation", "se": "standard_error", "n": "choices"})
 
 
@@ -180,16 +178,19 @@ def first_and_all_rounds(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFram
 
 def by_stage(choices: Choices) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rates and the tests of the first table; `rounds` and `supergames` name each measure."""
-    all_rates, all_tests = [], []
+    measures, tallies = [], []
     for stage in reversed(stages.STAGES):
         counts = _stage_counts(choices, stage)
         for rounds in (stages.ALL, stages.FIRST):
-            some = _rounds(counts, only_first=rounds == stages.FIRST)
-            measure = {"rounds": rounds, "supergames": stage}
-            all_rates.append(rates(some, ["group"]).assign(**measure))
-            tests = compare_groups(some, choices.groups, MOST_IN_FIRST_TABLE)
-            all_tests.append(tests.assign(**measure))
-    return pd.concat(all_rates, ignore_index=True), pd.concat(all_tests, ignore_index=True)
+            measures.append({"rounds": rounds, "supergames": stage})
+            tallies.append(_rounds(counts, only_first=rounds == stages.FIRST))
+
+    def stacked_up(tables: list[pd.DataFrame]) -> pd.DataFrame:
+        named = (table.assign(**names) for table, names in zip(tables, measures, strict=True))
+        return pd.concat(named, ignore_index=True)
+
+    tests = compare_measures(tallies, choices.groups, MOST_IN_FIRST_TABLE)
+    return stacked_up([rates(counts, ["group"]) for counts in tallies]), stacked_up(tests)
 
 
 def overview(choices: Choices) -> pd.DataFrame:

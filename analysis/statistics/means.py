@@ -2,14 +2,17 @@
 
 For n values in G clusters, where cluster g has n_g values that sum to s_g, the mean m has the
 variance G/(G − 1) · Σ_g (s_g − n_g·m)² / n², and its interval uses Student's t with G − 1 degrees
-of freedom. This is a regression on a constant with Stata's ``vce(cluster)``.
+of freedom. This is a regression on a constant with Stata's ``vce(cluster)``. With few clusters that
+interval is too narrow for a rate, which gets Korn and Graubard's instead.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import betaincinv, ndtri, stdtrit
+
+_TINY = 1e-12
 
 
 def means(
@@ -30,8 +33,40 @@ def means(
 
 def means_of_counts(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """Like `means`, for rows that each hold the `total` of some `choices` in one `unit`."""
+    return _pooled(_unit_sums(counts, by), list(range(len(by)))).reset_index()
+
+
+def rates_of_counts(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """Like `means_of_counts`, for values from 0 to 1. The rows also name their `subject`.
+
+    The interval is Korn and Graubard's: Clopper and Pearson's at the effective number of subjects,
+    which is shrunk by (z/t)² and never above the real number. Units of unequal size count as fewer
+    degrees of freedom, and their residuals are corrected for their weight in the mean.
+    """
+    sums, levels = _unit_sums(counts, by), list(range(len(by)))
+    table = _pooled(sums, levels)
+    groups = sums.groupby(level=levels, observed=True, dropna=False)
+    place, totals = groups.ngroup(), groups.transform("sum")
+    weights = sums["size"] / totals["size"]
+    errors = weights * (sums["sum"] / sums["size"] - totals["sum"] / totals["size"])
+    variance = np.bincount(place, errors**2 / (1 - weights).clip(lower=_TINY))
+    freedom = np.maximum(1 / np.bincount(place, weights**2) - 1, 1)
+    subjects = counts.groupby(list(by), dropna=False)["subject"].nunique().to_numpy()
+
+    rate = table["mean"].clip(0, 1).to_numpy()
+    shrinkage = (ndtri(0.975) / stdtrit(freedom, 0.975)) ** 2
+    varies = variance > _TINY**2
+    effective = np.where(varies, rate * (1 - rate) / np.where(varies, variance, 1), subjects)
+    size = np.minimum(effective * shrinkage, subjects)
+    low = np.where(rate > 0, betaincinv(size * rate, size * (1 - rate) + 1, 0.025), 0)
+    high = np.where(rate < 1, betaincinv(size * rate + 1, size * (1 - rate), 0.975), 1)
+    table["low"], table["high"] = np.where(table["units"] > 1, [low, high], np.nan)
+    return table.reset_index()
+
+
+def _unit_sums(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     sums = counts.groupby([*by, "unit"], dropna=False)[["total", "choices"]].sum()
-    return _pooled(sums.set_axis(["sum", "size"], axis=1), list(range(len(by)))).reset_index()
+    return sums.set_axis(["sum", "size"], axis=1)
 
 
 def _pooled(sums: pd.DataFrame, levels: list[int]) -> pd.DataFrame:

@@ -12,8 +12,8 @@ from scipy.stats import binom, mannwhitneyu, rankdata, wilcoxon
 from pd_game.errors import PdlabError
 
 LEVEL = 0.05
-DEALS = 19_999
-"""How many random deals stand in for all of them where those are too many to count."""
+PERMUTATIONS = 19_999
+"""How many random permutations stand in for all of them where those are too many to count."""
 
 _MOST_STEPS = 60_000_000
 """The additions that counting may take, about a tenth of a second. Any 100 units stay below."""
@@ -33,7 +33,7 @@ class RankTest:
             paired test, the sum of the ranks of the differences in which the first is higher.
         p: Twice the smaller tail.
         least_p: What samples of these sizes would give if they didn't overlap at all.
-        exact: Whether p counts every way to deal the units, or to sign the differences.
+        exact: Whether p counts every permutation of the units, or of the differences' signs.
     """
 
     u: float
@@ -50,8 +50,8 @@ class RankTest:
 def mann_whitney(first: ArrayLike, second: ArrayLike) -> RankTest:
     """Test whether two samples have one distribution.
 
-    p counts all ways to deal the units to the two samples. Where that would take too long, it
-    comes from random deals, or from the normal curve if both samples are large with few ties.
+    p counts all permutations of the units between the samples. Where that would take too long, it
+    comes from random permutations, or from the normal curve if both samples are large with few ties.
 
     Args:
         first: One value for each independent unit.
@@ -172,15 +172,15 @@ def _tosses(count: int, coin: float) -> NDArray[np.float64]:
 
 
 def _sampled_p(values: _Whole, ties: _Whole, size: int, seen: int) -> float:
-    """p from random deals. The seed is fixed, so the same data give the same p."""
+    """p from random permutations. The seed is fixed, so the same data give the same p."""
     generator = np.random.default_rng(0)
     method: Literal["count", "marginals"] = "count" if size < len(ties) else "marginals"
     batch = max(1, 2_000_000 // len(ties))
     sums = [np.array([seen])]
-    for done in range(0, DEALS, batch):
-        deals = min(batch, DEALS - done)
-        sums.append(generator.multivariate_hypergeometric(ties, size, deals, method) @ values)
-    return _two_tails(np.ones(DEALS + 1), np.concatenate(sums), seen)
+    for done in range(0, PERMUTATIONS, batch):
+        draws = min(batch, PERMUTATIONS - done)
+        sums.append(generator.multivariate_hypergeometric(ties, size, draws, method) @ values)
+    return _two_tails(np.ones(PERMUTATIONS + 1), np.concatenate(sums), seen)
 
 
 def _two_tails(chances: NDArray[np.float64], sums: _Whole, seen: int) -> float:

@@ -23,8 +23,10 @@ def in_stage(rows: pd.DataFrame, stage: str) -> pd.DataFrame:
 def as_printed(rates: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
     """A row for each group's rates, then one for each pair's p, and a column for each measure.
 
-    Both tables have the columns `rounds` and `supergames`, which name the measure.
+    Both tables have the columns `rounds` and `supergames`, which name the measure. A pair without
+    any p gets no row.
     """
+    tests = tests[tests["p"].notna().groupby([tests["first"], tests["second"]]).transform("any")]
     p = tests["p"].map(p_value).astype(str)
     if tests["test"].nunique() > 1:
         p = (p + " " + tests["test"].map(MARKS)).where(p != "", "")

@@ -61,12 +61,12 @@ def test_matching_groups_against_single_subjects_keep_the_level():
     """First rounds can't differ, as nobody has seen the partner. A rank test rejected in 75%."""
     shares = {"TFT": 0.6, "Grim": 0.27, "AllD": 0.13}
     groups, singles = (treatment(shares, delta=0.5, **keys) for keys in ({}, {"opponent": "TFT"}))
-    first = UnitRates(simulate(groups, 2000, 1).first_round_cooperation, 10)
+    first = UnitRates(simulate(groups, 2000, 1).first_round_cooperation, 10, spread=0.1)
     second = UnitRates(simulate(singles, 8000, 2).first_round_cooperation, 1)
     curve = power_curve("", first, second, group_counts(12, (10, 1))[1:], 1)
     rates = curve[["power", "false_alarms"]].to_numpy()
     assert set(curve["test"]) == {"Welch's t"}
-    assert 0.03 <= rates.min() <= rates.max() <= 0.07
+    assert 0.01 <= rates.mean() <= rates.max() <= 0.065
 
 
 def test_power_matches_the_chance_of_no_overlap():

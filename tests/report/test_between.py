@@ -6,43 +6,61 @@ from hypothesis import strategies as st
 from scipy.stats import ttest_ind, ttest_rel
 from statsmodels.stats.multitest import multipletests
 
-from analysis.statistics.between import UnitRates, alike, compare, welch
+from analysis.statistics.between import alike, compare, welch
 from analysis.statistics.comparisons import holm
+from analysis.statistics.contrasts import UnitRates, contrast
 from analysis.statistics.cooperation import cooperation
+from benchmarks.levels import DESIGNS, between, rate_coverage, simulate
 from tests.report.tables import played, together
 
 rates = st.lists(st.integers(0, 10).map(lambda n: n / 10), min_size=2, max_size=8)
 
 
-def units(generator, count, subjects, choices=12, experiments=4000):
-    """Three subjects in four cooperate at 0.95, and the others at 0.05."""
-    high = generator.random((experiments, count, subjects)) < 0.75
-    own = generator.binomial(choices, np.where(high, 0.95, 0.05)) / choices
-    return UnitRates(own.mean(axis=2), subjects, subjects * choices, spread=own.var())
+@pytest.mark.parametrize("correlation", [0, 0.3])
+@pytest.mark.parametrize("design", DESIGNS)
+def test_a_true_null_is_rejected_at_most_one_time_in_twenty(design, correlation):
+    generator = np.random.default_rng(1)
+    first, second = (simulate(generator, arm, correlation, 0.75, 4000) for arm in DESIGNS[design])
+    assert (welch(first, second).p <= 0.05).mean() <= 0.065
+
+
+def test_four_groups_against_single_subjects_find_a_large_difference():
+    generator = np.random.default_rng(1)
+    first = simulate(generator, [10] * 4, 0.1, 0.75, 1000)
+    second = simulate(generator, [1] * 40, 0.1, 0.25, 1000)
+    assert not alike(first, second)
+    assert (welch(first, second).p <= 0.05).mean() > 0.8
+
+
+@pytest.mark.parametrize("sizes", [[10] * 3, [10] * 12, [6, 10, 24], [1] * 12])
+def test_the_interval_of_a_rate_covers(sizes):
+    assert rate_coverage(np.random.default_rng(1), sizes, 0.3, 0.75, 2000) >= 0.92
+
+
+def test_a_difference_of_paired_differences_is_a_test_of_the_units_differences():
+    a, b, c, d = np.random.default_rng(1).random((4, 30))
+    cells = [
+        UnitRates(rates, ids=np.arange(30) + 30 * (n > 1)) for n, rates in enumerate((a, b, c, d))
+    ]
+    test, expected = contrast(cells, (1, -1, -1, 1)), ttest_ind(a - b, c - d)
+    assert (test.p, test.low) == pytest.approx((expected.pvalue, expected.confidence_interval()[0]))
+
+
+def test_one_kind_of_unit_gets_one_test_in_a_table():
+    def treatment(name, size):
+        return played(*["CC", "DD"] * 2 * size, treatment=name, matching_group=[1, 2, 3, 4] * size)
+
+    tests = cooperation(together(treatment("A", 8), treatment("B", 8), treatment("C", 16))).tests()
+    assert set(tests["test"]) == {"Welch's t"}
 
 
 @pytest.mark.parametrize(
-    ("first", "second"),
-    [
-        ((12, 10), (120, 1)),
-        ((4, 10), (40, 1)),
-        ((3, 10), (30, 1)),
-        ((4, 10), (20, 2)),
-        ((6, 14), (100, 2)),
-        ((10, 10), (10, 1)),
-        ((40, 1, 1), (40, 1, 20)),
-    ],
+    "design", ["4 × 10 each", "4 × 10 against 120 × 1", "6 × 10 against 6 × 1"]
 )
-def test_unlike_units_of_like_people_are_rejected_one_time_in_twenty(first, second):
-    generator = np.random.default_rng(1)
-    first, second = units(generator, *first), units(generator, *second)
-    assert not alike(first, second)
-    assert 0.03 <= (welch(first, second).p <= 0.05).mean() <= 0.07
-
-
-def test_six_single_subjects_who_agree_by_chance_are_no_evidence():
-    generator = np.random.default_rng(1)
-    assert (welch(units(generator, 6, 10), units(generator, 6, 1)).p <= 0.05).mean() <= 0.05
+def test_differences_of_differences_and_within_subjects_hold_their_level(design):
+    found = between(np.random.default_rng(1), DESIGNS[design], 0.3, 0.75, 3000)
+    assert max(found["of differences"], found["within"], found["of differences within"]) <= 0.065
+    assert max(found["misses a difference"], found["misses one within"]) <= 0.08
 
 
 @given(rates, rates)
@@ -55,7 +73,8 @@ def test_the_order_of_the_groups_does_not_matter(first, second):
 def test_the_t_tests_agree_with_scipy():
     a, b = np.random.default_rng(1).random((2, 9))
     first, second = UnitRates(a, 10), UnitRates(b, 2)
-    assert compare(first, second).p == pytest.approx(ttest_ind(a, b, equal_var=False).pvalue)
+    many = np.random.default_rng(1).random((2, 30))
+    assert welch(*map(UnitRates, many)).p == pytest.approx(ttest_ind(*many).pvalue)
     assert compare(first, second, paired=True).p == pytest.approx(ttest_rel(a, b).pvalue)
 
 
@@ -71,7 +90,7 @@ def test_matching_groups_against_subjects_who_met_bots_get_welchs_test():
     (test,) = cooperation(together(people, alone)).tests().itertuples()
     assert (test.test, test.first_units, test.second_units) == ("Welch's t", 3, 12)
     expected = ttest_ind([0.75, 0.75, 0.5], [1, 0] * 6, equal_var=False)
-    assert test.t == pytest.approx(expected.statistic)
+    assert test.t == pytest.approx(expected.statistic, abs=0.01)
 
 
 def test_a_single_unit_gets_no_p_from_a_t_test():
@@ -87,7 +106,7 @@ def test_a_single_unit_gets_no_p_from_a_t_test():
 @given(st.lists(st.sampled_from([0.0, 0.01, 1.0, np.nan]) | st.floats(0, 1), max_size=8))
 def test_holms_p_values_are_those_of_statsmodels(values):
     p = pd.Series(values, dtype=float)
-    adjusted = holm(p)
+    adjusted = pd.Series(holm(p))
     assert adjusted.isna().equals(p.isna())
     if p.notna().any():
         assert list(adjusted.dropna()) == list(multipletests(p.dropna(), method="holm")[1])

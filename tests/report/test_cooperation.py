@@ -42,7 +42,6 @@ def test_a_deadlines_choice_is_history_but_not_scored():
 def test_the_window_limits_all_but_learning():
     found = cooperation(played("DD | CC", "DD | CC"), window="last:1")
     assert list(found.table()["cooperation"]) == [1]
-    assert found.table()["low"].isna().all()
     assert rates(found.by_supergame(), "supergame") == {1: 0, 2: 1}
 
 
@@ -65,7 +64,7 @@ def test_a_treatment_is_split_where_the_game_varies_and_its_subjects_are_paired(
     found = cooperation(table, cluster="subject")
     assert rates(found.table(), "group") == {"A, δ = 0.5": 0.5, "A, δ = 0.9": 1}
     (test,) = found.tests().itertuples()
-    assert (test.p, test.remark) == (1, "paired, too few units")
+    assert pd.isna(test.p) and test.remark == "paired, too few units"
 
 
 def test_people_who_met_two_kinds_of_partner_are_compared_with_themselves():
@@ -83,8 +82,8 @@ def test_the_test_is_on_matching_groups_not_on_their_many_subjects():
 
     table = together(treatment("A", "CC"), treatment("B", "DD"))
     (test,) = cooperation(table).tests().itertuples()
-    assert (test.first_units, test.unit, test.p) == (3, "matching group", pytest.approx(0.1))
-    assert test.remark == "too few units"
+    assert (test.first_units, test.unit, test.least_p) == (3, "matching group", pytest.approx(0.1))
+    assert pd.isna(test.p) and test.remark == "too few units"
     assert cooperation(table, cluster="subject").tests()["p"].item() < 0.001
 
 

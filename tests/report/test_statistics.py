@@ -42,7 +42,7 @@ def test_each_group_gets_its_own_error_and_one_unit_gives_none():
 
 
 @given(tied, tied)
-def test_the_exact_p_counts_every_way_to_deal_the_units(first, second):
+def test_the_exact_p_counts_every_permutation(first, second):
     ranks = rankdata(first + second)
     sums = np.array([sum(some) for some in itertools.combinations(ranks, len(first))])
     seen = ranks[: len(first)].sum()
@@ -138,7 +138,7 @@ def test_many_tied_differences_get_the_sign_tests_p():
     assert test.exact and test.p == pytest.approx(binomtest(530, 1000).pvalue)
 
 
-def test_random_deals_come_near_the_count_of_all(monkeypatch):
+def test_random_permutations_come_near_the_count_of_all(monkeypatch):
     first, second = [0] * 5 + [1, 2, 3], [0] * 70 + [1, 1, 2, 4, 5, 6, 7]
     counted = mann_whitney(first, second)
     monkeypatch.setattr("analysis.statistics.ranks._MOST_STEPS", 0)

@@ -64,7 +64,7 @@ def share_table(
     """
     tables = []
     for name, values in measures.items():
-        counts = tally(rows.assign(value=values.astype(float)), [*keys, "unit"], "value")
+        counts = tally(rows.assign(value=values.astype(float)), [*keys, "unit", "subject"], "value")
         if len(counts):
             table = rates(counts, keys)
             table.insert(len(keys), "measure", name)
@@ -74,7 +74,7 @@ def share_table(
 
 def as_text(table: pd.DataFrame) -> pd.Series:
     """Each share in percent with its error. There is no error where all units agree."""
-    return estimates(table["share"], table["standard_error"].where(table["low"].notna()))
+    return estimates(table["share"], table["standard_error"].where(table["standard_error"] > 1e-12))
 
 
 def add_shares(

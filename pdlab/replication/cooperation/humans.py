@@ -193,8 +193,8 @@ def _test(
         rows[(rows["delta"] == delta) & (rows["R"] == reward)] for rows in (humans, algorithm)
     )
     result = welch(
-        UnitRates(people["cooperation"], people["subjects"]),
-        UnitRates(runs["cooperation"], runs.get("subjects", 2)),
+        UnitRates(people["cooperation"], people["subjects"], spread=people["spread"]),
+        UnitRates(runs["cooperation"], runs.get("subjects", 2), spread=runs.get("spread", 0)),
     )
     return {
         "human_units": len(people),
