@@ -51,7 +51,7 @@ def mann_whitney(first: ArrayLike, second: ArrayLike) -> RankTest:
     """Test whether two samples have one distribution.
 
     p counts all permutations of the units between the samples. Where that would take too long, it
-    comes from random permutations, or from the normal curve if both samples are large with few ties.
+    comes from random ones, or from the normal curve if both samples are large with few ties.
 
     Args:
         first: One value for each independent unit.
