@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 
 _MOST_NAMED = 8
@@ -18,6 +19,16 @@ def some_of(labels: Sequence[str]) -> str:
     """The first few labels, and how many more there are."""
     more = len(labels) - _MOST_NAMED
     return "; ".join(labels[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def numbered(labels: Sequence[str]) -> list[str]:
+    """The labels, with "(2)" after the second of those that are the same, and so on."""
+    seen: Counter[str] = Counter()
+    found = []
+    for label in labels:
+        seen[label] += 1
+        found.append(f"{label} ({seen[label]})" if seen[label] > 1 else label)
+    return found
 
 
 def long_names(text: str) -> dict[str, str]:

@@ -1,9 +1,8 @@
 """Several files as one table."""
 
-from pathlib import Path
-
 import pandas as pd
 
+from analysis.labels import numbered
 from analysis.readers.actions import ACTION_TYPE, ACTIONS
 from analysis.readers.cells import labels, stacked_tables
 from analysis.readers.names import MOVES
@@ -23,13 +22,13 @@ def combine(sheets: list[Sheet]) -> Sheet:
     _refuse_copies(sheets)
     if any("treatment" in sheet.table for sheet in sheets):
         for sheet in sheets:
-            _label(sheet, "treatment", Path(sheet.name).name)
+            _label(sheet, "treatment", sheet.short_name)
     unnamed = [sheet for sheet in sheets if "session" not in sheet.table]
     if _overlap(unnamed, "subject", "supergame") or (
         _overlap(unnamed, "matching_group") and not _overlap(unnamed, "subject")
     ):
-        for sheet in unnamed:
-            _label(sheet, "session", sheet.name)
+        for sheet, name in zip(unnamed, numbered([s.short_name for s in unnamed]), strict=True):
+            _label(sheet, "session", name)
     tables = [
         sheet.table.set_axis(sheet.table.index + number * LINES_PER_FILE)
         for number, sheet in enumerate(sheets)
@@ -55,9 +54,9 @@ def _notes_once(sheets: list[Sheet]) -> list[str]:
     sources: dict[str, list[str]] = {}
     for sheet in sheets:
         for note in sheet.notes:
-            own = note.startswith(f"{sheet.name}: ")
-            names = sources.setdefault(note.removeprefix(f"{sheet.name}: "), [])
-            names += [sheet.name] if own else []
+            own = note.startswith(f"{sheet.short_name}: ")
+            names = sources.setdefault(note.removeprefix(f"{sheet.short_name}: "), [])
+            names += [sheet.short_name] if own else []
     notes = []
     for sentence, names in sources.items():
         who = f"{names[0]} and {len(names) - 1:,} more" if len(names) > 2 else " and ".join(names)

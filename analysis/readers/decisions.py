@@ -22,10 +22,10 @@ from analysis.readers.payoffs import check_coding
 from analysis.readers.roles import assign_roles, given_for_each, require
 from analysis.readers.sheet import Sheet
 from analysis.readers.subjects import is_subjects_export, join_subjects
-from analysis.readers.supergames import Supergames, number_supergames
+from analysis.readers.supergames import Supergames, check_one_supergame, number_supergames
 from analysis.readers.wide import unfold_wide
 from analysis.units import Roster, is_human
-from pd_game.errors import PdlabError, check_range, warn
+from pd_game.errors import PdlabError, check_range
 from pd_game.files.output_files import expand_patterns
 from pd_game.table import COLUMNS, HUMAN
 
@@ -219,10 +219,7 @@ def _put_in_order(sheet: Sheet, of_pairs: bool, supergame_length: int | None) ->
     if sheet.table.empty:
         raise PdlabError(f"{sheet.name} has no round in which both partners have chosen.")
     if one_supergame:
-        warn(
-            f"{sheet.name} has no column of supergames, so each subject's rounds are read as one "
-            f"supergame. {rounds.NAME_SUPERGAME}"
-        )
+        check_one_supergame(sheet, knows_partners=of_pairs or "partner" in sheet.table)
 
 
 def _finish(sheet: Sheet) -> pd.DataFrame:
@@ -238,22 +235,7 @@ def _finish(sheet: Sheet) -> pd.DataFrame:
     ):
         if name in table and table[name].hasnans:
             table[name] = cells.filled(table[name], text, rows)
-    if "treatment" not in table:
-        _suggest_treatments(sheet)
     ours = [name for name in COLUMNS if name in table]
     table = table[ours + [name for name in table if name not in ours]]
     table.attrs = {"notes": sheet.notes, "original_names": sheet.original_names}
     return table
-
-
-def _suggest_treatments(sheet: Sheet) -> None:
-    """Note how to make a treatment column, if the games differ and the file has none."""
-    table = sheet.table
-    game = ("g", "l", "delta") if "g" in table else ("R", "delta")
-    varying = [name for name in game if name in table and table[name].nunique() > 1]
-    note = (
-        f"There is no treatment column, but the games differ in {' and '.join(varying)}; "
-        f"--columns treatment={'+'.join(varying)} would make one."
-    )
-    if varying and note not in sheet.notes:
-        sheet.notes.append(note)

@@ -6,7 +6,7 @@ import pandas as pd
 from analysis.readers.rounds import NAME_SUPERGAME
 from analysis.readers.sheet import Sheet
 from analysis.units import GROUP_KEY, SUBJECT_KEY, Codes, Mask, combined_codes
-from pd_game.errors import PdlabError, warn
+from pd_game.errors import PdlabError
 
 _NOBODY = -1
 
@@ -168,10 +168,16 @@ def _copy_from_partner(table: pd.DataFrame, others: Codes) -> None:
 
 
 def _check_same_partner(sheet: Sheet, others: Codes, going_on: Mask, one_supergame: bool) -> None:
-    """Warn if a partner changes within a supergame; refuse it if supergames have no column."""
-    if (changed := going_on & (others != np.roll(others, 1) + 1)).any():
+    """Refuse a partner who changes within a supergame, unless the data say that is the design."""
+    changed = going_on & (others != np.roll(others, 1) + 1)
+    if "matching" in sheet.table:
+        changed &= np.asarray(sheet.table["matching"] != "each_round")
+    if changed.any():
         row = sheet.first(changed)
+        remedy = (
+            "A supergame is played with one partner, so check the columns of supergames and "
+            "groups. If players were rematched in every round, add a column matching with the "
+            "value each_round."
+        )
         message = f"{sheet.who(row)} gets another partner in {sheet.when(row)}."
-        if one_supergame:
-            raise sheet.fault(row, f"{message} {NAME_SUPERGAME}")
-        warn(f"{sheet.place(row)}: {message} Check the columns of supergames and groups.")
+        raise sheet.fault(row, f"{message} {NAME_SUPERGAME if one_supergame else remedy}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import PureWindowsPath
 
 import numpy as np
 import pandas as pd
@@ -44,13 +45,18 @@ class Sheet:
     def name(self) -> str:
         return self.sources[0][0]
 
+    @property
+    def short_name(self) -> str:
+        """The name without its folders, for what goes into a table, a report or a package."""
+        return PureWindowsPath(self.name).name  # This splits at either kind of slash.
+
     def header(self, column: str) -> str:
         """What the file calls one of our columns."""
         return next((old for old, new in self.original_names.items() if new == column), column)
 
     def note(self, sentence: str) -> None:
         """Record something that was assumed or left out, for the user to see."""
-        self.notes.append(f"{self.name}: {sentence}")
+        self.notes.append(f"{self.short_name}: {sentence}")
 
     def place(self, row: int, *, beside: int | None = None) -> str:
         """Such as "choices.csv, line 12"; only "line 12" if the row `beside` has named the file."""

@@ -12,6 +12,9 @@ from analysis.readers.sheet import Sheet
 from analysis.units import GROUP_KEY, SUBJECT_KEY, combined_codes, subject_codes
 from pd_game.errors import PdlabError
 
+_LEAST_CHANCE = 1e-6
+_FEW_ROUNDS = 10
+
 
 class Supergames(Enum):
     """What the numbers in the column of supergames are."""
@@ -48,6 +51,26 @@ def number_supergames(sheet: Sheet, length: int | None) -> Supergames:
         return Supergames.PER_SUBJECT
     table["supergame"] = np.int32(1)
     return Supergames.ONLY_ONE
+
+
+def check_one_supergame(sheet: Sheet, knows_partners: bool) -> None:
+    """Refuse to take each subject's rounds for one supergame, unless the data bear that out.
+
+    They do if δ makes so many rounds likely enough. Without δ they do if a known length or an
+    unchanging partner says so, or if the rounds are too few for several supergames.
+    """
+    table = sheet.table
+    delta = cells.numbers(table["delta"]) if "delta" in table else pd.Series(np.nan, table.index)
+    likely = delta ** (table["round"] - 1) >= _LEAST_CHANCE
+    stated = knows_partners or (
+        "horizon" in table and cells.numbers(table["horizon"]) >= table["round"]
+    )
+    if not likely.where(delta < 1, stated | (table["round"] <= _FEW_ROUNDS)).all():
+        raise PdlabError(
+            f"{sheet.name} has no column of supergames, and its {table['round'].max():,} rounds "
+            f"may be several. {NAME_SUPERGAME} If they are one, N is {table['round'].max()}."
+        )
+    sheet.note("took each subject's rounds for one supergame, as no column numbers supergames.")
 
 
 def _run_on_through_parts(sheet: Sheet) -> None:

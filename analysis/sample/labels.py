@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from analysis.labels import numbered
 from analysis.sample.designs import LENGTH
 from analysis.units import combined_codes
 from pd_game.table import HUMAN
@@ -69,7 +70,7 @@ def group_labels(values: pd.DataFrame, asked: Sequence[str]) -> list[str]:
                 if labels[row]:
                     labels[row] += " " if name == "partner_type" else ", "
                 labels[row] += form.format(text) if form else f"{name} = {text}"
-    return _numbered([label or "all" for label in labels])
+    return numbered([label or "all" for label in labels])
 
 
 def short_player_names(names: Iterable[str]) -> dict[str, str]:
@@ -89,7 +90,7 @@ def short_player_names(names: Iterable[str]) -> dict[str, str]:
             shared = set.intersection(*alike)
             options = "&".join(one for one in options.split("&") if one not in shared)
         short.append(f"{stem}?{options}" if options else stem)
-    return dict(zip(parsed, _numbered(short), strict=True))
+    return dict(zip(parsed, numbered(short), strict=True))
 
 
 def without_places(name: str) -> str:
@@ -127,13 +128,6 @@ def _short_treatments(names: Sequence[str], players: dict[str, str]) -> dict[str
 def _is_numbers(column: pd.Series) -> bool:
     """Whether a column holds numbers, which say nothing without the column's name."""
     return bool(pd.to_numeric(column.dropna().astype("str"), errors="coerce").notna().all())
-
-
-def _numbered(labels: Sequence[str]) -> list[str]:
-    """The labels, with "(2)" after the second of those that are the same, and so on."""
-    named = pd.Series(labels, dtype=object)
-    repeats = named.groupby(named).cumcount()
-    return [f"{label} ({n + 1})" if n else label for label, n in zip(named, repeats, strict=True)]
 
 
 def _text(value: object) -> str:

@@ -73,7 +73,7 @@ def play(
             supergames=supergames,
             rounds=rounds,
             keep_players=keep_players,
-            suffix=rules_suffix(rules),
+            suffix=rules_suffix(rules, rounds),
         )
     ]
     check_size(treatments, table=True)

@@ -50,11 +50,13 @@ def warn_if_nobody_talks(rules: Rules, players: Sequence[PlayerSource]) -> None:
         )
 
 
-def rules_suffix(rules: Rules) -> str:
+def rules_suffix(rules: Rules, rounds: int | None) -> str:
     """What a game's label doesn't say, so that analysis keeps different games apart."""
     suffix = ""
     if (others := rules.game.payoffs[1:]) != Game().payoffs[1:]:
         suffix += " S{:g}T{:g}P{:g}".format(*others)
+    if rounds is not None:
+        suffix += f" rounds{rounds}"
     if rules.noise:
         suffix += f" noise{rules.noise:g}"
     if rules.signal_error:

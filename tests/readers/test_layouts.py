@@ -48,8 +48,7 @@ def test_samples(name, options, choices, subjects, supergames, cooperated):
 
 
 def test_delta_in_round_one_alone_makes_one_group():
-    with pytest.warns(PdlabWarning, match="one supergame"):
-        table = read_decisions(FILES / "otree_wide_delta_round1_only.csv")
+    table = read_decisions(FILES / "otree_wide_delta_round1_only.csv")
     assert "group.delta_value has a value only in each subject's first round" in notes(table)
     assert (len(table), table.subject.nunique(), (table.action == "C").sum()) == (16, 6, 11)
     assert list(table["group.delta_value"]) == [0.8] * 16

@@ -11,8 +11,6 @@ from pd_game.errors import PdlabError
 from pd_game.table import REQUIRED
 from tests.support import SAMPLES
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*no column of supergames")
-
 FILES = SAMPLES / "readers" / "public"
 AGENTS = {
     "columns": "subject1=agent1_llm,subject2=agent2_llm,"

@@ -105,7 +105,7 @@ def tournament(
             rounds=rounds,
             keep_players=keep_players,
             matching=scheme,
-            suffix=rules_suffix(rules),
+            suffix=rules_suffix(rules, rounds),
         )
         for name, members in groups.items()
     ]
