@@ -33,12 +33,12 @@ def pairings(runs: int, jobs: int) -> None:
         Treatment(f"{a} vs {b}", (sources[a], sources[b]), RULES, runs, rounds=paper.ROUNDS)
         for a, b in paper.published()[["agent", "opponent"]].itertuples(index=False)
     ]
-    simulate(treatments, seed=1, jobs=jobs).supergames()
+    simulate(treatments, seed=1, jobs=jobs).matches()
 
 
 def experienced(agent: str, rounds: int) -> Player:
     player = prepare(f"actr:{agent}", RULES).create(Seat(1))
-    play_supergame(player, prepare("TFT", RULES).create(Seat(2)), Rules(RULES.game, 0.1), rounds)
+    play_supergame([player, prepare("TFT", RULES).create(Seat(2))], Rules(RULES.game, 0.1), rounds)
     return player
 
 

@@ -164,7 +164,7 @@ def _reply(player: Player, request: Request) -> BotReply:
         message = ask_message(player, request.rules.chat)
         return BotReply(message=message, heard=request.heard, notes=str(player.notes()))
     start = time.monotonic()
-    action = ask(player)
+    action = ask(player, request.rules.actions)
     ms = round(1000 * (time.monotonic() - start))
     details = {key: str(value) for key, value in player.details().items()}
     return BotReply(action, ms=ms, notes=str(player.notes()), details=details)

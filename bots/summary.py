@@ -34,7 +34,7 @@ def cooperativeness(create: Callable[[Seat], Player], rules: Rules) -> str:
         player = create(Seat(seed, seed, 0, number))
         for name in _PARTNERS:
             partner = StrategyPlayer(strategy(name))
-            rounds = play_supergame(copy.deepcopy(player), partner, rules, len(weights), seed)
+            rounds = play_supergame([copy.deepcopy(player), partner], rules, len(weights), seed)
             for weight, played in zip(weights, rounds, strict=True):
                 if played.intended[0] == "C":
                     shares[name] += weight / sum(weights) / _PLAYERS

@@ -10,6 +10,9 @@ from pd_game.dilemma.game import Action
 from pd_game.errors import PdlabError
 from pd_game.files.user_files import explain, find_class, read_code
 from pd_game.player import Player, PlayerFailure, Rules
+from pd_game.rules.rounds import Observation, resolve_round
+from pd_game.rules.stage import Profile
+from pd_game.supergame import wrong_choice
 
 Value = TypeVar("Value")
 
@@ -60,15 +63,18 @@ def _checked(name: str, make: Callable[[int], Player], rules: Rules) -> PlayerSo
         trial = _Guarded(name, make, 0)
         trial.begin(rules)
         if type(trial.player).choose is Player.choose:
-            raise PdlabError(f'{name} needs a method choose(self) that returns "C" or "D".')
+            raise PdlabError(f"{name} needs a method choose(self) that returns its action.")
+        _check_observes(name, type(trial.player), rules)
         if rules.chat:
             _unless_it_declines(trial.write, "")
             trial.read(rules.chat.menu[0] if rules.chat.menu else "Hello")
-        action: Action = _unless_it_declines(trial.choose, "C")
+        profile = [actions[0] for actions in rules.stage.actions]
+        if earlier := rules.stage.moves_before(rules.role):
+            trial.observe_earlier(tuple(profile[role] for role in earlier))
+        profile[rules.role] = _unless_it_declines(trial.choose, profile[rules.role])
         _unless_it_declines(trial.details, {})
-        if rules.monitoring == "public":
-            trial.observe_own_signal(action)
-        trial.observe(action, action, "C")
+        played = resolve_round(rules.stage, rules.errors, tuple(profile), lambda *_: 1.0)
+        trial.observe_round(played.observations[rules.role])
     except PlayerFailure as failure:
         raise PdlabError(str(failure)) from failure
     return PlayerSource(
@@ -77,6 +83,16 @@ def _checked(name: str, make: Callable[[int], Player], rules: Rules) -> PlayerSo
         talks=type(trial.player).write is not Player.write,
         predicts=type(trial.player).details is not Player.details,
     )
+
+
+def _check_observes(name: str, kind: type[Player], rules: Rules) -> None:
+    """Refuse a player that waits for a partner's action in a game of more than two."""
+    observes_partner = kind.observe is not Player.observe
+    if rules.stage.players > 2 and observes_partner and kind.observe_round is Player.observe_round:
+        raise PdlabError(
+            f"{name} has a method observe, which is for games of two players. For "
+            f"{rules.stage.title}, write observe_round(self, seen)."
+        )
 
 
 def _unless_it_declines(answer: Callable[[], Value], otherwise: Value) -> Value:
@@ -99,22 +115,30 @@ class _Guarded(Player):
     def __init__(self, name: str, make: Callable[[int], Player], seed: int) -> None:
         super().__init__(seed)
         self._name = name
+        self._actions: tuple[str, ...] = ()
         self.player = self._call(make, seed)
 
     def begin(self, rules: Rules) -> None:
+        self._actions = rules.actions
         self._call(self.player.begin, rules)
 
-    def choose(self) -> Action:
+    def observe_earlier(self, moves: Profile) -> None:
+        self._call(self.player.observe_earlier, moves)
+
+    def choose(self) -> str:
         self.player.deadline = self.deadline
         action = self._call(self.player.choose)
-        if not isinstance(action, str) or action not in ("C", "D"):
-            raise _Mistake(f'{self._name} chose {action!r:.40}; expected "C" or "D".')
+        if not isinstance(action, str) or action not in self._actions:
+            raise _Mistake(f"{self._name} {wrong_choice(action, self._actions)}")
         return action
 
-    def observe(self, intended: Action, action: Action, partner_action: Action) -> None:
+    def observe_round(self, seen: Observation) -> None:
+        self._call(self.player.observe_round, seen)
+
+    def observe(self, intended: str, action: str, partner_action: str) -> None:
         self._call(self.player.observe, intended, action, partner_action)
 
-    def observe_own_signal(self, signal: Action) -> None:
+    def observe_own_signal(self, signal: str) -> None:
         self._call(self.player.observe_own_signal, signal)
 
     def write(self) -> str:
@@ -130,7 +154,7 @@ class _Guarded(Player):
     def notes(self) -> str:
         return str(self._call(self.player.notes))
 
-    def recall(self, action: Action, notes: str) -> None:
+    def recall(self, action: str, notes: str) -> None:
         self._call(self.player.recall, action, notes)
 
     def details(self) -> Mapping[str, str]:

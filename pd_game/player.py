@@ -1,11 +1,13 @@
 """The one player interface, for the lab, simulations and tournaments alike."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
 
-from pd_game.dilemma.game import Action, Game
 from pd_game.errors import PdlabError, check_range
+from pd_game.rules.rounds import Errors, Observation
+from pd_game.rules.stage import Profile, RepeatedGame, StageGame
 
 Monitoring = Literal["perfect", "public", "private"]
 
@@ -45,8 +47,8 @@ class Rules:
     """The rules as a subject would know them.
 
     Args:
-        game: The payoffs and δ.
-        noise: The chance that an action is carried out as its opposite.
+        game: The stage game and δ. In the prisoner's dilemma this is a `Game`.
+        noise: The chance that another action is carried out than the one that was chosen.
         known_length: An announced number of rounds, which takes the place of δ.
         block_length: Players learn only after each block of this many rounds whether the
             supergame ended in it.
@@ -55,19 +57,22 @@ class Rules:
             "private", they also see the signal that the partner got of them.
         signal_error: The chance that a signal is wrong.
         chat: How partners can talk, if they can.
+        role: The player's role, from 0. It is always 0 in a game whose roles are all alike.
 
     Example:
+        >>> from pdlab import Game
         >>> Rules(Game(reward=40, delta=0.75), noise=0.125).game.label
         'D75R40'
     """
 
-    game: Game
+    game: RepeatedGame
     noise: float = 0.0
     known_length: int | None = None
     block_length: int | None = None
     monitoring: Monitoring = "perfect"
     signal_error: float = 0.0
     chat: Chat | None = None
+    role: int = 0
 
     def __post_init__(self) -> None:
         check_range("noise", self.noise, 0, 0.5)
@@ -77,6 +82,30 @@ class Rules:
                 'monitoring and signal_error go together: give "public" or "private" monitoring '
                 "and the chance, above 0, that a signal is wrong."
             )
+        if self.stage.sequential and (self.noise or self.signal_error):
+            raise PdlabError("noise and signals can't be combined with sequential moves.")
+        if self.stage.players > 2 and (self.monitoring == "private" or self.chat):
+            what = "A chat" if self.chat else "Private monitoring"
+            raise PdlabError(f"{what} needs two players; {self.stage.title} has more.")
+
+    @property
+    def stage(self) -> StageGame:
+        """The game of one round."""
+        return self.game.stage
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """The names of the actions that the player can choose."""
+        return self.stage.actions[self.role]
+
+    @cached_property
+    def errors(self) -> Errors:
+        """The chances of an error in a round."""
+        return Errors(self.noise, self.signal_error, self.monitoring == "public")
+
+    def for_role(self, role: int) -> "Rules":
+        """The rules as the player in this role is told them."""
+        return replace(self, role=role) if self.stage.has_roles else self
 
 
 class PlayerFailure(Exception):
@@ -127,12 +156,23 @@ class Player:
     def begin(self, rules: Rules) -> None:
         """A supergame begins."""
 
-    def choose(self) -> Action:
-        """This round's action. Called at most once a round."""
+    def observe_earlier(self, moves: Profile) -> None:
+        """With sequential moves, just before `choose`: what the earlier roles did in this round."""
+
+    def choose(self) -> str:
+        """This round's action, one of `rules.actions`. Called at most once a round."""
         raise NotImplementedError
 
-    def observe(self, intended: Action, action: Action, partner_action: Action) -> None:
-        """The round is over.
+    def observe_round(self, seen: Observation) -> None:
+        """The round is over. In a game of two players, this calls `observe`."""
+        intended, action, others, _, own_signal = seen
+        if len(others) == 1:
+            if own_signal is not None:
+                self.observe_own_signal(own_signal)
+            self.observe(intended, action, others[0])
+
+    def observe(self, intended: Any, action: Any, partner_action: Any) -> None:
+        """The round is over, in a game of two players. In the dilemma each action is "C" or "D".
 
         Args:
             intended: What this player chose.
@@ -141,7 +181,7 @@ class Player:
                 which may be wrong.
         """
 
-    def observe_own_signal(self, signal: Action) -> None:
+    def observe_own_signal(self, signal: Any) -> None:
         """Under public monitoring, just before `observe`: what the partner saw of this player."""
 
     def write(self) -> str:
@@ -158,7 +198,7 @@ class Player:
         """Text to store with the last move or message, and to get back when it is recalled."""
         return ""
 
-    def recall(self, action: Action, notes: str) -> None:
+    def recall(self, action: Any, notes: str) -> None:
         """Get into the state that followed choosing `action`. By default, choose again."""
         self.choose()
 

@@ -1,37 +1,26 @@
-"""Two players play one supergame."""
+"""Computer players play rounds with each other."""
 
 import random
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from pd_game.dilemma.game import Action, opposite
 from pd_game.player import Chat, Player, PlayerFailure, Rules
+from pd_game.rules.rounds import Round, resolve_round
+from pd_game.rules.stage import Profile
 
 
-class Round(NamedTuple):
-    """A round's outcome, with a value for either side in each field.
-
-    `actions` are as carried out. `signals` are what each side saw of the other's action.
-    `messages` are what each side wrote before the round.
-    """
-
-    intended: tuple[Action, Action]
-    actions: tuple[Action, Action]
-    signals: tuple[Action, Action]
-    points: tuple[float, float]
-    messages: tuple[str, str] = ("", "")
-
-
-Draw = Callable[[str, int], float]
-"""Gives a uniform draw for a purpose ("noise" or "signal") and a side (0 or 1)."""
-
-
-def ask(player: Player) -> Action:
-    """The player's choice, which must be an action."""
+def ask(player: Player, actions: Sequence[str]) -> str:
+    """The player's choice, which must be one of the `actions`."""
     action = player.choose()
-    if action not in ("C", "D"):
-        raise PlayerFailure(f'{type(player).__name__} chose {action!r:.40}; expected "C" or "D".')
+    if not isinstance(action, str) or action not in actions:
+        raise PlayerFailure(f"{type(player).__name__} {wrong_choice(action, actions)}")
     return action
+
+
+def wrong_choice(action: object, actions: Sequence[str]) -> str:
+    """What follows a player's name in the message on a choice that is none of the `actions`."""
+    *most, last = (f'"{name}"' for name in actions)
+    listed = f"{', '.join(most)} or {last}" if len(most) < 8 else f"{most[0]} to {last}"
+    return f"chose {action!r:.40}; expected {listed}."
 
 
 def ask_message(player: Player, chat: Chat) -> str:
@@ -46,75 +35,67 @@ def ask_message(player: Player, chat: Chat) -> str:
     return message
 
 
-def _talk(first: Player, second: Player, chat: Chat) -> tuple[str, str]:
-    """Both players write at the same time, and then each reads what the other wrote."""
-    from_first, from_second = ask_message(first, chat), ask_message(second, chat)
-    if from_second:
-        first.read(from_second)
-    if from_first:
-        second.read(from_first)
-    return from_first, from_second
-
-
-def resolve_round(rules: Rules, intended: tuple[Action, Action], draw: Draw) -> Round:
-    """The outcome of two intended actions. The lab, simulations and plans all follow this.
-
-    `draw` is called only for the chances that the rules have.
-    """
-    first, second = intended
-    if rules.noise:
-        first = _flipped(first, rules.noise, draw("noise", 0))
-        second = _flipped(second, rules.noise, draw("noise", 1))
-    seen_by_first, seen_by_second = second, first
-    if rules.signal_error:
-        seen_by_first = _flipped(second, rules.signal_error, draw("signal", 0))
-        seen_by_second = _flipped(first, rules.signal_error, draw("signal", 1))
-    points = rules.game.payoff(first, seen_by_first), rules.game.payoff(second, seen_by_second)
-    return Round(intended, (first, second), (seen_by_first, seen_by_second), points)
-
-
-def _flipped(action: Action, chance: float, draw: float) -> Action:
-    return opposite(action) if draw < chance else action
-
-
-def show_round(player: Player, rules: Rules, played: Round, side: int) -> None:
-    """Tell a player as much of a round as a subject on that side would see."""
-    if rules.monitoring == "public":
-        player.observe_own_signal(played.signals[1 - side])
-    player.observe(played.intended[side], played.actions[side], played.signals[side])
-
-
 def play_supergame(
-    first: Player, second: Player, rules: Rules, length: int, seed: int = 0
+    players: Sequence[Player], rules: Rules, length: int, seed: int = 0
 ) -> list[Round]:
-    """Play `length` rounds. `seed` drives the implementation noise and the signals."""
-    return list(play_rounds(first, second, rules, length, seed))
+    """Let a player for each role play `length` rounds. `seed` drives the noise and the signals."""
+    for role, player in enumerate(players):
+        player.begin(rules.for_role(role))
+    return list(play_rounds(players, rules, range(1, length + 1), seed))
 
 
 def play_rounds(
-    first: Player, second: Player, rules: Rules, length: int, seed: int = 0
+    players: Sequence[Player],
+    rules: Rules,
+    numbers: range,
+    seed: int = 0,
+    messages: list[tuple[str, ...]] | None = None,
 ) -> Iterator[Round]:
-    """A supergame round by round, so that the caller has the finished rounds if a player fails."""
-    generator = random.Random(seed) if rules.noise or rules.signal_error else None
+    """The rounds of these `numbers`, among players whose supergame has begun.
 
-    def draw(purpose: str, side: int) -> float:
+    They come one by one, so that the caller has the finished ones if a player fails. Where there is
+    a chat, what each role wrote before each round is added to `messages`.
+    """
+    stage, errors, chat = rules.stage, rules.errors, rules.chat
+    generator = random.Random(seed) if errors.noise or errors.signal_error else None
+
+    def draw(purpose: str, role: int) -> float:
         assert generator is not None
         return generator.random()
 
-    first.begin(rules)
-    second.begin(rules)
-    # Without noise or signals, the same two choices always give the same round, so it is kept.
-    certain: dict[tuple[Action, Action], Round] = {}
-    for number in range(1, length + 1):
-        messages = None
-        if rules.chat and rules.chat.comes_before(number):
-            messages = _talk(first, second, rules.chat)
-        intended = ask(first), ask(second)
-        played = certain.get(intended) or resolve_round(rules, intended, draw)
-        if generator is None:
-            certain[intended] = played
-        if messages:
-            played = played._replace(messages=messages)
+    # Without noise or signals, the same choices always give the same round, so it is kept.
+    certain: dict[Profile, Round] = {}
+    actions, sequential = stage.actions, stage.sequential
+    for number in numbers:
+        if chat:
+            said = _talk(players, chat) if chat.comes_before(number) else ("",) * len(players)
+            if messages is not None:
+                messages.append(said)
+        intended = _in_turn(players, actions) if sequential else tuple(map(ask, players, actions))
+        if (played := certain.get(intended)) is None:
+            played = resolve_round(stage, errors, intended, draw)
+            if generator is None:
+                certain[intended] = played
         yield played
-        show_round(first, rules, played, 0)
-        show_round(second, rules, played, 1)
+        for role, seen in enumerate(played.observations):
+            players[role].observe_round(seen)
+
+
+def _in_turn(players: Sequence[Player], actions: Sequence[Sequence[str]]) -> Profile:
+    """The choices of players who move in the order of their roles."""
+    moves: Profile = ()
+    for player, own in zip(players, actions, strict=True):
+        if moves:
+            player.observe_earlier(moves)
+        moves += (ask(player, own),)
+    return moves
+
+
+def _talk(players: Sequence[Player], chat: Chat) -> tuple[str, ...]:
+    """All players write at the same time, and then each reads what the others wrote."""
+    messages = tuple(ask_message(player, chat) for player in players)
+    for reader, player in enumerate(players):
+        for writer, message in enumerate(messages):
+            if message and writer != reader:
+                player.read(message)
+    return messages

@@ -13,6 +13,9 @@ TABLE_VERSION = 1
 HUMAN = "human"
 """The `player_type` of a person."""
 
+SEPARATOR = ";"
+"""What stands between the actions in `others_actions`."""
+
 # The values of `decided_by`.
 BY_PLAYER, BY_DEADLINE, BY_STAND_IN = "player", "deadline", "stand_in"
 BY_DELEGATE, BY_PLAN = "delegate", "plan"
@@ -148,6 +151,11 @@ DETAILS = ("policy", "opening", "cooperate_label", "first_label", "conversation"
 
 ROUND_DETAILS = ("bot_policy", "prediction")
 """The columns that a player's `details` can fill anew with each choice."""
+
+
+def others_type(player_types: Iterable[str]) -> str:
+    """The `partner_type` of someone who meets these players: each kind once, with + between."""
+    return "+".join(sorted(set(player_types)))
 
 
 def spreadsheet_text(text: str) -> str:

@@ -15,6 +15,8 @@ from pd_game.player import Rules
 from pd_game.rules.matching import check_matching
 from pd_people.crowd import SimulatedSubjects
 from pd_people.model import Floats, PeopleModel
+from pd_game.dilemma.outcomes import seen_outcomes
+from pd_game.rules.round_arrays import as_pairs, resolve_rounds
 
 Integers = NDArray[np.integer]
 Flags = NDArray[np.bool_]
@@ -66,7 +68,7 @@ def play_groups(
     last_step = np.array([sum(group.lengths) for group in groups])[group_of]
     partner, supergame, first_step = np.zeros((3, len(group_of)), int)
     noise, signal_error = np.zeros((2, len(group_of)))
-    beginnings = _beginnings(groups)
+    beginnings, stage = _beginnings(groups), groups[0].rules[0].stage
 
     for step in range(last_step.max()):
         for rules, numbers in beginnings[step].items():
@@ -84,10 +86,17 @@ def play_groups(
         chance = crowd.chances(playing)
         draws = generator.random((3, len(playing)))
         intended = draws[0] < chance
-        action, signal = resolve_rounds(
-            intended, opposite, draws[1] < noise[playing], draws[2] < signal_error[playing]
+        pairs = as_pairs(opposite)
+        rounds = resolve_rounds(
+            stage,
+            ~intended[pairs],
+            {"noise": draws[1, pairs], "signal": draws[2, pairs]}.__getitem__,
+            noise[playing[pairs]],
+            signal_error[playing[pairs]],
         )
-        outcome = 2 * ~action + ~signal  # 0 to 3 for CC, CD, DC and DD.
+        outcome = np.empty(len(playing), int)
+        outcome[pairs] = seen_outcomes(rounds)
+        action, signal = outcome < 2, outcome % 2 == 0
         crowd.observe(playing, intended, outcome)
         yield Moves(
             group=group_of[playing],
@@ -101,14 +110,6 @@ def play_groups(
             partner_action=action[opposite],
             signal=signal,
         )
-
-
-def resolve_rounds(
-    intended: Flags, opposite: Integers, slips: Flags, misreads: Flags
-) -> tuple[Flags, Flags]:
-    """`resolve_round` for many pairs: each side's action, and what it saw of the `opposite` one."""
-    action = intended ^ slips
-    return action, action[opposite] ^ misreads
 
 
 def _beginnings(groups: Sequence[MatchingGroup]) -> dict[int, dict[Rules, list[int]]]:

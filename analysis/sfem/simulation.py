@@ -10,6 +10,9 @@ from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import strategy_set
 from pd_game.errors import PdlabError, check_range
 from pd_game.seeds import derive_seed, fresh_seed
+from pd_game.dilemma.game import Game
+from pd_game.dilemma.outcomes import seen_outcomes
+from pd_game.rules.round_arrays import as_pairs, resolve_rounds
 
 MOST_ROWS = 50_000_000
 
@@ -129,7 +132,7 @@ def _play(
 
     `cooperate` is each state's chance of C, and `odds` multiplies each subject's odds of 2ε.
     """
-    supergames = lengths.shape[1]
+    supergames, stage = lengths.shape[1], Game().stage
     # The flat arrays have an entry for each subject and supergame. `other` is the partner's entry.
     other = (partners * supergames + np.arange(supergames)).ravel()
     lengths = lengths.ravel()
@@ -142,9 +145,11 @@ def _play(
         rows = starts[running] + played
         chance = _own_chance(automata, cooperate, state, odds[running // supergames])
         moves[0, rows] = generator.random(len(rows)) >= chance
-        moves[1, rows] = moves[0, rows] ^ (generator.random(len(rows)) < noise)
-        moves[2, rows] = moves[1, starts[other[running]] + played]
-        state = automata.next[state, 2 * moves[1, rows] + moves[2, rows]]
+        pairs = as_pairs(np.searchsorted(running, other[running]))
+        draws = {"noise": generator.random(len(rows))[pairs]}
+        rounds = resolve_rounds(stage, moves[0, rows[pairs]], draws.__getitem__, noise)
+        moves[1, rows[pairs]], moves[2, rows[pairs]] = rounds.actions, rounds.actions[:, ::-1]
+        state[pairs] = automata.next[state[pairs], seen_outcomes(rounds)]
     return moves
 
 

@@ -74,6 +74,11 @@ class Dilemma(StageGame):
         return "dilemma"
 
     @property
+    def columns(self) -> dict[str, Any]:
+        payoffs = dict(zip("RSTP", self.payoffs, strict=True))
+        return payoffs | (super().columns if self.sequential else {})
+
+    @property
     def tag(self) -> str:
         return f"R{self.payoffs[0]:g}{'-sequential' if self.sequential else ''}"
 

@@ -58,6 +58,11 @@ class StageGame(ABC):
         return f"-{self.title}"
 
     @property
+    def columns(self) -> dict[str, Any]:
+        """The cells that name the game in each row of the decision table."""
+        return {"game": self.title}
+
+    @property
     def is_symmetric(self) -> bool:
         """Whether the points depend only on the own action and on what others choose, not who."""
         return True

@@ -7,7 +7,7 @@ from typing import Any
 from pd_game.dilemma.catalogue import strategy
 from pd_game.dilemma.game import Action
 from pd_game.seeds import uniform
-from pd_game.supergame import resolve_round
+from pd_game.rules.rounds import resolve_round
 from pd_game.table import BY_DEADLINE, BY_PLAYER, BY_STAND_IN
 from pd_lab.log.events import BotReady, Chosen, Proposed, Resolved, Said, Status
 from pd_lab.log.model import Pair, Place
@@ -209,7 +209,8 @@ def _settle(lab: Lab, pair: Pair, now: float) -> None:
     assert first and second
     rules = pair.design.rules
     played = resolve_round(
-        rules,
+        rules.stage,
+        rules.errors,
         (first.action, second.action),
         lambda purpose, side: _draw(lab, Place(pair, side), purpose),
     )
@@ -225,6 +226,6 @@ def _settle(lab: Lab, pair: Pair, now: float) -> None:
         }
         for choice in (first, second)
     ]
-    signals = list(played.signals) if rules.signal_error else []
+    signals = list(played.signals[::-1]) if rules.signal_error else []
     actions, points = list(played.actions), list(played.points)
     lab.record(Resolved(now, pair.group.number, pair.index, actions, points, signals, step_points))

@@ -11,9 +11,11 @@ from pd_game.dilemma.catalogue import strategy
 from pd_game.errors import PdlabError
 from pd_game.player import Player, PlayerFailure, Rules
 from pd_game.seeds import derive_seed
-from pd_game.supergame import ask, show_round
-from pdlab.planning.rounds import RoundInPairs
+from pd_game.supergame import ask
+from pd_game.rules.round_arrays import Rounds
 from pdlab.planning.treatments import Machine
+from pd_game.dilemma.outcomes import seen_outcomes
+from pd_game.dilemma.game import ACTIONS, COOPERATE
 
 
 class Machines:
@@ -64,12 +66,13 @@ class Machines:
             self._playing.pop()
         try:
             for pair, side, player in self._playing:
-                chances[pair, side] = ask(player) == "C"
+                chances[pair, side] = ask(player, ACTIONS) == COOPERATE
         except PlayerFailure as failure:
             raise PdlabError(f"A computer player failed: {failure}") from None
         return chances
 
-    def observe(self, rounds: RoundInPairs) -> None:
-        self._states = self._automata.next.take(4 * self._states + rounds.outcomes)
+    def observe(self, rounds: Rounds) -> None:
+        self._states = self._automata.next.take(4 * self._states + seen_outcomes(rounds))
         for pair, side, player in self._playing:
-            show_round(player, self._rules, rounds.of_pair(pair), side)
+            played = rounds.of_group(pair, self._rules.errors.public)
+            player.observe_round(played.observations[side])

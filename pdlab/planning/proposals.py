@@ -5,7 +5,7 @@ import numpy as np
 from pdlab.planning.guesses import Guesses
 from pdlab.planning.machines import Machines
 from pdlab.planning.partners import NOBODY
-from pdlab.planning.rounds import RoundInPairs
+from pd_game.rules.round_arrays import Rounds
 from pdlab.planning.treatments import PlannedPart
 
 
@@ -48,6 +48,6 @@ class Proposals:
         taken = self._taken[: len(chances)]
         return taken * self._machines.chances(len(chances)) + (1 - taken) * chances
 
-    def observe(self, rounds: RoundInPairs) -> None:
+    def observe(self, rounds: Rounds) -> None:
         if self._machines:
             self._machines.observe(rounds)

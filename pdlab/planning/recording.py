@@ -5,7 +5,7 @@ import pandas as pd
 
 from pd_game.table import BY_DELEGATE, BY_PLAN, BY_PLAYER
 from pdlab.planning.partners import NOBODY
-from pdlab.planning.rounds import RoundInPairs
+from pd_game.rules.round_arrays import Rounds
 from pdlab.planning.treatments import PlannedPart
 
 _ACTIONS = ("intended_action", "action", "partner_action", "signal")
@@ -26,7 +26,7 @@ class Recording:
         watching: np.ndarray,
         supergame: int,
         number: int,
-        rounds: RoundInPairs,
+        rounds: Rounds,
     ) -> None:
         """Keep a round of some pairs. `watching` marks the subjects for whom a machine moved."""
         values = {
@@ -38,7 +38,7 @@ class Recording:
             "intended_action": rounds.intended,
             "action": rounds.actions,
             "partner_action": rounds.actions[:, ::-1],
-            "signal": rounds.signals,
+            "signal": rounds.signals[:, ::-1],
         }
         columns = np.broadcast_arrays(*(np.asarray(values[name]) for name in _COLUMNS))
         self._rounds.append(np.array(columns, np.int32)[:, subjects != NOBODY])
@@ -51,7 +51,7 @@ class Recording:
         table.insert(0, "matching_group", table["subject"] // self._people + 1)
         table[["subject", "partner"]] += 1
         for name in _ACTIONS:
-            table[name] = pd.Categorical.from_codes(table[name], ["C", "D"])
+            table[name] = pd.Categorical.from_codes(table[name], self._part.design.rules.actions)
         deciders = [BY_PLAYER, BY_PLAN if self._part.binds("plans") else BY_DELEGATE]
         table["decided_by"] = pd.Categorical.from_codes(table["decided_by"], deciders)
         return table if self._part.design.signal_error else table.drop(columns="signal")

@@ -15,7 +15,7 @@ from pdlab.planning.partners import NOBODY, Pairs, pairs_of
 from pdlab.planning.played import ChoiceCounts, Played, PlayedPart
 from pdlab.planning.proposals import Proposals
 from pdlab.planning.recording import Recording
-from pdlab.planning.rounds import RoundInPairs, resolve_rounds
+from pd_game.rules.round_arrays import Rounds, resolve_rounds
 from pdlab.planning.subjects import Followers, Subjects, subjects_of
 from pdlab.planning.treatments import PlannedTreatment
 
@@ -177,7 +177,7 @@ class _PartInPlay:
 
     def _play_round(
         self, human: np.ndarray, watching: np.ndarray, number: int
-    ) -> tuple[RoundInPairs, np.ndarray | float]:
+    ) -> tuple[Rounds, np.ndarray | float]:
         """The round in the pairs that still play, and the prizes that answers win in it."""
         rules = self._design.rules
 
@@ -187,7 +187,8 @@ class _PartInPlay:
         chances = self._proposals.mixed_into(self._subjects.chances(len(human)))
         if self._bots:
             chances = np.where(human, chances, self._bots.chances(len(human)))
-        rounds = resolve_rounds(rules, draw("choice") >= chances, draw)
+        intended = draw("choice") >= chances
+        rounds = resolve_rounds(rules.stage, intended, draw, rules.noise, rules.signal_error)
         self._subjects.observe(rounds, ~watching)
         self._proposals.observe(rounds)
         if self._bots:

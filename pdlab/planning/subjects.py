@@ -15,8 +15,9 @@ from pd_game.player import Rules
 from pd_people.crowd import SimulatedSubjects
 from pdlab.planning.partners import NOBODY
 from pdlab.planning.populations import Learners, Population
-from pdlab.planning.rounds import RoundInPairs
+from pd_game.rules.round_arrays import Rounds
 from pdlab.planning.treatments import PlannedTreatment
+from pd_game.dilemma.outcomes import seen_outcomes
 
 
 class Subjects(Protocol):
@@ -28,7 +29,7 @@ class Subjects(Protocol):
     def chances(self, pairs: int) -> np.ndarray:
         """(pairs, 2) Each subject's chance of choosing C. It means nothing in a bot's place."""
 
-    def observe(self, rounds: RoundInPairs, own: np.ndarray) -> None:
+    def observe(self, rounds: Rounds, own: np.ndarray) -> None:
         """The round is over. `own` says who chose for themselves."""
 
 
@@ -48,8 +49,8 @@ class Followers:
         self._states = self._states[:pairs]
         return self._chance_of_c[self._states]
 
-    def observe(self, rounds: RoundInPairs, own: np.ndarray) -> None:
-        self._states = self._automata.next.take(4 * self._states + rounds.outcomes)
+    def observe(self, rounds: Rounds, own: np.ndarray) -> None:
+        self._states = self._automata.next.take(4 * self._states + seen_outcomes(rounds))
 
 
 class LearningSubjects:
@@ -76,10 +77,10 @@ class LearningSubjects:
             return expit(logit(chances) + self._lean)
         return chances
 
-    def observe(self, rounds: RoundInPairs, own: np.ndarray) -> None:
+    def observe(self, rounds: Rounds, own: np.ndarray) -> None:
         human = self._subjects != NOBODY
         cooperated = ~rounds.intended[human]
-        self._crowd.observe(self._subjects[human], cooperated, rounds.outcomes[human], own[human])
+        self._crowd.observe(self._subjects[human], cooperated, seen_outcomes(rounds)[human], own[human])
         self._is_first_round = False
 
 

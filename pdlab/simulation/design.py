@@ -7,7 +7,7 @@ from bots.actr.player import MOST_REMEMBERED_ROUNDS, AgentSource
 from bots.source import PlayerSource
 from pd_game.errors import PdlabError, check_range
 from pd_game.player import Rules
-from pd_game.rules.matching import Matching, check_matching
+from pd_game.rules.matching import AnyMatching, check_matching
 
 MOST_GAMES = 1_000_000
 MOST_SUPERGAMES = 1_000_000
@@ -19,7 +19,7 @@ MOST_ROWS = 20_000_000
 
 @dataclass(frozen=True)
 class Treatment:
-    """`games` independent matching groups with the same members: a pair, or a population.
+    """`games` independent matching groups with the same members: one a role, or a population.
 
     Lengths are drawn with δ unless `rounds` fixes them; the players aren't told either way.
     The tables call it `name` + `suffix`, and its games' seeds depend on `name` alone.
@@ -33,7 +33,7 @@ class Treatment:
     supergames: int = 1
     rounds: int | None = None
     keep_players: bool = True
-    matching: Matching = "random"
+    matching: AnyMatching = "random"
     suffix: str = ""
 
     def __post_init__(self) -> None:
@@ -42,7 +42,7 @@ class Treatment:
         check_range("The number of players in a group", len(self.members), 2, MOST_MEMBERS)
         what = "The expected length of a supergame" if self.rounds is None else "rounds"
         check_range(what, round(self.expected_rounds), 1, MOST_ROUNDS)
-        check_matching(self.matching, len(self.members), self.supergames)
+        check_matching(self.matching, len(self.members), self.supergames, self.rules.stage.players)
         life = self.expected_rounds * (self.supergames if self.keep_players else 1)
         if round(life) > MOST_REMEMBERED_ROUNDS and any(
             isinstance(member, AgentSource) for member in self.members

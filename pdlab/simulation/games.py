@@ -6,27 +6,22 @@ the same supergame lengths in every treatment with the same δ, which makes them
 
 from array import array
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import product
 from threading import Event
 
 from bots.source import PlayerSource, Seat
-from pd_game.dilemma.game import Action
 from pd_game.player import Player, PlayerFailure, Rules
 from pd_game.rules.lengths import draw_length
-from pd_game.rules.matching import pairs
+from pd_game.rules.matching import Members, match, rematch
+from pd_game.rules.rounds import Observation, Round
+from pd_game.rules.stage import Profile
 from pd_game.seeds import derive_seed
-from pd_game.supergame import Round, play_rounds
+from pd_game.supergame import play_rounds
 from pd_game.table import ROUND_DETAILS
 from pdlab.simulation.design import Treatment
-
-# A round is stored in one byte. It has two bits for each of these, of which the higher is the
-# first player's. A bit that is set stands for D.
-INTENDED_BITS, ACTION_BITS, SIGNAL_BITS = 4, 2, 0
-_BYTES = {moves: code for code, moves in enumerate(product(product("CD", repeat=2), repeat=3))}
 
 
 @dataclass(frozen=True)
@@ -42,36 +37,34 @@ class Failure:
 
 @dataclass(slots=True)
 class PlayedGame:
-    """All that happened in a game, stored compactly. A match is one pair's supergame.
+    """All that happened in a game, stored compactly.
 
-    A side is one player in one match. Sides are counted from 0, two for each match.
+    A match is the rounds that some players play together: a supergame or, where they are rematched
+    in each round, one round. A side is one player in one match. Sides are counted from 0.
     """
 
     matches: "array[int]" = field(default_factory=lambda: array("i"))
-    """Four numbers for each match: the supergame, the two members and the length."""
+    """For each match: the supergame, the first round, the length, its number among the matches
+    that are played side by side, and the member in each role."""
     moves: bytearray = field(default_factory=bytearray)
-    """A byte for each round."""
+    """For each round, its `ids`. Without noise and signals, only the intended actions are kept."""
+    sides: int = 0
     details: dict[int, Mapping[str, str]] = field(default_factory=dict)
     """By side, the player's `details()` at the end of the match."""
     texts: dict[str, dict[int, list[str]]] = field(default_factory=dict)
     """By column and side, a text for each round, such as the player's message or its notes."""
     failure: Failure | None = None
     """Set if the game ended early. Its finished rounds are kept."""
-    cut_short: bool = False
-    """Whether the failure left the last of the `matches` unfinished."""
-
-    def add(self, supergame: int, pair: tuple[int, int], rounds: list[Round]) -> None:
-        """Store a match's rounds."""
-        self.matches.extend((supergame, *pair, len(rounds)))
-        self.moves.extend([_BYTES[one.intended, one.actions, one.signals] for one in rounds])
-
-    @property
-    def sides(self) -> int:
-        """The number of sides so far: two for each four numbers in `matches`."""
-        return len(self.matches) // 2
+    finished_sides: int = 0
+    """The number of sides whose supergame was played to its end."""
 
     def add_texts(self, column: str, side: int, texts: list[str]) -> None:
         self.texts.setdefault(column, {})[side] = texts
+
+
+def bytes_per_round(rules: Rules) -> int:
+    """How much of a round's `ids` is stored."""
+    return rules.stage.players * (3 if rules.noise or rules.signal_error else 1)
 
 
 def play_game(
@@ -79,36 +72,25 @@ def play_game(
 ) -> PlayedGame:
     """Play the treatment's game `number`, from 0. Once `stop` is set, no player is asked again."""
     game_seed = derive_seed(seed, treatment.name, number)
-    rules, size, game = treatment.rules, len(treatment.members), PlayedGame()
+    rules, game = treatment.rules, PlayedGame()
     watch = notes or stop or any(one.learning or one.predicts for one in treatment.members)
+    has_errors = rules.noise or rules.signal_error
     players: list[Player] = []
     for supergame in range(1, treatment.supergames + 1):
         length = treatment.rounds or draw_length(rules.game.delta, seed, number + 1, supergame)
-        matched = [(0, 1)]
-        if size > 2:
-            matched = pairs(treatment.matching, size, seed, number + 1, supergame)
         try:
             if not (players and treatment.keep_players):
                 players = _new_players(treatment, game_seed, number, supergame)
-            for pair in matched:
-                both = [players[member] for member in pair]
+            for numbers, place, members in _matches(treatment, seed, number + 1, supergame, length):
+                met = [players[member] for member in members]
                 if watch:
-                    both = [
-                        _Watched(players[member], treatment.members[member], notes, stop)
-                        for member in pair
-                    ]
-                noise_seed = 0
-                if rules.noise or rules.signal_error:
-                    noise_seed = derive_seed(game_seed, "noise", supergame, *pair)
-                rounds: list[Round] = []
-                try:
-                    for played in play_rounds(both[0], both[1], rules, length, noise_seed):
-                        rounds.append(played)
-                finally:
-                    if rounds:
-                        _keep_sides(game, both, rules, rounds)
-                        game.add(supergame, pair, rounds)
-                        game.cut_short = len(rounds) < length
+                    met = [_Watched(players[m], treatment.members[m], notes, stop) for m in members]
+                later = ("round", numbers[0]) if numbers[0] > 1 else ()
+                draws = has_errors and derive_seed(game_seed, "noise", supergame, *members, *later)
+                where = supergame, numbers[0], place, members
+                _play_match(game, where, met, rules, numbers, int(draws))
+                if numbers[-1] == length:
+                    game.finished_sides = game.sides
         except PlayerFailure as failure:
             reason = str(failure) or "no move"
             game.failure = Failure(treatment.name, number + 1, supergame, reason, failure.notes)
@@ -116,25 +98,68 @@ def play_game(
     return game
 
 
-def _keep_sides(game: PlayedGame, both: list[Player], rules: Rules, rounds: list[Round]) -> None:
-    """Store the details, messages and notes of the match that is about to be added."""
-    for place, player in enumerate(both):
-        side = game.sides + place
+def _matches(
+    treatment: Treatment, seed: int, group: int, supergame: int, length: int
+) -> Iterator[tuple[range, int, Members]]:
+    """The matches of a supergame, each with its rounds, its number from 1 and its members."""
+    stage, size = treatment.rules.stage, len(treatment.members)
+    if size == stage.players:
+        yield range(1, length + 1), 1, tuple(range(size))
+        return
+    met = match(treatment.matching, size, seed, group, supergame, stage.players)
+    rounds = 1 if treatment.matching == "each_round" else length
+    for first in range(1, length + 1, rounds):
+        if first > 1:
+            met = rematch(met, stage.has_roles, seed, group, supergame, first)
+        for place, members in enumerate(met, 1):
+            yield range(first, first + rounds), place, members
+
+
+def _play_match(
+    game: PlayedGame,
+    where: tuple[int, int, int, Members],
+    players: list[Player],
+    rules: Rules,
+    numbers: range,
+    seed: int,
+) -> None:
+    """Play a match, and store its finished rounds even if a player fails."""
+    supergame, first, place, members = where
+    rounds: list[Round] = []
+    messages: list[tuple[str, ...]] = []
+    try:
+        for role, player in enumerate(players if first == 1 else ()):
+            player.begin(rules.for_role(role))
+        rounds.extend(play_rounds(players, rules, numbers, seed, messages))
+    finally:
+        if rounds:
+            _keep_sides(game, players, len(rounds), messages)
+            game.matches.extend((supergame, first, len(rounds), place, *members))
+            width = bytes_per_round(rules)
+            game.moves += b"".join([played.ids[:width] for played in rounds])
+
+
+def _keep_sides(
+    game: PlayedGame, players: list[Player], rounds: int, messages: list[tuple[str, ...]]
+) -> None:
+    """Store the details, messages and notes of each side of a match of so many rounds."""
+    for role, player in enumerate(players):
         with suppress(PlayerFailure):  # The rounds are kept even if the player is broken by now.
             if details := player.details():
-                game.details[side] = dict(details)
-        if rules.chat:
-            game.add_texts("message", side, [played.messages[place] for played in rounds])
+                game.details[game.sides] = dict(details)
+        if messages:
+            game.add_texts("message", game.sides, [said[role] for said in messages[:rounds]])
         if isinstance(player, _Watched):
             for column, texts in player.texts.items():
                 if any(texts) or column == "notes":
-                    game.add_texts(column, side, texts[: len(rounds)])
+                    game.add_texts(column, game.sides, texts[:rounds])
+        game.sides += 1
 
 
 def _new_players(treatment: Treatment, game_seed: int, number: int, supergame: int) -> list[Player]:
     """A new player for each member of a game.
 
-    A pair takes the two sides of one seat number. A population is seated as the lab's bots are.
+    Those who only meet each other share a seat number. A population is seated as the lab's bots are.
     """
     if not treatment.keep_players:
         game_seed = derive_seed(game_seed, "supergame", supergame)
@@ -142,7 +167,7 @@ def _new_players(treatment: Treatment, game_seed: int, number: int, supergame: i
     size, players = len(treatment.members), []
     for member, source in enumerate(treatment.members):
         own = derive_seed(game_seed, member)
-        if size == 2:
+        if size == treatment.rules.stage.players:
             players.append(source.create(Seat(own, game_seed, member, number)))
         else:
             players.append(source.create(Seat(own, own, 0, number * size + member)))
@@ -166,7 +191,7 @@ class _Watched(Player):
         self._check()
         self._player.begin(rules)
 
-    def choose(self) -> Action:
+    def choose(self) -> str:
         self._check()
         action = self._player.choose()
         details = self._player.details()
@@ -188,11 +213,11 @@ class _Watched(Player):
     def read(self, message: str) -> None:
         self._player.read(message)
 
-    def observe_own_signal(self, signal: Action) -> None:
-        self._player.observe_own_signal(signal)
+    def observe_earlier(self, moves: Profile) -> None:
+        self._player.observe_earlier(moves)
 
-    def observe(self, intended: Action, action: Action, partner_action: Action) -> None:
-        self._player.observe(intended, action, partner_action)
+    def observe_round(self, seen: Observation) -> None:
+        self._player.observe_round(seen)
 
     def details(self) -> Mapping[str, str]:
         return self._player.details()

@@ -1,28 +1,26 @@
 """A finished simulation, and its tables, built a column at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pd_game.dilemma.game import OUTCOMES
-from pd_game.table import COLUMNS, DETAILS
+from pd_game.rules.round_arrays import Rounds
+from pd_game.rules.stage import StageGame
+from pd_game.table import COLUMNS, DETAILS, SEPARATOR, others_type
 from pdlab.simulation.design import Treatment, check_size
-from pdlab.simulation.games import (
-    ACTION_BITS,
-    INTENDED_BITS,
-    SIGNAL_BITS,
-    Failure,
-    PlayedGame,
-)
+from pdlab.simulation.games import Failure, PlayedGame, bytes_per_round
 
-# A round's byte as the second player sees it: the bits of each pair change places.
-_CODES = np.arange(64, dtype=np.uint8)
-_SWAPPED = (_CODES & 0b010101) << 1 | (_CODES & 0b101010) >> 1
+_BLOCK = 2**20
+"""The bytes of moves that are worked on at once."""
+
+Tally = Callable[[Rounds], dict[str, NDArray[Any]]]
+"""Gives, by name, a number for each player in each of some rounds."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,7 @@ class Simulation:
     """Played games. `outcomes` has, for each treatment, each of its games.
 
     Subjects and matching groups are numbered on through the treatments, failed games included.
+    The treatments' stage games have the same number of players.
     """
 
     treatments: tuple[Treatment, ...]
@@ -45,23 +44,21 @@ class Simulation:
     def failures(self) -> tuple[Failure, ...]:
         return tuple(game.failure for game in self.games if game.failure)
 
-    def supergames(self) -> pd.DataFrame:
-        """A row for each subject and supergame.
+    def matches(self, tally: Tally = lambda rounds: {}) -> pd.DataFrame:
+        """A row for each subject and match, which is a supergame unless each round is rematched.
 
-        It says who met in which `game` of a treatment, the number of `rounds`, how many of them
-        ended in CC, CD, DC and DD, and the total `payoff`.
+        It says who met in which `game` of a treatment, and has the number of `rounds` and the
+        totals of `payoff` and of whatever `tally` gives.
         """
-        sides = self._sides
-        starts = sides["start"].to_numpy()[::2]
-        moves = self._moves()
-        views = moves, _SWAPPED[moves]
-        table = sides.drop(columns=["start", "side"])
-        counts = _count_outcomes([view >> ACTION_BITS & 3 for view in views], starts)
-        table[list(OUTCOMES)] = counts
-        if any(t.rules.signal_error for t in self.treatments):
-            counts = _count_outcomes([_paid_outcome(view) for view in views], starts)
-        table["payoff"] = (counts * self._payoffs()[sides["treatment"].cat.codes]).sum(axis=1)
-        return table
+        starts = self._sides["start"].to_numpy()[:: self._players]
+        totals, done = [], 0
+        for rounds in self._blocks():
+            first, last = np.searchsorted(starts, [done, done + len(rounds.actions)])
+            values = {**tally(rounds), "payoff": rounds.points}
+            totals.append({n: _sums(one, starts[first:last] - done) for n, one in values.items()})
+            done += len(rounds.actions)
+        sums = {name: np.concatenate([each[name] for each in totals]) for name in totals[0]}
+        return self._sides.drop(columns=["start", "first_round", "role", "group"]).assign(**sums)
 
     def decisions(self) -> pd.DataFrame:
         """The decision table, sorted by subject, supergame and round.
@@ -69,46 +66,70 @@ class Simulation:
         Its `attrs` hold the `seed` and the `failures`.
         """
         check_size(self.treatments, table=True)
-        sides = self._sides.sort_values(["subject", "supergame"])
+        sides = self._sides.sort_values(["subject", "supergame", "first_round"])
         lengths = sides["rounds"].to_numpy()
-        side_of_row = np.repeat(np.arange(len(sides), dtype=np.int32), lengths)
-        earlier_rounds = np.arange(len(side_of_row)) - _before(lengths)[side_of_row]
-        moves = self._moves()[sides["start"].to_numpy()[side_of_row] + earlier_rounds]
-        moves = np.where(sides["side"].to_numpy()[side_of_row], _SWAPPED[moves], moves)
-        treatment = sides["treatment"].cat.codes.to_numpy()[side_of_row]
-        games, payoffs = [t.rules.game for t in self.treatments], self._payoffs()
 
-        columns: dict[str, Any] = {n: sides[n].array[side_of_row] for n in COLUMNS if n in sides}
+        def each_round(values: Any) -> Any:
+            return values.repeat(lengths)
+
+        earlier = np.arange(lengths.sum(), dtype=np.int32) - each_round(_before(lengths))
+        treatment = each_round(sides["treatment"].cat.codes.to_numpy())
+        games = [t.rules.game for t in self.treatments]
+        columns: dict[str, Any] = {n: each_round(sides[n].array) for n in COLUMNS if n in sides}
         columns |= {
             "session": _labels((f"{game.label}-seed{self.seed}" for game in games), treatment),
-            "round": earlier_rounds.astype(np.int32) + 1,
-            "action": _labels("CD", _own(moves, ACTION_BITS)),
-            "partner_action": _labels("CD", _partners(moves, ACTION_BITS)),
-            "payoff": payoffs[treatment, _paid_outcome(moves)],
+            "round": (each_round(sides["first_round"].to_numpy()) + earlier).astype(np.int32),
             "delta": np.array([game.delta for game in games], float)[treatment],
-            **{name: payoffs[treatment, place] for place, name in enumerate("RSTP")},
-            **self._columns_of_the_rules(moves, treatment),
+            **_by_treatment([game.stage.columns for game in games], treatment),
+            **self._columns_of_the_rules(treatment),
+            **self._columns_of_moves(
+                each_round(sides["start"].to_numpy()) + earlier,
+                each_round(sides["role"].to_numpy() - 1),
+            ),
             **self._text_columns(sides["rounds"]),
-            **self._columns_of_failures(sides.index.to_numpy()[side_of_row], treatment),
+            **self._columns_of_failures(each_round(sides.index.to_numpy()), treatment),
         }
+        if "game" in columns:
+            columns |= {name: each_round(sides[name].to_numpy()) for name in ("role", "group")}
         in_order = [name for name in COLUMNS if name in columns]
         in_order += [name for name in columns if name not in COLUMNS]
         table = pd.DataFrame({name: columns[name] for name in in_order}, copy=False)
         table.attrs = {"seed": self.seed, "failures": [vars(one) for one in self.failures]}
         return table
 
-    def _columns_of_the_rules(self, moves: NDArray[Any], treatment: NDArray[Any]) -> dict[str, Any]:
-        """The columns that only noise, imperfect monitoring or a chat bring."""
+    def _columns_of_moves(self, rounds: NDArray[Any], role: NDArray[Any]) -> dict[str, Any]:
+        """The actions, signals and points of rows that have these `rounds` and roles."""
+        blocks, players = list(self._blocks()), self._players
+        names = list(dict.fromkeys(n for b in blocks for own in b.stage.actions for n in own))
+        own = rounds * players + role
+        others = _others(own, players)
+
+        def named(moves: str, *places: NDArray[Any]) -> pd.Categorical:
+            codes = np.concatenate([_codes(b.stage, getattr(b, moves), names) for b in blocks])
+            return _joined(names, [codes[place] for place in places], SEPARATOR.join)
+
+        two = players == 2
+        points = np.concatenate([block.points.ravel() for block in blocks])
+        columns = {
+            "action": named("actions", own),
+            "partner_action" if two else "others_actions": named("actions", *others),
+            "payoff": _whole_if_possible(points)[own],
+        }
+        if any(t.rules.noise for t in self.treatments):
+            columns["intended_action"] = named("intended", own)
+        if any(t.rules.signal_error for t in self.treatments):
+            columns["signal"] = named("signals", *others)
+            columns["partner_signal"] = named("signals", own)
+        return columns
+
+    def _columns_of_the_rules(self, treatment: NDArray[Any]) -> dict[str, Any]:
+        """The columns that only imperfect monitoring or a chat bring."""
         rules = [t.rules for t in self.treatments]
         columns: dict[str, Any] = {}
-        if any(one.noise for one in rules):
-            columns["intended_action"] = _labels("CD", _own(moves, INTENDED_BITS))
         if any(one.signal_error for one in rules):
             kinds = (one.monitoring if one.signal_error else "" for one in rules)
             columns["monitoring"] = _labels(kinds, treatment)
             columns["signal_error"] = np.array([one.signal_error for one in rules])[treatment]
-            columns["signal"] = _labels("CD", _own(moves, SIGNAL_BITS))
-            columns["partner_signal"] = _labels("CD", _partners(moves, SIGNAL_BITS))
         if any(one.chat for one in rules):
             kinds = (one.chat.kind if one.chat else "" for one in rules)
             columns["chat"] = _labels(kinds, treatment)
@@ -122,12 +143,13 @@ class Simulation:
         if not self.failures:
             return {}
         games = self.games
-        ends = np.cumsum([game.sides for game in games])[[game.cut_short for game in games]]
+        group = self._sides["matching_group"].to_numpy()[side] - 1
+        sides = np.array([(game.sides, game.finished_sides) for game in games])
         reasons = (game.failure.reason if game.failure else "" for game in games)
         failed = [sum(bool(game.failure) for game in each) for each in self.outcomes]
         return {
-            "complete": np.isin(side // 2, ends // 2 - 1, invert=True).astype(np.int8),
-            "failure": _labels(reasons, self._sides["matching_group"].to_numpy()[side] - 1),
+            "complete": (side < (_before(sides[:, 0]) + sides[:, 1])[group]).astype(np.int8),
+            "failure": _labels(reasons, group),
             "failed_games": np.array(failed)[treatment],
         }
 
@@ -140,59 +162,73 @@ class Simulation:
                 for side, own in by_side.items():
                     texts.setdefault(name, {})[first_side + side] = own
             first_side += game.sides
-        if "message" in texts:  # A match's two sides differ in their last bit.
-            texts["partner_message"] = {side ^ 1: own for side, own in texts["message"].items()}
+        if "message" in texts:
+            (partners,) = _others(np.arange(first_side), self._players)
+            texts["partner_message"] = {partners[s]: own for s, own in texts["message"].items()}
         return {
             name: [text for side, n in lengths.items() for text in by_side.get(side, [""] * n)]
             for name, by_side in texts.items()
         }
 
-    def _moves(self) -> NDArray[Any]:
-        return np.frombuffer(b"".join(game.moves for game in self.games), np.uint8)
+    @property
+    def _players(self) -> int:
+        return self.treatments[0].rules.stage.players
 
-    def _payoffs(self) -> NDArray[Any]:
-        payoffs = np.array([t.rules.game.payoffs for t in self.treatments], float)
-        whole = (payoffs % 1 == 0).all() and abs(payoffs).max() < 1e9
-        return payoffs.astype(np.int64) if whole else payoffs
+    def _blocks(self) -> Iterator[Rounds]:
+        """All rounds in the order of play, in blocks of whole games with the same rules."""
+        played = zip(self.treatments, self.outcomes, strict=True)
+        for rules, alike in groupby(played, key=lambda each: each[0].rules):
+            moves = [game.moves for _, games in alike for game in games]
+            ends = np.cumsum([len(own) for own in moves]) // _BLOCK
+            for _, block in groupby(zip(ends.tolist(), moves, strict=True), lambda each: each[0]):
+                ids = np.frombuffer(b"".join(own for _, own in block), np.uint8)
+                kept = bytes_per_round(rules) // self._players
+                by_field = ids.reshape(-1, kept, self._players).swapaxes(0, 1)
+                yield Rounds(rules.stage, *(by_field[place % kept] for place in range(3)))
 
     @cached_property
     def _sides(self) -> pd.DataFrame:
         """A row for each side of each match, in the order of play, with who met whom.
 
-        `start` is the place of the match's first round in `_moves`, and `side` is true for its
-        second player.
+        `start` is the place of the match's first round among all rounds.
         """
-        records = self.games
+        records, players = self.games, self._players
         games = np.array([t.games for t in self.treatments])
         sizes = np.array([len(t.members) for t in self.treatments])
-        matches = np.frombuffer(b"".join(r.matches for r in records), np.intc).reshape(-1, 4)
+        matches = np.frombuffer(b"".join(r.matches for r in records), np.intc)
+        supergame, first, length, place, *members = matches.reshape(-1, 4 + players).T
         # From here on, each array but `names` has an entry for each side.
         group = np.repeat(np.arange(len(records)), [record.sides for record in records])
         treatment = np.repeat(np.arange(len(games)), games)[group]
         game = group - _before(games)[treatment]
-        first_subject = _before(games * sizes)[treatment] + game * sizes[treatment] + 1
-        member, partner = matches[:, [1, 2]].ravel(), matches[:, [2, 1]].ravel()
+        member = np.column_stack(members).ravel()
+        subject = _before(games * sizes)[treatment] + game * sizes[treatment] + 1 + member
         names = [member.name for t in self.treatments for member in t.members]
+        player_type = _labels(names, _before(sizes)[treatment] + member)
+        others = _others(np.arange(len(member)), players)
+        kinds = [player_type.codes[other] for other in others]
         return pd.DataFrame(
             {
                 "treatment": _labels((t.name + t.suffix for t in self.treatments), treatment),
                 "game": (game + 1).astype(np.int32),
                 "matching_group": (group + 1).astype(np.int32),
-                "subject": (first_subject + member).astype(np.int32),
-                "partner": (first_subject + partner).astype(np.int32),
-                "supergame": matches[:, 0].repeat(2),
-                "player_type": _labels(names, _before(sizes)[treatment] + member),
-                "partner_type": _labels(names, _before(sizes)[treatment] + partner),
-                **_details(records),
-                "rounds": matches[:, 3].repeat(2),
-                "start": _before(matches[:, 3]).repeat(2),
-                "side": np.tile([False, True], len(matches)),
+                "subject": subject.astype(np.int32),
+                **({"partner": subject[others[0]].astype(np.int32)} if players == 2 else {}),
+                "supergame": supergame.repeat(players),
+                "player_type": player_type,
+                "partner_type": _joined(list(player_type.categories), kinds, others_type),
+                **_details(records, others[0] if players == 2 else None),
+                "rounds": length.repeat(players),
+                "first_round": first.repeat(players),
+                "start": _before(length).repeat(players),
+                "role": np.tile(np.arange(1, players + 1, dtype=np.int8), len(length)),
+                "group": place.repeat(players),
             },
             copy=False,
         )
 
 
-def _details(records: list[PlayedGame]) -> dict[str, pd.Categorical]:
+def _details(records: list[PlayedGame], partners: NDArray[Any] | None) -> dict[str, pd.Categorical]:
     """The columns that some player's `details()` fill, for the player and for its partner."""
     columns = {}
     given = {name for record in records for one in record.details.values() for name in one}
@@ -205,8 +241,7 @@ def _details(records: list[PlayedGame]) -> dict[str, pd.Categorical]:
             ]
         )
         columns[name] = own
-        if f"partner_{name}" in COLUMNS:
-            partners = np.arange(len(own)) ^ 1  # Sides 0 and 1 are partners, 2 and 3, and so on.
+        if partners is not None and f"partner_{name}" in COLUMNS:
             columns[f"partner_{name}"] = own[partners]
     return columns
 
@@ -222,24 +257,46 @@ def _before(counts: NDArray[Any]) -> NDArray[np.int64]:
     return np.cumsum(counts, dtype=np.int64) - counts
 
 
-def _own(moves: NDArray[Any], bits: int) -> NDArray[Any]:
-    """1 where the player's own value among these `bits` is D."""
-    return moves >> (bits + 1) & 1
+def _others(sides: NDArray[Any], players: int) -> list[NDArray[Any]]:
+    """The other sides of each side's match, in the order of their roles."""
+    role = sides % players
+    return [sides - role + place + (place >= role) for place in range(players - 1)]
 
 
-def _partners(moves: NDArray[Any], bits: int) -> NDArray[Any]:
-    return moves >> bits & 1
+def _codes(stage: StageGame, ids: NDArray[Any], names: list[str]) -> NDArray[Any]:
+    """The place in `names` of each of the (rounds, players) `ids`, as a flat array."""
+    codes = np.empty(ids.shape, np.int16)
+    for role, own in enumerate(stage.actions):
+        codes[:, role] = np.array([names.index(name) for name in own], np.int16)[ids[:, role]]
+    return codes.ravel()
 
 
-def _paid_outcome(moves: NDArray[Any]) -> NDArray[Any]:
-    """The place in OUTCOMES of the own action with the signal of the partner's."""
-    return 2 * _own(moves, ACTION_BITS) + _own(moves, SIGNAL_BITS)
+def _joined(
+    names: list[str], codes: list[NDArray[Any]], join: Callable[[Iterable[str]], str]
+) -> pd.Categorical:
+    """For each row, the names of its `codes` as one text."""
+    if len(codes) == 1:
+        return pd.Categorical.from_codes(codes[0], names, validate=False)
+    index, distinct = pd.MultiIndex.from_arrays(codes).factorize()
+    return _labels((join(names[code] for code in row) for row in distinct), index)
 
 
-def _count_outcomes(views: list[NDArray[Any]], starts: NDArray[np.int64]) -> NDArray[Any]:
-    """(sides, 4) How often each outcome came, from the first and the second players' outcomes."""
-    counts = np.empty((len(starts), 2, 4), np.int32)
-    for side, outcomes in enumerate(views):
-        for code in range(4):
-            counts[:, side, code] = np.add.reduceat(outcomes == code, starts, dtype=np.int32)
-    return counts.reshape(-1, 4)
+def _by_treatment(values: list[dict[str, Any]], treatment: NDArray[Any]) -> dict[str, Any]:
+    """The columns that have one value for each treatment."""
+    table = pd.DataFrame(values)
+    numbers = table.select_dtypes("number")
+    whole = _whole_if_possible(numbers.to_numpy(float))
+    return {name: _labels(table[name], treatment) for name in table.columns.difference(numbers.columns)} | {
+        name: whole[treatment, place] for place, name in enumerate(numbers)
+    }
+
+
+def _whole_if_possible(values: NDArray[Any]) -> NDArray[Any]:
+    whole = values.astype(np.int64)
+    return whole if (whole == values).all() else values
+
+
+def _sums(values: NDArray[Any], starts: NDArray[Any]) -> NDArray[Any]:
+    """Each side's total of (rounds, players) `values`, for the matches that begin at `starts`."""
+    kind = np.int32 if values.dtype == bool else None
+    return np.add.reduceat(values, starts, dtype=kind).ravel()

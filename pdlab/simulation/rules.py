@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from typing import cast, get_args
 
 from bots.source import PlayerSource
-from pd_game.dilemma.game import Game
+from pd_game.dilemma.game import Dilemma, Game
 from pd_game.errors import PdlabError, check_range, pick, warn
 from pd_game.player import Chat, Monitoring, Rules
+from pd_game.rules.stage import RepeatedGame
 
 _MOST_CHARACTERS = 10_000
 _MOST_MESSAGES = 50
 
 
 def make_rules(
-    game: Game | None, noise: float, monitoring: str, signal_error: float, chat: Chat | str | None
+    game: RepeatedGame | None, noise: float, monitoring: str, signal_error: float, chat: Chat | str | None
 ) -> Rules:
     """Check the arguments of `play` or `tournament` that make up the rules."""
     if isinstance(chat, str):
@@ -53,7 +54,7 @@ def warn_if_nobody_talks(rules: Rules, players: Sequence[PlayerSource]) -> None:
 def rules_suffix(rules: Rules, rounds: int | None) -> str:
     """What a game's label doesn't say, so that analysis keeps different games apart."""
     suffix = ""
-    if (others := rules.game.payoffs[1:]) != Game().payoffs[1:]:
+    if isinstance(rules.stage, Dilemma) and (others := rules.stage.payoffs[1:]) != (12, 50, 25):
         suffix += " S{:g}T{:g}P{:g}".format(*others)
     if rounds is not None:
         suffix += f" rounds{rounds}"

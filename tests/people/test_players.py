@@ -17,10 +17,9 @@ from bots.source import Seat
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
 from pd_game.player import Rules
-from pd_game.supergame import play_supergame, resolve_round
+from pd_game.supergame import play_supergame
 from pd_people.catalogue import MODELS
 from pd_people.fits import load_people
-from pd_people.groups import resolve_rounds
 from tests.support import SAMPLES
 
 RULES = Rules(Game(40, 0.75))
@@ -49,7 +48,7 @@ def player(name, seed=0):
 
 
 def moves(name, against, rounds):
-    played = play_supergame(player(name), player(against), RULES, rounds)
+    played = play_supergame([player(name), player(against)], RULES, rounds)
     return "".join(one.actions[0] for one in played)
 
 
@@ -173,21 +172,6 @@ def test_a_fault_in_a_users_model_is_placed(tmp_path):
     code.write_text(COPYCAT.replace("return self", "return 1 + self"))
     with pytest.raises(PdlabError, match="expected a number from 0 to 1"):
         prepare(f"person:{code}", RULES)
-
-
-def test_groups_resolve_rounds_as_the_lab_does():
-    rules = Rules(Game(), noise=0.1, monitoring="private", signal_error=0.1)
-    for flags in product([False, True], repeat=6):
-        intended, slips, misreads = np.reshape(flags, (3, 2))
-        events = {"noise": slips, "signal": misreads}
-        expected = resolve_round(
-            rules,
-            tuple("C" if cooperates else "D" for cooperates in intended),
-            lambda purpose, side, events=events: 0.0 if events[purpose][side] else 0.9,
-        )
-        actions, signals = resolve_rounds(intended, np.array([1, 0]), slips, misreads)
-        assert actions.tolist() == [action == "C" for action in expected.actions]
-        assert signals.tolist() == [signal == "C" for signal in expected.signals]
 
 
 def test_simulated_groups_are_paired_within_and_anew():

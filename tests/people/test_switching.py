@@ -14,7 +14,7 @@ RULES = Rules(Game())
 
 def supergames(name, against, count=3):
     first, second = (prepare(one, RULES).create(Seat(0)) for one in (name, against))
-    played = (play_supergame(first, second, RULES, 4) for _ in range(count))
+    played = (play_supergame([first, second], RULES, 4) for _ in range(count))
     return ["".join(one.actions[0] for one in rounds) for rounds in played]
 
 

@@ -92,7 +92,7 @@ def by_the_labs_rules(planned, strategies, seed, group):
         for pair in pair_up(design, range(design.people), seed, group, supergame):
             own = [strategy(m.player) if m.is_bot else strategies[int(m.id)] for m in pair]
             rounds = rounds_played(length, design.rules.block_length)
-            for one in play_supergame(*map(StrategyPlayer, own), design.rules, rounds)[:length]:
+            for one in play_supergame([*map(StrategyPlayer, own)], design.rules, rounds)[:length]:
                 points[pair[0].id] += design.game.payoff(*one.actions)
                 points[pair[1].id] += design.game.payoff(*one.actions[::-1])
     return [points[str(subject)] for subject in range(design.people)]

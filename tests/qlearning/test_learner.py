@@ -79,7 +79,7 @@ def test_two_learners_from_nothing_end_up_as_the_trainers_pairs_do():
     learned = []
     for pair in range(60):
         players = [source.create(Seat(2 * pair + side)) for side in range(2)]
-        play_supergame(*players, RULES, rounds)
+        play_supergame(players, RULES, rounds)
         learned.append(np.mean([values(player) for player in players]))
     trained = train_runs(cell, range(2000), 1, Stopping(max_rounds=rounds)).q.mean(axis=(1, 2, 3))
     assert np.mean(learned) == pytest.approx(trained.mean(), abs=3 * trained.std() / math.sqrt(60))

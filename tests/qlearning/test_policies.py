@@ -57,7 +57,7 @@ def test_a_saved_pair_replays_its_training_cycle_from_either_seat(sweep, tmp_pat
             write_policy(sweep.policy(run.run, side, f"k{memory}"), tmp_path / "p.json")
             source = prepare(f"q:{tmp_path / 'p.json'}?pair=trained", RULES)
             players.append(source.create(Seat(side, pair_seed=run.run, side=side - 1)))
-        rounds = play_supergame(*players, RULES, 3 * run.cycle_length)
+        rounds = play_supergame(players, RULES, 3 * run.cycle_length)
         assert np.mean([np.array(r.actions) == "C" for r in rounds]) == run.cooperation
         assert rounds[: run.cycle_length] * 3 == rounds
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pd_game.dilemma.game import Game
 from pd_game.dilemma.theory import GrimTheory
 from pd_game.player import Rules
-from pd_game.supergame import resolve_round
+from pd_game.rules.rounds import resolve_round
 
 
 def round_by_the_rules(rules, intended):
@@ -22,7 +22,7 @@ def round_by_the_rules(rules, intended):
         for (purpose, _), wrong in draws.items():
             error = rules.noise if purpose == "noise" else rules.signal_error
             chance *= error if wrong else 1 - error
-        played = resolve_round(rules, intended, lambda *place, draws=draws: float(not draws[place]))
+        played = resolve_round(rules.stage, rules.errors, intended, lambda *place, draws=draws: float(not draws[place]))
         points += chance * played.points[0]
         passes += chance * (played.signals == ("C", "C"))
     return points, passes

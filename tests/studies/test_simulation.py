@@ -66,14 +66,14 @@ def test_the_table_tells_what_each_strategy_did(names, size, noise, seed):
         assert (other.player_type, other.matching_group) == (row.partner_type, row.matching_group)
         assert row.payoff == rules.game.payoff(row.action, row.partner_action)
     totals = table.groupby(["subject", "supergame"])["payoff"].agg(["sum", "size"])
-    summary = simulation.supergames().sort_values(["subject", "supergame"])
+    summary = simulation.matches(count_outcomes).sort_values(["subject", "supergame"])
     assert summary[["payoff", "rounds"]].to_numpy().tolist() == totals.to_numpy().tolist()
 
 
 @pytest.mark.parametrize("matching", ["random", "perfect_stranger", "fixed"])
 def test_lengths_and_matching_are_the_labs(matching):
     treatment = Treatment("t", (TFT,) * 6, RULES, supergames=5, matching=matching)
-    played = simulate([treatment], seed=7).supergames()
+    played = simulate([treatment], seed=7).matches(count_outcomes)
     assert played[played["subject"] == 1]["rounds"].tolist() == draw_lengths(0.6, 7, 1, 5)
     for supergame, rows in played.groupby("supergame"):
         met = list(zip(rows["subject"] - 1, rows["partner"] - 1, strict=True))
@@ -161,6 +161,7 @@ import os, pathlib, time
 from pd_game import PdlabError, Player
 from pdlab.simulation.play import play
 from pdlab.simulation import workers
+from pd_game.dilemma.outcomes import count_outcomes
 workers._SECONDS_ALONE = 0
 PARENT = os.getpid()
 print("started", flush=True)

@@ -15,6 +15,7 @@ from pd_game.player import Rules
 from pdlab.simulation.result import Simulation
 from pdlab.simulation.rules import describe_signals_and_chat
 from pdlab.simulation.tournament import scores
+from pd_game.dilemma.outcomes import count_outcomes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -60,7 +61,7 @@ class Tournament:
     @cached_property
     def games(self) -> pd.DataFrame:
         """For each player, opponent and repetition: the rounds, and the measures' totals."""
-        totals = scores.game_totals(self._played.supergames())
+        totals = scores.game_totals(self._played.matches(count_outcomes))
         return totals.assign(
             **{name: totals[name].cat.set_categories(self.players) for name in scores.PAIRING}
         )
