@@ -15,7 +15,7 @@ from typing import Any
 from bots.names import PlayerName
 from bots.source import PlayerSource
 from bots.user_code import as_arguments
-from pd_game.dilemma.game import Action
+from pd_game.dilemma.game import Action, as_dilemma
 from pd_game.errors import PdlabError, missing_extra, pick, unknown
 from pd_game.player import Player, PlayerFailure, Rules
 from pd_game.seeds import derive_seed
@@ -56,7 +56,7 @@ class AxelrodPlayer(Player):
         self._supergames += 1
         self._strategy = _strategies()[self._name](**self._arguments)
         self._strategy.set_match_attributes(
-            math.inf, axelrod.Game(*rules.game.payoffs), rules.noise
+            math.inf, axelrod.Game(*as_dilemma(rules.game, "Axelrod").payoffs), rules.noise
         )
         self._strategy.set_seed(derive_seed(self.seed, self._supergames) % 2**32)
         self._partner = axelrod.Player()  # Holds the partner's history and nothing else.
@@ -94,7 +94,7 @@ def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
         trial.begin(rules)
         trial.choose()
     except Exception as error:
-        payoffs = ",".join(f"{payoff:g}" for payoff in rules.game.payoffs)
+        payoffs = ",".join(f"{payoff:g}" for payoff in as_dilemma(rules.game, "Axelrod").payoffs)
         raise PdlabError(
             f"{text} can't play with {'these parameters and ' if arguments else ''}the payoffs "
             f"R,S,T,P = {payoffs}. The library raised {error.__cause__ or error!r:.200}."

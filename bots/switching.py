@@ -44,7 +44,7 @@ class _Switcher(Player):
         self._before.begin(rules)
         self._after.begin(rules)
 
-    def choose(self) -> Action:
+    def choose(self) -> str:
         return self._in_force().choose()
 
     def observe(self, intended: Action, action: Action, partner_action: Action) -> None:

@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 
 from bots.names import PlayerName
 from bots.source import PlayerSource
-from pd_game.dilemma.game import Action
 from pd_game.errors import PdlabError
 from pd_game.files.user_files import explain, find_class, read_code
 from pd_game.player import Player, PlayerFailure, Rules
@@ -60,7 +59,7 @@ def _checked(name: str, make: Callable[[int], Player], rules: Rules) -> PlayerSo
     That shows a plain mistake before any subject plays.
     """
     try:
-        trial = _Guarded(name, make, 0)
+        trial = _Guarded(name, make, 0, rules)
         trial.begin(rules)
         if type(trial.player).choose is Player.choose:
             raise PdlabError(f"{name} needs a method choose(self) that returns its action.")
@@ -72,14 +71,14 @@ def _checked(name: str, make: Callable[[int], Player], rules: Rules) -> PlayerSo
         if earlier := rules.stage.moves_before(rules.role):
             trial.observe_earlier(tuple(profile[role] for role in earlier))
         profile[rules.role] = _unless_it_declines(trial.choose, profile[rules.role])
-        _unless_it_declines(trial.details, {})
+        _unless_it_declines(trial.details, None)
         played = resolve_round(rules.stage, rules.errors, tuple(profile), lambda *_: 1.0)
         trial.observe_round(played.observations[rules.role])
     except PlayerFailure as failure:
         raise PdlabError(str(failure)) from failure
     return PlayerSource(
         name,
-        lambda seat: _Guarded(name, make, seat.seed),
+        lambda seat: _Guarded(name, make, seat.seed, rules),
         talks=type(trial.player).write is not Player.write,
         predicts=type(trial.player).details is not Player.details,
     )
@@ -112,10 +111,10 @@ class _Mistake(PlayerFailure):
 class _Guarded(Player):
     """Turns a fault in the user's code into a failure that says where it is."""
 
-    def __init__(self, name: str, make: Callable[[int], Player], seed: int) -> None:
+    def __init__(self, name: str, make: Callable[[int], Player], seed: int, rules: Rules) -> None:
         super().__init__(seed)
         self._name = name
-        self._actions: tuple[str, ...] = ()
+        self._actions = rules.actions
         self.player = self._call(make, seed)
 
     def begin(self, rules: Rules) -> None:

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pd_game.dilemma.outcomes import seen_outcomes
 from pd_game.player import Rules
 from pd_game.rules.matching import check_matching
+from pd_game.rules.round_arrays import as_pairs, resolve_rounds
 from pd_people.crowd import SimulatedSubjects
 from pd_people.model import Floats, PeopleModel
-from pd_game.dilemma.outcomes import seen_outcomes
-from pd_game.rules.round_arrays import as_pairs, resolve_rounds
 
 Integers = NDArray[np.integer]
 Flags = NDArray[np.bool_]

@@ -17,7 +17,7 @@ from analysis.labels import counted
 from analysis.people.model_error import distance, model_error
 from analysis.people.simulation import draw_groups
 from analysis.tables import to_text
-from pd_game.dilemma.game import Game
+from pd_game.dilemma.game import Game, as_dilemma
 from pd_game.errors import PdlabError, check_range
 from pd_game.player import Rules
 from pd_game.seeds import derive_seed, fresh_seed
@@ -200,7 +200,7 @@ def forecast(
 
 
 def _in_words(rules: Rules) -> str:
-    game = rules.game
+    game = as_dilemma(rules.game, "A forecast")
     ending = f"{rules.known_length} rounds" if rules.known_length else f"δ = {game.delta:g}"
     noise = f", noise {rules.noise:g}" if rules.noise else ""
     payoffs = ", ".join(f"{name} = {x:g}" for name, x in zip("RSTP", game.payoffs, strict=True))

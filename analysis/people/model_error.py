@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
+from pd_game.dilemma.game import as_dilemma
 from pd_game.dilemma.theory import GrimTheory
 from pd_game.player import Rules
 from pd_people.fits import People
@@ -87,7 +88,7 @@ def distance(people: People, rules: Rules) -> float:
     """
     if people.incentives is None:
         return _UNKNOWN_DISTANCE
-    delta, delta_rd = continuation(rules), rules.game.delta_rd
+    delta, delta_rd = continuation(rules), as_dilemma(rules.game, "A forecast").delta_rd
     gap = _outside(delta - delta_rd, people.incentives)
     if people.scope.deltas:
         gap = max(gap, _outside(delta, people.scope.deltas))

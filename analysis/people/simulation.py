@@ -65,7 +65,7 @@ def simulate_people(
             "action": actions("action"),
             "partner_action": actions("partner_action"),
             "delta": continuation(rules),
-            **dict(zip("RSTP", rules.game.payoffs, strict=True)),
+            **rules.stage.columns,
             "chance": column("chance"),
         }
     )

@@ -12,7 +12,7 @@ from bots.actr.memory import Memory, Retrieval
 from bots.actr.parameters import ModelerParameters, OutcomeParameters, Parameters
 from bots.actr.trace import write_notes
 from pd_game.automata.strategies import Strategy
-from pd_game.dilemma.game import OUTCOMES, Action, Game
+from pd_game.dilemma.game import OUTCOMES, Action, Game, as_dilemma
 from pd_game.player import Player, Rules
 
 TRANSITIONS = tuple(outcome + move for outcome in OUTCOMES for move in "CD")
@@ -34,8 +34,8 @@ class Agent(Player):
         self._prediction: str | None = None
 
     def begin(self, rules: Rules) -> None:
-        self._game = rules.game
-        self._payoffs = dict(zip(OUTCOMES, rules.game.payoffs, strict=True))
+        self._game = as_dilemma(rules.game, "ACT-R")
+        self._payoffs = dict(zip(OUTCOMES, self._game.payoffs, strict=True))
 
     def choose(self) -> Action:
         self._retrievals = []

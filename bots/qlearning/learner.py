@@ -8,7 +8,7 @@ from typing import Self
 from bots.qlearning.policy import TRAINED, Policy, first_round
 from bots.qlearning.states import state_names
 from bots.source import Learning
-from pd_game.dilemma.game import OUTCOMES, Action, Game, opposite
+from pd_game.dilemma.game import OUTCOMES, Action, Game, as_dilemma, opposite
 from pd_game.player import Player, Rules
 from pd_game.seeds import uniform
 
@@ -71,7 +71,7 @@ class LearningPlayer(Player):
         self._opening = start.states[self._state] if start.opening == TRAINED else start.opening
 
     def begin(self, rules: Rules) -> None:
-        self._game = rules.game
+        self._game = as_dilemma(rules.game, "Learning in play")
         self._supergames += 1
         if not self._learning.across:
             self._forget()

@@ -11,7 +11,7 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from pd_game.dilemma.game import Action, opposite
+from pd_game.dilemma.game import Action, as_dilemma, opposite
 from pd_game.player import Rules
 
 _ROUNDING = 1e-12
@@ -71,4 +71,5 @@ def expected_payoff(rules: Rules, intended: Action, partner_intended: Action) ->
     error = chance_seen_wrong(rules)
     own = {intended: 1 - rules.noise, opposite(intended): rules.noise}
     seen = {partner_intended: 1 - error, opposite(partner_intended): error}
-    return sum(own[a] * seen[b] * rules.game.payoff(a, b) for a in own for b in seen)
+    game = as_dilemma(rules.game, "Grim's theory")
+    return sum(own[a] * seen[b] * game.payoff(a, b) for a in own for b in seen)

@@ -65,7 +65,7 @@ class PublicGoods(StageGame):
             )
 
     @cached_property
-    def actions(self) -> tuple[tuple[str, ...], ...]:  # type: ignore[override]
+    def actions(self) -> tuple[tuple[str, ...], ...]:
         return _whole_numbers(self.endowment, self.size)
 
     def payoff(self, role: int, profile: Sequence[Any]) -> Any:
@@ -93,7 +93,7 @@ class Bertrand(StageGame):
         check_range("buyers", self.buyers, 1, MOST_POINTS // MOST_ACTIONS)
 
     @cached_property
-    def actions(self) -> tuple[tuple[str, ...], ...]:  # type: ignore[override]
+    def actions(self) -> tuple[tuple[str, ...], ...]:
         return _whole_numbers(self.highest, self.size)
 
     def payoff(self, role: int, profile: Sequence[Any]) -> Any:
@@ -150,7 +150,7 @@ class Logit(StageGame):
         return np.linspace(self.equilibrium_price - margin, self.joint_price + margin, self.prices)
 
     @cached_property
-    def actions(self) -> tuple[tuple[str, ...], ...]:  # type: ignore[override]
+    def actions(self) -> tuple[tuple[str, ...], ...]:
         return (tuple(f"{round(price, 4):g}" for price in self.grid.tolist()),) * self.size
 
     def sales(self, role: int, prices: Sequence[Any]) -> Any:

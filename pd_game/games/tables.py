@@ -64,7 +64,7 @@ class Table(StageGame):
         return self.name
 
     @cached_property
-    def is_symmetric(self) -> bool:  # type: ignore[override]
+    def is_symmetric(self) -> bool:
         """Whether swapping any two roles leaves the game as it is."""
         first, others = self.array[0], range(1, self.players)
         return (

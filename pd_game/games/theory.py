@@ -95,11 +95,12 @@ def _alike(stage: StageGame) -> list[Ids]:
 
 def _equilibria(stage: StageGame) -> list[Ids]:
     """The pure equilibria; in a symmetric game, up to symmetry."""
-    candidates = np.array(list(_candidates(stage))).T
+    found = np.array(list(_candidates(stage)))
     for role in range(stage.players):
-        most = replies(stage, role, candidates).max(axis=-1)
-        candidates = candidates[:, stage.payoff(role, candidates) >= most - _ROUNDING]
-    return list(map(tuple, candidates.T.tolist()))
+        profile = list(found.T)
+        most = replies(stage, role, profile).max(axis=-1)
+        found = found[stage.payoff(role, profile) >= most - _ROUNDING]
+    return list(map(tuple, found.tolist()))
 
 
 @singledispatch
@@ -190,7 +191,7 @@ def _scale(stage: StageGame, worst: Ids | None) -> tuple[float, float, str]:
         return low, high, "the equilibrium's profit to the joint optimum's, with any price allowed"
     # In these two, the extremes are reached where all choose alike.
     profiles = _alike(stage) if isinstance(stage, PublicGoods | Bertrand) else _profiles(stage)
-    means = _mean_points(stage, np.array(list(profiles)).T)
+    means = _mean_points(stage, list(np.array(list(profiles)).T))
     high = float(means.max())
     if worst and (low := float(_mean_points(stage, worst))) < high - _ROUNDING:
         return low, high, "the mean points of the worst pure equilibrium to the greatest"

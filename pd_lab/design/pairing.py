@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pd_game.rules.matching import pairs
+from pd_game.rules.matching import match
 from pd_game.seeds import shuffled, uniform
 from pd_game.table import HUMAN
 from pd_lab.design.design import Design
@@ -60,7 +60,7 @@ def pair_up(
         among_people = turns.count(HUMAN)
     members = [Member(str(subject)) for subject in subjects]
     members += [bot(f"g{group}-{n}", name) for n, name in enumerate(design.group_bots, 1)]
-    drawn = pairs(design.matching, len(members), seed, group, among_people)
+    drawn = match(design.matching, len(members), seed, group, among_people)
     return [(members[a], members[b]) for a, b in sorted(map(sorted, drawn)) if a < len(subjects)]
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from pd_game.dilemma.catalogue import strategy
 from pd_game.dilemma.game import Action
-from pd_game.seeds import uniform
 from pd_game.rules.rounds import resolve_round
+from pd_game.seeds import uniform
 from pd_game.table import BY_DEADLINE, BY_PLAYER, BY_STAND_IN
 from pd_lab.log.events import BotReady, Chosen, Proposed, Resolved, Said, Status
 from pd_lab.log.model import Pair, Place

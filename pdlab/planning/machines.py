@@ -8,14 +8,14 @@ from analysis.sfem.model import Model
 from bots.source import PlayerSource, Seat
 from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import strategy
+from pd_game.dilemma.game import ACTIONS, COOPERATE
+from pd_game.dilemma.outcomes import seen_outcomes
 from pd_game.errors import PdlabError
 from pd_game.player import Player, PlayerFailure, Rules
+from pd_game.rules.round_arrays import Rounds
 from pd_game.seeds import derive_seed
 from pd_game.supergame import ask
-from pd_game.rules.round_arrays import Rounds
 from pdlab.planning.treatments import Machine
-from pd_game.dilemma.outcomes import seen_outcomes
-from pd_game.dilemma.game import ACTIONS, COOPERATE
 
 
 class Machines:

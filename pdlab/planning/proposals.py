@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from pd_game.rules.round_arrays import Rounds
 from pdlab.planning.guesses import Guesses
 from pdlab.planning.machines import Machines
 from pdlab.planning.partners import NOBODY
-from pd_game.rules.round_arrays import Rounds
 from pdlab.planning.treatments import PlannedPart
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from pd_game.rules.round_arrays import Rounds
 from pd_game.table import BY_DELEGATE, BY_PLAN, BY_PLAYER
 from pdlab.planning.partners import NOBODY
-from pd_game.rules.round_arrays import Rounds
 from pdlab.planning.treatments import PlannedPart
 
 _ACTIONS = ("intended_action", "action", "partner_action", "signal")

@@ -6,6 +6,7 @@ In each supergame the pairs are sorted by length, so those that still play are t
 import numpy as np
 
 from pd_game.rules.lengths import rounds_played
+from pd_game.rules.round_arrays import Rounds, resolve_rounds
 from pd_game.seeds import derive_seed
 from pd_lab.design.money import amount, paid_supergame
 from pd_lab.design.seating import part_seed
@@ -15,7 +16,6 @@ from pdlab.planning.partners import NOBODY, Pairs, pairs_of
 from pdlab.planning.played import ChoiceCounts, Played, PlayedPart
 from pdlab.planning.proposals import Proposals
 from pdlab.planning.recording import Recording
-from pd_game.rules.round_arrays import Rounds, resolve_rounds
 from pdlab.planning.subjects import Followers, Subjects, subjects_of
 from pdlab.planning.treatments import PlannedTreatment
 

@@ -11,13 +11,13 @@ from scipy.special import expit, logit
 from analysis.sfem.model import Model
 from analysis.sfem.simulation import assign_strategies
 from pd_game.automata.strategies import Strategy
+from pd_game.dilemma.outcomes import seen_outcomes
 from pd_game.player import Rules
+from pd_game.rules.round_arrays import Rounds
 from pd_people.crowd import SimulatedSubjects
 from pdlab.planning.partners import NOBODY
 from pdlab.planning.populations import Learners, Population
-from pd_game.rules.round_arrays import Rounds
 from pdlab.planning.treatments import PlannedTreatment
-from pd_game.dilemma.outcomes import seen_outcomes
 
 
 class Subjects(Protocol):
@@ -80,7 +80,9 @@ class LearningSubjects:
     def observe(self, rounds: Rounds, own: np.ndarray) -> None:
         human = self._subjects != NOBODY
         cooperated = ~rounds.intended[human]
-        self._crowd.observe(self._subjects[human], cooperated, seen_outcomes(rounds)[human], own[human])
+        self._crowd.observe(
+            self._subjects[human], cooperated, seen_outcomes(rounds)[human], own[human]
+        )
         self._is_first_round = False
 
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import asdict
 from typing import Any
 
+from pd_game.dilemma.game import as_dilemma
 from pd_game.dilemma.theory import GrimTheory
 from pd_game.player import Rules
 
@@ -14,7 +15,7 @@ def theory(rules: Rules) -> dict[str, Any]:
     A threshold is None where there is none: with a known length, under private monitoring, and
     where errors leave nothing to gain from cooperating.
     """
-    game = rules.game
+    game = as_dilemma(rules.game, "Grim's theory")
     figures: dict[str, Any] = {
         **dict.fromkeys(("delta_spne", "delta_rd", "size_bad")),
         **dict.fromkeys(("grim_is_equilibrium", "grim_is_risk_dominant"), False),
@@ -43,7 +44,7 @@ def theory(rules: Rules) -> dict[str, Any]:
 
 
 def _prediction(rules: Rules, grim: GrimTheory) -> str:
-    game = rules.game
+    game = as_dilemma(rules.game, "Grim's theory")
     if rules.noise or rules.signal_error:
         if grim.grim_is_risk_dominant:
             return (

@@ -159,7 +159,7 @@ def _keep_sides(
 def _new_players(treatment: Treatment, game_seed: int, number: int, supergame: int) -> list[Player]:
     """A new player for each member of a game.
 
-    Those who only meet each other share a seat number. A population is seated as the lab's bots are.
+    Those who meet only each other share a seat number. A population is seated as in the lab.
     """
     if not treatment.keep_players:
         game_seed = derive_seed(game_seed, "supergame", supergame)

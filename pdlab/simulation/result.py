@@ -286,9 +286,9 @@ def _by_treatment(values: list[dict[str, Any]], treatment: NDArray[Any]) -> dict
     table = pd.DataFrame(values)
     numbers = table.select_dtypes("number")
     whole = _whole_if_possible(numbers.to_numpy(float))
-    return {name: _labels(table[name], treatment) for name in table.columns.difference(numbers.columns)} | {
-        name: whole[treatment, place] for place, name in enumerate(numbers)
-    }
+    return {
+        name: _labels(table[name], treatment) for name in table.columns.difference(numbers.columns)
+    } | {name: whole[treatment, place] for place, name in enumerate(numbers)}
 
 
 def _whole_if_possible(values: NDArray[Any]) -> NDArray[Any]:

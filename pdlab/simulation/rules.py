@@ -14,7 +14,11 @@ _MOST_MESSAGES = 50
 
 
 def make_rules(
-    game: RepeatedGame | None, noise: float, monitoring: str, signal_error: float, chat: Chat | str | None
+    game: RepeatedGame | None,
+    noise: float,
+    monitoring: str,
+    signal_error: float,
+    chat: Chat | str | None,
 ) -> Rules:
     """Check the arguments of `play` or `tournament` that make up the rules."""
     if isinstance(chat, str):

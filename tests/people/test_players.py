@@ -5,9 +5,7 @@ import pickle
 import random
 import subprocess
 import sys
-from itertools import product
 
-import numpy as np
 import pytest
 
 from analysis.people.simulation import simulate_people

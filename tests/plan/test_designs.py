@@ -1,7 +1,6 @@
 """Parts, people with algorithms, invitations and learning subjects in a plan."""
 
 import json
-from itertools import product
 
 import numpy as np
 import pytest
@@ -9,13 +8,10 @@ import pytest
 from analysis.people.simulation import simulate_people
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.player import Rules
-from pd_game.supergame import resolve_round
 from pd_lab.config.keys import DEFAULTS
 from pdlab.planning import costs, keys
 from pdlab.planning.comparisons import planned_comparisons, power_of
 from pdlab.planning.invitations import invitations
-from pdlab.planning.rounds import resolve_rounds
 from pdlab.planning.simulation import simulate
 from pdlab.planning.study import plan
 from tests.plan.support import treatment
@@ -24,19 +20,6 @@ SMALL = {"delta": 0.5, "supergames": 4, "most_groups": 6, "seed": 1}
 FIXED = {"termination": "fixed", "fixed_length": 5, "supergames": 2}
 TWO_PARTS = "low: reward=32 | high: reward=48"
 HALVES = {"AllD": 0.5, "AllC": 0.5}
-
-
-@pytest.mark.parametrize(("noise", "signal_error"), list(product([0, 0.1], repeat=2)))
-def test_rounds_resolve_as_the_labs_do_whatever_is_drawn(noise, signal_error):
-    monitoring = "public" if signal_error else "perfect"
-    rules = Rules(Game(), noise, monitoring=monitoring, signal_error=signal_error)
-    cases = np.array(list(product([0, 1], repeat=6)))
-    draws = {"noise": cases[:, 2:4], "signal": cases[:, 4:]}
-    rounds = resolve_rounds(rules, cases[:, :2] == 1, draws.get)
-    for row, case in enumerate(cases):
-        intended = "CD"[case[0]], "CD"[case[1]]
-        expected = resolve_round(rules, intended, lambda why, side, row=row: draws[why][row, side])
-        assert rounds.of_pair(row) == expected
 
 
 def test_the_keys_that_the_plan_claims_to_follow_exist():

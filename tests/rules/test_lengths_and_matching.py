@@ -8,7 +8,7 @@ from scipy import stats
 
 from pd_game import PdlabError
 from pd_game.rules.lengths import draw_lengths, format_lengths, implausibility, parse_lengths
-from pd_game.rules.matching import pairs
+from pd_game.rules.matching import match, rematch
 
 seeds = st.integers(0, 10**15)
 
@@ -52,7 +52,7 @@ def test_implausible_lengths():
 @given(st.sampled_from(["random", "perfect_stranger", "fixed"]), st.integers(1, 12), seeds)
 def test_everyone_has_one_partner(matching, half, seed):
     size = 2 * half
-    schedule = [pairs(matching, size, seed, 1, number) for number in range(1, size)]
+    schedule = [match(matching, size, seed, 1, number) for number in range(1, size)]
     for drawn in schedule:
         assert sorted(member for pair in drawn for member in pair) == list(range(size))
     different = {frozenset(pair) for drawn in schedule for pair in drawn}
@@ -63,12 +63,36 @@ def test_everyone_has_one_partner(matching, half, seed):
 
 
 def test_random_partners_are_equally_likely():
-    met = Counter(sum(p) for n in range(1, 4501) for p in pairs("random", 10, 3, 1, n) if 0 in p)
+    met = Counter(sum(p) for n in range(1, 4501) for p in match("random", 10, 3, 1, n) if 0 in p)
     assert stats.chisquare([met[partner] for partner in range(1, 10)]).pvalue > 1e-3
 
 
 def test_impossible_matchings_are_refused():
     with pytest.raises(PdlabError, match="at most 9 supergames"):
-        pairs("perfect_stranger", 10, 1, 1, 10)
+        match("perfect_stranger", 10, 1, 1, 10)
     with pytest.raises(PdlabError, match="pairs"):
-        pairs("random", 5, 1, 1, 1)
+        match("random", 5, 1, 1, 1)
+
+
+@given(
+    st.sampled_from(["random", "fixed", "each_round"]),
+    st.integers(2, 5),
+    st.integers(1, 4),
+    st.booleans(),
+    st.integers(0, 999),
+)
+def test_everyone_has_one_place_and_kept_roles_stay(matching, players, groups, keep, seed):
+    size = players * groups
+    met = [match(matching, size, seed, 1, number, players, keep) for number in (1, 2, 3)]
+    met.append(rematch(met[-1], keep, seed, 1, 3, 2))
+    for one in met:
+        assert {len(members) for members in one} == {players}
+        assert sorted(member for members in one for member in members) == list(range(size))
+    roles = {tuple(map(frozenset, zip(*one, strict=True))) for one in met}
+    assert len(roles) == 1 or not keep
+
+
+def test_perfect_strangers_who_keep_their_roles_meet_each_of_the_other_role_once():
+    met = [pair for n in range(1, 5) for pair in match("perfect_stranger", 8, 1, 1, n, 2, True)]
+    assert len(set(met)) == 16
+    assert len({first for first, _ in met}) == 4

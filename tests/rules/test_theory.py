@@ -22,7 +22,9 @@ def round_by_the_rules(rules, intended):
         for (purpose, _), wrong in draws.items():
             error = rules.noise if purpose == "noise" else rules.signal_error
             chance *= error if wrong else 1 - error
-        played = resolve_round(rules.stage, rules.errors, intended, lambda *place, draws=draws: float(not draws[place]))
+        played = resolve_round(
+            rules.stage, rules.errors, intended, lambda *place, draws=draws: float(not draws[place])
+        )
         points += chance * played.points[0]
         passes += chance * (played.signals == ("C", "C"))
     return points, passes

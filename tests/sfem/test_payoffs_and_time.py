@@ -61,8 +61,12 @@ def by_every_path(pair, states, rules, rounds):
     for flips in product((True, False), repeat=4):
         flipped = dict(zip(product(chances, (0, 1)), flips, strict=True))
         chance = np.prod([chances[k] if x else 1 - chances[k] for (k, _), x in flipped.items()])
-        outcome = resolve_round(rules.stage, rules.errors, intended, lambda *key, x=flipped: float(not x[key]))
-        after = [pair[n].step(states[n], outcome.actions[n], outcome.signals[1 - n]) for n in (0, 1)]
+        outcome = resolve_round(
+            rules.stage, rules.errors, intended, lambda *key, x=flipped: float(not x[key])
+        )
+        after = [
+            pair[n].step(states[n], outcome.actions[n], outcome.signals[1 - n]) for n in (0, 1)
+        ]
         total += chance * (outcome.points[0] + by_every_path(pair, after, rules, rounds - 1))
     return total
 

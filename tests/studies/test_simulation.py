@@ -13,10 +13,11 @@ from bots.registry import prepare
 from bots.source import PlayerSource
 from pd_game.dilemma.catalogue import STRATEGIES
 from pd_game.dilemma.game import Game
+from pd_game.dilemma.outcomes import count_outcomes
 from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.player import Player, PlayerFailure, Rules
 from pd_game.rules.lengths import draw_lengths
-from pd_game.rules.matching import pairs
+from pd_game.rules.matching import match
 from pdlab.simulation import workers
 from pdlab.simulation.design import Treatment
 from pdlab.simulation.engine import simulate
@@ -77,7 +78,7 @@ def test_lengths_and_matching_are_the_labs(matching):
     assert played[played["subject"] == 1]["rounds"].tolist() == draw_lengths(0.6, 7, 1, 5)
     for supergame, rows in played.groupby("supergame"):
         met = list(zip(rows["subject"] - 1, rows["partner"] - 1, strict=True))
-        assert met[::2] == pairs(matching, 6, 7, 1, supergame)
+        assert met[::2] == match(matching, 6, 7, 1, supergame)
 
 
 def test_the_result_is_the_same_in_processes_and_in_threads(monkeypatch):
@@ -161,7 +162,6 @@ import os, pathlib, time
 from pd_game import PdlabError, Player
 from pdlab.simulation.play import play
 from pdlab.simulation import workers
-from pd_game.dilemma.outcomes import count_outcomes
 workers._SECONDS_ALONE = 0
 PARENT = os.getpid()
 print("started", flush=True)

@@ -9,13 +9,14 @@ import pandas as pd
 
 from analysis.document import Document
 from analysis.tables import to_text, write_decisions
+from pd_game.dilemma.game import as_dilemma
+from pd_game.dilemma.outcomes import count_outcomes
 from pd_game.errors import PdlabError, pick
 from pd_game.files.output_files import remove_stale
 from pd_game.player import Rules
 from pdlab.simulation.result import Simulation
 from pdlab.simulation.rules import describe_signals_and_chat
 from pdlab.simulation.tournament import scores
-from pd_game.dilemma.outcomes import count_outcomes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -162,7 +163,7 @@ class Tournament:
 
     def _design(self) -> str:
         one = self._played.treatments[0]
-        game = one.rules.game
+        game = as_dilemma(one.rules.game, "A tournament")
         form = "A round robin"
         if self.is_population:
             form = (

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from analysis.statistics.means import means
+from pd_game.dilemma.game import as_dilemma
 from pd_game.player import Rules
 
 MEASURES = ("score", "cooperation", "joint_cooperation")
@@ -63,7 +64,7 @@ def per_round(totals: pd.DataFrame, by: Sequence[str], rules: Rules) -> pd.DataF
 
 def _possible_scores(estimates: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """Scores cut to the payoffs' range. Against itself, a player gets the mean of both sides."""
-    reward, sucker, temptation, punishment = rules.game.payoffs
+    reward, sucker, temptation, punishment = as_dilemma(rules.game, "A tournament").payoffs
     estimates = estimates.clip(sucker, temptation)
     if estimates.index.names == PAIRING and not rules.signal_error:
         player, opponent = (estimates.index.get_level_values(name).astype(str) for name in PAIRING)
