@@ -17,6 +17,7 @@ from pd_lab.content.wording import Wording
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design, Listed, Word
 from pd_lab.log.events import Said, Values
+from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Outcome, Step, Turn
 from pd_lab.steps.quiz import yes_no_item
 
@@ -62,6 +63,12 @@ class Talk(Step):
     @classmethod
     def is_used(cls, design: Design) -> bool:
         return bool(cls.settings_of(design).chat != "none")
+
+    @property
+    def plan_effect(self) -> PlanEffect:
+        assumption = "Messages take time and don't change cooperation."
+        keys = "chat", "chat_before", "chat_seconds", "chat_menu"
+        return PlanEffect(keys, (assumption,), takes_all_its_time=self.settings.chat == "free")
 
     @property
     def tag(self) -> str:

@@ -63,7 +63,7 @@ def plan(
             help="Shares such as TFT=0.6,AllD=0.4, a published mix such as df2011_d75_r40, a group "
             "of the pilot, or people who learn, such as person:best. Once, or once for each "
             "treatment or part.  "
-            "[default: the nearest published mix]",
+            "[default: person:best, pdlab's own model]",
         ),
     ] = None,
     pilot: Annotated[
@@ -86,11 +86,12 @@ def plan(
         typer.Option(help="A subject's chance of an error.  [default: the population's, or 0.05]"),
     ] = None,
     correlation: Annotated[
-        float,
+        float | None,
         typer.Option(
-            help="Variation between matching groups: the intraclass correlation of strategies."
+            help="Variation between matching groups: the intraclass correlation of strategies.  "
+            "[default: 0 with --population, else 0.16]"
         ),
-    ] = 0.0,
+    ] = None,
     strategies: Annotated[
         str | None,
         typer.Option(
@@ -103,8 +104,8 @@ def plan(
         list[str] | None,
         _keys(
             "--assume",
-            "Guesses about people: delegate, follow, carry_over, answer_seconds, show_up, qualify "
-            "and finish.",
+            "Guesses about people: delegate, follow, carry_over, answer_seconds, show_up, qualify, "
+            "finish, other_minutes, wait_minutes and platform_fee.",
         ),
     ] = None,
     most_groups: Annotated[

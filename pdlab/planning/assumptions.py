@@ -1,34 +1,33 @@
 """What a plan took for granted, and what its figures leave out, in sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from analysis.labels import counted
+from analysis.people.model_error import distance
 from pd_game.automata.strategies import Strategy
 from pd_lab.design.seating import lengths_differ
+from pd_lab.step import is_shipped
+from pd_people.catalogue import ABOUT_BEST
 from pdlab.planning.comparisons import Comparison
 from pdlab.planning.keys import keys_left_out
-from pdlab.planning.pace import AROUND_A_ROUND, AROUND_A_SUPERGAME, PAUSE_SECONDS, is_free_chat
-from pdlab.planning.populations import Learners, Population
+from pdlab.planning.pace import AROUND_A_ROUND, AROUND_A_SUPERGAME, PAUSE_SECONDS
+from pdlab.planning.populations import CORRELATION, Learners, Population
 from pdlab.planning.settings import PlannedSession
 from pdlab.planning.treatments import PlannedPart, PlannedTreatment, is_language_model
 
 _NO_LEARNING = (
-    "Subjects keep one strategy throughout, which leaves out learning. Real matching groups drift "
-    "apart as they learn, so the true power is likely lower. Allow for that with subjects who "
-    "learn (--population person:best), or with a correlation of 0.1 to 0.2 (--correlation)."
+    "Subjects keep one strategy throughout, and all matching groups draw from the same shares. "
+    "Real groups drift apart as they learn, which lowers the power. Leave out --population for "
+    f"subjects who learn, or add --correlation {CORRELATION}."
 )
-_LEARNING = (
-    "Subjects learn from their partners, so matching groups drift apart. The power takes the "
-    "model's values as true: it leaves out the doubt about them, and any difference between lab "
-    "sessions that doesn't come from play."
-)
-_OWN_POPULATION = "To plan for such an effect, give the treatment or part its own --population."
+_OWN_POPULATION = "To plan for such an effect, give --effect, or a --population for each treatment."
 
 
 def caveat(treatments: Sequence[PlannedTreatment]) -> str:
-    """What to keep in mind about the power."""
-    all_learn = all(isinstance(one.main.population, Learners) for one in treatments)
-    return _LEARNING if all_learn else _NO_LEARNING
+    """A warning if the user's own population makes matching groups more alike than real ones."""
+    mixes = [one for one in treatments if isinstance(one.main.population, Population)]
+    return _NO_LEARNING if any(not one.correlation for one in mixes) else ""
 
 
 def assumptions(
@@ -39,9 +38,11 @@ def assumptions(
 ) -> list[str]:
     """The plan's notes, each once."""
     first = treatments[0]
-    notes = [f"{one.name}: {_design(one)}" for one in treatments]
-    for treatment in treatments:
-        notes += _populations(treatment)
+    notes = for_each((one.name, _design(one)) for one in treatments)
+    notes += for_each(chain.from_iterable(map(_populations, treatments)))
+    models = [one.main.population for one in treatments]
+    if any(isinstance(one, Learners) and one.people.name == "best" for one in models):
+        notes.append(ABOUT_BEST)
     if imagined:
         other = imagined[1]
         source = other.treatment.parts[other.place].population.source
@@ -58,7 +59,7 @@ def assumptions(
             notes += _of_the_game(part)
             notes += _of_partners(part)
             notes += _of_steps(part, treatment)
-            notes += keys_left_out(treatment.name, part.design)
+            notes += keys_left_out(part.lab)
     notes += [
         f"{one.name}: as the config stands, its treatments or orders of parts play different "
         "lengths, which by itself makes their cooperation differ. Set same_lengths=True."
@@ -66,6 +67,14 @@ def assumptions(
         if lengths_differ(one.setup.arms, one.full_groups)
     ]
     return list(dict.fromkeys(notes))
+
+
+def for_each(remarks: Iterable[tuple[str, str]]) -> list[str]:
+    """Each distinct remark once, after the names of all that it is about."""
+    names: dict[str, dict[str, None]] = {}
+    for name, remark in remarks:
+        names.setdefault(remark, {})[name] = None
+    return [f"{', '.join(about)}: {remark}" for remark, about in names.items()]
 
 
 def _design(treatment: PlannedTreatment) -> str:
@@ -86,23 +95,23 @@ def _design(treatment: PlannedTreatment) -> str:
     )
 
 
-def _populations(treatment: PlannedTreatment) -> Iterator[str]:
+def _populations(treatment: PlannedTreatment) -> Iterator[tuple[str, str]]:
+    """Remarks on who plays, each after the part that it is about."""
     for place in treatment.paid:
-        population = treatment.parts[place].population
+        part, title = treatment.parts[place], treatment.title(place)
+        population = part.population
         if isinstance(population, Population):
-            yield f"Subjects in {treatment.title(place)}: {population.source} ({population})."
+            yield title, f"subjects follow strategies, {population.source} ({population})."
             continue
-        yield f"Subjects in {treatment.name}: {population.source}."
-        yield f"The values of {population.people.name}: {population}."
-        if population.people.incentives:
-            game, (low, high) = treatment.parts[place].design.game, population.people.incentives
-            if not low - 1e-6 <= game.delta - game.delta_rd <= high + 1e-6:
-                yield (
-                    f"{treatment.title(place)} has δ − δ_RD = {game.delta - game.delta_rd:.2f}, "
-                    f"and the model was fitted to games from {low:.2f} to {high:.2f}."
-                )
-    if isinstance(treatment.main.population, Learners):
-        yield "People who learn have no true shares, so they get no strategy estimates."
+        yield title, f"subjects learn as in {population.source}."
+        if population.people.incentives and distance(population.people, part.design.rules):
+            yield (
+                title,
+                "the game lies outside those that the model was fitted to. pdlab forecast says how "
+                "far its cooperation may be off.",
+            )
+        if population.mix and not part.binds("plans"):
+            yield title, f"the strategy estimates are for {population.mix.source}."
 
 
 def _of_strategies(
@@ -153,10 +162,8 @@ def _of_parts(treatment: PlannedTreatment) -> Iterator[str]:
 
 def _of_the_game(part: PlannedPart) -> Iterator[str]:
     design = part.design
-    if design.rules.known_length and isinstance(part.population, Population):
-        yield "The simulated strategies don't defect more as a known end comes near."
-    if design.signal_error:
-        yield "Subjects and bots react to their signals as they would to the partner's actions."
+    if design.rules.known_length:
+        yield "The simulated subjects don't defect more as a known end comes near."
     if design.round_seconds or design.grouping == "arrival":
         yield "Except in the invitations, everyone arrives, stays and meets the deadlines."
 
@@ -167,8 +174,8 @@ def _of_partners(part: PlannedPart) -> Iterator[str]:
         yield f"Subjects treat bots as they treat people, whatever they are told. {_OWN_POPULATION}"
     if design.bot_chance < 1:
         yield (
-            f"{design.name}: the figures pool the matching groups that draw bots with those that "
-            "don't. For the power of one kind against the other, plan them as two treatments."
+            "A treatment's figures pool the matching groups that draw bots with those that don't. "
+            "A hypothesis of a --study can set them apart."
         )
     if design.passive_subject:
         yield "Passive subjects are paid their bot's points, and make no choices beside it."
@@ -180,37 +187,19 @@ def _of_partners(part: PlannedPart) -> Iterator[str]:
 
 
 def _of_steps(part: PlannedPart, treatment: PlannedTreatment) -> Iterator[str]:
-    guesses = treatment.guesses
-    if part.step("belief"):
-        yield (
-            "Subjects report the true chance that their partner cooperates, so beliefs can't be "
-            "expected to cost more than this. A belief takes as long as a choice."
-        )
-    if part.delegates:
-        yield (
-            f"A subject delegates a supergame with the chance {guesses.delegate:g} (--assume "
-            "delegate), to each delegate alike, whatever their own way of playing."
-        )
-    if part.advisers or (part.delegates and not part.binds("delegation")):
-        yield (
-            f"A subject takes a proposed move with the chance {guesses.follow:g} (--assume "
-            "follow), and otherwise chooses as they would without it."
-        )
-    if part.step("plans"):
-        yield (
-            "Subjects' plans are the way in which they play, even where the menu or five choices "
-            "can't express that. Stating a plan doesn't change their play."
-        )
-    if part.binds("plans"):
-        yield "A binding plan plays without trembles, and leaves SFEM no choice to estimate from."
-    if part.binds("plans") or part.binds("delegation"):
-        yield "Rates and power count the moves made in a subject's place, as --with-delegated does."
-    if chat := part.step("chat"):
-        time = " A free chat takes all of chat_seconds." if is_free_chat(chat) else ""
-        yield f"The figures leave out what messages do to cooperation. {_OWN_POPULATION}{time}"
+    guesses = treatment.guesses.model_dump()
+    for step in part.lab.steps:
+        yield from (text.format_map(guesses) for text in step.plan_effect.assumptions)
+        if not is_shipped(step):
+            yield f"No figure accounts for what your step {step.name} pays or does to choices."
+    for name, (first, later) in part.asked.items():
+        shares = f"{first:.0%} of subjects"
+        if f"{first:.0%}" != f"{later:.0%}":
+            shares += f" in a first round, and {later:.0%} in later ones"
+        yield f"In a trial lab session, your step {name} asked {shares}."
     steps = [s for moment in (*AROUND_A_SUPERGAME, *AROUND_A_ROUND) for s in part.lab.at[moment]]
-    if timed := [step.name for step in steps if not is_free_chat(step)]:
+    if timed := [step.name for step in steps if not step.plan_effect.takes_all_its_time]:
         yield (
-            f"An answer to {', '.join(timed)} takes {guesses.answer_seconds:g} s on average "
+            f"An answer to {', '.join(timed)} takes {guesses['answer_seconds']:g} s on average "
             "(--assume answer_seconds)."
         )

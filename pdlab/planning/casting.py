@@ -31,7 +31,8 @@ class Casting:
     `wishes` are what the user asked for: none, one for all, one for each treatment, or one for each
     part that is no practice.
 
-    `treatments` lists each treatment's parts.
+    `treatments` lists each treatment's parts. Without a wish, subjects learn, unless there is a
+    pilot or an option `for_strategies` is given.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Casting:
         window: str | None,
         candidates: tuple[Strategy, ...],
         tremble: float | None,
+        for_strategies: bool,
     ) -> None:
         if window and pilot is None:
             raise PdlabError("A window selects supergames of a pilot, but there is no pilot.")
@@ -49,6 +51,7 @@ class Casting:
         self._window = window
         self._candidates = candidates
         self._tremble = tremble
+        self._learn_by_default = pilot is None and not for_strategies
         self._wishes = _by_part(treatments, wishes)
         self._learners: dict[str | People, Learners] = {}
 
@@ -62,6 +65,8 @@ class Casting:
                 self._learners[wish] = self._load(wish)
             return self._learners[wish]
         mix = choose_population(wish, design, self._piloted, self._candidates)
+        if wish is None and self._learn_by_default:
+            return replace(self._load(_PERSON), mix=mix)
         return mix if self._tremble is None else replace(mix, tremble=self._tremble)
 
     @cached_property
@@ -75,6 +80,7 @@ class Casting:
         name = wish if isinstance(wish, People) else wish.strip()[len(_PERSON) :].strip()
         if self._pilot is None:
             people = load_people(name or "best")
+            people.check_novices()
             return Learners(people, f"the model {people.name}, {people.source}")
         if isinstance(name, People) or name.partition("?")[0].lower().endswith(".json"):
             raise PdlabError(
@@ -84,6 +90,7 @@ class Casting:
         from analysis.people.study import fit_people  # Its optimisers are slow to import.
 
         people = fit_people(self._pilot, name or "best", window=self._window)
+        people.check_novices()
         return Learners(people, f"the model {people.name}, from the pilot, {people.source}")
 
 

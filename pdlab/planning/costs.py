@@ -1,7 +1,7 @@
 """The distributions of rounds, minutes and payments."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -9,15 +9,11 @@ from scipy.signal import fftconvolve
 from scipy.stats import nbinom
 
 from pd_game.rules.lengths import rounds_played
-from pd_game.seeds import derive_seed
 from pd_lab.design.design import Design
-from pdlab.planning.invitations import invitations
 from pdlab.planning.played import Played, PlayedPart
-from pdlab.planning.settings import PlannedSession
 from pdlab.planning.theory import theory
 from pdlab.planning.treatments import PlannedTreatment
 
-_LAB_SESSIONS = 4000
 _QUANTILES = {"p05": 0.05, "p50": 0.5, "p95": 0.95}
 _MEASURED = (
     *("supergames", "rounds", "minutes", "points", "payment"),
@@ -25,14 +21,37 @@ _MEASURED = (
 )
 
 
-def outcomes(treatment: PlannedTreatment, played: Played) -> dict[str, Any]:
-    """A treatment's entry in the plan's JSON. Its theory is that of its first part in earnest."""
+def outcomes(
+    treatments: Sequence[PlannedTreatment], played: Mapping[str, Played]
+) -> list[dict[str, Any]]:
+    """The treatments' entries in the plan's JSON.
+
+    Each has the `equal_pay_rate` at which its subjects would earn the mean payment of all
+    treatments in its currency.
+    """
+    entries = [_of_treatment(one, played[one.name]) for one in treatments]
+    for treatment, entry in zip(treatments, entries, strict=True):
+        same_currency = (
+            e["payment"]["mean"] for e in entries if e["currency"] == entry["currency"]
+        )
+        for_points = fmean(same_currency) - treatment.fixed_pay
+        points = np.maximum(played[treatment.name].points, 0).mean()
+        possible = for_points > 0 and points > 0
+        entry["equal_pay_rate"] = float(f"{for_points / points:.3g}") if possible else None
+    return entries
+
+
+def _of_treatment(treatment: PlannedTreatment, played: Played) -> dict[str, Any]:
+    """The theory is that of the first part that is no practice."""
     return {
         "treatment": treatment.name,
         "theory": theory(treatment.main.design.rules),
         **{name: describe(getattr(played, name)) for name in _MEASURED},
         "rounds_without_limit": rounds_without_limit(treatment),
         "cut_short": float((played.supergames < treatment.supergames).mean()),
+        "below_zero": float((played.points < 0).mean()),
+        "subjects": treatment.groups * treatment.people,
+        "rate": treatment.main.design.real_world_currency_per_point,
         "currency": treatment.main.design.currency,
         "population": treatment.main.population.to_dict(),
         "parts": [_of_part(treatment, place, one) for place, one in enumerate(played.parts)],
@@ -52,28 +71,6 @@ def _of_part(treatment: PlannedTreatment, place: int, played: PlayedPart) -> dic
         "first_round_cooperation": describe(played.first_rounds.rates),
         "cooperation": describe(played.all_rounds.rates),
         "first_rounds_by_supergame": played.first_rounds_by_supergame,
-    }
-
-
-def lab_session_outcomes(
-    session: PlannedSession,
-    treatments: list[tuple[PlannedTreatment, Played]],
-    count: int,
-    seed: int,
-) -> dict[str, Any]:
-    """The entry in the plan's JSON for `count` lab sessions of one kind."""
-    drawn = _whole_lab_sessions(treatments, derive_seed(seed, "lab sessions", session.name))
-    fees = session.left_over * session.setup.designs[0].participation_fee
-    return {
-        "name": session.name,
-        "count": count,
-        "subjects": session.subjects,
-        "matching_groups": len(session.full_groups),
-        "minutes": describe(drawn["minutes"]),
-        "cost": describe((drawn["cost"] + fees).round(2)),
-        "cut_short": float(drawn["cut_short"].mean()),
-        "currency": session.setup.designs[0].currency,
-        **asdict(invitations([treatment for treatment, _ in treatments])),
     }
 
 
@@ -120,21 +117,3 @@ def _rounds_of_part(design: Design) -> tuple[float, np.ndarray]:
     chances = np.zeros(block * counts[-1] + 1)
     chances[::block] = blocks.pmf(counts)
     return float(block * blocks.mean()), chances
-
-
-def _whole_lab_sessions(
-    treatments: Sequence[tuple[PlannedTreatment, Played]], seed: int
-) -> dict[str, np.ndarray]:
-    """Lab sessions put together from simulated matching groups, which don't affect each other."""
-    random = np.random.default_rng(seed)
-    minutes, cost = np.zeros((2, _LAB_SESSIONS))
-    cut = np.zeros(_LAB_SESSIONS, bool)
-    for treatment, played in treatments:
-        schedules = len(treatment.schedules)  # Each seated group is drawn with its own schedule.
-        shape = _LAB_SESSIONS, treatment.groups
-        turns = random.integers(len(played.minutes) // schedules, size=shape)
-        drawn = turns * schedules + np.arange(treatment.groups) % schedules
-        minutes = np.maximum(minutes, played.minutes[drawn].max(axis=1))
-        cost += played.payment.sum(axis=1)[drawn].sum(axis=1)
-        cut |= (played.supergames[drawn] < treatment.supergames).any(axis=1)
-    return {"minutes": minutes, "cost": cost, "cut_short": cut}

@@ -29,6 +29,6 @@ class Findings:
     notes: list[str]
     """What was assumed."""
     caveat: str
-    """What to keep in mind about the power."""
+    """A warning about the power, or nothing."""
     assumed: dict[str, float]
     """The values of `assume`, with the defaults."""

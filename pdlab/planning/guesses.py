@@ -28,6 +28,12 @@ class Guesses(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     """Where groups form on arrival, the chance of consenting, passing the quiz and waiting."""
     finish: _Most = 1.0
     """The chance that a subject who starts to play stays to the end."""
+    other_minutes: float = Field(default=10.0, ge=0, le=600)
+    """The time for consent, instructions, quiz and questionnaire, for a platform's least pay."""
+    wait_minutes: float = Field(default=2.0, ge=0, le=600)
+    """The mean wait until a subject's matching group starts."""
+    platform_fee: _Chance = 1 / 3
+    """The share of all payments that a platform such as Prolific adds as its fee."""
 
 
 def read_guesses(given: Mapping[str, Any] | None) -> Guesses:

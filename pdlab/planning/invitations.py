@@ -24,18 +24,24 @@ class Invitations:
     """That chance if only as many are invited as there are places."""
     spares: float
     """How many more than the planned subjects are expected to come."""
+    spare_players: float
+    """How many of those are expected to fill further groups on arrival, and to play."""
     spares_fees: float
+    """All that the spares are expected to be paid."""
 
 
-def invitations(treatments: Sequence[PlannedTreatment]) -> Invitations:
-    """Work out the invitations for a lab session with these treatments.
+def invitations(treatments: Sequence[PlannedTreatment], payments: Sequence[float]) -> Invitations:
+    """Work out the invitations for a lab session with these treatments and mean `payments`.
 
     People come and stay independently of each other. Where groups form on arrival, a person has
     their treatment before it is known whether they qualify, so each treatment needs its own spares.
+    A platform fills every place, so there all come unless the user assumes otherwise.
     """
     guesses, design = treatments[0].guesses, treatments[0].main.design
     on_arrival = design.grouping == "arrival"
-    available = guesses.show_up * (guesses.qualify if on_arrival else 1)
+    all_come = treatments[0].platform and "show_up" not in guesses.model_fields_set
+    show_up = 1.0 if all_come else guesses.show_up
+    available = show_up * (guesses.qualify if on_arrival else 1)
     wanted = [(one.groups, one.people) for one in treatments]
     places = sum(groups * people for groups, people in wanted)
     if not on_arrival and guesses.finish == 1:
@@ -59,8 +65,19 @@ def invitations(treatments: Sequence[PlannedTreatment]) -> Invitations:
         counts = range(low, high + 1)
         return low + bisect_left(counts, each, key=lambda n: chance(n, groups, people))
 
-    invite = sum(fewest(groups, people) for groups, people in wanted)
+    def further_players(invited: int, groups: int, people: int) -> float:
+        present = np.arange(invited + 1)
+        further = np.maximum(present // people - groups, 0) * people
+        return float(binom.pmf(present, invited, available) @ further)
+
+    invited = [fewest(groups, people) for groups, people in wanted]
     without_spares = np.prod([chance(groups * people, groups, people) for groups, people in wanted])
-    coming = np.arange(invite + 1)
-    spares = float(binom.pmf(coming, invite, guesses.show_up) @ np.maximum(coming - places, 0))
-    return Invitations(invite, float(without_spares), spares, spares * design.participation_fee)
+    coming = np.arange(sum(invited) + 1)
+    spares = float(binom.pmf(coming, sum(invited), show_up) @ np.maximum(coming - places, 0))
+    players, pay = 0.0, spares * treatments[0].fixed_pay
+    if on_arrival or guesses.finish < 1:
+        for count, treatment, payment in zip(invited, treatments, payments, strict=True):
+            further = further_players(count, treatment.groups, treatment.people)
+            players += further
+            pay += further * (payment - treatment.fixed_pay)
+    return Invitations(sum(invited), float(without_spares), spares, players, pay)

@@ -1,14 +1,14 @@
 """Which config keys a plan's figures follow. Any other key that is set is named in its notes.
 
-So a key that is added to the lab is never ignored in silence: it is reported as left out until it
-is listed here.
+A step lists its own in its `plan_effect`. So a key that is added to the lab is never ignored in
+silence.
 """
 
 from collections.abc import Mapping
 from typing import Any
 
 from pd_lab.config.keys import DEFAULTS
-from pd_lab.design.design import Design
+from pd_lab.config.part import Part
 
 FOLLOWED = {
     *("delta", "reward", "sucker", "temptation", "punishment", "gain", "loss"),
@@ -17,33 +17,31 @@ FOLLOWED = {
     *("seed", "lengths", "same_lengths", "matching_group_size", "matching", "grouping"),
     *("treatment", "treatments", "parts", "part_order", "practice"),
     *("opponent", "opponent_order", "bot_chance", "passive_subject", "bots", "bot_share"),
-    *("keep_bots", "partner_info", "bot_delay_seconds", "guess_partner"),
-    *("delegates", "delegation", "adviser", "plans", "plan_binding"),
-    *("chat", "chat_before", "chat_seconds", "belief_prize", "belief_rounds"),
-    *("round_seconds", "step_seconds", "watch_seconds"),
+    *("keep_bots", "partner_info", "bot_delay_seconds"),
+    *("round_seconds", "step_seconds", "watch_seconds", "steps"),
     *("payment", "participation_fee", "real_world_currency_per_point", "round_up_to", "currency"),
 }
 """The simulation follows these."""
 
 WORDING = {
-    *("language", "texts_file", "cooperate_label", "defect_label", "completion_link", "prolific"),
-    *("completion_code", "no_group_code", "failed_quiz_code", "declined_code", "left_code"),
+    *("language", "texts_file", "cooperate_label", "defect_label", "completion_link"),
 }
 """These change only what subjects read, and where they are sent at the end."""
 
 _OUR_APP = "pd_indefinite"
 
 
-def keys_left_out(name: str, design: Design) -> list[str]:
-    """A note on the keys that the treatment `name` sets and no figure follows, if there are any."""
+def keys_left_out(part: Part) -> list[str]:
+    """A note on the keys that a part sets and no figure follows, if there are any."""
+    followed = FOLLOWED | WORDING | {key for step in part.steps for key in step.plan_effect.keys}
     left_out = [
         f"{key}={value!r:.60}"
-        for key, value in design.model_dump(exclude={"context"}).items()
-        if key not in FOLLOWED | WORDING and value != DEFAULTS.get(key)
+        for key, value in part.design.model_dump(exclude={"context"}).items()
+        if key not in followed and value != DEFAULTS.get(key)
     ]
     if not left_out:
         return []
-    return [f"{name}: no figure accounts for {', '.join(left_out)}."]
+    return [f"No figure accounts for {', '.join(left_out)}."]
 
 
 def others_left_out(config: Mapping[str, Any]) -> list[str]:

@@ -34,7 +34,7 @@ class Pace:
     ) -> np.ndarray:
         """(pairs,) The seconds of a round. `watching` marks those for whom a machine moves."""
         design = part.design
-        answers = 1 + sum(_asks_in(step, number) for step in part.lab.at["with_choice"])
+        answers = 1 + sum(share_asked(part, step, number) for step in part.lab.at["with_choice"])
         seconds = self._draw(subjects, answers * self._treatment.choice_seconds)
         if design.round_seconds:
             seconds = np.minimum(seconds, design.round_seconds)
@@ -42,18 +42,21 @@ class Pace:
             seconds[watching] = design.watch_seconds
         delay = self._random.uniform(0, 2 * design.bot_delay_seconds, len(seconds))
         partners = np.where(subjects[:, 1] == NOBODY, delay, seconds[:, 1])
-        return np.maximum(seconds[:, 0], partners) + self.of_steps(part, subjects, AROUND_A_ROUND)
+        for_steps = self.of_steps(part, subjects, AROUND_A_ROUND, number)
+        return np.maximum(seconds[:, 0], partners) + for_steps
 
     def of_steps(
-        self, part: PlannedPart, subjects: np.ndarray, moments: tuple[str, ...]
+        self, part: PlannedPart, subjects: np.ndarray, moments: tuple[str, ...], number: int = 1
     ) -> np.ndarray:
-        """(pairs,) The seconds of the steps at these moments. A free chat takes all its time."""
+        """(pairs,) The seconds of the steps at these moments."""
         total = np.zeros(len(subjects))
         for step in (step for moment in moments for step in part.lab.at[moment]):
-            if is_free_chat(step):
+            if step.plan_effect.takes_all_its_time:
                 total += step.seconds()
-            else:
+            elif share := share_asked(part, step, number):
                 own = self._draw(subjects, self._treatment.guesses.answer_seconds)
+                if share < 1:
+                    own *= self._random.random(own.shape) < share
                 slower = np.where(subjects == NOBODY, 0, own).max(axis=1)
                 total += np.minimum(slower, step.seconds() or np.inf)
         return total
@@ -66,10 +69,7 @@ class Pace:
         return np.exp(spread * self._random.standard_normal(shape, np.float32) - spread**2 / 2)
 
 
-def is_free_chat(step: Step) -> bool:
-    return step.name == "chat" and step.settings.chat == "free"
-
-
-def _asks_in(step: Step, number: int) -> bool:
-    """Whether a step that goes with a choice is asked in this round. Most are in every round."""
-    return bool(step.asks_in(number)) if hasattr(step, "asks_in") else True
+def share_asked(part: PlannedPart, step: Step, number: int) -> float:
+    """The share of subjects whom a step asks, in the round of this number."""
+    first, later = part.asked.get(step.name, (1.0, float(not step.plan_effect.first_round_only)))
+    return first if number == 1 else later

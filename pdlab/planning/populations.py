@@ -28,6 +28,10 @@ Shares = str | Mapping[str, float] | Mapping[Strategy, float] | Mapping[str | St
 TREMBLE = 0.05
 """The chance of an error where shares are given without one."""
 
+CORRELATION = 0.16
+"""The intraclass correlation of strategies in a mix that the user didn't choose. It is that of
+first-round cooperation within the lab sessions of Dal Bó and Fréchette (2011)."""
+
 _PAPERS = {"df2011": "Dal Bó and Fréchette (2011)", "kasberger": "Kasberger et al. (2023)"}
 _ROUNDING = 0.015
 
@@ -40,25 +44,17 @@ class Population:
     tremble: float
     source: str
 
-    @property
-    def first_round_cooperation(self) -> float:
-        return sum(share * self._opening(one) for one, share in self.shares.items())
-
-    def shifted(self, effect: float) -> "Population":
-        """With some subjects turned to AllD or to TFT, so that round 1 differs by `effect`."""
-        rate = self.first_round_cooperation
-        other = strategy("AllD" if rate >= 0.5 else "TFT")
-        reach = abs(self._opening(other) - rate)
-        if effect > reach:
-            raise PdlabError(
-                f"effect is {effect:g}, but this population's cooperation in round 1, {rate:.2f}, "
-                f"can change by {math.floor(100 * reach) / 100:g} at most. Give a smaller effect."
-            )
-        weight = effect / reach if effect else 0.0
+    def turned_to(self, other: Strategy, weight: float) -> "Population":
+        """With the share `weight` of the subjects following another strategy."""
         shares = {one: (1 - weight) * share for one, share in self.shares.items()}
         shares[other] = shares.get(other, 0) + weight
         source = f"{weight:.0%} of the subjects follow {other.name} instead"
         return replace(self, shares=shares, source=source)
+
+    @property
+    def first_round_cooperation(self) -> float:
+        """The chance of C in round 1, where subjects make their own choices."""
+        return sum(share * self._opening(one) for one, share in self.shares.items())
 
     def to_dict(self) -> dict[str, Any]:
         shares = {one.name: share for one, share in self.shares.items()}
@@ -79,19 +75,18 @@ class Population:
 class Learners:
     """Subjects who choose and learn as a model of `people` says.
 
-    `lean` is added to the log odds of C in first rounds.
+    `lean` is added to the log odds of C in first rounds. Such subjects have no true shares, so
+    SFEM's precision is worked out for the `mix`, if there is one.
     """
 
     people: People
     source: str
     lean: float = 0.0
+    mix: Population | None = None
 
     def to_dict(self) -> dict[str, Any]:
         model = {"model": self.people.name, "parameters": dict(self.people.parameters)}
         return {"shares": {}, "tremble": None, "source": self.source, **model}
-
-    def __str__(self) -> str:
-        return ", ".join(f"{name} {value:.3g}" for name, value in self.people.parameters.items())
 
 
 def choose_population(

@@ -10,10 +10,11 @@ import pandas as pd
 from analysis.document import Document
 from analysis.statistics.ranks import LEVEL
 from analysis.tables import to_text
+from pdlab.planning import answer
+from pdlab.planning.assumptions import for_each
 from pdlab.planning.findings import Findings
-from pdlab.planning.invitations import CONFIDENCE
 from pdlab.planning.played import Played
-from pdlab.planning.power import EXPERIMENTS, FEWEST, FEWEST_PAIRED, WANTED
+from pdlab.planning.power import EXPERIMENTS, FEWEST, FEWEST_PAIRED
 
 _THEORY = {
     "delta": "δ",
@@ -36,7 +37,6 @@ _OF_LAB_SESSION = {
     "minutes": "minutes of the lab session",
     "cost": "cost of the lab session, {currency}",
 }
-_MOST_FALSE_ALARMS = 0.07
 _MARGIN = 1.96 * math.sqrt(LEVEL * (1 - LEVEL) / EXPERIMENTS)
 _QUANTILES = {"p05": "5%", "p50": "median", "p95": "95%"}
 
@@ -57,20 +57,28 @@ class _Text:
 
     def bullets(self, texts: Iterable[str]) -> None:
         items = (textwrap.fill(f"- {text}", 100, subsequent_indent="  ") for text in texts)
-        self.blocks.append("\n".join(items))
+        if block := "\n".join(items):
+            self.blocks.append(block)
 
     def code(self, text: str) -> None:
         self.blocks.append(textwrap.indent(text, "    "))
 
     def table(
-        self, name: str, table: pd.DataFrame, caption: str, *, shown: pd.DataFrame, digits: int = 3
+        self,
+        name: str,
+        table: pd.DataFrame,
+        caption: str,
+        *,
+        shown: pd.DataFrame,
+        digits: int = 3,
+        folded: bool = False,
     ) -> None:
         self.blocks += [textwrap.fill(caption, 100), to_text(shown, digits)]
 
 
 def text(plan: Findings) -> str:
     out = _Text()
-    for section in (_assumed, _theory, _costs, _invitations, _power, _recovery, _lengths):
+    for section in (_answer, _power, _costs, _recovery, _theory, _lengths, _assumed):
         section(out, plan)
     return "\n\n".join(out.blocks)
 
@@ -79,17 +87,17 @@ def page(plan: Findings, played: Mapping[str, Played]) -> Document:
     from pdlab.planning import figures
 
     out = Document("Plan of an experiment", f"{', '.join(played)}. Seed {plan.seed}.")
-    _assumed(out, plan)
-    _theory(out, plan)
+    _answer(out, plan)
+    _power(out, plan)
+    figures.add_power(out, plan.power)
     _costs(out, plan)
     figures.add_distributions(out, played)
     figures.add_learning(out, _parts(plan))
-    _invitations(out, plan)
-    _power(out, plan)
-    figures.add_power(out, plan.power)
     _recovery(out, plan)
     figures.add_recovery(out, plan.recovery)
+    _theory(out, plan)
     _lengths(out, plan)
+    _assumed(out, plan)
     return out
 
 
@@ -115,9 +123,22 @@ def _parts(plan: Findings) -> list[dict[str, Any]]:
     return [part for one in plan.treatments for part in one["parts"] if not part["practice"]]
 
 
+def _answer(out: Document | _Text, plan: Findings) -> None:
+    out.heading("Answer")
+    out.bullets([*answer.sample_size(plan), *answer.time_and_money(plan)])
+    for warning in answer.warnings(plan):
+        out.note(warning)
+
+
 def _assumed(out: Document | _Text, plan: Findings) -> None:
     out.heading("Assumptions")
-    out.bullets([*plan.notes, f"The seed is {plan.seed}."])
+    invited = (
+        "Someone who is invited comes with the probability {show_up:g} (--assume show_up), but a "
+        "platform fills every place. Where groups form on arrival, they consent, pass the quiz and "
+        "wait for a group with the probability {qualify:g} (qualify). A subject stays to the end "
+        "with the probability {finish:g} (finish), and only groups in which all stay count."
+    )
+    out.bullets([*plan.notes, invited.format_map(plan.assumed), f"The seed is {plan.seed}."])
 
 
 def _theory(out: Document | _Text, plan: Findings) -> None:
@@ -135,7 +156,7 @@ def _theory(out: Document | _Text, plan: Findings) -> None:
         shown = shown.join(table[errors])
         caption += " The figures account for the errors. No δ meets a threshold of 1 or more."
     out.table("theory", table, caption, shown=shown)
-    out.bullets(f"{part['title']}: {part['theory']['prediction']}" for part in _parts(plan))
+    out.bullets(for_each((part["title"], part["theory"]["prediction"]) for part in _parts(plan)))
 
 
 def _costs(out: Document | _Text, plan: Findings) -> None:
@@ -143,43 +164,18 @@ def _costs(out: Document | _Text, plan: Findings) -> None:
     table = distributions(plan)
     shown = _once(table.rename(columns=_QUANTILES))
     caption = "Means and quantiles. A lab session lasts as long as its slowest matching group."
-    out.table("distributions", table, caption, shown=shown, digits=2)
-    out.bullets(
-        f"{one['name']}: the chance that the time limit cuts the lab session short, in any of its "
-        f"matching groups, is {one['cut_short']:.1%}."
-        for one in plan.lab_sessions
-    )
-    totals: dict[str, float] = {}
-    for one in plan.lab_sessions:
-        totals[one["currency"]] = (
-            totals.get(one["currency"], 0) + one["count"] * one["cost"]["mean"]
+    out.table("distributions", table, caption, shown=shown, digits=2, folded=True)
+    if len(plan.treatments) > 1:
+        pay = pd.DataFrame(plan.treatments)[["treatment", "rate", "payment", "equal_pay_rate"]]
+        pay["payment"] = pay["payment"].map(lambda payment: payment["mean"])
+        shown = pay.rename(columns={"payment": "mean payment", "equal_pay_rate": "for equal pay"})
+        for column in ("rate", "for equal pay"):
+            shown[column] = shown[column].map("{:g}".format, na_action="ignore")
+        caption = (
+            "Exchange rates (real_world_currency_per_point): as they are, and those at which all "
+            "treatments would pay the same on average, at the same cost."
         )
-    if (count := sum(one["count"] for one in plan.lab_sessions)) > 1:
-        money = " and ".join(f"{total:,.0f} {currency}" for currency, total in totals.items())
-        out.paragraph(f"All {count} lab sessions are expected to cost {money}.")
-    if learning := [part for part in _parts(plan) if "model" in part["population"]]:
-        out.bullets(
-            f"{part['title']}: cooperation in round 1 goes from "
-            f"{part['first_rounds_by_supergame'][0]:.2f} in the first supergame to "
-            f"{part['first_rounds_by_supergame'][-1]:.2f} in the last."
-            for part in learning
-        )
-
-
-def _invitations(out: Document | _Text, plan: Findings) -> None:
-    out.heading("Invitations")
-    out.paragraph(
-        "Someone who is invited comes with the chance {show_up:g} (--assume show_up). Where groups "
-        "form on arrival, they consent, pass the quiz and wait for a group with the chance "
-        "{qualify:g} (qualify). A subject stays to the end with the chance {finish:g} (finish), "
-        "and only groups in which all stay count.".format_map(plan.assumed)
-    )
-    out.bullets(
-        f"{one['name']}: invite {one['invite']} to each lab session, for a {CONFIDENCE:.0%} chance "
-        f"of its matching groups ({one['matching_groups']}). About {one['spares']:.0f} more than "
-        f"needed will come, whose fees add {one['spares_fees']:,.0f} {one['currency']} to its cost."
-        for one in plan.lab_sessions
-    )
+        out.table("rates", pay, caption, shown=shown, digits=2)
 
 
 def _power(out: Document | _Text, plan: Findings) -> None:
@@ -198,8 +194,7 @@ def _power(out: Document | _Text, plan: Findings) -> None:
             f"{name} against {versus}: how often the report's two-sided "
             f"test of matching groups' cooperation ({_tests(curves)}) rejects at {LEVEL:.0%}."
         )
-        out.table(f"power-{number}", curves, caption, shown=shown)
-        out.bullets([*map(_needed, measures), *_too_many_false_alarms(curves)])
+        out.table(f"power-{number}", curves, caption, shown=shown, folded=True)
     fewest = plan.power["paired"].map({True: FEWEST_PAIRED, False: FEWEST})
     able = plan.power[plan.power[["groups", "other_groups"]].min(axis=1) >= fewest]
     level = f"Their level is {LEVEL:.0%}."
@@ -215,7 +210,6 @@ def _power(out: Document | _Text, plan: Findings) -> None:
         f"{_MARGIN:.2f} by chance. A power has a standard error of up to "
         f"{plan.power['power_error'].max():.3f} from the simulation."
     )
-    out.note(plan.caveat)
 
 
 def _tests(curves: pd.DataFrame) -> str:
@@ -233,46 +227,20 @@ def _groups(row: Any) -> str:
     return f"{count} (planned)" if row.planned else count
 
 
-def _needed(curve: pd.DataFrame) -> str:
-    """The difference in one measure, and the fewest matching groups that would show it."""
-
-    def size(point: pd.Series) -> str:
-        if point["paired"]:
-            return f"{point['groups']} matching groups"
-        if point["groups"] == point["other_groups"]:
-            return f"{point['groups']} matching groups each"
-        return f"{point['groups']} and {point['other_groups']} matching groups"
-
-    curve = curve[curve["on_curve"]]
-    first, enough = curve.iloc[0], curve[curve["power"] >= WANTED]
-    start = f"In {first['measure']}, cooperation differs by {first['difference']:+z.2f}."
-    if enough.empty:
-        return f"{start} Even {size(curve.iloc[-1])} give under {WANTED:.0%}."
-    return f"{start} {size(enough.iloc[0])} give {WANTED:.0%} or more."
-
-
-def _too_many_false_alarms(curves: pd.DataFrame) -> list[str]:
-    rate = curves.loc[curves["planned"], "false_alarms"].max()
-    if rate <= _MOST_FALSE_ALARMS + _MARGIN:
-        return []
-    return [
-        f"At the planned size the test would reject in {rate:.0%} of experiments without any true "
-        "difference. Plan for more matching groups."
-    ]
-
-
 def _recovery(out: Document | _Text, plan: Findings) -> None:
     if plan.recovery.empty:
         return
     out.heading("Strategy estimates")
+    out.bullets(answer.strategies(plan))
     labels = {"share": "true share", "rmse": "RMSE", **_QUANTILES}
     for number, (name, table) in enumerate(plan.recovery.groupby("treatment", sort=False), 1):
         caption = (
             f"{name}: SFEM's estimates in {table['experiments'].iloc[0]} simulated experiments of "
             f"{table['subjects'].iloc[0]} subjects, and how often a share was unidentified."
         )
-        shown = table.drop(columns=["treatment", "subjects", "experiments"]).rename(columns=labels)
-        out.table(f"recovery-{number}", table, caption, shown=shown, digits=2)
+        shown = table.drop(columns=["treatment", "subjects", "experiments", "biased"])
+        shown = shown.rename(columns=labels)
+        out.table(f"recovery-{number}", table, caption, shown=shown, digits=2, folded=True)
     if not plan.confusions.empty:
         _confusions(out, plan.confusions)
 
@@ -283,15 +251,10 @@ def _confusions(out: Document | _Text, table: pd.DataFrame) -> None:
         "the same in every round, and a follower's mean number of choices in which they differ. "
         "Figures from few simulated followers are rough."
     )
-    shown = table.drop(columns="told_apart").rename(columns={"telling_choices": "telling choices"})
-    out.table("confusions", table, caption, shown=_once(shown), digits=2)
-    verdicts = []
-    for name, rows in table.groupby("treatment", sort=False):
-        rivals = rows[~rows["told_apart"]].groupby("strategy", sort=False)["rival"]
-        pairs = "; ".join(f"{one} from {', '.join(others)}" for one, others in rivals)
-        can = f"can't tell {pairs}" if pairs else "can tell each strategy from its rivals"
-        verdicts.append(f"{name}: for most followers, this design {can}.")
-    out.bullets(verdicts)
+    shown = table.drop(columns="told_apart").rename(
+        columns={"telling_choices": "choices that differ"}
+    )
+    out.table("confusions", table, caption, shown=_once(shown), digits=2, folded=True)
 
 
 def _lengths(out: Document | _Text, plan: Findings) -> None:

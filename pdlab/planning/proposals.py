@@ -37,7 +37,7 @@ class Proposals:
             delegating = human & (self._random.random(human.shape) < self._guesses.delegate)
             picked = self._random.integers(len(part.delegates), size=human.shape)
             kinds = np.where(delegating, picked, kinds)
-            self.watching = delegating & part.binds("delegation")
+            self.watching = delegating & part.binds("delegates")
         self._taken = np.where(self.watching, 1, self._guesses.follow * (kinds != NOBODY))
         self._machines.begin(kinds)
 

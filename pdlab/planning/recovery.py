@@ -1,10 +1,12 @@
 """How well SFEM will recover the shares, and which strategies a design can't tell apart.
 
-Each function takes a treatment of one part, whose subjects follow strategies.
+`followers` gives the treatment that the other functions take: one part, whose subjects follow
+strategies.
 """
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,27 +19,31 @@ from pd_game.dilemma.catalogue import strategy_set
 from pd_game.errors import PdlabWarning
 from pd_game.seeds import derive_seed
 from pd_game.table import BY_PLAYER
-from pdlab.planning.populations import Population
+from pdlab.planning.populations import CORRELATION, Learners, Population
 from pdlab.planning.simulation import simulate
 from pdlab.planning.treatments import PlannedTreatment
 
 _EXPERIMENTS = 20, 100
 _WORK = 1_500_000
 _COMPARED_WORK = 300_000
-
+_LARGE_BIAS = 0.1
 
 RECOVERY_COLUMNS = (
     *("strategy", "share", "mean", "rmse", "p05", "p95"),
-    *("unidentified", "subjects", "experiments"),
+    *("unidentified", "subjects", "experiments", "biased"),
 )
 CONFUSION_COLUMNS = ("strategy", "rival", "alike", "telling_choices", "followers", "told_apart")
 
 
-def can_be_estimated(treatment: PlannedTreatment, place: int) -> bool:
-    """Whether a part has true shares, and enough choices that the subjects made themselves."""
-    part = treatment.parts[place]
-    all_delegated = part.binds("delegation") and treatment.guesses.delegate > 0.9
-    return isinstance(part.population, Population) and not (part.binds("plans") or all_delegated)
+def followers(treatment: PlannedTreatment, place: int) -> PlannedTreatment | None:
+    """One part by itself, if it has true shares and enough choices that the subjects made."""
+    part, alone = treatment.parts[place], treatment.with_parts(place)
+    if part.binds("plans") or (part.binds("delegates") and treatment.guesses.delegate > 0.9):
+        return None
+    if not isinstance(part.population, Learners):
+        return alone
+    mix = part.population.mix
+    return replace(alone.with_population(0, mix), correlation=CORRELATION) if mix else None
 
 
 def _shares(treatment: PlannedTreatment) -> Mapping[Strategy, float]:
@@ -83,6 +89,7 @@ def recovery(
             "unidentified": [np.mean([name in f.unidentified for f in fits]) for name in names],
             "subjects": round(np.mean([fit.subjects for fit in fits])),
             "experiments": experiments,
+            "biased": np.abs(estimates.mean(axis=0) - true) > _LARGE_BIAS,
         }
     )
 

@@ -38,7 +38,7 @@ class Plan(Findings):
             "recovery": self.recovery.to_dict("records"),
             "confusions": self.confusions.to_dict("records"),
             "sequences": [asdict(one) | {"config": one.config} for one in self.sequences],
-            "notes": [*self.notes, self.caveat],
+            "notes": [*self.notes, self.caveat] if self.caveat else self.notes,
             "assumed": self.assumed,
             "seed": self.seed,
         }

@@ -38,7 +38,7 @@ def simulate(
 
     points = np.sum([parts[place].paid_points() for place in treatment.paid], axis=0)
     design = treatment.main.design
-    terms = design.real_world_currency_per_point, design.participation_fee, design.round_up_to
+    terms = design.real_world_currency_per_point, treatment.fixed_pay, design.round_up_to
     totals, own_total = np.unique(points.ravel(), return_inverse=True)
     money = np.array([float(amount(total, *terms)) for total in totals.tolist()])
     return Played(

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import chdir
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +18,15 @@ from pd_game.dilemma.catalogue import strategy_set
 from pd_game.errors import PdlabError, check_range
 from pd_game.seeds import derive_seed, fresh_seed
 from pd_people.fits import People
-from pdlab.planning import costs, power, recovery
+from pdlab.planning import budget, costs, power, recovery
 from pdlab.planning.assumptions import assumptions, caveat
 from pdlab.planning.casting import Casting, Wish
 from pdlab.planning.comparisons import planned_comparisons, power_of
 from pdlab.planning.guesses import read_guesses
 from pdlab.planning.imagined import imagined_comparison
+from pdlab.planning.own_steps import with_own_steps_tried
 from pdlab.planning.played import Played
-from pdlab.planning.populations import Learners
+from pdlab.planning.populations import CORRELATION, Learners
 from pdlab.planning.result import Plan
 from pdlab.planning.sequences import sequences
 from pdlab.planning.settings import Config, PlannedSession, lab_sessions_of
@@ -49,7 +51,7 @@ def plan(
     pilot: Source | None = None,
     window: str | None = None,
     tremble: float | None = None,
-    correlation: float = 0.0,
+    correlation: float | None = None,
     strategies: Strategies | None = None,
     choice_seconds: float = 6.0,
     assume: Mapping[str, float | str] | None = None,
@@ -71,15 +73,18 @@ def plan(
             treatment it is 0.2 by default.
         population: Shares by strategy, the name of a published mix or of a group of the pilot, or
             people who learn, such as "person:best". A list gives one for each treatment, or for
-            each part. By default the pilot's mix, or else the published one of the nearest game.
+            each part. By default the pilot's mix, or else people who learn; with `tremble` or
+            `correlation`, the published mix of the nearest game.
         pilot: A decision table, or files that hold one, to estimate the mix or the model from.
         window: The pilot's supergames to score, such as "second-half".
         tremble: A subject's chance of an error, in place of the population's own.
         correlation: The intraclass correlation of following a strategy, within a matching group.
+            It is 0 with a `population`, and else 0.16.
         strategies: SFEM's candidates, for the pilot and for the planned data.
         choice_seconds: The mean time that a subject takes for a choice.
         assume: Guesses in place of the defaults: `delegate`, `follow`, `carry_over`,
-            `answer_seconds`, `show_up`, `qualify` and `finish`.
+            `answer_seconds`, `show_up`, `qualify`, `finish`, `other_minutes`, `wait_minutes` and
+            `platform_fee`.
         most_groups: The matching groups per treatment up to which the power curve goes.
         folder: The lab folder whose settings.py has the config.
         seed: Makes the plan repeatable, and is the seed of the first lab session.
@@ -97,7 +102,7 @@ def plan(
     check_range("lab_sessions", lab_sessions, 1, 200)
     check_range("tremble", tremble or 0, 0, 0.5)
     check_range("effect", effect or 0, 0, 1)
-    check_range("correlation", correlation, 0, 0.99)
+    check_range("correlation", correlation or 0, 0, 0.99)
     check_range("choice_seconds", choice_seconds, 0.1, 3600)
     check_range("most_groups", most_groups, power.FEWEST, 500)
     guesses = read_guesses(assume)
@@ -113,19 +118,24 @@ def plan(
         "The number of treatments, times their parts,", _conditions(sessions), 1, MOST_TREATMENTS
     )
     designs = [parts for session in sessions for parts in session.treatments.values()]
-    casting = Casting(designs, wishes, pilot, window, candidates, tremble)
+    for_strategies = tremble is not None or bool(correlation)
+    casting = Casting(designs, wishes, pilot, window, candidates, tremble, for_strategies)
     assumed: dict[str, Any] = {
-        "correlation": correlation,
+        "correlation": (0.0 if wishes else CORRELATION) if correlation is None else correlation,
         "choice_seconds": choice_seconds,
         "guesses": guesses,
         "is_the_only_one": len(designs) == 1,
     }
     by_session = [[replace(t, **assumed) for t in _treatments(s, casting)] for s in sessions]
-    treatments = [treatment for own in by_session for treatment in own]
-    for treatment in treatments:
+    for treatment in chain(*by_session):
         treatment.check_size(lab_sessions)
         if correlation and isinstance(treatment.main.population, Learners):
             raise PdlabError("correlation is for strategies. People who learn bring their own.")
+    by_session = [
+        with_own_steps_tried(session, own, seed)
+        for session, own in zip(sessions, by_session, strict=True)
+    ]
+    treatments = list(chain(*by_session))
 
     comparisons, imagined = planned_comparisons(treatments), None
     simulated = list(treatments)
@@ -135,7 +145,8 @@ def plan(
             raise PdlabError(f'"{name}" is the name of the imagined treatment. Rename your own.')
         comparisons.append(imagined)
         simulated.append(imagined[1].treatment)
-    estimated = [(t, p) for t in treatments for p in t.paid if recovery.can_be_estimated(t, p)]
+    parts = {t.title(place): recovery.followers(t, place) for t in treatments for place in t.paid}
+    estimated = [(title, alone) for title, alone in parts.items() if alone]
 
     step = _steps(progress, len(simulated) + len(comparisons) + len(estimated))
     played = {one.name: step(_simulate(one, seed)) for one in simulated}
@@ -143,9 +154,9 @@ def plan(
     tables = [step(_identification(*one, lab_sessions, candidates, seed)) for one in estimated]
     return Plan(
         seed=seed,
-        treatments=[costs.outcomes(one, played[one.name]) for one in treatments],
+        treatments=costs.outcomes(treatments, played),
         lab_sessions=[
-            costs.lab_session_outcomes(
+            budget.lab_session_outcomes(
                 session, [(one, played[one.name]) for one in own], lab_sessions, seed
             )
             for session, own in zip(sessions, by_session, strict=True)
@@ -207,18 +218,17 @@ def _simulate(treatment: PlannedTreatment, seed: int) -> Played:
 
 
 def _identification(
-    treatment: PlannedTreatment,
-    place: int,
+    title: str,
+    alone: PlannedTreatment,
     lab_sessions: int,
     given: tuple[Strategy, ...],
     seed: int,
 ) -> tuple[pd.DataFrame, ...]:
     """One part's rows of `Plan.recovery` and of `Plan.confusions`."""
-    title, alone = treatment.title(place), treatment.with_parts(place)
     candidates = recovery.candidates_of(alone, given)
     seed = derive_seed(seed, "sfem", title)
     tables = (
-        recovery.recovery(alone, lab_sessions * treatment.groups, candidates, seed),
+        recovery.recovery(alone, lab_sessions * alone.groups, candidates, seed),
         recovery.confusions(alone, candidates, seed),
     )
     for table in tables:

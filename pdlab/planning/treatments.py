@@ -1,6 +1,6 @@
 """A treatment to be simulated: its parts, each with a design, subjects and computer players."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -17,7 +17,7 @@ from pd_lab.config.part import Part
 from pd_lab.config.setup import make_part
 from pd_lab.design.design import Design
 from pd_lab.design.seating import Seating
-from pd_lab.step import Step
+from pd_lab.plan_effect import Platform
 from pdlab.planning.guesses import Guesses
 from pdlab.planning.populations import Learners, Population
 from pdlab.planning.settings import PlannedSession
@@ -42,17 +42,20 @@ class PlannedPart:
     """Who plays for each of the design's `bot_names`."""
     delegates: tuple[Machine, ...] = ()
     advisers: tuple[Machine, ...] = ()
+    asked: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """For each of the lab's own steps, how often it asks: in a first round, and in later ones."""
 
     @classmethod
     def of(cls, lab: Part, population: Population | Learners) -> Self:
         """Prepare the computer players that the part names."""
 
-        def players_of(step: str) -> tuple[Machine, ...]:
-            names = [name for one in lab.steps if one.name == step for name in one.players]
+        def players_of(moves: str) -> tuple[Machine, ...]:
+            steps = (step for step in lab.steps if step.plan_effect.moves == moves)
+            names = [name for step in steps for name in step.players]
             return tuple(_machine(name, lab.design, lab.design.rules) for name in names)
 
         bots = tuple(_machine(name, lab.design, lab.rules) for name in lab.design.bot_names)
-        return cls(lab, population, bots, players_of("delegation"), players_of("advice"))
+        return cls(lab, population, bots, players_of("delegates"), players_of("advice"))
 
     @property
     def design(self) -> Design:
@@ -62,14 +65,14 @@ class PlannedPart:
     def name(self) -> str:
         return self.design.context.part
 
-    def step(self, name: str) -> Step | None:
-        """The lab's step of this name, if the part has it."""
-        return next((step for step in self.lab.steps if step.name == name), None)
+    def binds(self, moves: str) -> bool:
+        """Whether "delegates" or "plans" make moves in a subject's place."""
+        return any(s.plan_effect.moves == moves and s.replaces_choices for s in self.lab.steps)
 
-    def binds(self, name: str) -> bool:
-        """Whether the step of this name makes moves in a subject's place."""
-        step = self.step(name)
-        return step is not None and step.replaces_choices
+    @property
+    def has_machines_for_subjects(self) -> bool:
+        """Whether a delegate, an adviser or a binding plan has a say in subjects' moves."""
+        return bool(self.delegates or self.advisers) or self.binds("plans")
 
     @property
     def slow_moves(self) -> float:
@@ -128,6 +131,25 @@ class PlannedTreatment:
     @property
     def lengths_are_set(self) -> bool:
         return bool(self.schedules[0].lengths)
+
+    @property
+    def platform(self) -> Platform | None:
+        """The platform that recruits and pays the subjects, if there is one."""
+        return next(filter(None, (s.plan_effect.platform for s in self.main.lab.steps)), None)
+
+    @property
+    def fixed_pay(self) -> float:
+        """What a subject gets whatever their points: the fee, and any pay for waiting."""
+        design = self.main.design
+        waited = min(self.guesses.wait_minutes, design.longest_wait_minutes)
+        per_minute = sum(step.plan_effect.pay_per_minute_waited for step in self.main.lab.steps)
+        return design.participation_fee + round(waited * per_minute, 2)
+
+    def with_population(self, place: int, population: Population | Learners) -> Self:
+        """The treatment with other subjects in one of its parts."""
+        parts = list(self.parts)
+        parts[place] = replace(parts[place], population=population)
+        return replace(self, parts=tuple(parts))
 
     def title(self, place: int) -> str:
         """The name of a part in the plan's tables."""

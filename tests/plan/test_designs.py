@@ -175,7 +175,7 @@ def test_strategies_are_recovered_from_signals_and_own_choices(quick):
 )
 def test_the_invitations_are_the_fewest_that_fill_the_groups(config, assume):
     planned, random = treatment(assume=assume, **config), np.random.default_rng(1)
-    guesses, invite = planned.guesses, invitations([planned]).invite
+    guesses, invite = planned.guesses, invitations([planned], [10]).invite
 
     def filled(invited):
         available = guesses.show_up * (guesses.qualify if config else 1)
@@ -186,7 +186,7 @@ def test_the_invitations_are_the_fewest_that_fill_the_groups(config, assume):
 
 
 def test_nobody_spare_is_invited_where_all_come():
-    found = invitations([treatment(assume={"show_up": 1})])
+    found = invitations([treatment(assume={"show_up": 1})], [10])
     assert (found.invite, found.spares, found.chance_without_spares) == (40, 0, 1)
 
 
@@ -210,13 +210,15 @@ def test_learners_learn_from_a_bot_and_remember_it_in_the_next_part():
 
 def test_a_plan_for_people_who_learn_from_a_pilot(quick, monkeypatch, tmp_path):
     monkeypatch.setattr("pdlab.planning.study._GROUPS", (400, 400))
+    monkeypatch.setattr("pdlab.planning.imagined._TRIAL_WORK", 500_000)
+    monkeypatch.setattr("pdlab.planning.imagined._TOLERANCE", 0.004)
     truth = "irl-sg?p_cc=0.8"
     pilot = simulate_people(truth, Game(delta=0.75), supergames=10, groups=6, seed=1)
     result = plan(population="person:irl-sg", pilot=pilot, effect=0.15, **SMALL)
     population = result.treatments[0]["population"]
     assert population["parameters"]["p_cc"] == pytest.approx(0.8, abs=0.04)
     assert abs(result.power["difference"].iloc[0]) == pytest.approx(0.15, abs=0.025)
-    assert result.recovery.empty and "leaves out learning" not in str(result)
+    assert result.recovery.empty and "keep one strategy" not in str(result)
     result.save(tmp_path / "plan.html")
 
 
