@@ -262,7 +262,7 @@ def test_strategies_that_a_design_cant_tell_apart():
         ({"opponent": "llm:m?temprature=1"}, "Did you mean temperature"),
         ({"opponent": "llm:m?base_url=http://me:secret@127.0.0.1:9/v1"}, "must hold no key"),
         ({"treatments": "a: | b:", "grouping": "arrival", "subjects": 12}, "fill no matching"),
-        ({"treatments": "a: | a -0.20:", "effect": 0.2}, "Rename your own"),
+        ({"treatments": "a: | a -0.20:", "effect": 0.2, "tremble": 0}, "Rename your own"),
     ],
 )
 def test_bad_input_is_named(keys, message):
