@@ -1,4 +1,18 @@
 # pdlab with PostgreSQL behind an HTTPS proxy. The four variables go in a file .env beside this one.
+
+# The project's name decides which database is used, so each study needs its own.
+name: ${PDLAB_PROJECT:?add a line such as PDLAB_PROJECT=my-study to deploy/.env}
+
+x-required:
+  - ${DATABASE_PASSWORD?}
+  - ${OTREE_ADMIN_PASSWORD?}
+  - ${OTREE_SECRET_KEY?}
+
+# The passwords reach the containers as they were typed. Compose's own variables would end at a $.
+x-passwords: &passwords
+  - path: .env
+    format: raw
+
 services:
   database:
     image: postgres:15
@@ -6,7 +20,8 @@ services:
     environment:
       POSTGRES_USER: lab
       POSTGRES_DB: study
-      POSTGRES_PASSWORD: ${DATABASE_PASSWORD:?}
+    env_file: *passwords
+    entrypoint: [sh, -c, 'POSTGRES_PASSWORD="$$DATABASE_PASSWORD" exec docker-entrypoint.sh postgres']
     volumes:
       - data:/var/lib/postgresql/data
     healthcheck:
@@ -24,11 +39,10 @@ services:
         condition: service_healthy
     environment:
       DATABASE_URL: postgresql://lab@database/study
-      PGPASSWORD: ${DATABASE_PASSWORD:?}
-      OTREE_ADMIN_PASSWORD: ${OTREE_ADMIN_PASSWORD:?}
-      OTREE_SECRET_KEY: ${OTREE_SECRET_KEY:?}
       # Only the proxy can reach this container, so its word on a visitor's address holds.
       FORWARDED_ALLOW_IPS: "*"
+    env_file: *passwords
+    command: [sh, -c, 'PGPASSWORD="$$DATABASE_PASSWORD" exec otree prodserver1of2']
 
   proxy:
     image: caddy:2

@@ -16,6 +16,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from bots.background import BackgroundBots
 from pd_indefinite.models import Event, Player, Subsession
 from pd_indefinite.results import ANSWER_TYPES, copy_changes, players_of
+from pd_indefinite.server.database import limit_transaction
 from pd_lab.log import events
 from pd_lab.log.model import Subject
 from pd_lab.log.upgrade import needs_answers, old_answers
@@ -118,6 +119,7 @@ class Ledger:
         return players_of(self._subsession_id, subjects)
 
     def _save(self, lab: Lab) -> None:
+        limit_transaction()
         write_events(self._subsession_id, lab.size - len(lab.unsaved), lab.unsaved)
         copy_changes(lab, self._code, self._subsession_id)
         db.commit()

@@ -9,13 +9,22 @@ import hashlib
 import os
 import secrets
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pd_game.errors import PdlabError
 from pd_lab.config.keys import DEFAULTS
 from pd_lab.config.presets import presets
-from pdlab.lab.data import SECRETS, check_host, data_folder, database_url, kept_secrets
+from pdlab.lab.data import (
+    SECRETS,
+    check_host,
+    check_writable,
+    data_folder,
+    database_url,
+    kept_secrets,
+    note_served,
+)
 
 __all__ = [
     "ADMIN_PASSWORD",
@@ -24,8 +33,10 @@ __all__ = [
     "DEBUG",
     "DESIGN_DEFAULTS",
     "PDLAB_APP",
+    "PDLAB_BACKUP",
     "PDLAB_DATA",
     "PDLAB_DATABASE",
+    "PDLAB_NOTE_SERVED",
     "PDLAB_SERVING",
     "POINTS_DECIMAL_PLACES",
     "PRESETS",
@@ -44,6 +55,17 @@ PDLAB_DATA = data_folder(Path.cwd())
 PDLAB_DATABASE = database_url(Path.cwd())
 
 
+def _backup(address: str) -> Path:
+    from pdlab.lab.backup import copy_database
+
+    return copy_database(Path.cwd(), address)
+
+
+# The app doesn't import pdlab, so it gets these two functions as settings.
+PDLAB_BACKUP = _backup
+PDLAB_NOTE_SERVED = partial(note_served, PDLAB_DATA)
+
+
 def _secrets() -> dict[str, str]:
     """The admin's password and the key that signs cookies: from the environment, or else kept."""
     given = {key: os.environ[key] for key in SECRETS if os.environ.get(key)}
@@ -59,6 +81,7 @@ def _secrets() -> dict[str, str]:
 try:
     if PDLAB_SERVING:
         check_host(PDLAB_DATABASE)
+        check_writable(Path.cwd(), os.environ.get("PDLAB_REHEARSAL_DATABASE") or PDLAB_DATABASE)
     _secret = _secrets()
 except PdlabError as error:
     sys.exit(f"Error: {error}")

@@ -21,6 +21,8 @@ def read_toml(path: str | Path, version: int) -> dict[str, Any]:
         content = tomllib.loads(read_text(path, MOST_BYTES))
     except tomllib.TOMLDecodeError as error:
         raise PdlabError(f"{path}: {error}. {_SYNTAX}") from None
+    except RecursionError:
+        raise PdlabError(f"{path} has too many brackets within each other.") from None
     if (stated := str(content.pop("version", version))) != str(version):
         raise PdlabError(f"{path} has version {stated}, but this pdlab reads {version}.")
     return content

@@ -2,27 +2,37 @@
 
 oTree keeps SQLite in db.sqlite3, which `otree test` asks users to delete, and shares one
 connection among all threads. With that, a download during play can roll back or close another
-request's work, and a restart of PostgreSQL is never recovered from.
+request's work, a restart of PostgreSQL is never recovered from, and a connection that goes silent
+hangs the server.
 """
 
 import hashlib
 import os
+import selectors
+import sqlite3
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
+import psycopg2
 from filelock import FileLock, Timeout
 from otree import database, middleware, settings
 from otree.channels import consumers
+from psycopg2 import extensions
 from sqlalchemy import create_engine, event
 from sqlalchemy.engine import Engine
 from sqlalchemy.engine.url import make_url
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.pool import QueuePool
 
+from pd_indefinite.server import restores
 from pd_indefinite.server.patching import expect, expect_file, replace
 
+SILENT_SECONDS = 10
+"""How long the server waits for PostgreSQL to answer, before it gives up the connection."""
+
+_SERVER_NAME = "pdlab server"
 _held: list[FileLock] = []
 
 
@@ -38,7 +48,10 @@ def _engine(address: str) -> Engine:
             max_overflow=-1,
             pool_pre_ping=True,
             executemany_mode="batch",  # All events of a commit then take one trip to the database.
-            connect_args={"connect_timeout": 5},
+            connect_args={
+                "connect_timeout": 5,
+                "application_name": _SERVER_NAME if settings.PDLAB_SERVING else "pdlab",
+            },
         )
     Path(url.database).parent.mkdir(parents=True, exist_ok=True)
     engine = create_engine(
@@ -56,18 +69,65 @@ def _engine(address: str) -> Engine:
     return engine
 
 
-def _claim(engine: Engine) -> FileLock:
-    """Lock the data for this server, before it makes any table. The lock ends with the process."""
+def _wait_for_postgresql(connection: Any) -> None:
+    """Wait for an answer, but not for ever. psycopg2 closes the connection if this raises."""
+    while (state := connection.poll()) != extensions.POLL_OK:
+        wanted = selectors.EVENT_READ if state == extensions.POLL_READ else selectors.EVENT_WRITE
+        with selectors.DefaultSelector() as selector:
+            selector.register(connection.fileno(), wanted)
+            if not selector.select(SILENT_SECONDS):
+                raise psycopg2.OperationalError(f"no answer within {SILENT_SECONDS} s")
+
+
+def limit_transaction() -> None:
+    """Have PostgreSQL end this transaction if its connection goes silent, and so free its locks."""
+    if database.engine.name != "sqlite":
+        database.db._db.execute(
+            f"SET LOCAL idle_in_transaction_session_timeout = '{SILENT_SECONDS}s'"
+        )
+
+
+def claim(seconds: float) -> bool:
+    """Lock the data until this process ends, unless another on this computer keeps them locked."""
+    engine = database.engine
     if engine.name == "sqlite":
         lock = FileLock(f"{engine.url.database}.lock")
-    else:  # This can only keep out another server on this computer.
+    else:
         name = hashlib.sha256(repr(engine.url).encode()).hexdigest()[:16]
         lock = FileLock(Path(tempfile.gettempdir(), f"pdlab-{name}.lock"))
     try:
-        lock.acquire(timeout=5)
+        lock.acquire(timeout=seconds)
     except Timeout:
-        sys.exit("Error: another server is using this lab's data. Stop it first.")
-    return lock
+        return False
+    _held.append(lock)
+    return True
+
+
+def has_other_server() -> bool:
+    """Whether a server, on any computer, is connected to the lab's PostgreSQL database."""
+    servers = (
+        "SELECT count(*) FROM pg_stat_activity "
+        f"WHERE datname = current_database() AND application_name = '{_SERVER_NAME}'"
+    )
+    return database.engine.name != "sqlite" and bool(database.engine.scalar(servers))
+
+
+def describe() -> str:
+    """Where the lab's data are, without any password."""
+    url = database.engine.url
+    if database.engine.name == "sqlite":
+        return str(url.database)
+    return f"{url.database} on PostgreSQL {url.host or ''}{f':{url.port}' if url.port else ''}"
+
+
+def _open(address: str) -> None:
+    database.engine = _engine(address)
+    database.DBSession.configure(bind=database.engine)
+    if settings.PDLAB_SERVING:
+        if not claim(seconds=5):
+            sys.exit("Error: another server is using this lab's data. Stop it first.")
+        extensions.set_wait_callback(_wait_for_postgresql)
+    restores.note_restore(database.engine)
 
 
 def install() -> None:
@@ -77,14 +137,12 @@ def install() -> None:
         middleware.PATHS_WITHOUT_LOCK = set()
         return
     # A rehearsal's database comes first, so that no settings.py can lead it to the lab's data.
-    database.engine = _engine(os.environ.get("PDLAB_REHEARSAL_DATABASE") or settings.PDLAB_DATABASE)
-    database.DBSession.configure(bind=database.engine)
-    if settings.PDLAB_SERVING:
-        _held.append(_claim(database.engine))
+    address = os.environ.get("PDLAB_REHEARSAL_DATABASE") or settings.PDLAB_DATABASE
     try:
-        database.engine.connect().close()
-    except OperationalError as error:
-        sys.exit(f"Error: can't open the database {database.engine.url!r}: {error.orig}")
+        _open(address)
+    except (DBAPIError, OSError, sqlite3.Error) as error:
+        cause = getattr(error, "orig", error)
+        sys.exit(f"Error: can't open the database {make_url(address)!r}: {cause}")
     # oTree asks this outside any transaction's scope, which would keep a connection for good.
     in_scope = database.session_scope()(consumers.live_method_is_async)
     replace(consumers, "live_method_is_async", in_scope, "398bc7ae")

@@ -4,15 +4,20 @@ The check can take minutes, as when it asks a language model. So it runs in a th
 oTree's global lock, and running lab sessions play on.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import otree.session
 from otree import settings
 from otree.channels import utils as channels
 from otree.channels.consumers import SESSION_READY_PAYLOAD, WSCreateDemoSession, WSCreateSession
+from otree.database import session_scope
+from otree.middleware import lock2
+from otree.room import ROOM_DICT
 from otree.session import SESSION_CONFIGS_DICT, CreateSessionInvalidArgs
 from otree.views import rest
+from otree.views.cbv import validate_rest_key
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -23,6 +28,7 @@ from pd_indefinite.server import config_forms, lab_state
 from pd_indefinite.server.patching import expect, expect_file, paths_without_lock, replace
 
 _otree_create_session = otree.session.create_session
+_rooms_being_filled: set[str] = set()
 
 
 class _Refused(CreateSessionInvalidArgs):
@@ -39,6 +45,30 @@ def _create_session(session_config_name: str, *, num_participants: int, **option
         except PdlabError as error:
             raise _Refused(str(error)) from None
     return _otree_create_session(session_config_name, num_participants=num_participants, **options)
+
+
+@contextmanager
+def _holding(room_name: str | None) -> Iterator[None]:
+    """Keep a room for one creation at a time. Two would each get some of those who wait in it."""
+    if room_name in _rooms_being_filled:
+        raise PdlabError("A lab session is being created in this room already.")
+    if room_name:
+        _rooms_being_filled.add(room_name)
+    try:
+        yield
+    finally:
+        _rooms_being_filled.discard(room_name)
+
+
+async def _check_is_free(room_name: str | None) -> None:
+    """Refuse the form of a tab that was opened before the room got its lab session."""
+    if room := ROOM_DICT.get(room_name):
+        async with lock2:
+            with session_scope():
+                if session := room.get_session():
+                    raise PdlabError(
+                        f"This room has the lab session {session.code} already. Reload this page."
+                    )
 
 
 async def _call_those_waiting(room_name: str | None) -> None:
@@ -71,11 +101,12 @@ def _read_form(form: Mapping[str, Any]) -> dict[str, Any]:
 async def _create_from_form(socket: WSCreateSession, form: Mapping[str, Any]) -> None:
     try:
         asked = _read_form(form)
+        with _holding(asked["room_name"]):
+            await _check_is_free(asked["room_name"])
+            await socket.create_session_then_send_start_link(**asked)
+            await _call_those_waiting(asked["room_name"])
     except PdlabError as error:
         await socket.send_json(_refusal(f"Failed to create session: {error}"))
-        return
-    await socket.create_session_then_send_start_link(**asked)
-    await _call_those_waiting(asked["room_name"])
 
 
 def _refusal(message: str) -> dict[str, str]:
@@ -94,10 +125,16 @@ async def _create_by_rest(view: rest.RESTSessions) -> None:
     """oTree's /api/sessions, which would create the session in the event loop."""
     request = view.request = Request(view.scope, receive=view.receive)
     view._payload = await request.json() if await request.body() else {}
-    response: Response = await run_in_threadpool(view.inner_dispatch, request)
+    is_creation = request.method == "POST" and not validate_rest_key(request)
+    room_name = view._payload.get("room_name") if is_creation else None
+    try:
+        with _holding(room_name):
+            response: Response = await run_in_threadpool(view.inner_dispatch, request)
+    except PdlabError as error:
+        response = Response(str(error), status_code=400)
     await response(view.scope, view.receive, view.send)
-    if request.method == "POST" and response.status_code == 200:
-        await _call_those_waiting(view._payload.get("room_name"))
+    if response.status_code == 200:
+        await _call_those_waiting(room_name)
 
 
 def _rest_post(view: rest.RESTSessions, **asked: Any) -> Response:

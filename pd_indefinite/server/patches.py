@@ -6,6 +6,7 @@ from pd_indefinite.server import (
     confirmations,
     database,
     escaping,
+    faults,
     layout,
     logins,
     new_sessions,
@@ -13,12 +14,15 @@ from pd_indefinite.server import (
     payments,
     prodserver,
     quick_pages,
+    resetting,
     rooms,
     seats,
 )
 
 _PATCHES = (
     database,
+    resetting,
+    faults,
     layout,
     logins,
     prodserver,

@@ -4,9 +4,12 @@ import gc
 import io
 import logging
 import os
+import signal
 import socket
 import subprocess
 import sys
+import threading
+import time
 from typing import Any
 
 import uvicorn
@@ -18,9 +21,12 @@ from websockets.exceptions import ConnectionClosed
 from pd_game.errors import PdlabError
 from pd_game.files.open_files import allow_many_connections
 from pd_indefinite.server import requests, seats
+from pd_indefinite.server.database import describe
 from pd_indefinite.server.patching import replace
 
 _ON_HEROKU = "DYNO" in os.environ
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_STOP_SECONDS = 5
 _OTREE = "from otree.main import execute_from_command_line as run; run()"
 
 
@@ -30,6 +36,27 @@ class _UncompressedSocket(WebSocketProtocol):
     def connection_made(self, transport: Any) -> None:
         self.available_extensions = None
         super().connection_made(transport)
+
+
+class _Server(uvicorn.Server):
+    """A server that ends soon after Ctrl-C or SIGTERM, even if it is waiting for something."""
+
+    def install_signal_handlers(self) -> None:
+        # Python runs a handler only between calls, but tells this socket of a signal at once.
+        signals, self._wakeup = socket.socketpair()
+        self._wakeup.setblocking(False)
+        signal.set_wakeup_fd(self._wakeup.fileno())
+        for number in _STOP_SIGNALS:
+            signal.signal(number, self.handle_exit)
+        threading.Thread(target=_end_if_stuck, args=[signals], daemon=True).start()
+
+
+def _end_if_stuck(signals: socket.socket) -> None:
+    """End the process a while after a stop was asked for. All that was confirmed is stored."""
+    while number := signals.recv(1):
+        if number[0] in _STOP_SIGNALS:
+            time.sleep(_STOP_SECONDS)
+            os._exit(1)
 
 
 def _serve(command: Command, *, addrport: str | None = None, **_: Any) -> None:
@@ -59,7 +86,7 @@ def _serve(command: Command, *, addrport: str | None = None, **_: Any) -> None:
         forwarded_allow_ips="*" if _ON_HEROKU else None,
         timeout_keep_alive=95 if _ON_HEROKU else 5,
     )
-    uvicorn.Server(config).run([listener])
+    _Server(config).run([listener])
     database.db.close()
     database.engine.dispose()  # SQLite then gathers all data in its one file.
 
@@ -90,15 +117,16 @@ def _announce(host: str, port: int) -> None:
         password = settings.ADMIN_PASSWORD
     else:  # Never into a log.
         password = f"see {settings.PDLAB_DATA / 'secrets.env'}"
-    url = database.engine.url
-    data = f"{url.database} on PostgreSQL {url.host or ''}" if _on_postgresql() else url.database
     lines = [
         f"Experimenter: {site}/sessions",
         f"Login:        {settings.ADMIN_USERNAME}",
         f"Password:     {password}",
         *(f"Subjects:     {site}/room/{room['name']}" for room in getattr(settings, "ROOMS", [])),
-        f"Data:         {data}",
+        f"Data:         {describe()}",
     ]
+    earlier = settings.PDLAB_NOTE_SERVED(describe() if _on_postgresql() else "")
+    if earlier and not _on_postgresql():
+        lines.append(f"Warning: last time the data were in {earlier}. Check DATABASE_URL.")
     if host in ("127.0.0.1", "localhost", "::1"):
         lines.append("Only this computer can connect. For a lab: pdlab serve --host 0.0.0.0")
     lines.append("Stop with Ctrl-C. Play goes on where it was at the next start.")

@@ -12,11 +12,10 @@ from psycopg2.extensions import make_dsn
 
 from pd_game.errors import PdlabError
 from pd_game.files.output_files import drafting
-from pdlab.lab.data import data_folder, database_url
+from pdlab.lab.data import SQLITE, data_folder, database_url, last_served
 from pdlab.lab.folder import lab_folder
 from pdlab.lab.postgres import read_url
 
-_SQLITE = "sqlite:///"
 # `otree zip` leaves out a folder with this ending.
 _BACKUPS = "backups.env"
 
@@ -38,8 +37,17 @@ def backup(folder: str | Path = ".", out: str | Path | None = None) -> Path:
         'tuesday.sqlite3'
     """
     lab = lab_folder(folder)
-    url = database_url(lab)
-    source = lab / url.removeprefix(_SQLITE) if url.startswith(_SQLITE) else None
+    if not os.environ.get("DATABASE_URL") and (served := last_served(data_folder(lab))):
+        raise PdlabError(
+            f"No backup was made. This lab's data are in {served}. Set DATABASE_URL in this "
+            "terminal as it is for the server."
+        )
+    return copy_database(lab, database_url(lab), out)
+
+
+def copy_database(lab: Path, url: str, out: str | Path | None = None) -> Path:
+    """Copy the database at `url` to `out`, by default a new file among the lab's backups."""
+    source = lab / url.removeprefix(SQLITE) if url.startswith(SQLITE) else None
     if source and not source.is_file():
         raise PdlabError(
             f"There are no data in {source} yet. If the lab uses PostgreSQL, set DATABASE_URL."

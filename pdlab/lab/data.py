@@ -6,16 +6,19 @@ Their names end in .env because `otree zip` leaves out such files and folders.
 import os
 import re
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 from pd_game.errors import PdlabError
-from pd_game.files.output_files import write_file
+from pd_game.files.output_files import check_folder, write_file
 from pd_game.files.text_files import read_text
 
 SECRETS_FILE = "secrets.env"
 DATABASE_FILE = "database.env/lab.sqlite3"
+SQLITE = "sqlite:///"
 SECRETS = ("OTREE_ADMIN_PASSWORD", "OTREE_SECRET_KEY")
 
+_LAST_SERVED = "last-served.env"
 _MOST_BYTES = 100_000
 
 
@@ -26,7 +29,33 @@ def data_folder(lab: Path) -> Path:
 
 def database_url(lab: Path) -> str:
     """The address of a lab's database: DATABASE_URL, or else SQLite in its data folder."""
-    return os.environ.get("DATABASE_URL") or f"sqlite:///{data_folder(lab) / DATABASE_FILE}"
+    return os.environ.get("DATABASE_URL") or f"{SQLITE}{data_folder(lab) / DATABASE_FILE}"
+
+
+def last_served(folder: Path) -> str:
+    """The PostgreSQL database from which the lab was last served, or "" if it was from none."""
+    note = folder / _LAST_SERVED
+    return note.read_text("utf-8") if note.is_file() else ""
+
+
+def note_served(folder: Path, postgresql: str) -> str:
+    """Note what `last_served` will say from now on, and return what it said before."""
+    earlier = last_served(folder)
+    if postgresql != earlier:
+        with suppress(PdlabError):  # With PostgreSQL, the folder needn't be writable.
+            write_file(folder / _LAST_SERVED, postgresql)
+    return earlier
+
+
+def check_writable(lab: Path, database: str) -> None:
+    """Refuse a lab folder, or an SQLite database, in which the server couldn't store anything."""
+    if not (lab / "db.sqlite3").exists():  # oTree makes this scratch file whatever the database.
+        check_folder(lab)
+    if database.startswith(SQLITE):
+        file = Path(database.removeprefix(SQLITE))
+        check_folder(file.parent)
+        if file.exists() and not os.access(file, os.W_OK):
+            raise PdlabError(f"Can't write {file}: permission denied.")
 
 
 def check_host(database: str) -> None:

@@ -1,6 +1,8 @@
 """Making a lab folder, and reading the session configs of one."""
 
+import re
 import runpy
+import secrets
 import shutil
 import sys
 import traceback
@@ -8,15 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from pd_game.errors import PdlabError, pick
-
-_CODE = Path(__file__).resolve().parents[2]
-_PACKAGES = ("analysis", "bots", "pd_game", "pd_indefinite", "pd_lab", "pd_people", "pdlab")
-_FILES = ("settings.py", "Procfile", "requirements.txt", "seats.txt")
-_RECIPE = "deploy"
-
-# A wheel carries the checkout's own settings.py and its companions in this folder.
-_IN_WHEEL = Path(__file__).with_name("template")
-_TEMPLATE = _IN_WHEEL if _IN_WHEEL.is_dir() else _CODE
+from pd_game.files.output_files import check_folder, write_file
+from pdlab.lab import handover
+from pdlab.lab.template_files import CODE, FILES, PACKAGES, RECIPE, TEMPLATE
 
 _APP_LINK = '''"""oTree wants its apps in this folder. This file points it to the installed one."""
 
@@ -45,26 +41,40 @@ def init(folder: str | Path, *, with_code: bool = False) -> Path:
         True
     """
     lab = Path(folder)
-    for name in (*_FILES, *([*_PACKAGES, _RECIPE] if with_code else ["pd_indefinite"])):
+    check_folder(lab)
+    for name in (
+        *FILES,
+        *([*PACKAGES, RECIPE] if with_code else ["pd_indefinite", handover.ARCHIVE]),
+    ):
         if (lab / name).exists():
             raise PdlabError(f"{lab / name} exists already. Choose a new folder.")
     (lab / "_static").mkdir(parents=True, exist_ok=True)
     (lab / "_static" / ".keep").touch()
-    for name in _FILES:
-        shutil.copyfile(_TEMPLATE / name, lab / name)
+    for name in FILES:
+        shutil.copyfile(TEMPLATE / name, lab / name)
     with (lab / ".gitignore").open("a", encoding="utf-8") as ignored:
-        ignored.write("\nlab-data/\ndb.sqlite3\n__pycache__/\n*.otreezip\ndeploy/.env\n")
+        ignored.write("\nlab-data/\ndb.sqlite3\n__pycache__/\n.venv/\n*.otreezip\ndeploy/.env\n")
     version_file = lab / ".python-version"  # Without it, Heroku takes a Python too new for oTree.
     if not version_file.exists():
         version_file.write_bytes(b"%d.%d\n" % sys.version_info[:2])
+    if not (lab / "README.md").exists():
+        write_file(lab / "README.md", handover.README + ("" if with_code else handover.ARCHIVE_ROW))
     if with_code:
-        shutil.copytree(_TEMPLATE / _RECIPE, lab / _RECIPE, ignore=shutil.ignore_patterns(".env"))
-        for name in _PACKAGES:
-            shutil.copytree(_CODE / name, lab / name, ignore=shutil.ignore_patterns("__pycache__"))
+        _copy_recipe(lab / RECIPE)
+        for name in PACKAGES:
+            shutil.copytree(CODE / name, lab / name, ignore=shutil.ignore_patterns("__pycache__"))
     else:
         (lab / "pd_indefinite").mkdir()
         (lab / "pd_indefinite" / "__init__.py").write_text(_APP_LINK, "utf-8")
+        handover.add_archive(lab)
     return lab
+
+
+def _copy_recipe(folder: Path) -> None:
+    """Copy the container recipe, with a Compose project, and so a database, of its own."""
+    shutil.copytree(TEMPLATE / RECIPE, folder, ignore=shutil.ignore_patterns(".env"))
+    recipe, name = folder / "compose.yaml", f"name: pdlab-{secrets.token_hex(4)}"
+    write_file(recipe, re.sub(r"(?m)^name: .*$", name, recipe.read_text("utf-8")))
 
 
 def lab_folder(folder: str | Path) -> Path:
@@ -87,7 +97,7 @@ def session_config(name: str, folder: str | Path | None = None) -> dict[str, Any
 def config_folder(folder: str | Path | None = None) -> Path:
     """Where session configs are read from: `folder`, else this folder, else pdlab's own."""
     if folder is None:
-        folder = "." if Path("settings.py").is_file() else _TEMPLATE
+        folder = "." if Path("settings.py").is_file() else TEMPLATE
     return lab_folder(folder)
 
 

@@ -49,7 +49,7 @@ class Performance:
     def play(self, outages: Sequence[Outage] = (), progress: Progress | None = None) -> None:
         allow_many_connections()
         asyncio.run(self._play(outages, progress))
-        self.stage.read_log()
+        self.stage.ask_for_faults()
 
     def result(self) -> Rehearsal:
         stage, script = self.stage, self.script

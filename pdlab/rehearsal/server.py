@@ -21,6 +21,7 @@ from pdlab.rehearsal.experimenter import Experimenter
 
 _HOST = "127.0.0.1"
 _START_SECONDS = 120
+_FAULT_SECONDS = 30
 _NOT_INHERITED = ("DATABASE_URL", "OTREE_IN_MEMORY", "OTREE_EPHEMERAL", "SENTRY_DSN")
 
 
@@ -103,6 +104,15 @@ class Server:
     @property
     def log(self) -> str:
         return self._log.read_text("utf-8", errors="replace")
+
+    def take_faults(self) -> list[str]:
+        """The server's faults since this was last asked, such as a failed step or a pause."""
+        if not self.is_running:
+            return []
+        try:
+            return list(self.experimenter.rest("POST", "/api/pdlab/faults", _FAULT_SECONDS).json())
+        except OSError:
+            return [f"No answer within {_FAULT_SECONDS} s."]
 
     @cached_property
     def experimenter(self) -> Experimenter:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from pdlab.rehearsal.server import Server
 
-_LOGGED_FAULTS = ("Play is paused", "The step ")
 _SETTLING_SECONDS = 2.5
 
 
@@ -35,7 +34,7 @@ class Stage:
         self.choices = 0
         self.moved = time.perf_counter()
         self.calm_since = 0.0
-        self._log_read = len(server.log)
+        server.take_faults()  # Those of earlier lab sessions.
 
     def is_calm(self, since: float) -> bool:
         """Whether no outage of the rehearsal's own making can be felt since then."""
@@ -45,25 +44,17 @@ class Stage:
         if self.is_calm(since):
             self.errors.append(error)
 
-    def read_log(self) -> None:
-        """Take each traceback, pause and failed step that the server logged for an error."""
-        log = self.server.log
-        new, self._log_read = log[self._log_read :], len(log)
-        in_traceback = False
-        for line in new.splitlines():
-            if line.startswith("Traceback"):
-                in_traceback = True
-            elif (in_traceback and not line.startswith(" ")) or line.startswith(_LOGGED_FAULTS):
-                self.errors.append(f"The server logged: {line}")
-                in_traceback = False
+    def ask_for_faults(self) -> None:
+        """Count each fault that the server reports as an error."""
+        self.errors += [f"The server reports: {fault}" for fault in self.server.take_faults()]
 
     @contextmanager
     def outage(self) -> Iterator[None]:
-        self.read_log()
+        self.ask_for_faults()
         self.calm_since = float("inf")
         try:
             yield
         finally:
             self.moved = time.perf_counter()
             self.calm_since = self.moved + _SETTLING_SECONDS  # Browsers take this long to retry.
-            self._log_read = len(self.server.log)
+            self.server.take_faults()

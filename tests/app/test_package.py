@@ -10,14 +10,19 @@ import zipfile
 import pytest
 from packaging.requirements import Requirement
 
+from pdlab import init
 from tests.support import ROOT
 
 
-def test_a_built_wheel_runs_the_experiment_outside_the_checkout(tmp_path):
-    build = [sys.executable, "-m", "build", "--no-isolation", "--wheel", "--outdir", tmp_path, ROOT]
+def build_wheel(source, out):
+    build = [sys.executable, "-m", "build", "--no-isolation", "--wheel", "--outdir", out, source]
     subprocess.run(build, check=True, capture_output=True)
-    (wheel,) = tmp_path.glob("*.whl")
-    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    (wheel,) = out.glob("*.whl")
+    return wheel
+
+
+def test_a_built_wheel_runs_the_experiment_outside_the_checkout(tmp_path):
+    zipfile.ZipFile(build_wheel(ROOT, tmp_path)).extractall(tmp_path / "site")
 
     def python(code, cwd):
         env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
@@ -37,6 +42,21 @@ def test_a_built_wheel_runs_the_experiment_outside_the_checkout(tmp_path):
     assert "Bots completed session" in log
     assert str(tmp_path / "site" / "pd_indefinite") in log
     assert (tmp_path / "lab" / "settings.py").read_bytes() == (ROOT / "settings.py").read_bytes()
+
+
+def test_a_lab_folders_archive_builds_the_wheel_that_a_colleague_needs(tmp_path):
+    lab = init(tmp_path / "lab")
+    archive = (lab / "requirements.txt").read_text("utf-8").splitlines()[-1]
+    assert "pip install -r requirements.txt" in (lab / "README.md").read_text("utf-8")
+    zipfile.ZipFile(lab / archive).extractall(tmp_path / "source")
+    from_archive = zipfile.ZipFile(build_wheel(tmp_path / "source", tmp_path / "colleague"))
+    from_checkout = zipfile.ZipFile(build_wheel(ROOT, tmp_path / "own"))
+    assert code_in(from_archive) == code_in(from_checkout)
+
+
+def code_in(wheel):
+    names = [name for name in wheel.namelist() if ".dist-info" not in name or "entry" in name]
+    return {name.rpartition(".dist-info")[2]: wheel.read(name) for name in names}
 
 
 def test_help_imports_nothing_heavy():

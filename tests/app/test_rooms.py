@@ -1,6 +1,7 @@
 """Rooms: seats and their numbers, two lab sessions in a row, and what subjects are told."""
 
 import asyncio
+import json
 from contextlib import AsyncExitStack
 from functools import partial
 
@@ -155,3 +156,29 @@ def test_the_welcome_page_and_a_full_session_speak_the_sessions_language(server)
     for refusal in (enter(server, "online", "second"), http_client().get(link)):
         assert refusal.status_code == 404
         assert "sagen Sie bitte der Versuchsleitung Bescheid" in refusal.text
+
+
+def test_two_tabs_that_press_create_give_a_room_one_lab_session(server):
+    cookie = {"Cookie": f"session={server.experimenter.client.cookies['session']}"}
+    form = {"session_config": "pd_short", "num_participants": "2", "room_name": "online"}
+
+    async def press_create():
+        address = f"ws://127.0.0.1:{server.port}/create_session"
+        async with connect(address, extra_headers=cookie) as tab:
+            await tab.send(json.dumps(form))
+            while "progress" in (answer := json.loads(await tab.recv())):
+                pass
+            return answer.get("error", "")
+
+    async def press_in_two_tabs():
+        return await asyncio.gather(press_create(), press_create())
+
+    def count():
+        return len(server.experimenter.rest("GET", "/api/sessions").json())
+
+    server.experimenter.post("/CloseRoom/online")
+    before = count()
+    first, second = sorted(asyncio.run(press_in_two_tabs()))
+    assert (first, "in this room already" in second) == ("", True)
+    assert session_in(server, "online") in asyncio.run(press_create())
+    assert count() == before + 1

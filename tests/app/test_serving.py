@@ -1,6 +1,7 @@
 """Starting a server, and what it does when its surroundings fail."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -12,7 +13,7 @@ import pytest
 
 from pd_game import PdlabError
 from pdlab import init, instructions
-from pdlab.lab.data import check_host
+from pdlab.lab.data import DATABASE_FILE, check_host, check_writable, database_url
 from pdlab.lab.folder import read_settings
 from pdlab.rehearsal.pages import http_client
 from pdlab.rehearsal.server import Server
@@ -161,3 +162,33 @@ def test_instructions_from_keys_and_into_a_new_folder(tmp_path):
         instructions({"detla": 0.75})
     pdlab("instructions", "--out", tmp_path / "to print" / "instructions.html")
     assert "90%" in (tmp_path / "to print" / "instructions.html").read_text("utf-8")
+
+
+def test_a_data_folder_that_cannot_be_written_is_refused_by_name(tmp_path, monkeypatch):
+    (init(tmp_path) / "lab-data").mkdir()
+    monkeypatch.setattr(os, "access", lambda path, _: path.name != "lab-data")  # Root can write.
+    with pytest.raises(PdlabError, match=r"Can't write in .*lab-data"):
+        check_writable(tmp_path, database_url(tmp_path))
+
+
+def test_a_damaged_database_is_refused_by_name(tmp_path):
+    file = init(tmp_path) / "lab-data" / DATABASE_FILE
+    file.parent.mkdir(parents=True)
+    file.write_bytes(b"not a database" * 100)
+    refusal = pdlab("serve", "--dir", tmp_path, "--port", free_port(), ok=False).stderr
+    assert "can't open the database" in refusal
+
+
+def test_nested_brackets_in_a_toml_file_are_refused_by_name(tmp_path):
+    (tmp_path / "texts.toml").write_text("a = " + "[" * 30_000 + "]" * 30_000)
+    with pytest.raises(PdlabError, match=r"texts\.toml has too many brackets"):
+        instructions({"texts_file": str(tmp_path / "texts.toml")})
+
+
+def test_two_lab_folders_are_two_compose_projects(tmp_path):
+    recipes = [init(tmp_path / name / "study", with_code=True) / "deploy" for name in "ab"]
+    names = [
+        re.findall("(?m)^name: [a-z0-9-]+$", (r / "compose.yaml").read_text()) for r in recipes
+    ]
+    assert len(names[0]) == len(names[1]) == 1
+    assert names[0] != names[1]

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from websockets.client import connect
 
+from pdlab.rehearsal.pages import http_client
 from pdlab.rehearsal.performance import Performance
 from pdlab.rehearsal.script import write_script
 
@@ -19,6 +20,16 @@ def prepare(
         server.lab, config, subjects, changes, think=think, faults=faults, crowd=crowd
     )
     return Performance(server, script)
+
+
+def seat_everyone(performance):
+    """Take all subjects through consent, instructions and quiz."""
+    items = performance.script.lab.parts[0].step("quiz").items["C", "D"]
+    with http_client() as browser:
+        for participant in performance.session.participants:
+            page = browser.get(f"{performance.server.url}/InitializeParticipant/{participant}")
+            for form in ({"consent": "yes"}, {}, {item.name: item.right for item in items}):
+                page = browser.post(page.url, form)
 
 
 def passed(performance):

@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -65,6 +66,44 @@ def test_play_goes_on_from_a_backup_that_was_made_during_play(lab, database, req
         paid = read_rows(admin.download(code, "payments"))
         assert second.stage.errors == []
         assert [(row["status"], row["final"]) for row in paid] == [("finished", "1")] * 4
+
+
+def resetdb(lab):
+    command = [sys.executable, "-c", "import otree.main as m; m.execute_from_command_line()"]
+    return subprocess.run(
+        [*command, "resetdb"], cwd=lab, input="y\n", capture_output=True, encoding="utf-8"
+    )
+
+
+def test_resetdb_refuses_beside_a_server_and_else_leaves_a_backup(
+    lab, database, request, monkeypatch
+):
+    if database:  # By another name, as it would be from another computer.
+        monkeypatch.setenv("DATABASE_URL", database.replace("127.0.0.1", "localhost"))
+    with Server(lab, data=data_folder(lab), database=database) as server:
+        code = server.experimenter.create("pd_short", 2).code
+        assert "a server is using this lab's data" in resetdb(lab).stderr
+    done = resetdb(lab)
+    (file,) = (data_folder(lab) / "backups.env").iterdir()
+    assert (done.returncode, str(file) in done.stdout) == (0, True), done.stderr
+    assert ": 0." in resetdb(lab).stdout
+
+    restored = restore(file, lab, database and request.getfixturevalue("postgres"))
+    with Server(lab, data=data_folder(lab), database=restored) as server:
+        assert len(read_rows(server.experimenter.download(code, "subjects"))) == 2
+
+
+def test_an_old_sqlite_file_is_not_taken_for_the_data_on_postgresql(lab, postgres):
+    with Server(lab, data=data_folder(lab)):
+        pass
+    with (
+        Server(lab, data=data_folder(lab), database=postgres.database()),
+        pytest.raises(PdlabError, match=r"on PostgreSQL .* Set DATABASE_URL"),
+    ):
+        backup(lab)
+    with Server(lab, data=data_folder(lab)) as server:
+        assert "last time the data were in" in server.log
+        assert backup(lab).suffix == ".sqlite3"
 
 
 def test_a_backup_never_replaces_a_file(server, tmp_path, monkeypatch):

@@ -10,7 +10,14 @@ from websockets.exceptions import ConnectionClosed
 
 from pdlab.rehearsal.experimenter import read_rows
 from pdlab.rehearsal.pages import http_client
-from tests.rehearse.playing import ask_as_admin, passed, prepare, under_way, wait_for_choices
+from tests.rehearse.playing import (
+    ask_as_admin,
+    passed,
+    prepare,
+    seat_everyone,
+    under_way,
+    wait_for_choices,
+)
 
 CHOICE = {"type": "choose", "supergame": 1, "round": 1, "choice": "A", "belief": 50}
 WRONG_VALUES = {
@@ -42,12 +49,7 @@ def seated(server, request):
     """A lab session whose two subjects have passed the quiz."""
     keys = getattr(request, "param", {})
     performance = prepare(server, 2, "pd_short", belief_prize=1.0, lengths="3,1,2", **keys)
-    quiz = {q.name: q.right for q in performance.script.lab.parts[0].step("quiz").items["C", "D"]}
-    with http_client() as browser:
-        for participant in performance.session.participants:
-            page = browser.get(f"{server.url}/InitializeParticipant/{participant}")
-            for form in ({"consent": "yes"}, {}, quiz):
-                page = browser.post(page.url, form)
+    seat_everyone(performance)
     return performance.session
 
 
