@@ -15,8 +15,11 @@ from analysis.labels import counted
 from analysis.regression.expressions import Expression, find_category
 from analysis.regression.formulas import Formula
 from analysis.regression.variables import Variables
+from analysis.statistics.contrasts import UnitRates
 from analysis.units import Codes, Mask, combined_codes
 from pd_game.errors import PdlabError
+
+_NO_UNITS = UnitRates(())
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,7 @@ class Cells:
         steps: The factors that take a few values: categories and conditions.
         numbers: The variables from which the other factors are worked out.
         effects: The cell's group in each of the fixed effects.
+        units: Each cluster's subjects, and the mean and spread of their outcomes.
         notes: What was left out.
     """
 
@@ -45,7 +49,8 @@ class Cells:
     steps: pd.DataFrame
     numbers: pd.DataFrame
     effects: pd.DataFrame
-    notes: tuple[str, ...]
+    units: UnitRates = _NO_UNITS
+    notes: tuple[str, ...] = ()
 
     def factors(self, changed: Mapping[str, object] | None = None) -> pd.DataFrame:
         """A column for each factor, as if the variables in `changed` had other values."""
@@ -75,6 +80,7 @@ class Cells:
             steps=_some(self.steps, kept),
             numbers=_some(self.numbers, kept),
             effects=_some(self.effects, kept),
+            units=self.units.take(np.unique(self.cluster[kept])),
             notes=(*self.notes, note),
         )
 
@@ -132,7 +138,9 @@ def gather(
         cells = _of_choices(formula, values, rows, clusters[rows], frames)
     else:
         cells = _of_means(formula, values, rows, clusters[rows], frames, means_by[rows])
-    cells = replace(cells, notes=notes)
+    cells = replace(
+        cells, units=_units(values, clusters[rows], variables.subjects[rows]), notes=notes
+    )
     undefined = cells.factors().isna()
     names = ", ".join(undefined.columns[undefined.any()])
     return cells.without(undefined.any(axis=1).to_numpy(bool), f"in which {names} is undefined")
@@ -147,7 +155,7 @@ def _of_choices(
     spread = np.bincount(codes, (outcome - mean[codes]) ** 2).astype(float)
     steps, numbers, effects = (_some(frame, member) for frame in frames)
     cluster = pd.factorize(clusters[member])[0]
-    return Cells(formula, cluster, size, mean, spread, rows[member], steps, numbers, effects, ())
+    return Cells(formula, cluster, size, mean, spread, rows[member], steps, numbers, effects)
 
 
 def _of_means(
@@ -173,8 +181,14 @@ def _of_means(
         steps=_some(steps, member),
         numbers=averaged,
         effects=_some(effects, member),
-        notes=(),
     )
+
+
+def _units(outcome: np.ndarray, clusters: Codes, subjects: Codes) -> UnitRates:
+    """The subjects' mean outcomes, summed up for each cluster."""
+    codes, member = _cell_codes(clusters, [pd.DataFrame(subjects)])
+    means = pd.Series(np.bincount(codes, outcome) / np.bincount(codes)).groupby(clusters[member])
+    return UnitRates(means.mean().values, means.size().values, spread=means.var(ddof=0).values)
 
 
 def _cell_codes(clusters: Codes, frames: list[pd.DataFrame]) -> tuple[Codes, Codes]:

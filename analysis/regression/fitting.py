@@ -8,6 +8,7 @@ from scipy.linalg import cho_solve
 from scipy.special import expit, log_expit, log_ndtr, ndtr
 
 from analysis.regression.cells import Cells
+from analysis.regression.formulas import INTERCEPT
 from analysis.regression.terms import Terms
 from analysis.statistics.sandwich import Matrix, Sandwich, information_root
 from pd_game.errors import PdlabError
@@ -28,6 +29,7 @@ class Solution:
         sandwich: What each cluster adds to the fit.
         r_squared: R², or McFadden's pseudo R² of a probit or logit model.
         log_likelihood: That of a probit or logit model.
+        residual_variance: That of a linear model, for classical standard errors.
         perfect: Whether no residual is left, so that there is nothing to test against.
     """
 
@@ -35,6 +37,7 @@ class Solution:
     sandwich: Sandwich
     r_squared: float
     log_likelihood: float = np.nan
+    residual_variance: float = np.nan
     perfect: bool = False
 
 
@@ -69,12 +72,22 @@ def fit_linear(terms: Terms) -> Solution:
     residuals = outcome - matrix @ coefficients
     sandwich = Sandwich.of(matrix, cells.size, cells.size * residuals, cells.cluster)
     left = cells.spread.sum() + cells.size @ residuals**2
-    centred = cells.mean - np.average(cells.mean, weights=cells.size)
+    # As in statsmodels, R² is about zero where the model holds no constant.
+    centred = cells.mean - np.average(cells.mean, weights=cells.size) * _has_constant(terms)
     total = cells.spread.sum() + cells.size @ centred**2
     noise = 1e-20 * (cells.size @ cells.mean**2)
     r_squared = float(1 - left / total) if total > noise else np.nan
     perfect = bool(cells.size @ residuals**2 <= noise)
-    return Solution(coefficients, sandwich, r_squared, perfect=perfect)
+    variance = left / max(cells.size.sum() - len(coefficients), 1)
+    return Solution(coefficients, sandwich, r_squared, residual_variance=variance, perfect=perfect)
+
+
+def _has_constant(terms: Terms) -> bool:
+    """Whether the model has an intercept, or terms that add up to one, as all treatments' do."""
+    if INTERCEPT in terms.names or len(terms.cells.effects.columns):
+        return True
+    size = terms.cells.size
+    return bool(np.allclose(terms.matrix @ _step(terms.matrix, size, size), 1))
 
 
 def fit_binary(terms: Terms, model: str, observed_information: bool) -> Solution:

@@ -1,10 +1,11 @@
 """One model from its cells to its estimates, standard errors and p-values."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
 
 from analysis.labels import some_of
 from analysis.regression.cells import Cells
@@ -16,22 +17,24 @@ from analysis.regression.fitting import (
     fit_linear,
     without_constant_groups,
 )
+from analysis.regression.labels import Pieces, label, split_terms
 from analysis.regression.randomisation import randomisation_p
-from analysis.regression.results import CR1, FittedModel, Method
+from analysis.regression.restrictions import Restrictions, read_restrictions
+from analysis.regression.results import CLASSICAL, CR1, FittedModel, Method
+from analysis.regression.sizes import cr2_by_class, size_classes
 from analysis.regression.terms import Terms
 from analysis.regression.variables import Variables
-from analysis.regression.wild import wild_p
+from analysis.regression.wild import FEWEST_FOR_WILD, wild_p
 from analysis.statistics.sandwich import Matrix
-from analysis.units import Units
+from analysis.units import Mask, Units
 from pd_game.errors import PdlabError
 from pd_game.seeds import derive_seed
 
-_FEW_DF = 2
 _FEW_PER_EFFECT = 20
 
 
 @dataclass(frozen=True, eq=False)
-class _Fit:
+class Fit:
     """A solution with what it was fitted to, which together can test any contrast."""
 
     terms: Terms
@@ -54,7 +57,7 @@ class _Fit:
             "p_randomisation": np.nan,
         }
         table = pd.DataFrame(columns, pd.Index(names, name="term"))
-        if self.method.wild and (known := np.isfinite(errors)).any():
+        if self.method.wild and (known := np.isfinite(errors) & self.wild_holds(contrasts)).any():
             seed = derive_seed(self.method.seed or 0, "wild")
             table.loc[known, "p_wild"] = wild_p(
                 self.solution.sandwich,
@@ -65,13 +68,58 @@ class _Fit:
             )
         return table
 
+    def joint_test(self, claims: Restrictions) -> dict[str, float]:
+        """The F test of some restrictions together. Redundant ones count once."""
+        contrasts = self.terms.contrasts() @ claims.weights.T
+        estimates = self.solution.coefficients @ contrasts - claims.values
+        ranks = [np.linalg.matrix_rank(contrasts[:, : n + 1]) for n in range(len(estimates))]
+        new = np.diff(ranks, prepend=0) > 0
+        contrasts, estimates, count = contrasts[:, new], estimates[new], int(new.sum())
+        found = {"f": np.nan, "restrictions": count, "df": np.nan, "p": np.nan}
+        sandwich = self.solution.sandwich
+        variances, each_freedom = self._variances(contrasts)
+        if self.solution.perfect or not (variances > 0).all() or count >= len(sandwich.scores):
+            return found
+        if self.method.errors == CR1:
+            errors = sandwich.scores @ sandwich.directions(contrasts).T
+            covariance = errors.T @ errors * variances[0] / (errors[:, 0] ** 2).sum()
+            f, freedom = estimates @ np.linalg.pinv(covariance) @ estimates / count, each_freedom[0]
+        else:
+            f, freedom = sandwich.joint_cr2(contrasts, estimates)
+        if freedom <= 0:
+            return found
+        p = fdtrc(count, freedom, f) if np.isfinite(freedom) else chdtrc(count, count * f)
+        if self.compares_sizes(contrasts).any():
+            # F ignores the sizes, so it must agree with the single tests by Bonferroni's rule.
+            each = 2 * stdtr(each_freedom, -np.abs(estimates) / np.sqrt(variances))
+            p = max(p, min(count * each.min(), 1))
+        return found | {"f": f, "df": freedom, "p": p}
+
+    def compares_sizes(self, contrasts: Matrix) -> Mask:
+        """Whether each contrast compares large clusters with small ones, and so is adjusted."""
+        classes = size_classes(self.solution.sandwich, self.terms.cells, contrasts)
+        return np.asarray(classes.any(axis=1) & (self.method.errors != CR1))
+
+    def wild_holds(self, contrasts: Matrix) -> Mask:
+        """Whether the wild bootstrap holds its level for each contrast."""
+        return ~self.compares_sizes(contrasts) & (self.terms.cells.units.count >= FEWEST_FOR_WILD)
+
     def _variances(self, contrasts: Matrix) -> tuple[Matrix, Matrix]:
         """Each contrast's variance and its degrees of freedom."""
         sandwich = self.solution.sandwich
+        cells, (clusters, columns) = self.terms.cells, sandwich.scores.shape
+        observations = cells.size.sum()
+        if self.method.errors == CLASSICAL:
+            lengths = (sandwich.directions(contrasts) ** 2).sum(axis=1)
+            left = observations - columns or np.nan
+            return self.solution.residual_variance * lengths, np.full(len(lengths), left)
         if self.method.errors != CR1:
-            return sandwich.cr2(contrasts)
-        clusters, columns = sandwich.scores.shape
-        observations = self.terms.cells.size.sum()
+            variances, dfs = sandwich.cr2(contrasts)
+            classes = size_classes(sandwich, cells, contrasts)
+            for n in np.flatnonzero(classes.any(axis=1) & np.isfinite(variances)):
+                variances[n], df = cr2_by_class(sandwich, cells, contrasts[:, n], classes[n])
+                dfs[n] = min(df, dfs[n])
+            return variances, dfs
         columns += self.terms.absorbed is not None  # Stata's xtreg counts only their constant.
         factor, freedom = clusters / (clusters - 1), np.inf
         if self.method.model == LINEAR:
@@ -90,7 +138,7 @@ def estimate(
     if not linear:
         cells = without_constant_groups(cells, method.model)
     clusters = units[cells.row]
-    if clusters.count < 2:
+    if clusters.count < 2 and method.errors != CLASSICAL:
         message = f'"{cells.formula.text}" has only {clusters}, and clustered errors need several.'
         if clusters.name != "subject":
             message += " --cluster subject gives errors, but ignores that the subjects interact."
@@ -99,7 +147,7 @@ def estimate(
     solution = (
         fit_linear(terms) if linear else fit_binary(terms, method.model, method.errors == CR1)
     )
-    fit = _Fit(terms, solution, method)
+    fit = Fit(terms, solution, method)
     contrasts = terms.contrasts()
     table = fit.test(terms.names, solution.coefficients @ contrasts, contrasts)
     effects = None
@@ -108,6 +156,11 @@ def estimate(
     if method.randomise:
         found = _randomise(terms, method, variables, clusters)
         table["p_randomisation"] = pd.Series(found, dtype=float)
+    pieces = split_terms(cells, terms.names)
+    combinations, joint_tests = _combinations(fit, pieces), _joint_tests(fit, pieces)
+    others = [] if effects is None else effects.index
+    pieces = split_terms(cells, [*terms.names, *terms.dropped, *others])
+    labels = {term: label(term, own, {}) for term, own in pieces.items()}
     return FittedModel(
         formula=cells.formula.text,
         outcome=cells.formula.outcome.text.strip("`"),
@@ -121,8 +174,36 @@ def estimate(
         dropped=tuple(terms.dropped),
         r_squared=solution.r_squared,
         log_likelihood=solution.log_likelihood,
-        notes=(*cells.notes, *_cautions(fit, table)),
+        notes=(*cells.notes, *_cautions(fit, table, labels), *_untested(joint_tests)),
+        combinations=combinations,
+        joint_tests=joint_tests,
+        labels=labels,
+        pieces=pieces,
     )
+
+
+def _combinations(fit: Fit, terms: Pieces) -> pd.DataFrame | None:
+    """The tests of those linear combinations that are of this model's terms."""
+    read = {text: read_restrictions(text, terms) for text in fit.method.combine}
+    own = {text: one for text, one in read.items() if one and len(one.values) == 1}
+    if not own:
+        return None
+    contrasts = fit.terms.contrasts() @ np.vstack([one.weights for one in own.values()]).T
+    values = np.concatenate([one.values for one in own.values()])
+    return fit.test(list(own), fit.solution.coefficients @ contrasts - values, contrasts)
+
+
+def _joint_tests(fit: Fit, terms: Pieces) -> pd.DataFrame | None:
+    """The joint tests that are of this model's terms."""
+    read = {text: read_restrictions(text, terms) for text in fit.method.joint}
+    found = {text: fit.joint_test(claims) for text, claims in read.items() if claims}
+    return pd.DataFrame.from_dict(found, "index").rename_axis("term") if found else None
+
+
+def _untested(joint_tests: pd.DataFrame | None) -> list[str]:
+    if joint_tests is None or not (lacking := list(joint_tests.index[joint_tests["p"].isna()])):
+        return []
+    return [f"Too few clusters for a joint test of {some_of(lacking)}."]
 
 
 def _randomise(
@@ -134,24 +215,36 @@ def _randomise(
     assigned = variables[name].take(cells.row)
     if assigned.hasnans or assigned.groupby(cells.cluster).nunique().max() > 1:
         raise PdlabError(
-            f"Randomisation inference deals {name} to whole clusters, so it needs one value in "
+            f"Randomisation inference reassigns {name} to whole clusters, so it needs one value in "
             f"each {clusters.name}."
         )
     seed = derive_seed(method.seed or 0, "randomisation")
     return randomisation_p(terms, name, assigned, method.deals, seed)
 
 
-def _cautions(fit: _Fit, table: pd.DataFrame) -> list[str]:
-    """Notes on terms that were dropped, and on errors and estimates that can't be trusted."""
+def _cautions(fit: Fit, table: pd.DataFrame, labels: dict[str, str]) -> list[str]:
+    """Notes on terms that were dropped, and on those whose errors or p differ from the others'."""
     cells, found = fit.terms.cells, []
+
+    def some(terms: Iterable[str]) -> str:
+        return some_of([labels[term] for term in terms])
+
     if dropped := fit.terms.dropped:
-        found.append(f"Dropped, as constant or implied by other terms: {some_of(dropped)}.")
+        found.append(f"Dropped, as constant or implied by other terms: {some(dropped)}.")
+    unknown = table["standard_error"].isna()
     if fit.solution.perfect:
         found.append("No standard errors: the clusters don't differ from the model at all.")
-    elif unknown := list(table.index[table["standard_error"].isna()]):
-        found.append(f"No standard error, as one cluster alone bears on it: {some_of(unknown)}.")
-    if rough := list(table.index[table["df"] < _FEW_DF]):
-        found.append(f"Fewer than {_FEW_DF} degrees of freedom, so p is rough: {some_of(rough)}.")
+    elif unknown.any():
+        alone = some(table.index[unknown])
+        found.append(f"No standard error, as one cluster alone bears on it: {alone}.")
+    if (adjusted := fit.compares_sizes(fit.terms.contrasts()) & ~unknown).any():
+        wild = ", and there is no wild p" if fit.method.wild else ""
+        found.append(
+            f"Where large clusters are compared with small ones, CR2 is adjusted for their sizes"
+            f"{wild}: {some(table.index[adjusted])}."
+        )
+    if fit.method.wild and cells.units.count < FEWEST_FOR_WILD:
+        found.append(f"No wild p is given, as it takes {FEWEST_FOR_WILD} clusters.")
     if fit.method.model != LINEAR:
         for name, groups in cells.effects.items():
             if cells.size.sum() < _FEW_PER_EFFECT * groups.nunique():

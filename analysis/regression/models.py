@@ -1,5 +1,6 @@
 """`regress`: from a decision table and formulas to a table of fitted models."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -13,12 +14,12 @@ from analysis.regression.expressions import Expression
 from analysis.regression.fitting import MODELS
 from analysis.regression.formulas import Formula
 from analysis.regression.inference import estimate
+from analysis.regression.labels import Labels, Piece, any_of, label, read_labels
 from analysis.regression.notes import method_notes, model_notes
 from analysis.regression.results import ERRORS, FittedModel, Method, RegressionTable
 from analysis.regression.variables import Variables
 from analysis.sample import Data, Sample, SampleOptions, prepare
 from analysis.sample.naming import Names, name_groups
-from analysis.sample.selection import is_practice
 from analysis.units import UNKNOWN_UNITS, Codes, Mask, Roster, Units, anywhere_in, combined_codes
 from pd_game.errors import PdlabError, check_range, pick
 from pd_game.seeds import fresh_seed
@@ -39,6 +40,9 @@ def regress(
     randomise: str | None = None,
     deals: int = 9999,
     seed: int | None = None,
+    combine: str | Sequence[str] = (),
+    joint: str | Sequence[str] = (),
+    labels: Labels | None = None,
     **options: Unpack[SampleOptions],
 ) -> RegressionTable:
     """Fit regressions by formula, with errors clustered on the independent units.
@@ -56,8 +60,12 @@ def regress(
         wild: The number of draws of the wild cluster bootstrap, such as 9999; 0 for none.
         randomise: The variable that was assigned to whole clusters, such as "treatment", to get
             randomisation inference for the terms that depend on it.
-        deals: The most assignments that randomisation inference tries.
-        seed: The seed of the draws and the deals.
+        deals: The most permutations that randomisation inference tries.
+        seed: The seed of the draws and the permutations.
+        combine: Linear combinations of terms to estimate, such as "round + round:treatment[T.B]".
+        joint: Joint tests, each of restrictions such as "a = b, c = 0". A variable or an
+            interaction by itself, such as "treatment", stands for all its terms being zero.
+        labels: New labels for rows or for their parts, such as `{"supergame": "Experience"}`.
         **options: Which rows, groups and units to use: see `SampleOptions`. All groups
             are fitted together unless `by` names some. Without it, `names` orders and renames
             the treatments, of which the first is the base.
@@ -72,12 +80,10 @@ def regress(
         >>> list(result[0].terms.index)
         ['Intercept', 'partner_previous']
     """
-    parsed = [
-        Formula.parse(text) for text in ([formulas] if isinstance(formulas, str) else formulas)
-    ]
+    parsed = [Formula.parse(text) for text in _several(formulas)]
     condition = None if where is None else Expression(where)
     check_range("The number of wild draws", wild, 0, MOST_DRAWS)
-    check_range("The number of deals", deals, 1, MOST_DRAWS)
+    check_range("The number of permutations", deals, 1, MOST_DRAWS)
     if seed is None and (wild or randomise):
         seed = fresh_seed()
     method = Method(
@@ -88,12 +94,13 @@ def regress(
         randomise=randomise,
         deals=deals,
         seed=seed,
+        combine=_several(combine),
+        joint=_several(joint),
     )
 
     sample = prepare(decisions, **options)
     roster, units, options = sample.roster, sample.units, sample.options
-    earnest = options.get("with_practice", False) | ~is_practice(sample.table)
-    variables = Variables(roster, sample.selection.without_window, earnest)
+    variables = Variables.of(sample)
     if (names := options.get("names")) and not options.get("by"):
         _name_treatments(variables, names)
     used, notes = sample.scored, list(sample.notes)
@@ -123,10 +130,12 @@ def regress(
                 raise PdlabError(f"In {group}: {error}" if group else str(error)) from None
     if randomise and all(fit.terms["p_randomisation"].isna().all() for fit in models):
         raise PdlabError(
-            f"No term compares values of {randomise}, so there is nothing to deal anew."
+            f"No term compares values of {randomise}, so there is nothing to reassign."
         )
+    _check_restrictions(models, method)
+    models = _labelled(models, labels, method)
     if not units[used].are_known:
-        models = [_without_p(fit) for fit in models]
+        models = [fit.without_p() for fit in models]
         notes.append(UNKNOWN_UNITS)
     notes = [*method_notes(models, method), *notes, *variables.notes, *model_notes(models)]
     return RegressionTable(tuple(models), method, tuple(notes))
@@ -134,10 +143,7 @@ def regress(
 
 def _where(condition: Expression, variables: Variables, scored: Mask) -> tuple[Mask, str]:
     """The scored rows in which the condition is true, and a note that says so."""
-    values = condition.evaluate(variables.__getitem__, len(scored))
-    if values.dtype == "category" or not values.dropna().isin([0, 1]).all():
-        raise PdlabError(f'"{condition.text}" is no condition. Write one such as "round == 1".')
-    used = scored & (values == 1).to_numpy()
+    used = scored & variables.holds(condition)
     if not used.any():
         raise PdlabError(f'No scored choice meets the condition "{condition.text}".')
     return used, f"Only where {condition.text} ({used.sum():,} of {scored.sum():,} choices)."
@@ -170,10 +176,36 @@ def _unasked_programs(
     return nobody
 
 
-def _without_p(fit: FittedModel) -> FittedModel:
-    blank = dict.fromkeys(("p", "p_wild", "p_randomisation"), np.nan)
-    effects = None if fit.marginal_effects is None else fit.marginal_effects.assign(**blank)
-    return replace(fit, terms=fit.terms.assign(**blank), marginal_effects=effects)
+def _several(texts: str | Sequence[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
+
+
+def _check_restrictions(models: Sequence[FittedModel], method: Method) -> None:
+    """Refuse a linear combination or a joint test that is of no model's terms."""
+    terms = ", ".join(list(dict.fromkeys(t for fit in models for t in fit.terms.index))[:60])
+    for texts, tables, example in (
+        (method.combine, [fit.combinations for fit in models], 'combination such as "a + 2*b"'),
+        (method.joint, [fit.joint_tests for fit in models], 'joint test such as "a = b, c = 0"'),
+    ):
+        for text in texts:
+            if not any(table is not None and text in table.index for table in tables):
+                raise PdlabError(f'"{text}" is no {example} of one model\'s terms: {terms}.')
+
+
+def _labelled(
+    models: Sequence[FittedModel], labels: Labels | None, method: Method
+) -> list[FittedModel]:
+    """The models with the user's labels, and with labels for the combinations and joint tests."""
+    terms = {term: pieces for fit in models for term, pieces in fit.pieces.items()}
+    texts = (*method.combine, *method.joint)
+    own = read_labels(labels, {text: [Piece(text, text, text)] for text in texts} | terms)
+    of_terms = {term: label(term, pieces, own) for term, pieces in terms.items()}
+    names = re.compile(rf"(?<![\w.])({any_of(terms)})(?![\w.\[:])")
+    of_texts = {text: own.get(text, names.sub(lambda m: of_terms[m[0]], text)) for text in texts}
+    return [
+        replace(fit, labels=of_texts | {term: of_terms[term] for term in fit.pieces})
+        for fit in models
+    ]
 
 
 def _owners(roster: Roster, units: Units, means_by: str | None) -> Codes | None:

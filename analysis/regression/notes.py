@@ -7,7 +7,6 @@ from analysis.regression.results import CR1, FittedModel, Method
 from analysis.regression.wild import MOST_FOR_WEBB
 
 _FEW_FOR_CR1 = 30
-_FEW_FOR_WILD = 8
 
 
 def method_notes(models: Sequence[FittedModel], method: Method) -> list[str]:
@@ -28,7 +27,7 @@ def method_notes(models: Sequence[FittedModel], method: Method) -> list[str]:
         how += " With so few clusters, these p-values are too small."
     notes.append(f"Errors are clustered by {unit}: {how}")
 
-    if method.wild:
+    if any(model.terms["p_wild"].notna().any() for model in models):
         kinds = {
             "Webb's" if model.clusters <= MOST_FOR_WEBB else "Rademacher's" for model in models
         }
@@ -40,14 +39,14 @@ def method_notes(models: Sequence[FittedModel], method: Method) -> list[str]:
             f"Wild p: {method.wild:,} draws of the wild cluster bootstrap{linearised}, with the "
             f"null imposed, {weights} and the seed {method.seed}."
         )
-        if min(model.clusters for model in models) < _FEW_FOR_WILD:
-            notes.append(f"With fewer than {_FEW_FOR_WILD} clusters, the wild p is too small.")
     if method.randomise:
         notes.append(
-            f"Randomisation p: the least-squares t when the clusters are dealt to "
-            f"{method.randomise} anew, in all ways or in {method.deals:,} random ones with the "
-            f"seed {method.seed}."
+            f"Randomisation p: the least-squares t when {method.randomise} is reassigned to the "
+            f"clusters, in all permutations or in {method.deals:,} random ones with the seed "
+            f"{method.seed}."
         )
+    if method.errors != CR1 and any(model.joint_tests is not None for model in models):
+        notes.append("Joint tests are F tests by Pustejovsky and Tipton's approximation (HTZ).")
     return notes
 
 

@@ -1,8 +1,8 @@
 """Randomisation inference for a treatment that was assigned to whole clusters.
 
-The clusters are dealt to the treatments anew, the model is refitted by least squares, and p is the
-share of deals whose clustered |t| reaches the data's. A term that compares one treatment with the
-base deals only the clusters of those two, so that a third treatment's effect can't disturb it.
+The treatments are reassigned to the clusters, the model is refitted by least squares, and p is the
+share of permutations whose clustered |t| reaches the data's. A term that compares one treatment
+with the base permutes only the clusters of those two, so that a third's effect can't disturb it.
 """
 
 import itertools
@@ -19,7 +19,7 @@ from pd_game.errors import PdlabError
 
 _NUMBERS_AT_ONCE = 2_000_000
 _MOST_WORK = 20_000_000_000
-"""The limit on deals times clusters times columns squared: a few minutes."""
+"""The limit on permutations times clusters times columns squared: a few minutes."""
 
 
 def randomisation_p(
@@ -31,8 +31,8 @@ def randomisation_p(
         terms: The model.
         name: The variable that was assigned.
         assigned: Its value in each cell.
-        draws: The number of random deals. If there are no more than that in all, each is used once.
-        seed: The seed of the deals.
+        draws: The number of random permutations. If there are no more in all, each is used once.
+        seed: The seed of the permutations.
     """
     arm_of_cell = pd.factorize(assigned)[0]
     arms = np.empty(terms.cells.cluster.max() + 1, np.int64)
@@ -63,24 +63,25 @@ def randomisation_p(
         if len(compared) < 2:
             continue
         reached, total = np.zeros(len(columns)), 0
-        for deals in _deals(arms, compared, draws, batch, generator):
-            dealt = _t_squared(squares, products, deals)[:, columns]
-            below = dealt < seen[columns] * (1 - 1e-7)  # So a tie or a NaN counts as reaching it.
+        for orders in _permutations(arms, compared, draws, batch, generator):
+            permuted = _t_squared(squares, products, orders)[:, columns]
+            # A tie or a NaN counts as reaching it.
+            below = permuted < seen[columns] * (1 - 1e-7)
             reached += (~below).sum(axis=0)
-            total += len(deals)
+            total += len(orders)
         for column, count in zip(columns, reached, strict=True):
             found[terms.names[column - hidden]] = float(count / total)
     return found
 
 
 def _moving_factors(terms: Terms, name: str, arm_of_cell: Codes) -> list[str]:
-    """The factors that a new deal changes: those with one value in each arm, such as δ."""
+    """The factors that a permutation changes: those with one value in each arm, such as δ."""
     factors = terms.cells.factors()
     fixed = factors.groupby(arm_of_cell).nunique().max() == 1
     for text, factor in terms.cells.formula.factors.items():
         if name in factor.names and not fixed[text]:
             raise PdlabError(
-                f"Can't deal {name} anew inside {text}. Write an interaction with : instead."
+                f"Can't reassign {name} inside {text}. Write an interaction with : instead."
             )
     return [text for text in factors if fixed[text] and factors[text].nunique() > 1]
 
@@ -94,7 +95,7 @@ def _sums_in_each_arm(
     size = (int(cells.cluster.max()) + 1) * len(terms.contrasts()) ** 2
     if size * len(examples) > MOST_NUMBERS or size * draws > _MOST_WORK:
         raise PdlabError(
-            f"Dealing {name} anew {draws:,} times would take too long with so many clusters and "
+            f"Reassigning {name} {draws:,} times would take too long with so many clusters and "
             "terms. Ask for fewer --deals, or use --wild."
         )
     outcome = cells.size * terms.within(cells.mean[:, None])[:, 0]
@@ -110,35 +111,35 @@ def _sums_in_each_arm(
     return np.stack(squares), np.stack(products)
 
 
-def _deals(
+def _permutations(
     arms: Codes, compared: tuple[int, ...], draws: int, batch: int, generator: np.random.Generator
 ) -> Iterator[Codes]:
-    """Batches (deals, clusters) of each cluster's arm. The actual deal is among them."""
+    """Batches (permutations, clusters) of each cluster's arm. The actual one is among them."""
     places = np.flatnonzero(np.isin(arms, compared))
     first = int((arms == compared[0]).sum())
     if len(compared) == 2 and math.comb(len(places), first) <= draws:
         choices = itertools.combinations(places, first)
         while chosen := list(itertools.islice(choices, batch)):
-            deals = np.tile(arms, (len(chosen), 1))
-            deals[:, places] = compared[1]
-            np.put_along_axis(deals, np.array(chosen), compared[0], axis=1)
-            yield deals
+            orders = np.tile(arms, (len(chosen), 1))
+            orders[:, places] = compared[1]
+            np.put_along_axis(orders, np.array(chosen), compared[0], axis=1)
+            yield orders
         return
     yield arms[None]
     for done in range(0, draws, batch):
-        deals = np.tile(arms, (min(batch, draws - done), 1))
-        deals[:, places] = generator.permuted(deals[:, places], axis=1)
-        yield deals
+        orders = np.tile(arms, (min(batch, draws - done), 1))
+        orders[:, places] = generator.permuted(orders[:, places], axis=1)
+        yield orders
 
 
-def _t_squared(squares: Matrix, products: Matrix, deals: Codes) -> Matrix:
-    """(deals, columns) Each coefficient's squared t in each deal."""
-    clusters = np.arange(deals.shape[1])
-    squares, products = squares[deals, clusters], products[deals, clusters]
+def _t_squared(squares: Matrix, products: Matrix, orders: Codes) -> Matrix:
+    """(permutations, columns) Each coefficient's squared t in each permutation."""
+    clusters = np.arange(orders.shape[1])
+    squares, products = squares[orders, clusters], products[orders, clusters]
     inverse = np.linalg.pinv(squares.sum(axis=1), hermitian=True)
     coefficients = np.einsum("dij,dj->di", inverse, products.sum(axis=1))
     scores = products - np.einsum("dgij,dj->dgi", squares, coefficients)
     variances = ((scores @ inverse) ** 2).sum(axis=1)
-    # The floor keeps rounding errors from ranking deals that leave no residual.
+    # The floor keeps rounding errors from ranking permutations that leave no residual.
     floor = 1e-20 * (products**2).sum(axis=(1, 2))[:, None] + 1e-300
     return np.asarray(coefficients**2 / np.maximum(variances, floor))

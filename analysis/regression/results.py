@@ -1,7 +1,7 @@
 """The results of `regress`: each model's numbers, and all side by side as a journal's table."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -11,27 +11,37 @@ import pandas as pd
 
 from analysis import tables
 from analysis.regression.formulas import INTERCEPT
+from analysis.regression.labels import Pieces
 from analysis.statistics.printing import p_value
 from pd_game.files.output_files import check_file, write_file
 
 CR2, CR1 = ERRORS = ("CR2", "CR1")
+CLASSICAL = "classical"
+"""The errors of independent observations, which only the replications' simulated runs get."""
 ENDINGS = (".txt", ".tex", ".csv", ".docx")
 
 _STARS = (0.1, 0.05, 0.01)
 _OTHER_P = {"p_wild": "wild p", "p_randomisation": "randomisation p"}
+_HEADINGS = {
+    "marginal effect": "Average marginal effects",
+    "combination": "Linear combinations",
+    "joint test": "Joint tests",
+}
 
 
 @dataclass(frozen=True)
 class Method:
     """How the models were fitted and tested. The fields are the arguments of `regress`."""
 
-    model: str
-    errors: str
-    means_by: str | None
-    wild: int
-    randomise: str | None
-    deals: int
-    seed: int | None
+    model: str = "linear"
+    errors: str = CR2
+    means_by: str | None = None
+    wild: int = 0
+    randomise: str | None = None
+    deals: int = 9999
+    seed: int | None = None
+    combine: tuple[str, ...] = ()
+    joint: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +63,10 @@ class FittedModel:
         r_squared: R², or McFadden's pseudo R² of a probit or logit model.
         log_likelihood: That of a probit or logit model.
         notes: What was left out of this model, and cautions on it.
+        combinations: The same as `terms`, for the linear combinations that are of this model.
+        joint_tests: By restriction: f, restrictions, df and p.
+        labels: What the printed table calls each term, effect, combination and joint test.
+        pieces: The factors and categories that each term multiplies.
 
     Example:
         >>> from pdlab import regress, simulate_subjects
@@ -75,12 +89,26 @@ class FittedModel:
     r_squared: float
     log_likelihood: float
     notes: tuple[str, ...]
+    combinations: pd.DataFrame | None = None
+    joint_tests: pd.DataFrame | None = None
+    labels: dict[str, str] = field(default_factory=dict)
+    pieces: Pieces = field(default_factory=dict, repr=False)
+
+    def without_p(self) -> "FittedModel":
+        """The same with no p, for data whose independent units aren't known."""
+        changed: dict[str, Any] = {
+            name: table.assign(**dict.fromkeys(table.filter(["p", *_OTHER_P]), np.nan))
+            for name, table in vars(self).items()
+            if isinstance(table, pd.DataFrame)
+        }
+        return replace(self, **changed)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields, with each table as a mapping from its terms."""
         return {
             name: value.to_dict("index") if isinstance(value, pd.DataFrame) else value
             for name, value in vars(self).items()
+            if name != "pieces"
         }
 
 
@@ -131,7 +159,7 @@ class RegressionTable:
                 numbers["model", "", statistic] = getattr(model, statistic)
             columns[title] = numbers
         keys = dict.fromkeys(key for numbers in columns.values() for key in numbers)
-        order = sorted(keys, key=lambda key: key[0])
+        order = sorted(keys, key=lambda key: ["coefficient", *_HEADINGS, "model"].index(key[0]))
         table = pd.DataFrame(order, columns=["kind", "term", "statistic"])
         return table.assign(
             **{title: [numbers.get(key) for key in order] for title, numbers in columns.items()}
@@ -145,8 +173,9 @@ class RegressionTable:
             digits: The decimals of estimates and standard errors.
         """
         rows = list(self._rows("coefficient", stars, digits))
-        if effects := list(self._rows("marginal effect", stars, digits)):
-            rows += [["Average marginal effects", *[""] * len(self)], *effects]
+        for kind, heading in _HEADINGS.items():
+            if more := list(self._rows(kind, stars, digits)):
+                rows += [[heading, *[""] * len(self)], *more]
         if len({model.outcome for model in self.models}) > 1:
             rows.append(["Outcome", *(model.outcome for model in self.models)])
         for name in dict.fromkeys(name for model in self.models for name in model.fixed_effects):
@@ -163,12 +192,12 @@ class RegressionTable:
     def text(self, *, stars: bool = False, digits: int = 3) -> str:
         """The `summary` with its notes, for a terminal."""
         table = tables.to_text(self.summary(stars=stars, digits=digits))
-        return "\n".join([table, "", *self._notes(stars)])
+        return "\n".join([table, "", *self.footnotes(stars)])
 
     def latex(self, *, stars: bool = False, digits: int = 3) -> str:
         """The `summary` as a tabular for the booktabs package, with its notes below."""
         table = tables.to_latex(self.summary(stars=stars, digits=digits))
-        return f"{table}\n{tables.latex_notes(self._notes(stars))}"
+        return f"{table}\n{tables.latex_notes(self.footnotes(stars))}"
 
     def save(self, path: str | Path, *, stars: bool = False, digits: int = 3) -> None:
         """Write the table to a file.
@@ -189,14 +218,14 @@ class RegressionTable:
                 content = tables.for_excel(tables.to_csv(self.table()))
             case _:
                 summary = self.summary(stars=stars, digits=digits)
-                content = tables.to_word(summary, self._notes(stars))
+                content = tables.to_word(summary, self.footnotes(stars))
         write_file(path, content)
 
     def __repr__(self) -> str:
         return self.text()
 
     def _repr_html_(self) -> str:
-        notes = escape(" ".join(self._notes(stars=False)))
+        notes = escape(" ".join(self.footnotes(stars=False)))
         return f"{tables.to_html(self.summary())}<p>{notes}</p>"
 
     def _titles(self) -> list[str]:
@@ -204,7 +233,8 @@ class RegressionTable:
             f"({number}) {model.group or ''}".strip() for number, model in enumerate(self.models, 1)
         ]
 
-    def _notes(self, stars: bool) -> list[str]:
+    def footnotes(self, stars: bool = False) -> list[str]:
+        """The sentences below the `summary`: how to read it, and the `notes`."""
         key = "* p < 0.1, ** p < 0.05, *** p < 0.01." if stars else "In brackets, p."
         return [f"In parentheses, standard errors. {key}", *self.notes]
 
@@ -212,6 +242,7 @@ class RegressionTable:
         """The lines of each term of this `kind` that any model has. The intercept comes last."""
         blocks = [_blocks(model).get(kind, pd.DataFrame()) for model in self.models]
         terms = dict.fromkeys(term for block in blocks for term in block.index)
+        labels = {term: text for model in self.models for term, text in model.labels.items()}
         for term in sorted(terms, key=lambda term: term == INTERCEPT):
             cells = [
                 _lines(block.loc[term], stars, digits) if term in block.index else {}
@@ -219,24 +250,28 @@ class RegressionTable:
             ]
             for line in ("estimate", "standard_error", "p", *_OTHER_P):
                 if any(line in cell for cell in cells):
-                    label = term if line == "estimate" else _OTHER_P.get(line, "")
+                    label = labels[term] if line == "estimate" else _OTHER_P.get(line, "")
                     yield [label, *(cell.get(line, "") for cell in cells)]
 
 
 def _blocks(model: FittedModel) -> dict[str, pd.DataFrame]:
-    if model.marginal_effects is None:
-        return {"coefficient": model.terms}
-    return {"coefficient": model.terms, "marginal effect": model.marginal_effects}
+    others = model.marginal_effects, model.combinations, model.joint_tests
+    blocks = {"coefficient": model.terms, **dict(zip(_HEADINGS, others, strict=True))}
+    return {kind: table for kind, table in blocks.items() if table is not None}
 
 
 def _lines(term: pd.Series, stars: bool, digits: int) -> dict[str, str]:
     """The text of each line that a term has in its model's column."""
-    lines = {"estimate": f"{term['estimate']:z.{digits}f}"}
-    if pd.notna(term["standard_error"]):
+    if "f" in term:
+        statistic = f"F({term['restrictions']:.0f}, {term['df']:.1f}) = {term['f']:.2f}"
+        lines = {"estimate": "" if pd.isna(term["f"]) else statistic.replace("inf", "∞")}
+    else:
+        lines = {"estimate": f"{term['estimate']:z.{digits}f}"}
+    if pd.notna(term.get("standard_error")):
         lines["standard_error"] = f"({term['standard_error']:.{digits}f})"
     if stars:
         lines["estimate"] += "*" * sum(term["p"] < level for level in _STARS)
     for name in _OTHER_P if stars else ("p", *_OTHER_P):
-        if pd.notna(term[name]):
+        if pd.notna(term.get(name)):
             lines[name] = f"[{p_value(term[name])}]"
     return lines

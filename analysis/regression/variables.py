@@ -11,7 +11,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from analysis.columns import find_column, plain
+from analysis.regression.expressions import Expression
+from analysis.sample import Sample
 from analysis.sample.games import ERRORS, GAME, THEORY, find_games, has_theory, with_theory
+from analysis.sample.selection import is_practice
 from analysis.sample.windows import supergame_numbers
 from analysis.units import Codes, Mask, Roster, chose_defection, combined_codes, outcome_codes
 from pd_game.errors import PdlabError, unknown
@@ -47,6 +50,18 @@ class Variables:
             "part_supergame": lambda: supergame_numbers(self._table).astype(float),
         }
 
+    @classmethod
+    def of(cls, sample: Sample) -> "Variables":
+        earnest = sample.options.get("with_practice", False) | ~is_practice(sample.table)
+        return cls(sample.roster, sample.selection.without_window, earnest)
+
+    def holds(self, condition: Expression) -> Mask:
+        """The rows in which a condition is true."""
+        values = condition.evaluate(self.__getitem__, len(self._table))
+        if values.dtype == "category" or not values.dropna().isin([0, 1]).all():
+            raise PdlabError(f'"{condition.text}" is no condition. Write one such as "round == 1".')
+        return np.asarray(values == 1)
+
     def __getitem__(self, name: str) -> pd.Series:
         """A column of floats, or a categorical one."""
         name = self.resolve(name)
@@ -56,6 +71,11 @@ class Variables:
 
     def __setitem__(self, name: str, values: pd.Series) -> None:
         self._made[name] = values
+
+    @property
+    def subjects(self) -> Codes:
+        """Each row's subject."""
+        return self._roster.subjects
 
     def identities(self, name: str) -> pd.Series | None:
         """A category for each row's subject or matching group, such as "high/2/7".

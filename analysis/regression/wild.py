@@ -11,6 +11,8 @@ import numpy as np
 
 from analysis.statistics.sandwich import Matrix, Sandwich
 
+FEWEST_FOR_WILD = 8
+"""With fewer clusters the wild p is too small, so none is given."""
 MOST_FOR_WEBB = 12
 """Up to this many clusters, signs alone would give too few distinct draws."""
 

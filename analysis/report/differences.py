@@ -2,12 +2,12 @@
 
 import pandas as pd
 
+from analysis.cooperation import Cooperation
 from analysis.document import Document
 from analysis.report.layout import MEASURES, add_table
 from analysis.report.material import Material
 from analysis.statistics.choices import Choices
 from analysis.statistics.comparisons import MOST_FOR_ALL_PAIRS, too_few_units
-from analysis.statistics.cooperation import Cooperation
 from analysis.statistics.printing import estimates, p_value
 from analysis.statistics.ranks import PERMUTATIONS
 from analysis.units import SUBJECT_KEY, is_human

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from analysis.cooperation import Cooperation
 from analysis.document import Document
 from analysis.report.layout import add_curves, add_table, crossed
 from analysis.report.material import Material
-from analysis.statistics.cooperation import Cooperation
 
 
 def add(page: Document, material: Material) -> None:

@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 
 from analysis.document import Document
+from analysis.regression.results import FittedModel
+from analysis.regression.theory import LABELS, game_regressions, side_by_side, stacked
 from analysis.report.layout import MEASURES, add_table
 from analysis.report.material import Material
-from analysis.statistics.cooperation import game_regressions
-from analysis.statistics.regressions import LABELS, LeastSquares, side_by_side, stacked
 
 _MOST_OPEN = 3
 _METHOD = (
     "The regressions are those of Kasberger, Martin, Normann and Werner (2023), by least "
-    "squares with one observation for each subject in a group, and errors clustered like "
-    "the rates'. With few units those errors are too small; pdlab regress corrects for that. "
+    "squares with one observation for each subject in a group, and standard errors "
+    "clustered by independent unit with the CR2 correction for few clusters. "
     "With g = (T − R)/(R − P) and l = (P − S)/(R − P), δ_SPNE = g/(1 + g) and "
     "δ_RD = (g + l)/(1 + g + l). sizeBAD is (1 − δ)l/(1 − (1 − δ)(1 + g − l)), or 1 where "
     "Grim is no equilibrium."
@@ -46,13 +46,13 @@ def add(page: Document, material: Material) -> None:
     material.methods.append(_METHOD)
 
 
-def _caption(models: Mapping[str, LeastSquares], rounds: str, players: str) -> str:
+def _caption(models: Mapping[str, FittedModel], rounds: str, players: str) -> str:
     caption = (
-        f"Least squares of cooperation in {rounds}, for {players}. In parentheses, clustered "
+        f"Least squares of cooperation in {rounds}, for {players}. In parentheses, CR2 "
         "standard errors."
     )
     if dropped := [LABELS.get(term, term) for fit in models.values() for term in fit.dropped]:
         caption += f" Left out, as these games can't identify them: {'; '.join(dropped)}."
     if stacked(models)["standard_error"].isna().any():
-        caption += " A model with no more clusters than terms has no standard errors."
+        caption += " A term that rests on a single cluster has no standard error."
     return caption

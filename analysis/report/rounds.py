@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from analysis.cooperation import Cooperation
 from analysis.document import Document
 from analysis.figures.charts import bars
 from analysis.report.layout import MOST_COLUMNS, add_curves, add_figures, add_table, crossed
 from analysis.report.material import Material
-from analysis.statistics.cooperation import Cooperation
 
 _LEAST_REACHED = 0.05
 _CELLS = "in percent (standard error)."

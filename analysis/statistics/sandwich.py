@@ -23,8 +23,35 @@ from analysis.units import Codes
 Matrix = NDArray[np.float64]
 
 _BLOCK = 4096
-_ALONE = 1e-9
+ALONE = 1e-9
 """A leverage this near to 1 marks a direction that one cluster fits by itself."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shares:
+    """What each cluster adds to the CR2 variance of one contrast.
+
+    Attributes:
+        errors: (clusters,) Each a_g'u_g.
+        expected: (clusters,) Each P_gg, the mean of its square if all observations are independent.
+        pulled: (clusters, columns) Each B_g·a_g.
+        adjusted: (clusters, columns) Each a_g.
+    """
+
+    errors: Matrix
+    expected: Matrix
+    pulled: Matrix
+    adjusted: Matrix
+
+    @property
+    def squares(self) -> Matrix:
+        return self.errors**2
+
+    def freedom(self, clusters: Codes | slice = slice(None)) -> float:
+        """Satterthwaite's degrees of freedom of the sum of some clusters' `squares`."""
+        expected, pulled = self.expected[clusters], self.pulled[clusters]
+        off_diagonal = ((pulled.T @ pulled) ** 2).sum() - ((pulled**2).sum(axis=1) ** 2).sum()
+        return float(expected.sum() ** 2 / ((expected**2).sum() + off_diagonal))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,21 +85,48 @@ class Sandwich:
 
     def cr2(self, contrasts: Matrix) -> tuple[Matrix, Matrix]:
         """Each contrast's variance and degrees of freedom; missing where `rests_on_one`."""
-        values, vectors = self._eigen
-        free = 1 - values > _ALONE
-        stretch = free / np.sqrt(np.where(free, 1 - values, 1))
-        scores = np.einsum("gij,gi->gj", vectors, self.scores)
-        directions = self.directions(contrasts)
-        variances, freedom = np.full((2, len(directions)), np.nan)
-        for place in np.flatnonzero(~self.rests_on_one(contrasts) & directions.any(axis=1)):
-            adjusted = stretch * (directions[place] @ vectors)  # a_g, on the axes of B_g.
-            variances[place] = ((adjusted * scores).sum(axis=1) ** 2).sum()
-            pulled = np.einsum("gij,gj->gi", vectors, values * adjusted)  # B_g·a_g
-            overlap = (pulled**2).sum(axis=1)
-            diagonal = (values * adjusted**2).sum(axis=1) - overlap
-            off_diagonal = ((pulled.T @ pulled) ** 2).sum() - (overlap**2).sum()
-            freedom[place] = diagonal.sum() ** 2 / ((diagonal**2).sum() + off_diagonal)
+        variances, freedom = np.full((2, contrasts.shape[1]), np.nan)
+        for place in np.flatnonzero(~self.rests_on_one(contrasts) & contrasts.any(axis=0)):
+            shares = self.shares(contrasts[:, place])
+            variances[place], freedom[place] = shares.squares.sum(), shares.freedom()
         return variances, freedom
+
+    def shares(self, contrast: Matrix) -> Shares:
+        """Each cluster's part in the CR2 variance of a contrast of the shape (columns,)."""
+        values, vectors = self._eigen
+        free = 1 - values > ALONE
+        stretch = free / np.sqrt(np.where(free, 1 - values, 1))
+        on_axes = stretch * (self.directions(contrast) @ vectors)  # a_g, on the axes of B_g.
+        adjusted, pulled = (
+            np.einsum("gij,gj->gi", vectors, x) for x in (on_axes, values * on_axes)
+        )
+        expected = (values * on_axes**2).sum(axis=1) - (pulled**2).sum(axis=1)
+        return Shares((adjusted * self.scores).sum(axis=1), expected, pulled, adjusted)
+
+    def joint_cr2(self, contrasts: Matrix, estimates: Matrix) -> tuple[float, float]:
+        """The F statistic of independent contrasts being zero together, and its second df.
+
+        This is Pustejovsky and Tipton's approximation by Hotelling's T², clubSandwich's HTZ.
+        """
+        # In a basis where the contrasts' variance is the identity if observations are independent.
+        directions = self.directions(contrasts)
+        values, axes = np.linalg.eigh(directions @ directions.T)
+        basis, count = axes / np.sqrt(values), len(estimates)
+        shares = [self.shares(contrast) for contrast in (contrasts @ basis).T]
+        errors = np.array([own.errors for own in shares])
+        wald = estimates @ basis @ np.linalg.pinv(errors @ errors.T) @ (estimates @ basis)
+
+        def trace(s: Shares, t: Shares, u: Shares, v: Shares) -> float:
+            """Σ_gh P_gh of the contrasts s and t, times P_gh of u and v."""
+            own = [(a.adjusted * b.pulled).sum(axis=1) for a, b in ((s, t), (u, v))]
+            overlap = [(a.pulled * b.pulled).sum(axis=1) for a, b in ((s, t), (u, v))]
+            crossed = ((s.pulled.T @ u.pulled) * (t.pulled.T @ v.pulled)).sum()
+            return float(own[0] @ own[1] - own[0] @ overlap[1] - own[1] @ overlap[0] + crossed)
+
+        spread = sum(trace(s, t, t, s) + trace(s, s, t, t) for s in shares for t in shares)
+        hotelling = count * (count + 1) / spread
+        freedom = hotelling - count + 1
+        return float(wald * freedom / (hotelling * count)), freedom
 
     def rests_on_one(self, contrasts: Matrix) -> NDArray[np.bool_]:
         """Whether a contrast depends on something that one cluster fits by itself.
@@ -80,7 +134,7 @@ class Sandwich:
         The residuals then say nothing of its error, as in a treatment with one matching group.
         """
         values, vectors = self._eigen
-        alone = vectors.transpose(0, 2, 1)[1 - values <= _ALONE]
+        alone = vectors.transpose(0, 2, 1)[1 - values <= ALONE]
         directions = self.directions(contrasts)
         parts = ((directions @ alone.T) ** 2).sum(axis=1)
         return np.asarray(parts > 1e-7 * (directions**2).sum(axis=1))

@@ -49,8 +49,20 @@ def regress(
         ),
     ] = None,
     deals: Annotated[
-        int, typer.Option(metavar="N", min=1, help="The most assignments that it tries.")
+        int, typer.Option(metavar="N", min=1, help="The most permutations that it tries.")
     ] = 9999,
+    combine: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SUM", help='A linear combination of terms, such as "a + a:b".'),
+    ] = None,
+    joint: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TERMS", help='A joint test, such as "treatment" or "a = b, c = 0".'),
+    ] = None,
+    label: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROW=LABEL", help="A new label for a row, a variable or a category."),
+    ] = None,
     stars: Annotated[bool, typer.Option("--stars", help="Stars instead of p-values.")] = False,
     digits: Annotated[int, typer.Option(min=0, max=12, help="Decimals of the estimates.")] = 3,
     out: Annotated[
@@ -90,6 +102,9 @@ def regress(
         randomise=randomise,
         deals=deals,
         seed=seed,
+        combine=combine or (),
+        joint=joint or (),
+        labels=label,
         **data.options,
     )
     if form is Format.latex:

@@ -101,7 +101,7 @@ def test_a_marginal_effect_runs_through_interactions_and_powers(choices, plain):
     assert effects["mood"] == pytest.approx(change("mood", mood - 1e-4, mood + 1e-4) / 2e-4)
 
 
-def test_randomisation_inference_tries_every_deal_of_the_two_treatments(choices, plain):
+def test_randomisation_inference_tries_every_permutation_of_the_two_treatments(choices, plain):
     formula = "cooperate ~ treatment + mood"
     rows = plain.query("matching_group <= 9")
     result = regress(choices, formula, where="matching_group <= 9", randomise="treatment")
@@ -119,7 +119,7 @@ def test_randomisation_inference_tries_every_deal_of_the_two_treatments(choices,
     assert list(found.dropna().index) == ["treatment[T.B]", "treatment[T.C]"]
 
 
-def test_what_the_treatment_fixes_is_dealt_with_it(choices):
+def test_what_the_treatment_fixes_moves_with_it(choices):
     table = choices.table.query("treatment != 'C'")
     table = table.assign(delta=np.where(table["treatment"] == "A", 0.5, 0.75))
     formulas = ["cooperate ~ treatment", "cooperate ~ delta"]
@@ -167,7 +167,7 @@ def test_a_treatment_with_one_matching_group_gets_no_error(choices, errors):
     result = regress(choices, MAIN, where=where, errors=errors, wild=99)
     missing = result[0].terms[["standard_error", "p", "p_wild"]].isna()
     assert missing.all(axis=1).to_dict() == {term: "T.B" in term for term in missing.index}
-    assert "one cluster alone bears on it: treatment[T.B]" in repr(result)
+    assert "one cluster alone bears on it: treatment = B" in repr(result)
 
 
 def test_perfect_prediction_is_named(choices):

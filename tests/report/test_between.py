@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from scipy.stats import ttest_ind, ttest_rel
 from statsmodels.stats.multitest import multipletests
 
+from analysis.cooperation import cooperation
 from analysis.statistics.between import alike, compare, welch
 from analysis.statistics.comparisons import holm
 from analysis.statistics.contrasts import UnitRates, contrast
-from analysis.statistics.cooperation import cooperation
 from benchmarks.levels import DESIGNS, between, rate_coverage, simulate
 from tests.report.tables import played, together
 

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
+from analysis.cooperation import cooperation
 from analysis.sample import prepare
 from analysis.statistics.choices import Choices
-from analysis.statistics.cooperation import cooperation
 from pd_game.errors import PdlabError
 from tests.report.tables import played, together
 

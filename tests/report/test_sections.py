@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 from scipy.stats import ttest_1samp
 
+from analysis.cooperation import cooperation
 from analysis.document import Document
 from analysis.figures.charts import lines
 from analysis.regression.models import regress
 from analysis.report import report
 from analysis.sample.naming import name_groups
-from analysis.statistics.cooperation import cooperation
 from pd_game.errors import PdlabError, PdlabWarning
 from tests.report.tables import played, together
 from tests.report.test_report import words

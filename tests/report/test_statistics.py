@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest, hypergeom, mannwhitneyu, rankdata, wilcoxon
 from statsmodels.regression.linear_model import OLS
 
-from analysis.statistics.means import means
-from analysis.statistics.ranks import mann_whitney, signed_rank
-from analysis.statistics.regressions import (
+from analysis.regression.theory import (
+    coefficients,
     least_squares,
     side_by_side,
     theory_regressions,
-    with_theory,
 )
+from analysis.sample.games import with_theory
+from analysis.statistics.means import means
+from analysis.statistics.ranks import mann_whitney, signed_rank
 from pd_game.errors import PdlabError
 
 tied = st.lists(st.integers(0, 3), min_size=1, max_size=5)
@@ -74,23 +75,23 @@ def test_the_published_regressions_follow_from_the_published_rates(shared):
     published = pd.read_csv(shared / "published/q_regressions.csv").groupby("model")
     for model in (1, 3, 4):
         expected = list(published.get_group(model)["coefficient"])
-        assert list(models[str(model)].coefficients["coefficient"]) == pytest.approx(
+        assert list(coefficients(models[str(model)])["coefficient"]) == pytest.approx(
             expected, abs=0.011
         )
-    assert list(models["2"].coefficients["coefficient"][:2].round(2)) == [0, 29.06]
+    assert list(coefficients(models["2"])["coefficient"][:2].round(2)) == [0, 29.06]
 
 
 def test_terms_that_the_data_cannot_identify_are_dropped_and_named():
     table = pd.DataFrame({"y": [1, 3, 5, 8], "x": [0, 1, 2, 3], "twice": [0, 2, 4, 6], "flat": 0.1})
     fit = least_squares(table, "y", ["flat", "x", "twice"])
     assert fit.dropped == ("flat", "twice")
-    assert list(fit.coefficients["coefficient"]) == pytest.approx([2.3, 0.8])
+    assert list(coefficients(fit)["coefficient"]) == pytest.approx([2.3, 0.8])
     assert side_by_side({"1": fit}).iloc[0].tolist() == ["x", "2.30 (0.17)"]
 
 
 def test_no_more_clusters_than_terms_give_no_standard_error():
     table = pd.DataFrame({"y": [1, 3, 5, 8], "x": [0, 0, 1, 1]})
-    assert least_squares(table, "y", ["x"], cluster="x").coefficients["standard_error"].isna().all()
+    assert least_squares(table, "y", ["x"], cluster="x").terms["standard_error"].isna().all()
 
 
 def test_the_theory_uses_each_rows_own_payoffs():

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.statistics.regressions import LABELS, MODELS, with_theory
+from analysis.regression.theory import LABELS, MODELS
+from analysis.sample.games import with_theory
 from bots.qlearning.settings import BASELINE_RUNS
 from pdlab.replication.agreement import judged
 from pdlab.replication.cooperation import paper

@@ -4,17 +4,18 @@ import pandas as pd
 
 from analysis.document import Document
 from analysis.figures.charts import cooperation_by_game, lines
-from analysis.statistics.means import means
-from analysis.statistics.printing import estimates
-from analysis.statistics.regressions import (
+from analysis.regression.results import FittedModel
+from analysis.regression.theory import (
     MODELS,
-    LeastSquares,
+    coefficients,
     least_squares,
     side_by_side,
     stacked,
     theory_regressions,
     with_theory,
 )
+from analysis.statistics.means import means
+from analysis.statistics.printing import estimates
 from pdlab.replication.cooperation.display import settings
 from pdlab.replication.cooperation.paper import (
     CELL,
@@ -93,7 +94,7 @@ def add_regressions(report: Document, runs: pd.DataFrame, full: bool) -> None:
 def _model_2_note(baseline: pd.DataFrame) -> str:
     miscoded = as_the_paper_codes_it(with_theory(baseline))
     fit = least_squares(miscoded, "percent", MODELS["2"], dummies=["memory"])
-    equilibrium, risk_dominant, *_ = fit.coefficients["coefficient"]
+    equilibrium, risk_dominant, *_ = coefficients(fit)["coefficient"]
     return (
         "Model 2 differs from the paper's. By the paper's own thresholds Grim is risk dominant at "
         "R = 32 with δ = 0.9 and 0.95, and it is coded so here. The printed coefficients follow "
@@ -126,7 +127,7 @@ def add_cycles(report: Document, runs: pd.DataFrame, full: bool) -> None:
 
 
 def add_models(
-    report: Document, name: str, models: dict[str, LeastSquares], caption: str, digits: int = 2
+    report: Document, name: str, models: dict[str, FittedModel], caption: str, digits: int = 2
 ) -> None:
     """Add a table with a column for each model."""
     report.table(name, stacked(models), caption, shown=side_by_side(models, digits))

@@ -5,8 +5,8 @@ from scipy.stats import binomtest
 
 from analysis.document import Document
 from analysis.figures.charts import lines, shares
+from analysis.regression.theory import least_squares
 from analysis.statistics.printing import estimates
-from analysis.statistics.regressions import least_squares
 from bots.qlearning.settings import BASELINE_ALPHA
 from pd_game.dilemma.catalogue import FAMILIES
 from pdlab.replication.cooperation.cooperation import add_models
