@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -10,16 +11,18 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.citations import on_otree
 from analysis.columns import find_columns
-from analysis.package import privacy, records
+from analysis.locations import Placeholders
+from analysis.package import demographics, privacy, records, software
 from analysis.package.codebook import codebook, meaning_of
 from analysis.package.copies import Files, copies_of, with_copied_files
 from analysis.package.formats import write_csv, write_r, write_stata
+from analysis.package.readme import Contents, readme
 from analysis.readers import Checked, Source, cells, read_decisions, subjects_table
-from analysis.readers.names import MESSAGES
+from analysis.readers.names import IDS, MESSAGES
 from analysis.report import report
 from analysis.tables import for_excel, to_csv
-from analysis.units import SUBJECT_KEY
 from pd_game.dilemma.catalogue import in_folder
 from pd_game.errors import PdlabError, warn
 from pd_game.files.output_files import check_new_folder, drafting_folder, write_file
@@ -56,11 +59,11 @@ class Package:
 
     def __str__(self) -> str:
         lines = [f"Wrote the replication package to {self.folder}.", *self.changes]
+        if privacy.NOT_KNOWN in self.removed.values():
+            lines.append("Add those of your own columns that identify nobody with --keep COLUMNS.")
         if self.undescribed:
-            lines.append(
-                "Check that these columns identify nobody, and describe them in codebook.csv: "
-                f"{', '.join(self.undescribed)}."
-            )
+            lines.append(f"Describe these columns in codebook.csv: {', '.join(self.undescribed)}.")
+        lines.append("Complete the marked parts of README.md, such as the rights and the licence.")
         return "\n".join(lines)
 
 
@@ -79,9 +82,8 @@ def package(
 ) -> Package:
     """Write a replication package: data to share, a codebook, and a report that can be rebuilt.
 
-    Columns that could identify a subject and free text are removed, and ids that are more than a
-    count are numbered anew. No rule can know your own columns, so read the codebook before you
-    publish.
+    Only columns that are known to be safe are shared, so name your own in `keep`. Ids are numbered
+    anew, rare ages are banded, and folders and servers in names are replaced.
 
     Args:
         decisions: A decision table, or files that hold one. A lab's subjects.csv among them adds
@@ -89,7 +91,7 @@ def package(
         out: A new or empty folder.
         instructions: The instructions as subjects read them, such as a lab's instructions.html.
         include: Further files to copy as they are, such as a questionnaire or your own scripts.
-        keep: Columns to share as they are, although they would be removed or numbered anew.
+        keep: Columns to share as they are, although they would be removed or changed.
         drop: Further columns to remove.
         strategies: The report's candidates: sets, names and files, with commas between.
         seed: The seed of the report's bootstrap. Without it one is drawn, and stored.
@@ -105,7 +107,7 @@ def package(
         >>> data = simulate_subjects({"AllD": 1}, subjects=10, seed=1).assign(email="a@example.org")
         >>> with tempfile.TemporaryDirectory() as folder:
         ...     package(data, folder, instructions=__file__, bootstrap=0).removed
-        {'email': 'may identify someone'}
+        {'email': 'not known to be safe'}
     """
     check_new_folder(out)
     options = options | {"seed": fresh_seed() if seed is None else seed, "strategies": strategies}
@@ -113,27 +115,27 @@ def package(
     copies |= copies_of("instructions", instructions) | copies_of("materials", include)
     table = read_decisions(decisions)
     tables = _tables(table)
-    grouping = [options[name] for name in ("by", "cluster") if options.get(name)]
-    needed = [name for names in grouping for name in find_columns(table, names)]
-    kept, dropped = _named(tables, keep), _named(tables, drop)
-    removed = _remove_columns(tables, kept=[*kept, *needed], dropped=dropped, needed=needed)
-    tables = {title: privacy.without_free_chat(one, kept) for title, one in tables.items()}
-    hid_chat = any(
-        one.filter(MESSAGES).eq(privacy.REMOVED).any(axis=None) for one in tables.values()
-    )
-    changes = records.list_changes(removed, privacy.renumber(tables, kept), hid_chat)
-    if not instructions:
-        warn("The package has no instructions. Give the lab's instructions.html, or your own file.")
-
     if options.get("by"):  # The package has our names for the columns, not the original ones.
         options["by"] = find_columns(table, options["by"])
     if options.get("cluster"):
         (options["cluster"],) = find_columns(table, [options["cluster"]])
+    removed, changes = _protect(tables, _named(tables, keep), _named(tables, drop), options)
+    if not instructions:
+        warn("The package has no instructions. Give the lab's instructions.html, or your own file.")
+
     with drafting_folder(out) as folder:
         for name, content in copies.items():
             write_file(folder / name, content)
         _write_data(folder, tables)
-        _write_report(folder, "subjects" in tables, options, changes, progress)
+        started = time.monotonic()
+        title = _write_report(folder, "subjects" in tables, options, progress)
+        seconds = time.monotonic() - started
+        wheel = _write_software(folder)
+        present = [path.relative_to(folder).as_posix() for path in folder.rglob("*")]
+        contents = Contents(
+            title, present, changes, table, on_otree(table), wheel, options["seed"], seconds
+        )
+        write_file(folder / "README.md", readme(contents))
     columns = dict.fromkeys(name for one in tables.values() for name in one)
     undescribed = tuple(name for name in columns if not meaning_of(name))
     return Package(Path(out), removed, tuple(changes), undescribed, options["seed"])
@@ -154,11 +156,41 @@ def _named(tables: dict[str, pd.DataFrame], names: str | Iterable[str]) -> list[
     return find_columns(both, names)
 
 
+def _protect(
+    tables: dict[str, pd.DataFrame], kept: list[str], dropped: list[str], options: dict[str, Any]
+) -> tuple[dict[str, str], list[str]]:
+    """Make the tables and the report's options fit to publish.
+
+    Returns the reason for each removed column, and sentences on all that changed.
+    """
+    by, cluster = options.get("by") or [], options.get("cluster")
+    needed = [*by, *filter(None, [cluster])]
+    removed = _remove_columns(tables, kept=[*kept, *needed], dropped=dropped, needed=needed)
+    changes = [
+        f"Removed ({reason}): {', '.join(name for name in removed if removed[name] == reason)}."
+        for reason in dict.fromkeys(removed.values())
+    ]
+    if renumbered := privacy.renumber(tables, [*kept, *set(by) - set(IDS)], cluster):
+        changes.append(f"Numbered anew, in the same order: {', '.join(renumbered)}.")
+    tables |= {title: privacy.without_free_chat(one, kept) for title, one in tables.items()}
+    if any(one.filter(MESSAGES).eq(privacy.REMOVED).any(axis=None) for one in tables.values()):
+        changes.append(f"Messages in free text are replaced by {privacy.REMOVED}.")
+    changes += demographics.coarsen(tables, [*kept, *needed])
+    hide = Placeholders()
+    if hidden := privacy.hide_locations(tables, kept, hide):
+        changes.append(f"Folders, servers and addresses have placeholders in: {', '.join(hidden)}.")
+        if isinstance(names := options.get("names"), Mapping):
+            options["names"] = {hide(old): hide(new) for old, new in names.items()}
+        elif names:
+            options["names"] = hide(names) if isinstance(names, str) else list(map(hide, names))
+    return removed, changes
+
+
 def _remove_columns(
     tables: dict[str, pd.DataFrame], kept: list[str], dropped: list[str], needed: list[str]
 ) -> dict[str, str]:
     """Delete the columns that aren't shared, and return the reason for each."""
-    if wanted := [name for name in dropped if name in (*REQUIRED, *SUBJECT_KEY, *needed)]:
+    if wanted := [name for name in dropped if name in (*REQUIRED, *IDS, *needed)]:
         raise PdlabError(f"The report needs {' and '.join(wanted)}, so it can't be dropped.")
     removed = dict.fromkeys(dropped, "by the authors' choice")
     for table in tables.values():
@@ -191,10 +223,9 @@ def _write_report(
     folder: Path,
     has_subjects: bool,
     options: dict[str, Any],
-    changes: list[str],
     progress: Callable[[float, float], None] | None,
-) -> None:
-    """Make the report from the files just written, as the script will, and add the script."""
+) -> str:
+    """Make the report from the files just written, as the script will, and return its title."""
     reading = {"source": "data/decisions.csv"}
     if has_subjects:
         reading["subjects"] = "data/subjects.csv"
@@ -211,17 +242,23 @@ def _write_report(
     manifest = {
         "format": "pdlab-package",
         "version": PACKAGE_VERSION,
-        "made_with": records.versions(),
+        "made_with": software.versions(),
         "read_decisions": reading | {"with_demos": True},
         "report": options,
         "tables": list(page.tables),
     }
     write_file(folder / "package.json", _json(manifest))
-    write_file(folder / "requirements.txt", records.requirements())
+    return page.title
+
+
+def _write_software(folder: Path) -> str:
+    """Write what rebuilds the report, and return where the copy of pdlab is."""
+    write_file(folder / "requirements.txt", software.requirements())
     script = package_files("analysis.package").joinpath("rebuild.py.txt").read_text("utf-8")
     write_file(folder / "rebuild.py", script)
-    present = [path.relative_to(folder).as_posix() for path in folder.rglob("*")]
-    write_file(folder / "README.md", records.readme(page.title, present, changes))
+    name, content = software.wheel()
+    write_file(folder / "software" / name, content)
+    return f"software/{name}"
 
 
 def _json(content: Any) -> str:

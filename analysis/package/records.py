@@ -1,10 +1,7 @@
-"""What a package says of itself: the config as played, the versions, and its README."""
+"""The session configs as they were played, for a package's config.json."""
 
-import platform
-import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from importlib import metadata
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -18,23 +15,6 @@ _DESIGN_COLUMNS = (
     *("practice", "delegation", "delegation_told", "chat", "monitoring", "signal_error"),
     *("computer_chance", "bot_info"),
 )
-_FILES = {
-    "data/decisions.csv": "A row for each player and round; also as `.dta` and `.rds`.",
-    "data/subjects.csv": (
-        "A row for each place in a lab session, or each subject in the authors' own table. A place "
-        "that nobody took has the `status` `absent`. Also as `.dta` and `.rds`."
-    ),
-    "codebook.csv": "What each column means, and its values.",
-    "config.json": "The settings of each lab session and treatment, as they were played.",
-    "instructions": "What subjects read.",
-    "materials": "Further files of the authors'.",
-    "strategies": "The authors' own candidate strategies.",
-    "models": "The authors' own fitted models of people.",
-    "results": "The report, with its tables as CSV and LaTeX and its figures as PDF.",
-    "rebuild.py": "Rebuilds the report from the data, and checks its numbers.",
-    "package.json": "The report's options and seed, and the versions of Python and pdlab.",
-    "requirements.txt": "The versions of the libraries that made the report.",
-}
 
 
 def configs_as_played(
@@ -116,78 +96,3 @@ def _lengths(rows: pd.DataFrame, config: Mapping[str, Any]) -> str:
         rows = rows[rows["part_order"] == rows["part_order"].iloc[0]]
     *earlier, last = cells.labels(rows["lengths"]).dropna().tolist() or [""]
     return "; ".join([*(text.removesuffix(";") for text in earlier), last])
-
-
-def versions() -> dict[str, str]:
-    """The versions of pdlab and Python, and the kind of computer."""
-    return {
-        "pdlab": _version("pdlab") or "unknown",
-        "python": platform.python_version(),
-        "system": f"{platform.system()} {platform.machine()}",
-    }
-
-
-def requirements() -> str:
-    """A requirements.txt that pins each library that pdlab needs to the version in use."""
-    needed = (metadata.requires("pdlab") or []) if _version("pdlab") else []
-    names = [re.split(r"[^\w.-]", line)[0] for line in needed if "extra ==" not in line]
-    pins = [f"{name}=={version}\n" for name in names if (version := _version(name))]
-    return f"# Install these beside pdlab {versions()['pdlab']}.\n" + "".join(pins)
-
-
-def _version(name: str) -> str | None:
-    try:
-        return metadata.version(name)
-    except metadata.PackageNotFoundError:
-        return None
-
-
-def readme(title: str, present: Sequence[str], changes: Sequence[str]) -> str:
-    """The README, with a line for those of the usual files that are `present`."""
-    used = versions()
-    contents = "\n".join(f"| `{name}` | {_FILES[name]} |" for name in _FILES if name in present)
-    changed = "\n".join(f"- {change}" for change in changes) or "Nothing was changed or removed."
-    return f"""# {title}: replication package
-
-| file | contents |
-|---|---|
-{contents}
-
-## Rebuild the report
-
-The report was made with pdlab {used["pdlab"]} and Python {used["python"]} on {used["system"]}.
-Install that version of pdlab, and then run in this folder:
-
-```sh
-pip install -r requirements.txt
-python rebuild.py
-```
-
-That writes `rebuilt/report.html`, and says whether each table has the numbers of `results/tables`.
-
-## Open the data
-
-In Stata 14 or later: `use data/decisions.dta`. Actions are 1 for Cooperate and 0 for Defect.
-
-In R: `decisions <- readRDS("data/decisions.rds")`. Text is factors, and each column's label is
-its attribute `label`.
-
-## How the data differ from the originals
-
-{changed}
-"""
-
-
-def list_changes(
-    removed: Mapping[str, str], renumbered: Sequence[str], hid_chat: bool
-) -> list[str]:
-    """Sentences on what was done to protect the subjects."""
-    changes = []
-    for reason in dict.fromkeys(removed.values()):
-        names = ", ".join(name for name in removed if removed[name] == reason)
-        changes.append(f"Removed ({reason}): {names}.")
-    if renumbered:
-        changes.append(f"Numbered anew, in the same order: {', '.join(renumbered)}.")
-    if hid_chat:
-        changes.append("Messages in free text are replaced by (removed).")
-    return changes

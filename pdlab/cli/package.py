@@ -35,7 +35,7 @@ def package(
         list[Path] | None, typer.Option(metavar="FILE", help="A further file to copy as it is.")
     ] = None,
     keep: Annotated[
-        str, typer.Option(metavar="COLUMNS", help="Share these, although they would be removed.")
+        str, typer.Option(metavar="COLUMNS", help="Share these as they are, such as your own.")
     ] = "",
     drop: Annotated[str, typer.Option(metavar="COLUMNS", help="Remove these too.")] = "",
     strategies: reading.ReportStrategies = "df2011",

@@ -10,9 +10,13 @@ import sys
 import pandas as pd
 import pytest
 import rdata
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from analysis.locations import Placeholders
 from analysis.package.codebook import label_of
 from analysis.package.copies import with_copied_files
+from analysis.package.demographics import coarsen
 from analysis.package.privacy import why_to_remove
 from pd_game.errors import PdlabError
 from pd_game.table import REQUIRED
@@ -24,6 +28,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::pd_game.erro
 
 STRATEGIES = f"AllD,TFT,{SAMPLES / 'strategies-v1.json'}"
 OPTIONS = {"strategies": STRATEGIES, "bootstrap": 20, "seed": 3, "window": "last:2"}
+HOME = "/home/secret name/lab"
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +42,8 @@ def lab(tmp_path_factory):
         session="secret-" + (number % 4).astype(str),
         treatment="δ high",
         chat="free",
+        partner_type=f"python:{HOME}/mine.py",
+        contact="0151 secret",
         message=pd.Series("a secret", play.index).where(play["round"] == 1),
     )
     play.to_csv(folder / "decisions.csv", index=False)
@@ -49,14 +56,17 @@ def lab(tmp_path_factory):
         remarks=[f"secret {n}" for n in range(20)],
         age=[None, *range(20, 39)],
         employed=["yes", "no"] * 10,
-        gender=[f"a secret {n}" for n in range(20)],
+        gender=["secret@example.org", *["female"] * 19],
         partner_message="a secret",
         config_delta=0.75,
+        config_steps=r"C:\Users\A secret\steps.py",
+        config_opponent="llm:m?base_url=http://secret.example.org:80/v1&labels=J",
+        config_treatments="a: completion_code=secret | b: delta=0.5",
         config_completion_link="https://example.org/?cc=secret",
     ).to_csv(folder / "subjects.csv", index=False)
     (folder / "instructions.html").write_text("<p>Welcome</p>")
     options = [part for name, value in OPTIONS.items() for part in (f"--{name}", value)]
-    pdlab("package", folder / "*.*", "--out", folder / "out", *options)
+    pdlab("package", folder / "*.*", "--out", folder / "out", "--keep", "employed", *options)
     return folder
 
 
@@ -108,10 +118,11 @@ def test_labels_and_records(lab):
     with pd.read_stata(lab / "out/data/decisions.dta", iterator=True) as stata:
         assert stata.variable_labels()["age"] == "Age in years"
         assert stata.value_labels()["action"] == {0: "Defect", 1: "Cooperate"}
-    age = rdata.parser.parse_file(lab / "out/data/subjects.rds").object.value[4]
-    assert rdata.conversion.convert(age.attributes) == {"label": ["Age in years"]}
+    attempts = rdata.parser.parse_file(lab / "out/data/subjects.rds").object.value[3]
+    assert rdata.conversion.convert(attempts.attributes) == {"label": ["Attempts at the quiz"]}
     played = json.loads((lab / "out/config.json").read_text("utf-8"))["played"]
     assert [config["delta"] for config in played] == [0.75] * 4
+    assert played[0]["opponent"] == "llm:m?base_url=server1&labels=J"
     assert (lab / "out/instructions/instructions.html").read_text() == "<p>Welcome</p>"
     assert f"pandas=={pd.__version__}" in (lab / "out/requirements.txt").read_text()
     codebook = pd.read_csv(lab / "out/codebook.csv").query("table == 'decisions'")
@@ -131,21 +142,77 @@ def test_each_column_has_a_label_that_stata_takes_whole():
         ("q7", [4_915_112_345_678] * 4, True),
         ("player.start", [1_700_000_000.25] * 4, True),
         ("q8", ["no", "no", "no", "Ask my brother"], True),
-        ("q9", ["no", "no", "yes", "yes"], False),
-        ("chat", ["hi", "I am Anna", None, None], True),
+        ("contact", [1701234, 1701234, 555123, 555123], True),
+        ("q9", ["no", "no", "yes", "yes"], True),
+        ("chat", ["hi", "hi", None, None], True),
         ("plan", ["先合作", "先背叛", None, None], True),
         ("plan", ["CCDCD", "TFT", None, None], False),
-        ("gender", ["female", "male", "male", "Ask my brother"], True),
-        ("gender", ["female", "male", "male", "other"], False),
-        ("gender", ["a woman", "a woman", "a man", "a man"], False),
-        ("tournament", [1, 2, 3, 4], False),
-        ("participant.id_in_session", [1, 2, 3, 4], False),
+        ("horizon", [4, 4, 8, 8], False),
+        ("rival", ["told", "told", "hidden", "hidden"], False),
+        ("assistant", ["Anna", "Anna", "Ben", "Ben"], True),
     ],
 )
 def test_which_columns_are_removed(name, values, is_removed):
+    treatments = ["rival=told"] * 2 + ["rival=hidden"] * 2
     one = {"subject": [1, 2, 3, 4], "supergame": 1, "round": 1, "action": "C", "ocoop": "C"}
-    table = read_decisions(pd.DataFrame(one | {name: values}))
+    table = read_decisions(pd.DataFrame(one | {"treatment": treatments, name: values}))
     assert bool(why_to_remove(table, name)) == is_removed
+
+
+@settings(max_examples=30, deadline=None)
+@given(
+    st.lists(
+        st.tuples(
+            st.none() | st.integers(18, 24) | st.integers(18, 80),
+            st.sampled_from(["female", "female", "male", "male", "other", "me@example.org", None]),
+        ),
+        min_size=1,
+        max_size=60,
+    )
+)
+def test_no_age_and_gender_is_rare(people):
+    table = pd.DataFrame(people, columns=["age", "gender"]).astype({"age": float})
+    table["subject"] = range(len(table))
+    coarsen({"decisions": table}, [])
+    for columns in (["age"], ["gender"], ["age", "gender"]):
+        if set(columns) <= set(table):
+            assert (table[columns].dropna().astype(str).value_counts() >= 5).all()
+
+
+def test_common_ages_stay_and_the_oldest_is_hidden():
+    table = pd.DataFrame({"age": [20] * 5 + [21] * 5 + [22] * 5 + [67], "subject": range(16)})
+    coarsen({"decisions": table}, [])
+    assert list(table["age"]) == ["20"] * 5 + ["21"] * 5 + ["22 or more"] * 6
+
+
+@pytest.mark.parametrize(
+    ("text", "published"),
+    [
+        (
+            "python:/srv/a b/x.py vs python:/srv/c/x.py",
+            "python:folder1/x.py vs python:folder2/x.py",
+        ),
+        (r"q:C:\Users\A B\p.json?opening=CC", "q:folder1/p.json?opening=CC"),
+        ("llm:maker/model?prompts=~/me/p.toml", "llm:maker/model?prompts=folder1/p.toml"),
+        ("llm:m?base_url=gpu7:8000/v1; TFT", "llm:m?base_url=server1; TFT"),
+        ("a: delta=3/4 | b / c: delta=1/2", "a: delta=3/4 | b / c: delta=1/2"),
+    ],
+)
+def test_placeholders(text, published):
+    assert Placeholders()(text) == published
+
+
+def test_the_readme_has_the_data_editors_sections_and_a_copy_of_pdlab(lab, tmp_path):
+    text = (lab / "out/README.md").read_text("utf-8")
+    for words in ("Data availability", "about rights", "Licence", "Run time", "Martin Schonger"):
+        assert words in text
+    assert "nobody took has the `status` `absent`" in text
+    assert "Martin Schonger" in (lab / "out/results/report.html").read_text("utf-8")
+    (wheel,) = (lab / "out/software").iterdir()
+    assert f"software/{wheel.name}" in text
+    shutil.unpack_archive(wheel, tmp_path, "zip")
+    for name in ("analysis/document.css", "pd_lab/steps/quiz.toml", "pdlab/__init__.pyi"):
+        assert (tmp_path / name).read_bytes() == (ROOT / name).read_bytes()
 
 
 def test_a_failure_leaves_nothing_and_a_full_folder_is_refused(lab, tmp_path):

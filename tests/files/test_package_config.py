@@ -8,7 +8,7 @@ import rdata
 
 from analysis.package.build import _tables, _write_data
 from analysis.package.formats import write_stata
-from analysis.package.records import configs_as_played, readme
+from analysis.package.records import configs_as_played
 from pd_game.table import REQUIRED
 from pd_lab.config.keys import DEFAULTS
 from pd_lab.config.setup import common_keys, read_setup
@@ -123,8 +123,3 @@ def test_a_delegate_is_read_back_from_stata(tmp_path):
     play = simulate_subjects({"AllD": 1}, subjects=10, supergames=1, seed=1)[list(REQUIRED)]
     write_stata(read_decisions(play.assign(delegate="TFT")), tmp_path / "a.dta")
     assert set(read_decisions(tmp_path / "a.dta")["delegate"]) == {"TFT"}
-
-
-def test_the_readme_tells_of_places_that_nobody_took():
-    text = readme("A study", ["data/subjects.csv"], [])
-    assert "nobody took has the `status` `absent`" in text and "who came" not in text
