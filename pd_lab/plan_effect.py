@@ -28,6 +28,7 @@ class PlanEffect:
             make their moves.
         first_round_only: Whether a step in a round is asked only in a supergame's first.
         takes_all_its_time: Whether it lasts as long as its `seconds` allow.
+        endowment: The points with which a subject starts.
         pay_per_minute_waited: Money for waiting until a matching group starts.
         platform: The platform that pays the subjects.
     """
@@ -37,5 +38,6 @@ class PlanEffect:
     moves: Literal["", "delegates", "advice", "plans"] = ""
     first_round_only: bool = False
     takes_all_its_time: bool = False
+    endowment: float = 0.0
     pay_per_minute_waited: float = 0.0
     platform: Platform | None = None

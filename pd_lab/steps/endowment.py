@@ -8,6 +8,7 @@ from pd_lab.content.blocks import Block, Heading
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design
 from pd_lab.log.model import Subject
+from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Step
 
 
@@ -23,6 +24,10 @@ class Endowment(Step):
     @classmethod
     def is_used(cls, design: Design) -> bool:
         return bool(cls.settings_of(design).endowment)
+
+    @property
+    def plan_effect(self) -> PlanEffect:
+        return PlanEffect(("endowment",), endowment=self.settings.endowment)
 
     def values(self) -> dict[str, object]:
         return {"endowment": self.say.number(self.settings.endowment)}

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.statistics.between import UnitRates
+from analysis.statistics.between import alike
+from analysis.statistics.contrasts import UnitRates
 from pd_game.seeds import derive_seed
 from pdlab.planning import power
 from pdlab.planning.played import Played
@@ -25,12 +26,11 @@ class Condition:
     def units(self, played: Mapping[str, Played], measure: str) -> UnitRates:
         """Its simulated matching groups, as the report's test will see them."""
         counts = getattr(played[self.treatment.name].parts[self.place], measure)
-        return UnitRates(
-            counts.rates,
-            subjects=(counts.choices > 0).sum(axis=1).mean(),
-            choices=counts.choices.sum(axis=1).mean(),
-            spread=counts.spread,
-        )
+        return counts.units(self.kind)
+
+    @property
+    def kind(self) -> str:
+        return "subject" if self.treatment.people == 1 else "matching group"
 
 
 Comparison = tuple[Condition, Condition]
@@ -49,8 +49,24 @@ def planned_comparisons(treatments: Sequence[PlannedTreatment]) -> list[Comparis
     return comparisons
 
 
+def get_rank_tests(comparisons: Sequence[Comparison], played: Mapping[str, Played]) -> list[bool]:
+    """Whether each comparison gets a rank test. As in the report, one kind of unit has one test."""
+    unlike = {
+        frozenset((first.kind, other.kind))
+        for first, other in comparisons
+        for measure in MEASURES
+        if not alike(first.units(played, measure), other.units(played, measure))
+    }
+    return [frozenset((first.kind, other.kind)) not in unlike for first, other in comparisons]
+
+
 def power_of(
-    comparison: Comparison, played: Mapping[str, Played], lab_sessions: int, most: int, seed: int
+    comparison: Comparison,
+    played: Mapping[str, Played],
+    lab_sessions: int,
+    most: int,
+    seed: int,
+    ranks: bool | None = None,
 ) -> pd.DataFrame:
     """The rows of `Plan.power` for one comparison. Parts of one treatment are paired."""
     first, other = comparison
@@ -67,6 +83,7 @@ def power_of(
             counts,
             derive_seed(seed, "power", other.title, measure),
             paired=paired,
+            ranks=ranks,
         )
         curve["planned"] = [count == planned for count in counts]
         curve["on_curve"] = [count in on_curve for count in counts]

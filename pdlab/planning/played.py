@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analysis.statistics.contrasts import UnitRates
+
 
 @dataclass(frozen=True)
 class ChoiceCounts:
@@ -18,11 +20,11 @@ class ChoiceCounts:
         """Each matching group's share of C."""
         return self.cooperated.sum(axis=1) / self.choices.sum(axis=1)
 
-    @property
-    def spread(self) -> float:
-        """The variance of single subjects' shares of C."""
-        chose = self.choices > 0
-        return float(np.var(self.cooperated[chose] / self.choices[chose]))
+    def units(self, kind: str) -> UnitRates:
+        """The matching groups, as the report's tests take them."""
+        own = np.ma.masked_array(self.cooperated, self.choices == 0) / np.maximum(self.choices, 1)
+        subjects, spread = own.count(axis=1), np.asarray(own.var(axis=1))
+        return UnitRates(self.rates, subjects, self.choices.sum(axis=1), kind, spread)
 
     def __add__(self, other: "ChoiceCounts") -> "ChoiceCounts":
         return ChoiceCounts(self.cooperated + other.cooperated, self.choices + other.choices)
@@ -51,7 +53,7 @@ class Played:
     parts: tuple[PlayedPart, ...]
     minutes: np.ndarray
     points: np.ndarray
-    """(groups, people) Each subject's points that are paid, with any prizes."""
+    """(groups, people) Each subject's points that are paid, with any prizes and endowment."""
     payment: np.ndarray
     """(groups, people)"""
 

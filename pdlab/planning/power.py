@@ -11,11 +11,11 @@ from analysis.statistics.between import (
     PAIRED_T,
     SIGNED_RANK,
     WELCH,
-    UnitRates,
     alike,
     paired_t,
     welch,
 )
+from analysis.statistics.contrasts import UnitRates
 from analysis.statistics.ranks import LEVEL, mann_whitney, signed_rank
 
 EXPERIMENTS = 2000
@@ -61,13 +61,16 @@ def power_curve(
     seed: int,
     *,
     paired: bool = False,
+    ranks: bool | None = None,
 ) -> pd.DataFrame:
     """How often the report's test rejects, in experiments drawn from simulated matching groups.
 
-    If they are `paired`, both hold the same matching groups, in the same order.
+    If they are `paired`, both hold the same matching groups, in the same order. `ranks` asks for a
+    rank test; by default there is one if the units are alike.
     """
     random = np.random.default_rng(seed)
-    experiments = (_Within if paired else _Between)(first, second, random)
+    ranks = alike(first, second) if ranks is None else ranks
+    experiments = (_Within if paired else _Between)(first, second, ranks, random)
     points = []
     for size, other_size in counts:
         power, false_alarms = experiments.rejected(size, other_size)
@@ -89,10 +92,12 @@ def power_curve(
 class _Between:
     """Experiments in which each treatment has matching groups of its own."""
 
-    def __init__(self, first: UnitRates, second: UnitRates, random: np.random.Generator) -> None:
+    def __init__(
+        self, first: UnitRates, second: UnitRates, ranks: bool, random: np.random.Generator
+    ) -> None:
         self._first, self._second, self._random = first, second, random
         self.own, self.other = np.asarray(first.rates), np.asarray(second.rates)
-        self.test = MANN_WHITNEY if alike(first, second) else WELCH
+        self.test = MANN_WHITNEY if ranks else WELCH
 
     def rejected(self, size: int, other_size: int) -> tuple[float, float]:
         """The share of experiments that reject, with the true difference and with none.
@@ -100,10 +105,13 @@ class _Between:
         For none, a rank test gets both samples from the first treatment, and Welch's test gets
         the second's rates moved to the first's mean.
         """
-        moved = self.other - self.other.mean() + self.own.mean()
-        sample = self._random.choice(self.own, (EXPERIMENTS, size))
-        power = self._share(sample, self.other, other_size)
-        return power, self._share(sample, moved if self.test == WELCH else self.own, other_size)
+        no_difference = self._first
+        if self.test == WELCH:
+            moved = self.other - self.other.mean() + self.own.mean()
+            no_difference = replace(self._second, rates=moved)
+        sample = self._draw(self._first, size)
+        power = self._share(sample, self._draw(self._second, other_size))
+        return power, self._share(sample, self._draw(no_difference, other_size))
 
     def reuse(self, size: int, other_size: int) -> float:
         """The variance of the simulated groups' difference, over that of an experiment's."""
@@ -111,21 +119,24 @@ class _Between:
         of_experiment = own / size + other / other_size
         return float((own / len(self.own) + other / len(self.other)) / (of_experiment or 1))
 
-    def _share(self, sample: np.ndarray, rates: np.ndarray, size: int) -> float:
-        others = self._random.choice(rates, (EXPERIMENTS, size))
+    def _draw(self, units: UnitRates, size: int) -> UnitRates:
+        return units.take(self._random.integers(units.count, size=(EXPERIMENTS, size)))
+
+    def _share(self, first: UnitRates, second: UnitRates) -> float:
         if self.test == MANN_WHITNEY:
-            return float(rejects(sample, others).mean())
-        test = welch(replace(self._first, rates=sample), replace(self._second, rates=others))
-        return float((test.p <= LEVEL).mean())
+            return float(rejects(np.asarray(first.rates), np.asarray(second.rates)).mean())
+        return float((welch(first, second).p <= LEVEL).mean())
 
 
 class _Within:
     """Experiments in which each matching group plays both parts."""
 
-    def __init__(self, first: UnitRates, second: UnitRates, random: np.random.Generator) -> None:
+    def __init__(
+        self, first: UnitRates, second: UnitRates, ranks: bool, random: np.random.Generator
+    ) -> None:
         self._random = random
         self.own, self.other = np.asarray(first.rates), np.asarray(second.rates)
-        self.test = SIGNED_RANK if alike(first, second) else PAIRED_T
+        self.test = SIGNED_RANK if ranks else PAIRED_T
 
     def rejected(self, size: int, other_size: int) -> tuple[float, float]:
         """The share of experiments that reject, with the true difference and with none.
@@ -159,7 +170,7 @@ def _standard_error(power: float, reuse: float) -> float:
 def rejects(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """(experiments,) Whether `mann_whitney` gives p ≤ 5% for each row of the two samples.
 
-    The exact test is slow, so it isn't asked where the standardised rank sum leaves no doubt, nor
+    The exact test is slow, so it isn't asked where the standardised rank sum decides it, nor
     twice about the same ranks.
     """
     size, total = first.shape[1], first.shape[1] + second.shape[1]
@@ -169,9 +180,9 @@ def rejects(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     slack = np.diff(ordered, axis=1).max(axis=1) / 2  # Ties make the sum move in steps.
     least, most = _critical_range(size, total - size)
     rejected = np.abs(sums) + slack > least * spread
-    doubtful = rejected & (np.abs(sums) - slack <= most * spread)
+    close = rejected & (np.abs(sums) - slack <= most * spread)
     known: dict[tuple[float, bytes], bool] = {}
-    for row in np.flatnonzero(doubtful):
+    for row in np.flatnonzero(close):
         key = sums[row], ordered[row].tobytes()
         if key not in known:
             known[key] = mann_whitney(first[row], second[row]).p <= LEVEL
@@ -187,7 +198,7 @@ def _critical_range(size: int, other_size: int) -> tuple[float, float]:
 
 
 def rejects_paired(differences: np.ndarray) -> np.ndarray:
-    """(experiments,) Whether `signed_rank` gives p ≤ 5% for each row. It is asked only in doubt."""
+    """(experiments,) Whether `signed_rank` gives p ≤ 5% for each row. Clear cases skip it."""
     values = np.round(differences, 12)
     zeros = (values == 0).sum(axis=1, keepdims=True)
     ranks = np.where(values == 0, 0, rankdata(np.abs(values), axis=1) - zeros)

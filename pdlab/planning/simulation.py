@@ -37,6 +37,7 @@ def simulate(
             parts[place].play(np.flatnonzero(places == place))
 
     points = np.sum([parts[place].paid_points() for place in treatment.paid], axis=0)
+    points += sum(step.plan_effect.endowment for step in treatment.main.lab.steps)
     design = treatment.main.design
     terms = design.real_world_currency_per_point, treatment.fixed_pay, design.round_up_to
     totals, own_total = np.unique(points.ravel(), return_inverse=True)

@@ -21,7 +21,7 @@ from pd_people.fits import People
 from pdlab.planning import budget, costs, power, recovery
 from pdlab.planning.assumptions import assumptions, caveat
 from pdlab.planning.casting import Casting, Wish
-from pdlab.planning.comparisons import planned_comparisons, power_of
+from pdlab.planning.comparisons import get_rank_tests, planned_comparisons, power_of
 from pdlab.planning.guesses import read_guesses
 from pdlab.planning.imagined import imagined_comparison
 from pdlab.planning.own_steps import with_own_steps_tried
@@ -150,7 +150,10 @@ def plan(
 
     step = _steps(progress, len(simulated) + len(comparisons) + len(estimated))
     played = {one.name: step(_simulate(one, seed)) for one in simulated}
-    curves = [step(power_of(one, played, lab_sessions, most_groups, seed)) for one in comparisons]
+    curves = [
+        step(power_of(one, played, lab_sessions, most_groups, seed, ranks))
+        for one, ranks in zip(comparisons, get_rank_tests(comparisons, played), strict=True)
+    ]
     tables = [step(_identification(*one, lab_sessions, candidates, seed)) for one in estimated]
     return Plan(
         seed=seed,

@@ -115,3 +115,6 @@ def test_the_plan_says_how_many_end_below_zero(quick):
     result = plan(population="AllC=1", tremble=0, subjects=15, **keys, **FIXED)
     assert result.treatments[0]["below_zero"] == 1
     assert "15.0 of a lab session's 15 subjects (100%) end below zero" in words(result)
+    endowed = plan(population="AllC=1", tremble=0, endowment=1100, **keys, **FIXED)
+    assert endowed.treatments[0]["payment"]["mean"] == pytest.approx(4 + 1000 * 0.003)
+    assert "below zero" not in words(endowed) and "accounts for" not in words(endowed)

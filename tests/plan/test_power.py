@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.statistics.between import UnitRates
+from analysis.statistics.contrasts import UnitRates
 from analysis.statistics.ranks import mann_whitney, signed_rank
 from pdlab.planning.power import group_counts, power_curve, rejects, rejects_paired
 from pdlab.planning.simulation import simulate
@@ -62,7 +62,7 @@ def test_matching_groups_against_single_subjects_keep_the_level():
     shares = {"TFT": 0.6, "Grim": 0.27, "AllD": 0.13}
     groups, singles = (treatment(shares, delta=0.5, **keys) for keys in ({}, {"opponent": "TFT"}))
     first = UnitRates(simulate(groups, 2000, 1).first_round_cooperation, 10, spread=0.1)
-    second = UnitRates(simulate(singles, 8000, 2).first_round_cooperation, 1)
+    second = simulate(singles, 8000, 2).parts[0].first_rounds.units("subject")
     curve = power_curve("", first, second, group_counts(12, (10, 1))[1:], 1)
     rates = curve[["power", "false_alarms"]].to_numpy()
     assert set(curve["test"]) == {"Welch's t"}
