@@ -7,7 +7,6 @@ from analysis.labels import counted
 from analysis.people.model_error import distance
 from pd_game.automata.strategies import Strategy
 from pd_lab.design.seating import lengths_differ
-from pd_lab.step import is_shipped
 from pd_people.catalogue import ABOUT_BEST
 from pdlab.planning.comparisons import Comparison
 from pdlab.planning.keys import keys_left_out
@@ -190,7 +189,7 @@ def _of_steps(part: PlannedPart, treatment: PlannedTreatment) -> Iterator[str]:
     guesses = treatment.guesses.model_dump()
     for step in part.lab.steps:
         yield from (text.format_map(guesses) for text in step.plan_effect.assumptions)
-        if not is_shipped(step):
+        if not step.built_in:
             yield f"No figure accounts for what your step {step.name} pays or does to choices."
     for name, (first, later) in part.asked.items():
         shares = f"{first:.0%} of subjects"

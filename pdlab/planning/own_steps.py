@@ -21,7 +21,7 @@ from pd_lab.play.flow import Flow
 from pd_lab.play.presence import Presence
 from pd_lab.play.scripted import scripted_form, scripted_riders
 from pd_lab.play.state import Lab
-from pd_lab.step import IN_ROUND, Step, Turn, is_shipped
+from pd_lab.step import IN_ROUND, Step, Turn
 from pdlab.planning.pace import AROUND_A_SUPERGAME
 from pdlab.planning.settings import PlannedSession
 from pdlab.planning.simulation import simulate
@@ -49,7 +49,7 @@ def with_own_steps_tried(
 def _own_steps(part: PlannedPart) -> list[Step]:
     """Those that take time during play."""
     moments = (*IN_ROUND, *AROUND_A_SUPERGAME)
-    return [step for step in part.lab.steps if step.moment in moments and not is_shipped(step)]
+    return [step for step in part.lab.steps if step.moment in moments and not step.built_in]
 
 
 def _asked(part: PlannedPart, subjects: list[Subject]) -> dict[str, tuple[float, float]]:
