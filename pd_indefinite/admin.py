@@ -56,11 +56,14 @@ def vars_for_admin_report(subsession: Subsession) -> dict[str, Any]:
 
 def _remarks(lab: Lab, session: Any) -> Iterator[str]:
     """What the experimenter should know of the design in force, beside its table."""
-    terms, design = terms_of(session), lab.designs[0]
-    currency = design.currency
+    terms, currency = terms_of(session), lab.designs[0].currency
     yield f"Show-up fee: {terms.fee:g} {currency}. One point: {terms.rate:.10g} {currency}."
+    own = {each.name: terms.under(each).rate for each in lab.designs if each.context.has_own_rate}
+    for name, rate in own.items():
+        yield f"In {name}, one point: {rate:.10g} {currency}. The Edit tab doesn't change that."
+    design = min(lab.designs, key=lambda each: each.context.has_own_rate)
     told = design.participation_fee, design.real_world_currency_per_point
-    if told != (terms.fee, terms.rate):
+    if told != (terms.fee, terms.under(design).rate):
         yield f"These were edited. The instructions still say {told[0]:g} and {told[1]:.10g}."
     arms = [[part.design for part in arm] for arm in lab.arms]
     if lengths_differ(arms, [group.seating for group in lab.groups]):

@@ -23,7 +23,7 @@ Table = Iterator[Sequence[Any]]
 
 _ANSWERS = ("consent", "quiz_attempts", "quiz_passed", "age", "gender", "studies", "approach")
 _WHO = ("session", "subject", "seat_label", "participant_code", "status")
-_ELSEWHERE = {"seed", "lengths", "treatment", "treatments"}
+_ELSEWHERE = {"seed", "lengths", "treatment", "treatments", "factors"}
 _CONFIG = [key for key in DEFAULTS if key not in _ELSEWHERE]
 _SUBJECT_COLUMNS = (
     *(*_WHO, "treatment", "matching_group", *_ANSWERS, "quiz_mistakes", "quiz_answers"),
@@ -82,7 +82,8 @@ def payment_rows(lab: Lab, players: list[Player]) -> Iterator[Row]:
     for player in sorted(
         players, key=lambda p: (not p.participant.label, p.participant.label or "")
     ):
-        group = lab.subjects[player.id_in_group].group
+        subject = lab.subjects[player.id_in_group]
+        group = subject.group
         earned = earnings_of(player, lab, terms)
         drawn = [run.paid_supergame for run in group.runs if run.paid_supergame] if group else []
         yield _who(lab, player) | {
@@ -95,7 +96,7 @@ def payment_rows(lab: Lab, players: list[Player]) -> Iterator[Row]:
             "currency": lab.designs[0].currency,
             "final": earned.final,
             "participation_fee": terms.fee,
-            "real_world_currency_per_point": terms.rate,
+            "real_world_currency_per_point": terms.under(lab.part_of(subject).design).rate,
             "other_apps_points": earned.other_apps_points,
             "all_points": earned.all_points,
         }
@@ -150,6 +151,7 @@ def _subject_rows(lab: Lab, players: list[Player]) -> Iterator[Row]:
             **_who(lab, player),
             **{f"config_{key}": configs[subject.treatment][key] for key in _CONFIG},
             "treatment": design.name,
+            **design.levels,
             "matching_group": group.number if group else None,
             "seed": lab.seed,
             "lengths": format_lengths([_listed_lengths(group)]) + ";" if group else None,

@@ -171,6 +171,7 @@ def _check_part(run: Run, lengths: list[int], rows: list[_Row]) -> None:
 
 def _check_payment(lab: Lab, player: Player, rows: list[_Row]) -> None:
     subject, terms = lab.subjects[player.id_in_group], terms_of(player.session)
+    terms = terms.under(lab.part_of(subject).design)
     earned = settle(player, lab)
     points = sum(entry.points for entries in subject.answers.values() for entry in entries)
     points += getattr(lab.part_of(subject).design, "endowment", 0)

@@ -1,9 +1,10 @@
 """From a session config and a number of subjects to everything a lab session starts with."""
 
+import json
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from decimal import Decimal
 from functools import partial
 from itertools import compress
@@ -15,6 +16,7 @@ from pd_game.errors import PdlabError, check_range, unknown, warn
 from pd_game.files.time_limit import Failed, call_within
 from pd_game.files.validation import validated
 from pd_game.seeds import fresh_seed
+from pd_lab.config.factors import Cell, cross
 from pd_lab.config.keys import COLUMNS_OF_STEPS, DEFAULTS, defaults_of
 from pd_lab.config.own_steps import describe_own_steps, step_files, step_types, try_out
 from pd_lab.config.part import Part
@@ -33,6 +35,7 @@ _OTREE_KEYS = {
 }
 _OWN_PREFIX = "my_"
 _SECONDS_TO_CHECK = 30
+_RATE = "real_world_currency_per_point"
 _WORKED_OUT_FROM = {
     "temptation": ("gain", "reward", "punishment"),
     "sucker": ("loss", "reward", "punishment"),
@@ -109,19 +112,29 @@ def read_arms(
         for key, value in config.items()
         if key not in _OTREE_KEYS and not key.startswith(_OWN_PREFIX)
     }
-    if keys.get("treatment") and keys.get("treatments"):
-        raise PdlabError(f"{where}: give either treatment or treatments, which names its own.")
+    if len(naming := [key for key in ("treatment", "treatments", "factors") if keys.get(key)]) > 1:
+        raise PdlabError(f"{where}: give either {naming[0]} or {naming[1]}, which names its own.")
     apps = list(config.get("app_sequence") or [_APP])
     reader = _Reader(subjects, Path(folder), apps[0] != _APP, apps[-1] != _APP)
     parts = read_variants(str(keys.get("parts", "")), "part")
     arms = []
-    for name, changes in read_variants(str(keys.get("treatments", "")), "treatment").items():
+    for name, (changes, levels) in _treatments(keys, Path(folder)).items():
         _check_overlap(changes, parts, f"{where}, treatment {name}")
-        treatment = keys | changes | {"treatment": name}
-        arms += reader.arms(treatment, parts, f"{where}, treatment {name}")
+        treatment = keys | {key: _plain(key, value) for key, value in changes.items()}
+        own = replace(reader, levels=tuple(levels.items()), has_own_rate=_RATE in changes)
+        arms += own.arms(treatment | {"treatment": name}, parts, f"{where}, treatment {name}")
     arms = arms or reader.arms(keys, parts, where)
     _check_effects([design for arm in arms for design in arm], where)
     return arms
+
+
+def _treatments(keys: Mapping[str, Any], folder: Path) -> dict[str, Cell]:
+    """The treatments that are listed, or that the factors give. None means a single one."""
+    if listed := read_variants(str(keys.get("treatments", "")), "treatment"):
+        return {name: Cell(changes, {}) for name, changes in listed.items()}
+    if not keys.get("factors"):
+        return {}
+    return cross(str(keys["factors"]), defaults_of(step_types(str(keys.get("steps", "")), folder)))
 
 
 def common_keys(arm: Sequence[Design]) -> dict[str, Any]:
@@ -157,6 +170,8 @@ class _Reader:
     folder: Path
     apps_before: bool
     apps_after: bool
+    levels: tuple[tuple[str, str | None], ...] = ()
+    has_own_rate: bool = False
 
     def arms(self, keys: dict[str, Any], parts: Variants, where: str) -> list[list[Design]]:
         if not parts:
@@ -212,6 +227,8 @@ class _Reader:
             part_count=parts,
             one_group=one_group,
             questions=read_questions(self.folder / file, COLUMNS_OF_STEPS) if file else "",
+            levels=self.levels,
+            has_own_rate=self.has_own_rate,
             apps_before=self.apps_before,
             apps_after=self.apps_after,
         )
@@ -264,9 +281,16 @@ def _plain(key: str, value: Any) -> Any:
         return type(DEFAULTS[key])()
     if key in ("treatments", "parts") and isinstance(value, list | tuple):
         return " | ".join(map(str, value))
+    if key == "factors" and isinstance(value, Mapping):
+        return json.dumps(value, default=_as_json, ensure_ascii=False) if value else ""
     if key == "steps" and isinstance(value, list | tuple):
         return "; ".join(map(str, value))
     return float(value) if isinstance(value, Decimal) else value
+
+
+def _as_json(value: Any) -> Any:
+    """A value among the factors that JSON has no form for, such as a range or a Decimal."""
+    return list(value) if isinstance(value, Iterable) else str(value)
 
 
 def _with_payoffs(given: dict[str, Any], where: str) -> dict[str, Any]:
@@ -293,7 +317,7 @@ def _one_group(subjects: int, bot_share: Any) -> int:
     return subjects
 
 
-def _check_overlap(changes: Mapping[str, str], parts: Variants, where: str) -> None:
+def _check_overlap(changes: Mapping[str, Any], parts: Variants, where: str) -> None:
     for key in changes:
         if parts and all(key in own for own in parts.values()):
             raise PdlabError(f"{where}: {key} has no effect, since every part sets its own.")

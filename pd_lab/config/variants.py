@@ -10,11 +10,13 @@ MOST_PARTS = 20
 
 SESSION_WIDE = {
     *("seed", "lengths", "same_lengths", "treatment", "treatments", "parts", "grouping"),
-    *("currency", "participation_fee", "real_world_currency_per_point", "prolific"),
+    "factors",
+    *("currency", "participation_fee", "prolific"),
 }
 TREATMENT_WIDE = {
     *("part_order", "language", "round_up_to", "completion_link", "questions_file"),
     *("confirm_seconds", "waiting_pay", "endowment", "record_attention"),
+    "real_world_currency_per_point",
     *("completion_code", "no_group_code", "failed_quiz_code", "declined_code", "left_code"),
 }
 

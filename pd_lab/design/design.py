@@ -70,6 +70,10 @@ class Context(BaseModel, frozen=True):
     """What the steps add to the treatment's name."""
     questions: str = ""
     """The content of the `questions_file`, as JSON."""
+    levels: tuple[tuple[str, str | None], ...] = ()
+    """Each factor with the name of its level, or with None if it varies the key of its name."""
+    has_own_rate: bool = False
+    """Whether the treatment sets its exchange rate, which oTree's Edit tab then doesn't change."""
     apps_before: bool = False
     apps_after: bool = False
 
@@ -134,9 +138,9 @@ class Design(Settings):
     entry for every supergame, and follows the parts as they are listed. Where subjects meet only
     bots, the lists are used in turn. Without it, the lengths are drawn."""
     same_lengths: bool = False
-    """Gives the first matching group of every treatment the same lengths, and likewise the second,
-    and so on. The treatments need the same δ. `lengths` then has one list for each such set of
-    groups."""
+    """Among treatments with the same δ, gives the first matching group of each the same lengths,
+    and likewise the second, and so on. Single subjects who are seated at the same turn get them
+    too. `lengths` then has one list for each such set of groups."""
 
     matching_group_size: int = Field(default=10, ge=0, le=MOST_SUBJECTS)
     """An even number, bots included. 0 puts all subjects in one group. A lab session has up to
@@ -156,6 +160,10 @@ class Design(Settings):
     """Designs between subjects: `"low: delta=0.5, reward=32 | high: delta=0.9"`. Matching groups
     get them in turn; beside a treatment among people, one against bots gets `matching_group_size`
     subjects at a turn."""
+    factors: str = Field(default="", max_length=20_000)
+    """Treatments as all combinations of levels, up to 100: `dict(rival=dict(people={},
+    bot=dict(opponent="TFT")), delta=[0.75, 0.9])`. A factor is a key with a list of values, or has
+    named levels that each set keys. Each is a column of the decision table."""
     parts: str = Field(default="", max_length=20_000)
     """Designs within subjects, written like `treatments`. Each subject plays all parts, of which
     there are at most 20. Each has its own instructions, and a quiz on what has changed."""
@@ -230,7 +238,8 @@ class Design(Settings):
     participation_fee: float = Field(default=4.0, ge=0, le=1e9)
     """The fee for everyone who arrives. Negative points never cut into it."""
     real_world_currency_per_point: float = Field(default=0.003, ge=0, le=1e6)
-    """The exchange rate. With the fee, the default design pays about 20 euros."""
+    """The exchange rate. With the fee, the default design pays about 20 euros. A treatment can have
+    its own, which oTree's Edit tab doesn't change."""
     round_up_to: float = Field(default=0.0, ge=0, le=1e6)
     """Round the total up to a multiple of this. 0 rounds to the nearest cent."""
     currency: _Label = "EUR"
@@ -358,6 +367,12 @@ class Design(Settings):
             "payone": self.payment == "random",
         }
         return self.treatment or "-".join(piece for piece in applies if applies[piece])
+
+    @cached_property
+    def levels(self) -> dict[str, Any]:
+        """The treatment's level of each of the `factors`, as the decision table has it."""
+        levels = self.context.levels
+        return {factor: name or getattr(self, factor, None) for factor, name in levels}
 
     def label(self, action: Action) -> str:
         return self.cooperate_label if action == "C" else self.defect_label

@@ -57,6 +57,11 @@ def people(arm: Arm) -> int:
     return max(design.people for design in arm)
 
 
+def seats_in_a_turn(arms: Sequence[Arm]) -> int:
+    """The subjects that give each treatment, in each order of its parts, a matching group."""
+    return sum(max(arm, key=lambda design: design.people).seats for arm in arms)
+
+
 def part_seed(seed: int, design: Design) -> int:
     """The seed of a part's draws. It goes by the part's name, so the order of parts is free."""
     return derive_seed(seed, "part", design.context.part) if design.context.part else seed
@@ -69,7 +74,7 @@ def lengths_differ(arms: Sequence[Arm], groups: Sequence[Seating]) -> bool:
     """
     alike = defaultdict(list)
     for group in groups:
-        alike[frozenset(map(_ending, arms[group.treatment]))].append(group)
+        alike[_endings(arms[group.treatment])].append(group)
     return any(_differ(arms, comparable) for comparable in alike.values())
 
 
@@ -93,6 +98,11 @@ def _ending(design: Design) -> tuple[str, float | None, int | None]:
     """A part's name with what decides its lengths: δ, or a known length."""
     known = design.rules.known_length
     return design.context.part, None if known else design.delta, known
+
+
+def _endings(arm: Arm) -> frozenset[tuple[str, float | None, int | None]]:
+    """What decides a treatment's lengths. Treatments that agree in it can share them."""
+    return frozenset(map(_ending, arm))
 
 
 def _warn_if_unbalanced(arms: Sequence[Arm], dealt: Sequence[_Seats]) -> None:
@@ -193,9 +203,9 @@ def _drawn_lengths(arms: Sequence[Arm], dealt: Sequence[_Seats], seed: int) -> l
 
 
 def _check_same_chances(arms: Sequence[Arm]) -> None:
-    if len({frozenset(map(_ending, arm)) for arm in arms}) > 1:
+    if len(arms) > 1 and len({_endings(arm) for arm in arms}) == len(arms):
         raise PdlabError(
-            "same_lengths needs the same delta, or the same fixed_length, in every treatment. "
+            "same_lengths needs treatments with the same delta, or the same fixed_length. "
             "Otherwise subjects would be told a chance that their lengths don't have."
         )
 
@@ -210,18 +220,23 @@ def _given_lengths(
         return []
     if first.same_lengths:
         _check_same_chances(arms)
-    wanted = dealt[-1].turn if first.same_lengths else len(dealt)
+    owners = [
+        (seats.turn, _endings(arms[seats.treatment])) if first.same_lengths else group
+        for group, seats in enumerate(dealt)
+    ]
+    places = {owner: place for place, owner in enumerate(dict.fromkeys(owners))}
+    wanted = len(places)
     if len(given) < wanted and any(people(arm) > 1 for arm in arms):
         raise PdlabError(
-            f"There are {wanted} matching groups{' a treatment' if first.same_lengths else ''}, "
+            f"There are {wanted} {'sets of ' if first.same_lengths else ''}matching groups, "
             f"but lengths has a list for {len(given)}. "
             'Give one for each, with semicolons between them: "3,12,1; 7,2,9".'
         )
     if len(given) > wanted:
         warn(f"Only the first {wanted} of the {len(given)} lists of lengths are used.")
     lists = []
-    for group, seats in enumerate(dealt, 1):
-        index = ((seats.turn if first.same_lengths else group) - 1) % len(given)
+    for owner, seats in zip(owners, dealt, strict=True):
+        index = places[owner] % len(given)
         lists.append(_share_out(given[index], index + 1, arms[seats.treatment], listed))
     return lists
 

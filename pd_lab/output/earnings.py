@@ -1,9 +1,10 @@
 """Which rounds a subject is paid for, and what that comes to."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from pd_lab.design.design import Design
 from pd_lab.design.money import amount
 from pd_lab.log.model import Place, Subject
 from pd_lab.play import agenda
@@ -16,6 +17,11 @@ class PaymentTerms:
 
     rate: float
     fee: float
+
+    def under(self, design: Design) -> "PaymentTerms":
+        """The terms in a treatment, which may have an exchange rate of its own."""
+        has_own = design.context.has_own_rate
+        return replace(self, rate=design.real_world_currency_per_point) if has_own else self
 
 
 @dataclass(frozen=True)
@@ -96,7 +102,7 @@ def earnings(
         round(points, 6),
         {step: round(float(won), 6) for step, won in from_steps.items()},
         other_apps_points,
-        amount(total, terms.rate, fixed, parts[0].design.round_up_to),
+        amount(total, terms.under(parts[0].design).rate, fixed, parts[0].design.round_up_to),
         _is_over(lab, subject) and not awaits_draw(subject) and not _awaits_partner(subject),
         money,
     )

@@ -199,6 +199,7 @@ def _supergame_columns(lab: Lab, place: Place) -> Row:
         "part": design.context.part,
         "part_number": pair.run.part,
         "practice": design.practice,
+        **{factor: level for factor, level in design.levels.items() if factor != "delta"},
     }
 
 
