@@ -6,7 +6,7 @@ import time
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from bots.facts import digest, facts_of
+from bots.facts import checked_facts, digest, facts_of
 from bots.registry import prepare
 from bots.source import PlayerSource, Seat
 from pd_game.errors import PdlabError
@@ -56,16 +56,9 @@ class BackgroundBots:
 
     def check(self, setup: Setup) -> dict[str, BotFacts]:
         """Prepare a new lab session's players, and give the facts of each name."""
-        facts: dict[str, BotFacts] = {}
-        for part in setup.parts():
-            for name in part.players:
-                rules = part.rules if name in part.design.bot_names else part.design.rules
-                source = self._source(name, rules)
-                if name not in facts:
-                    facts[name] = facts_of(name, source)
-        for part in setup.parts(facts):
-            part.check()
-        return facts
+        return checked_facts(
+            setup, lambda name, rules, new: facts_of(name, self._source(name, rules), summary=new)
+        )
 
     def answer(self, request: Request) -> BotReply | None:
         """The bot's reply, or None while it is thinking."""

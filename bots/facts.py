@@ -1,16 +1,16 @@
 """What the lab needs to know of a player name. The kinds of player are known only to `bots`."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from bots.names import PlayerName
 from bots.registry import prepare
 from bots.source import PlayerSource
-from pd_lab.config.part import Part
+from pd_game.player import Rules
+from pd_lab.config.setup import Setup
 from pd_lab.content.wording import BotFacts
-
-_SLOW_TO_PREPARE = ("q", "llm", "axelrod", "person")
 
 
 def facts_of(player: str, source: PlayerSource, *, summary: bool = True) -> BotFacts:
@@ -18,7 +18,8 @@ def facts_of(player: str, source: PlayerSource, *, summary: bool = True) -> BotF
 
     The sentence on how cooperative it is can take seconds, and `summary=False` leaves it out.
     """
-    states = source.strategy.states if source.strategy else ()
+    automaton = source.strategy or source.described_by
+    states = automaton.states if automaton else ()
     kind = "strategy" if source.strategy else PlayerName.parse(player).kind
     return BotFacts(
         player_type=source.name,
@@ -31,20 +32,43 @@ def facts_of(player: str, source: PlayerSource, *, summary: bool = True) -> BotF
     )
 
 
-def quick_facts(parts: Iterable[Part]) -> dict[str, BotFacts]:
-    """Enough facts to word the instructions, with nothing trained and no server asked."""
-    facts = {}
-    for part in parts:
-        for player in part.players:
-            name = PlayerName.parse(player)
-            if name.kind in _SLOW_TO_PREPARE:
-                learns = name.options.get("learn", "").lower() in ("true", "1", "yes", "on")
-                is_model = name.kind == "llm"
-                program = _program(name.kind, learns)
-                facts[player] = BotFacts(player, program, talks=is_model, waits=is_model)
-            else:
-                facts[player] = facts_of(player, prepare(player, part.rules), summary=False)
+def quick_facts(setup: Setup) -> dict[str, BotFacts]:
+    """Check a config's players as the lab does, and give enough facts to word the instructions.
+
+    Nothing is trained for the game, and no server is asked.
+    """
+    return checked_facts(setup, lambda name, rules, _: _quick_facts_of(name, rules))
+
+
+def checked_facts(
+    setup: Setup, find: Callable[[str, Rules, bool], BotFacts]
+) -> dict[str, BotFacts]:
+    """The facts of each player name, once the design's steps have accepted them.
+
+    `find` gives them for a name, the rules of a part, and whether the name is new.
+    """
+    facts: dict[str, BotFacts] = {}
+    for part in setup.parts():
+        for name in part.players:
+            rules = part.rules if name in part.design.bot_names else part.design.rules
+            facts.setdefault(name, find(name, rules, name not in facts))
+    for part in setup.parts(facts):
+        part.check()
     return facts
+
+
+def _quick_facts_of(player: str, rules: Rules) -> BotFacts:
+    name = PlayerName.parse(player)
+    if name.kind == "llm":
+        from bots.llm.player import prepare as prepare_model
+
+        source = prepare_model(name, rules, dry_run=True)
+        return replace(facts_of(player, source, summary=False), waits=True)
+    if name.kind == "q" and ":" not in player.partition("?")[0]:
+        from bots.qlearning.options import TrainingOptions
+
+        return BotFacts(player, _program(name.kind, name.read_options(TrainingOptions).learn))
+    return facts_of(player, prepare(player, rules), summary=False)
 
 
 def digest(player: str) -> str:

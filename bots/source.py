@@ -59,6 +59,7 @@ class PlayerSource:
         talks: Whether the players write messages where the rules have a chat.
         predicts: Whether their `details` may have a `prediction` of the partner's action.
         strategy: The automaton that they follow, if they follow one.
+        described_by: An automaton that chooses as they do, from which subjects are told how.
 
     Example:
         >>> source = PlayerSource("mine", create=lambda seat: Player(seat.seed))
@@ -75,6 +76,7 @@ class PlayerSource:
     talks: bool = False
     strategy: Strategy | None = None
     predicts: bool = False
+    described_by: Strategy | None = None
 
     @cached_property
     def summary(self) -> str:

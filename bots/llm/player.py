@@ -47,7 +47,7 @@ def read_options(name: PlayerName) -> Options:
     return name.read_options(Options)
 
 
-def prepare(name: PlayerName, rules: Rules) -> ModelSource:
+def prepare(name: PlayerName, rules: Rules, dry_run: bool = False) -> ModelSource:
     """Prepare a model for the lab.
 
     A store is refused: lab sessions often share a seed, and would then share replies.
@@ -57,7 +57,7 @@ def prepare(name: PlayerName, rules: Rules) -> ModelSource:
             "Leave store out of the model's name: a lab session keeps the conversations in its "
             "database. A store is for pdlab play, tournament and replicate."
         )
-    return prepare_for_study(name, rules)
+    return prepare_for_study(name, rules, dry_run)
 
 
 def prepare_for_study(name: PlayerName, rules: Rules, dry_run: bool = False) -> ModelSource:

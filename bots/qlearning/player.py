@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 
 from bots.names import PlayerName
@@ -13,6 +14,7 @@ from bots.qlearning.runs import Runs, expected_rounds, train_runs
 from bots.qlearning.settings import Cell, Stopping
 from bots.source import Learning, PlayerSource, Seat
 from bots.summary import cooperativeness
+from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.game import OUTCOMES, Action, Game
 from pd_game.errors import PdlabError, warn
 from pd_game.player import Player, Rules
@@ -79,7 +81,17 @@ def _saved(name: str, policy: Policy, options: PolicyOptions, rules: Rules) -> P
             f"It will play {_describe(rules.game)}."
         )
     learning = options.learning(policy.origin.cell)
-    return _source(name, lambda seat: _player(policy, options, learning, seat), learning, rules)
+    source = _source(name, lambda seat: _player(policy, options, learning, seat), learning, rules)
+    is_simple = policy.origin.cell.memory == 1 and not learning
+    return replace(source, described_by=_as_automaton(policy)) if is_simple else source
+
+
+def _as_automaton(policy: Policy) -> Strategy:
+    """A policy of memory 1, with the chance that its drawn opening is C."""
+    count = len(policy.cycle)
+    openings = [policy.start((place + 0.5) / count)[1] for place in range(count)]
+    first, *later = policy.strategy().states
+    return Strategy(policy.name, (replace(first, cooperate=openings.count("C") / count), *later))
 
 
 def _describe(game: Game) -> str:

@@ -7,14 +7,19 @@ from collections.abc import Collection, Mapping
 from itertools import combinations, product
 from typing import Any, NamedTuple
 
+from pd_game import table
 from pd_game.errors import PdlabError
 from pd_lab.config.variants import SESSION_WIDE
-from pd_lab.output import columns
+from pd_lab.steps import STEPS
 
 MOST_TREATMENTS = 100
 
 _EXAMPLE = 'factors=dict(rival=dict(people={}, bot=dict(opponent="TFT")), delta=[0.75, 0.9])'
-_MADE_BY_ANALYSES = ("cooperate", "game", "group", "role", "others_actions", "demo")
+_COLUMNS = {
+    *table.names((*table.CORE, *table.OF_OTHER_FILES, table.SIDE, *table.OF_THE_LAB)),
+    *table.names((*table.STAGES, *(column for step in STEPS for column in step.codebook))),
+    *("cooperate", "game", "group", "role", "others_actions"),
+}
 
 
 class Cell(NamedTuple):
@@ -84,7 +89,9 @@ def _levels(factor: str, given: Any, keys: Collection[str]) -> list[_Level]:
     if len(levels) < 2:
         raise PdlabError(f"The factor {factor} in factors needs two or more levels.")
     if shared := SESSION_WIDE & {key for level in levels for key in level.changes}:
-        raise PdlabError(f"{min(shared)} holds for the whole lab session, not for a factor's level.")
+        raise PdlabError(
+            f"{min(shared)} holds for the whole lab session, not for a factor."
+        )
     return levels
 
 
@@ -101,7 +108,7 @@ def _values(key: str, values: list[Any], keys: Collection[str]) -> list[_Level]:
 
 
 def _named(factor: str, levels: dict[str, dict[str, Any]], keys: Collection[str]) -> list[_Level]:
-    is_column = factor in columns.ALL or factor in _MADE_BY_ANALYSES
+    is_column = factor in _COLUMNS
     values = {str(changes.get(factor)) for changes in levels.values()}
     if is_column and (factor not in keys or len(values) < len(levels)):
         raise PdlabError(

@@ -1,6 +1,7 @@
 """From a session config and a number of subjects to everything a lab session starts with."""
 
 import json
+import warnings
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from pd_game.dilemma.game import payoffs_from_gain_loss
-from pd_game.errors import PdlabError, check_range, unknown, warn
+from pd_game.errors import PdlabError, PdlabWarning, check_range, unknown, warn
 from pd_game.files.time_limit import Failed, call_within
 from pd_game.files.validation import validated
 from pd_game.seeds import fresh_seed
@@ -25,7 +26,7 @@ from pd_lab.config.variants import Variants, part_orders, read_variants
 from pd_lab.content.questions_file import read_questions
 from pd_lab.content.wording import BotFacts
 from pd_lab.design.design import MOST_SUBJECTS, Context, Design
-from pd_lab.design.seating import Seating, seat
+from pd_lab.design.seating import Seating, seat, seats_in_a_turn
 from pd_lab.log.events import LOG_VERSION, Created
 
 _APP = "pd_indefinite"
@@ -93,6 +94,13 @@ def read_setup(config: Mapping[str, Any], subjects: int, folder: str | Path = ".
     seed = int(first.seed) if first.seed else fresh_seed()
     listed = list(read_variants(first.parts, "part")) or [""]
     return Setup(arms, seat(arms, listed, subjects, seed), seed, Path(folder))
+
+
+def smallest_setup(config: Mapping[str, Any]) -> Setup:
+    """Check a session config as `read_setup` does, for one matching group of each treatment."""
+    subjects = seats_in_a_turn(read_arms(config, int(config.get("num_demo_participants", 10))))
+    with warnings.catch_warnings(action="ignore", category=PdlabWarning):  # They're on its size.
+        return read_setup(config, min(subjects, MOST_SUBJECTS))
 
 
 def read_designs(

@@ -17,6 +17,7 @@ def payment_html(
 ) -> str:
     """The page's body. `seat` is the subject's label, if they have one."""
     say = lab.part_of(subject).say
+    terms = terms.under(say.design)
     remarks = list(_remarks(say, subject, earned))
     farewells = [step.farewell(subject) for step in lab.part_of(subject).steps]
     remarks += [remark for farewell in farewells for remark in farewell.remarks]

@@ -44,7 +44,7 @@ class Disclosure(Step):
         bot_info: Annotated[Literal["none", "kind", "description", "strategy"], Word] = "kind"
         """What subjects are told of a bot. `none`: only that it is a program. `kind`: what kind of
         program. `description`: its whole strategy in plain words. `strategy`: that and a diagram.
-        The last two need an automaton of up to 12 states."""
+        The last two need an automaton of up to 12 states, or a saved Q policy of memory 1."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:
@@ -61,8 +61,9 @@ class Disclosure(Step):
             if self.say.knows_bots and not states_of(self.say, name):
                 raise PdlabError(
                     f'bot_info "{self.settings.bot_info}" tells all that a bot does, which needs a '
-                    f"strategy of at most {MOST_DESCRIBED_STATES} states. {name.partition('?')[0]} "
-                    'is none. Use "kind", and describe it in your texts_file.'
+                    f"strategy of at most {MOST_DESCRIBED_STATES} states or a saved Q policy of "
+                    f"memory 1 that no longer learns. {name.partition('?')[0]} is neither. Use "
+                    '"kind", and describe it in your texts_file.'
                 )
 
     def values(self) -> dict[str, object]:
@@ -112,4 +113,4 @@ def how_it_works(say: Wording, player: str, name: str = "", *, always: bool = Fa
     if not states or not (told in _DETAILED or (always and told == "kind")):
         return []
     words = f"{name}: {in_words(say, states)}" if name else in_words(say, states)
-    return [words, as_diagram(say, states)] if told == "strategy" else [words]
+    return [words, say("rule_diagram"), as_diagram(say, states)] if told == "strategy" else [words]

@@ -8,6 +8,8 @@ from pd_lab.content.wording import Wording
 from pd_lab.design.design import Design
 from pd_lab.step import BETWEEN_CHOICES, ON_OWN_PAGE, Step, Turn
 
+_FIXED_PROGRAMS = ("program_strategy", "program_q")
+
 
 class Instructions(Step):
     name = "instructions"
@@ -89,7 +91,15 @@ def _partner(say: Wording) -> Iterator[str]:
     if meets_group(design):
         yield say(f"matching_{design.pairing}{'_people' if design.opponents else ''}")
     if programs:
-        yield f"{say('bots_kept' if design.keep_bots else 'bots_new')} {say('bots_unpaid')}"
+        yield f"{say(_memory_of_bots(say))} {say('bots_unpaid')}"
+
+
+def _memory_of_bots(say: Wording) -> str:
+    """The key of the text on what a bot knows of its earlier supergames."""
+    if not say.design.keep_bots:
+        return "bots_new"
+    fixed = [say.bot(name).program in _FIXED_PROGRAMS for name in say.design.bot_names]
+    return "bots_kept_fixed" if all(fixed) else "bots_kept_some" if any(fixed) else "bots_kept"
 
 
 def _what_is_told(say: Wording) -> Iterator[str]:

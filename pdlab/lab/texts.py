@@ -7,7 +7,7 @@ from typing import Any
 
 from bots.facts import quick_facts
 from pd_game.errors import PdlabError, pick
-from pd_lab.config.setup import make_part, read_designs
+from pd_lab.config.setup import read_setup, smallest_setup
 from pd_lab.config.texts import texts_template
 from pd_lab.pages.printable import printable
 from pdlab.lab.folder import read_settings, session_config
@@ -35,15 +35,14 @@ def instructions(
         True
     """
     keys = _keys(config, folder)
-    designs = read_designs(keys, subjects or keys["num_demo_participants"], folder or ".")
-    if subjects is None and keys.get("matching_group_size") == 0:
+    if subjects is None and str(keys.get("matching_group_size")) == "0":
         raise PdlabError(
             f"In {keys['name']} everyone is in one group, whose size the instructions state. "
             "Give the number of subjects."
         )
-    with chdir(folder or "."):  # A player's file is named from there.
-        bots = quick_facts(map(make_part, designs))
-        return printable([make_part(design, bots=bots) for design in designs])
+    with chdir(folder or "."):  # The config's files are named from there.
+        setup = read_setup(keys, subjects) if subjects else smallest_setup(keys)
+        return printable(setup.parts(quick_facts(setup)))
 
 
 def _keys(config: str | Mapping[str, Any], folder: str | Path | None) -> dict[str, Any]:
@@ -52,7 +51,7 @@ def _keys(config: str | Mapping[str, Any], folder: str | Path | None) -> dict[st
     if not isinstance(config, Mapping):
         raise PdlabError("config must be the name of a session config, or a dict of its keys.")
     defaults, _ = read_settings(folder)
-    return {"name": "(given)", "num_demo_participants": 10, **defaults, **config}
+    return {"name": "(given)", **defaults, **config}
 
 
 def texts(language: str = "en") -> str:

@@ -15,7 +15,7 @@ FOLLOWED = {
     *("noise", "monitoring", "signal_error"),
     *("supergames", "time_limit_minutes", "termination", "block_length", "fixed_length"),
     *("seed", "lengths", "same_lengths", "matching_group_size", "matching", "grouping"),
-    *("treatment", "treatments", "parts", "part_order", "practice"),
+    *("treatment", "treatments", "factors", "parts", "part_order", "practice"),
     *("opponent", "opponent_order", "bot_chance", "passive_subject", "bots", "bot_share"),
     *("keep_bots", "partner_info", "bot_delay_seconds"),
     *("round_seconds", "step_seconds", "watch_seconds", "steps"),

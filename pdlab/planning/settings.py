@@ -4,19 +4,21 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from contextlib import chdir
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
+from bots.facts import quick_facts
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range
 from pd_lab.config.keys import DEFAULTS
 from pd_lab.config.setup import Setup, read_arms, read_setup
 from pd_lab.design.design import MOST_SUBJECTS, Design
-from pd_lab.design.seating import Seating, people
+from pd_lab.design.seating import Seating, people, seats_in_a_turn
 from pdlab.lab.folder import config_folder, session_config
 from pdlab.planning.keys import others_left_out
 
@@ -63,7 +65,7 @@ def key_values(texts: Iterable[str], example: str) -> dict[str, str]:
     """Read texts such as ``"delta=0.5, reward=32"``."""
     found: dict[str, str] = {}
     for text in texts:
-        whole = re.match(r"\s*(treatments|parts)\s*=", text)  # Their values hold keys too.
+        whole = re.match(r"\s*(treatments|parts|factors)\s*=", text)  # Their values hold keys too.
         for item in [text] if whole else re.split(r"[,;](?=\s*[\w-]+\s*=)", text.strip(" ,;")):
             key, equals, value = (part.strip() for part in item.partition("="))
             if not (key and equals) or key in found:
@@ -133,6 +135,8 @@ def _lab_session(
     config = {**base, **changes}
     first = read_arms(config, subjects, folder)[0][0]
     setup = read_setup(config | {"seed": first.seed or seed}, subjects, folder)
+    with chdir(folder):  # A player's file is named from there.
+        quick_facts(replace(setup, folder=Path()))
     changes = {key: _typed(key, value) for key, value in changes.items()}
     return PlannedSession(subjects, config, setup, changes, bool(first.seed or first.lengths))
 
@@ -143,27 +147,22 @@ def _typed(key: str, value: Any) -> Any:
     return value if kind is str or value is None else TypeAdapter(kind).validate_python(value)
 
 
-def _seats_in_a_turn(arms: list[list[Design]]) -> int:
-    """The subjects that give each treatment, in each order of its parts, a matching group."""
-    return sum(max(arm, key=lambda design: design.people).seats for arm in arms)
-
-
 def _usual_subjects(arms: list[list[Design]]) -> int:
     """Whole matching groups for each treatment, and at least 20 subjects."""
-    return _seats_in_a_turn(arms) * math.ceil(_USUAL_SUBJECTS / _seats_in_a_turn(arms))
+    return seats_in_a_turn(arms) * math.ceil(_USUAL_SUBJECTS / seats_in_a_turn(arms))
 
 
 def _subjects_for(groups: int, arms: list[list[Design]]) -> int:
     """The fewest subjects that give each treatment `groups` matching groups, in whole turns."""
     orders = min(Counter(arm[0].name for arm in arms).values())
     all_alone = all(people(arm) == 1 for arm in arms)
-    return math.ceil(groups / orders) * (len(arms) if all_alone else _seats_in_a_turn(arms))
+    return math.ceil(groups / orders) * (len(arms) if all_alone else seats_in_a_turn(arms))
 
 
 def _fitting_size(config: Mapping[str, Any], subjects: int) -> int | None:
     """Where nothing decides the matching groups' size, the nearest to the usual that fits."""
     usual = DEFAULTS["matching_group_size"]
-    deciding = ("opponent", "bots", "treatments", "parts", "lengths")
+    deciding = ("opponent", "bots", "treatments", "factors", "parts", "lengths")
     if "matching_group_size" in config or any(config.get(key) for key in deciding):
         return None
     if subjects % 2:

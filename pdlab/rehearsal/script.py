@@ -97,7 +97,7 @@ def write_script(
         changes = _everywhere(changes, keys)
         with warnings.catch_warnings(action="ignore", category=PdlabWarning):  # Given just now.
             setup = read_setup(keys | changes, subjects)
-        lab = Lab([setup.created(quick_facts(setup.parts()), [], 0).stored()])
+        lab = Lab([setup.created(quick_facts(setup), [], 0).stored()])
     return Script(keys["name"], changes, lab, think, faults, crowd)
 
 

@@ -50,7 +50,7 @@ class Room:
     def __init__(self, subjects=2, *, ready=True, players=None, check=None, folder=".", **config):
         keys = {"matching_group_size": subjects, "seed": 1} | config
         setup = read_setup(keys, subjects, folder)
-        facts = check(setup) if check else quick_facts(setup.parts())
+        facts = check(setup) if check else quick_facts(setup)
         self.now, self.folder = 1000.0, Path(folder)
         self.bots = players or ScriptedBots(lambda request: BotReply("C"))
         self.stored = [setup.created(facts, [], self.now).stored()]

@@ -109,7 +109,7 @@ def test_the_presets():
         ({}, ["90%", "10%", "at most 15", "120 minutes", "another participant", "0.30"], ["block"]),
         ({"delta": 0.875, "reward": 32.5}, ["87.5%", "12.5%", "You: 32.5"], ["90%"]),
         ({"opponent": "tft"}, ["not a person", "fixed rule"], ["another participant", "pairs"]),
-        ({"opponent": "llm:a:b?x=1"}, ["language model", "no answer in time"], []),
+        ({"opponent": "llm:a:b?temperature=1"}, ["language model", "no answer in time"], []),
         ({"opponent": "axelrod:Random"}, ["It is a computer program."], []),
         ({"termination": "fixed"}, ["exactly 10 rounds"], ["chance"]),
         ({"termination": "block"}, ["blocks of 4", "90%"], []),

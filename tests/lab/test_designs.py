@@ -328,8 +328,8 @@ def test_the_place_of_a_bot_among_the_opponents_is_counterbalanced():
     ("info", "said", "unsaid"),
     [
         ("none", "It is a computer program.", "It is a computer program that"),
-        ("kind", "program that follows a fixed rule", "state 2"),
-        ("description", "After a round with (partner: B) it goes to state 2.", "Start"),
+        ("kind", "program that follows a fixed rule", "stage 2"),
+        ("description", "if its partner had B in each of the last 2 rounds", "Start"),
         ("strategy", "Start", "$"),
     ],
 )

@@ -6,14 +6,13 @@ from statistics import mean
 import pytest
 
 import settings
-from bots.background import BackgroundBots
 from pd_game import PdlabError
 from pd_lab.play.bot_requests import BotReply
 from tests.lab.room import Room, ScriptedBots
 
 TICK = 0.25
 HIDDEN = {"opponent": "TFT", "bot_chance": 0.5, "partner_info": "chance"}
-MODEL = {**HIDDEN, "opponent": "llm:any?url=http://127.0.0.1:9"}
+MODEL = {**HIDDEN, "opponent": "llm:any?base_url=http://127.0.0.1:9"}
 STATISTICS = {
     "first": lambda waits: waits[0],
     "mean": mean,
@@ -159,7 +158,7 @@ def test_a_hidden_model_picks_from_the_menu_when_a_person_does():
 
 def test_a_silent_bot_cannot_hide_in_a_chat():
     with pytest.raises(PdlabError, match="gives itself away"):
-        Room(4, check=BackgroundBots().check, chat="free", **HIDDEN)
+        Room(4, chat="free", **HIDDEN)
 
 
 def test_nobody_sees_the_other_s_pick_from_the_menu_before_their_own():

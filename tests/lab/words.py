@@ -4,13 +4,13 @@ import html
 import re
 
 from bots.facts import quick_facts
-from pd_lab.config.setup import make_part, read_designs
+from pd_lab.config.setup import Setup, read_arms
 from pd_lab.pages.printable import printable
 
 
 def part_of(**keys):
-    design = read_designs(keys, 10)[0]
-    return make_part(design, bots=quick_facts([make_part(design)]))
+    setup = Setup(read_arms(keys, 10), [], 0)
+    return setup.parts(quick_facts(setup))[0]
 
 
 def plain(markup):
