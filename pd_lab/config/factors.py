@@ -89,9 +89,7 @@ def _levels(factor: str, given: Any, keys: Collection[str]) -> list[_Level]:
     if len(levels) < 2:
         raise PdlabError(f"The factor {factor} in factors needs two or more levels.")
     if shared := SESSION_WIDE & {key for level in levels for key in level.changes}:
-        raise PdlabError(
-            f"{min(shared)} holds for the whole lab session, not for a factor."
-        )
+        raise PdlabError(f"{min(shared)} holds for the whole lab session, not for a factor.")
     return levels
 
 

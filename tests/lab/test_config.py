@@ -191,5 +191,5 @@ def test_the_reference_is_current_and_has_each_key_once():
     for file in config_tables.PAGES:
         page = file.read_text("utf-8")
         assert page == config_tables.with_tables(page), "Run: python docs/config_tables.py"
-    rows = re.findall(r"^\| `(\w+)` \|", page, re.M)
+    rows = re.findall(r"^\| `(\w+)` \|", config_tables.PAGES[0].read_text("utf-8"), re.M)
     assert [key for key in DEFAULTS if rows.count(key) != 1] == []
