@@ -58,11 +58,11 @@ def group_labels(values: pd.DataFrame, asked: Sequence[str]) -> list[str]:
         texts["treatment"] = [short[name] for name in texts["treatment"]]
 
     labels = [""] * len(values)
-    for place, (name, column) in enumerate(values.items()):
-        same_so_far = column.groupby(combined_codes(values, values.columns[:place]))
-        splits = (same_so_far.transform("nunique", dropna=False) > 1) & column.notna()
+    splitting = _splitting(values)
+    for name, column in values.items():
+        splits = splitting[name]
         if name in ("delta", "R") and "treatment" not in values and "g" not in values:
-            splits |= column.notna() & (column.nunique() > 1)
+            splits = splits | (column.notna() & (column.nunique() > 1))
         is_bare = list(asked) == [name] and not _is_numbers(column)
         form = "{}" if is_bare else _FORMS.get(str(name), "")
         for row, text in enumerate(texts[str(name)]):
@@ -71,6 +71,22 @@ def group_labels(values: pd.DataFrame, asked: Sequence[str]) -> list[str]:
                     labels[row] += " " if name == "partner_type" else ", "
                 labels[row] += form.format(text) if form else f"{name} = {text}"
     return numbered([label or "all" for label in labels])
+
+
+def game_labels(games: pd.DataFrame) -> pd.Series:
+    """For each row of `find_games`, its δ or length and its R, and what else tells games apart."""
+    games = games.rename(columns={"length": LENGTH})
+    order = ["delta", LENGTH, "R"]
+    games = games[[*order, *games.columns.difference(order, sort=False)]]
+    distinct = games.drop_duplicates().reset_index(drop=True)
+    labels = []
+    for row, splitting in enumerate(_splitting(distinct).to_dict("records")):
+        values = distinct.iloc[row].dropna()
+        named = [str(name) for name in values.index if name in order or splitting[name]]
+        parts = (_FORMS.get(name, f"{name} = {{}}").format(_text(values[name])) for name in named)
+        labels.append(", ".join(parts) or "the game")
+    found = games.merge(distinct.assign(label=numbered(labels)), how="left")
+    return found["label"].set_axis(games.index)
 
 
 def short_player_names(names: Iterable[str]) -> dict[str, str]:
@@ -98,9 +114,18 @@ def without_places(name: str) -> str:
     return _FOLDERS.sub("", _ADDRESS.sub("…", name))
 
 
+def _splitting(values: pd.DataFrame) -> pd.DataFrame:
+    """Whether each value tells its row from another that agrees with it in the columns before."""
+    found = {}
+    for place, (name, column) in enumerate(values.items()):
+        same_so_far = column.groupby(combined_codes(values, values.columns[:place]))
+        found[name] = (same_so_far.transform("nunique", dropna=False) > 1) & column.notna()
+    return pd.DataFrame(found)
+
+
 def _short_treatments(names: Sequence[str], players: dict[str, str]) -> dict[str, str]:
     """Each treatment's label. A default name gets none if the other columns say it all."""
-    simulated = re.compile(rf"{_GAME} .+ vs ")
+    simulated = re.compile(rf"{_GAME} \S+ vs ")
     of_lab = re.compile(rf"{_GAME}(?:\+{_GAME})*-(?:{_PIECE})|{_GAME}\+{_GAME}")
     short = {name: name for name in names}
     defaults = [name for name in short if simulated.match(name) or of_lab.match(name)]

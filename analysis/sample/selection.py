@@ -62,7 +62,7 @@ def _select(
     table: pd.DataFrame, scoring: Scoring, unusual: list[tuple[Mask, str]]
 ) -> tuple[Mask, Mask, tuple[str, ...]]:
     """The scored rows, those without the window, and the notes. `unusual` is left out too."""
-    kept, notes = np.ones(len(table), bool), []
+    kept, notes = np.ones(len(table), bool), _on_failed_games(table)
     if not scoring.with_practice and (practice := is_practice(table)).any():
         kept = ~practice
         notes.append(f"Practice is left out: {_choices(practice)}; --with-practice keeps it.")
@@ -78,6 +78,19 @@ def _select(
     return scored, kept, tuple(notes)
 
 
+def _on_failed_games(table: pd.DataFrame) -> list[str]:
+    """A sentence on the simulated games that ended early, if any did."""
+    if "failed_games" not in table:
+        return []
+    runs = combined_codes(table, ["treatment", "session"])
+    failed = int(pd.to_numeric(table["failed_games"], errors="coerce").groupby(runs).max().sum())
+    note = (
+        f"{counted(failed, 'game')} ended early because a player had no move to give. The finished "
+        "rounds count, so late rounds are underrepresented."
+    )
+    return [note] if failed else []
+
+
 def _unusual_play(table: pd.DataFrame) -> list[tuple[Mask, str]]:
     """Each set of rows that counts only for strategies, with a note as in `_exclusions`."""
     found = []
@@ -87,7 +100,14 @@ def _unusual_play(table: pd.DataFrame) -> list[tuple[Mask, str]]:
     if (forced := _is_one_of(table, "partner_flipped", [1])).any():
         supergames = np.cumsum(table["round"].to_numpy() == 1, dtype=np.int32)
         disturbed = pd.Series(forced).groupby(supergames).cummax().to_numpy(bool)
-        note = "Used only to estimate strategies: {} made in a probe from its first forced move on."
+        # A probe takes up a game in the middle, so its round 1 is no opening.
+        disturbed = disturbed | (
+            has_value(table, "partner_flipped") & (table["round"] == 1).to_numpy()
+        )
+        note = (
+            "Used only to estimate strategies: {} made in a probe's first round, or from its first "
+            "forced move on."
+        )
         found.append((disturbed, note))
     return found
 

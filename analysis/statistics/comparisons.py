@@ -41,7 +41,10 @@ class _Pair:
 
 
 def compare_groups(
-    counts: pd.DataFrame, groups: pd.DataFrame, most: int = MOST_FOR_ALL_PAIRS
+    counts: pd.DataFrame,
+    groups: pd.DataFrame,
+    most: int = MOST_FOR_ALL_PAIRS,
+    pairs: Sequence[tuple[str, str]] | None = None,
 ) -> pd.DataFrame:
     """Test pairs of groups for a difference in their means.
 
@@ -49,21 +52,26 @@ def compare_groups(
         counts: A `tally` by group, unit and subject, and perhaps by more.
         groups: `Choices.groups`.
         most: The most groups of which every pair is tested.
+        pairs: The pairs to test, in the place of those.
 
     Returns:
         A row for each pair. `test` names the test, and `p_holm` allows for all those in the table.
     """
-    return compare_measures([counts], groups, most)[0]
+    return compare_measures([counts], groups, most, pairs)[0]
 
 
 def compare_measures(
-    measures: Sequence[pd.DataFrame], groups: pd.DataFrame, most: int
+    measures: Sequence[pd.DataFrame],
+    groups: pd.DataFrame,
+    most: int,
+    names: Sequence[tuple[str, str]] | None = None,
 ) -> list[pd.DataFrame]:
     """`compare_groups` for several tallies that share a table.
 
     One kind of unit gets one test throughout: a rank test only if it holds for each such pair.
     """
-    pairs = [_pairs(counts, groups, most) for counts in measures]
+    names = _names_of_pairs(groups, most) if names is None else names
+    pairs = [_pairs(counts, groups, names) for counts in measures]
     unlike = {pair.kinds for some in pairs for pair in some if not alike(pair.first, pair.second)}
     tables = []
     for some in pairs:
@@ -109,12 +117,14 @@ def unit_means(counts: pd.DataFrame, groups: list[str]) -> pd.DataFrame:
     return table.reset_index()
 
 
-def _pairs(counts: pd.DataFrame, groups: pd.DataFrame, most: int) -> list[_Pair]:
+def _pairs(
+    counts: pd.DataFrame, groups: pd.DataFrame, wanted: Sequence[tuple[str, str]]
+) -> list[_Pair]:
     """The pairs to test. Groups with units in common are paired on those."""
     units = unit_means(counts, ["group"])
     samples = {group: part.set_index("unit") for group, part in units.groupby("group")}
     pairs = []
-    for names in _names_of_pairs(groups, most):
+    for names in wanted:
         if not all(name in samples for name in names):
             continue
         first, second = (samples[name] for name in names)

@@ -20,15 +20,26 @@ def earned(choices: Choices) -> dict[str, pd.DataFrame]:
     Efficiency is 0 at the points of mutual defection, and 1 at the most that a pair can earn per
     head: R, or (S + T)/2 if taking turns pays more.
     """
-    points = _points(choices, "action", "partner_action", "signal")
-    if "payoff" in choices.decisions:
-        stated = _numbers(choices, "payoff")
-        points = np.where(np.isnan(stated), points, stated)
+    points = own_points(choices)
     best = np.maximum(_payoff(choices, "R"), (_payoff(choices, "S") + _payoff(choices, "T")) / 2)
     least = _payoff(choices, "P")
     efficiency = (points - least) / np.where(best > least, best - least, np.nan)
     rows = choices.rows[_KEYS].assign(points=points, efficiency=efficiency)
     return {name: tally(rows, _KEYS, name) for name in ("points", "efficiency")}
+
+
+def own_points(choices: Choices) -> NDArray[np.float64]:
+    """The points of each scored round, from the column payoff or else from the payoff table."""
+    points = _points(choices, "action", "partner_action", "signal")
+    if "payoff" not in choices.decisions:
+        return points
+    stated = _numbers(choices, "payoff")
+    return np.where(np.isnan(stated), points, stated)
+
+
+def partner_points(choices: Choices) -> NDArray[np.float64]:
+    """What the payoff table gives the partner in each scored round."""
+    return _points(choices, "partner_action", "action", "partner_signal")
 
 
 def earnings_table(choices: Choices, counts: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -51,7 +62,7 @@ def against_bots(choices: Choices) -> pd.DataFrame:
         return pd.DataFrame(columns=_BOT_COLUMNS)
     rows = choices.rows[_KEYS].assign(
         person=_points(choices, "action", "partner_action", "signal"),
-        bot=_points(choices, "partner_action", "action", "partner_signal"),
+        bot=partner_points(choices),
     )
     rows = rows[met_bots].dropna()
     person, bot = (unit_means(tally(rows, _KEYS, side), ["group"]) for side in ("person", "bot"))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from pd_game.dilemma.game import OUTCOMES
 from pd_game.files.output_files import check_page
 from pdlab.cli import reading
 from pdlab.cli.options import Format, FormatOption, Seed
@@ -60,5 +61,8 @@ def report(
     page.save(out, export)
     table = page.tables["cooperation"]
     text = to_text(as_percentages(table.assign(group=table["group"].map(shortened))))
-    emit(form, table, {"groups": table.to_dict("records")}, text)
+    players = page.tables["players"].to_dict("records")
+    for player in players:
+        player["outcomes"] = {outcome: player.pop(outcome) for outcome in OUTCOMES}
+    emit(form, table, {"groups": table.to_dict("records"), "players": players}, text)
     say(f"Wrote {out}" + (f", and its tables and figures to {export}." if export else "."))

@@ -34,8 +34,8 @@ def add(page: Document, material: Material) -> None:
     if rows["bot_info"].notna().any():
         rows["explained"] = in_words(rows["bot_info"]).replace(_EXPLAINED)
         keys["explained"] = "Told of the algorithm"
-    if (rows["passive_subject"] == 1).any():
-        rows["passive"] = np.where(rows["passive_subject"] == 1, "yes", "no")
+    if rows["passive_subject"].notna().any():  # It holds the number of the subject who watched.
+        rows["passive"] = np.where(rows["passive_subject"].notna(), "yes", "no")
         keys["passive"] = "Passive subject"
     met_first = _met_first(material).loc[rows.index]
     if (rows["partner"] != met_first).any() and met_first.nunique() > 1:
