@@ -1,8 +1,9 @@
 """The lab's server under load and faults, with the scripted subjects of `pdlab rehearse`.
 
     python -m benchmarks.lab [sqlite] [late] [postgres] [faults] [llm] [limit[=SUBJECTS]] [crowd]
+    python -m benchmarks.lab long[=SUBJECTS]
 
-Each scenario takes one to two minutes, and `limit` about four; without a name, `sqlite` runs.
+Each scenario takes one to two minutes, `limit` and `long` about four. The default is `sqlite`.
 Subjects think for 1 to 3 s before every step, pages included, and the experimenter's monitor is
 open. On PostgreSQL they arrive within a minute. Reply times are from a choice to its confirmation,
 over the whole lab session. The baseline is a bare websocket server that commits a row to the same
@@ -17,7 +18,8 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from statistics import median
 from typing import Any
 
 import psutil
@@ -37,6 +39,7 @@ THINK = (1.0, 3.0)
 BASELINE_SECONDS = 8
 MODEL_SECONDS = 10
 LATE_ROUND = 200
+LONG_ROUNDS = 150
 ARRIVAL_SECONDS = 60
 
 
@@ -44,14 +47,17 @@ ARRIVAL_SECONDS = 60
 class ServerLoad:
     megabytes: float = 0.0
     cpu_seconds: float = 0.0
+    monitor_ms: list[float] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class FastUntilLate(Script):
-    """Nobody thinks in the rounds before the late ones, which would take seven minutes."""
+    """Nobody thinks in the rounds before the `late` one, which would take many minutes."""
 
-    def think_in(self, round_number: int) -> tuple[float, float]:
-        return (0, 0) if 0 < round_number < LATE_ROUND - 3 else self.think
+    late: int = LATE_ROUND
+
+    def think_after(self, choices: int) -> tuple[float, float]:
+        return (0, 0) if 0 < choices < self.late - 4 else self.think
 
 
 def script_of(server: Server, subjects: int, supergames: int, rounds: int, **keys: Any) -> Script:
@@ -68,7 +74,8 @@ def watched(performance: Performance) -> Iterator[ServerLoad]:
     def watch() -> None:
         while not over.wait(2):
             with suppress(psutil.Error, requests.RequestException):  # It may be down on purpose.
-                server.experimenter.get(f"/pdlab/{performance.session.code}/monitor")
+                answer = server.experimenter.get(f"/pdlab/{performance.session.code}/monitor")
+                usage.monitor_ms.append(1000 * answer.elapsed.total_seconds())
                 memory = psutil.Process(server.process.pid).memory_info().rss / 1e6
                 usage.megabytes = max(usage.megabytes, memory)
 
@@ -106,6 +113,7 @@ def perform(server: Server, script: Script, outages: Sequence[Outage] = ()) -> l
             f"{usage.megabytes:.0f} MB (target 1,000 for 300)\n"
             f"  screens {result.page_ms['p50']} / {result.page_ms['p95']} ms (median / 95%; "
             f"targets 500 for 300 subjects, 2,000 for 1,000)\n"
+            f"  the monitor's last polls: {median(usage.monitor_ms[-9:] or [0]):.0f} ms (median)\n"
             f"  CPU a choice, with pages and monitor: server "
             f"{1000 * usage.cpu_seconds / result.decisions:.2f} ms, subjects "
             f"{1000 * own / result.decisions:.2f} ms"
@@ -143,7 +151,7 @@ def late() -> None:
     base = baseline(30)
     with Server() as server:
         script = FastUntilLate(**vars(script_of(server, 30, 1, LATE_ROUND + 6)))
-        replies = [reply for reply in perform(server, script) if reply.round >= LATE_ROUND]
+        replies = [reply for reply in perform(server, script) if reply.number >= LATE_ROUND]
         report(f"replies from round {LATE_ROUND}", replies, base, 100)
 
 
@@ -154,6 +162,21 @@ def postgres(subjects: int = 300, rounds: int = 7) -> None:
         with Server(database=cluster.database()) as server:
             script = replace(script_of(server, subjects, 2, rounds), crowd=Crowd(ARRIVAL_SECONDS))
             report("replies", perform(server, script), base, 250)
+
+
+def long(subjects: int = 300) -> None:
+    """As `postgres`, but the replies are timed after many supergames."""
+    print(f"{subjects} subjects on PostgreSQL, after {LONG_ROUNDS} rounds")
+    rounds = 15
+    with Postgres() as cluster:
+        base = baseline(subjects, cluster.database())
+        with Server(database=cluster.database()) as server:
+            script = script_of(server, subjects, LONG_ROUNDS // rounds + 1, rounds)
+            replies = perform(server, FastUntilLate(**vars(script), late=LONG_ROUNDS))
+            # Only when the last subject has got there has the rush before it ended.
+            rush = max(i for i, reply in enumerate(replies) if reply.number < LONG_ROUNDS - 3)
+            late = [reply for reply in replies[rush:] if reply.number > LONG_ROUNDS]
+            report(f"replies after {LONG_ROUNDS} rounds", late, base, 250)
 
 
 def limit(subjects: int = MOST_SUBJECTS) -> None:
@@ -197,7 +220,7 @@ def llm() -> None:
 
 if __name__ == "__main__":
     scenarios: dict[str, Any] = {
-        f.__name__: f for f in (sqlite, late, postgres, faults, llm, limit, crowd)
+        f.__name__: f for f in (sqlite, late, postgres, long, faults, llm, limit, crowd)
     }
     for name, _, size in (word.partition("=") for word in sys.argv[1:] or ["sqlite"]):
         scenarios[name](*[int(size)] if size else [])

@@ -44,8 +44,8 @@ class Script:
     def strategy(self, subject: int) -> str:
         return STRATEGIES[(subject - 1) % len(STRATEGIES)]
 
-    def think_in(self, round_number: int) -> tuple[float, float]:
-        """The least and most seconds before a step; the round is 0 on the other pages."""
+    def think_after(self, choices: int) -> tuple[float, float]:
+        """The least and most seconds before a step, for a subject who has made so many choices."""
         return self.think
 
     def action(self, subject: int, supergame: int, outcomes: list[str]) -> Action:

@@ -12,10 +12,13 @@ _SETTLING_SECONDS = 2.5
 
 
 class Reply(NamedTuple):
-    """The time from pressing a choice to the view that confirms it."""
+    """The time from pressing a choice to the view that confirms it.
+
+    `number` counts the subject's choices.
+    """
 
     subject: int
-    round: int
+    number: int
     ms: float
 
 

@@ -70,7 +70,7 @@ class ScriptedSubject:
                 if self._wants_to_leave(view):
                     return await self._leave(connection)
                 if _asks_for_something(view):
-                    await self._think(view.get("round", 0))
+                    await self._think()
                     if step(connection.view) == step(view):
                         await self._press(connection, view)
                 else:
@@ -143,7 +143,7 @@ class ScriptedSubject:
             self._clicks += 1
             self._earlier.append(message)
             if is_fair:
-                self._stage.replies.append(Reply(self.record.subject, view["round"], ms))
+                self._stage.replies.append(Reply(self.record.subject, self._clicks, ms))
         elif is_fair:
             self._stage.page_ms.append(ms)
         if message["type"] == "answer":
@@ -202,9 +202,9 @@ class ScriptedSubject:
             connection.drop()
         return dropped
 
-    async def _think(self, round_number: int = 0) -> None:
+    async def _think(self) -> None:
         lag = random.uniform(*SLOW_SECONDS) if self._habits.is_slow else 0
-        await asyncio.sleep(lag + random.uniform(*self._script.think_in(round_number)))
+        await asyncio.sleep(lag + random.uniform(*self._script.think_after(self._clicks)))
 
     async def _load(self, url: str) -> Page:
         """Load a page, and reload for as long as that fails."""

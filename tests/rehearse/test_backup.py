@@ -1,7 +1,9 @@
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -14,7 +16,7 @@ from pdlab.lab.folder import init
 from pdlab.rehearsal.experimenter import read_rows
 from pdlab.rehearsal.performance import Performance
 from pdlab.rehearsal.server import Server
-from tests.postgres import binaries
+from tests.postgres import binaries, execute
 from tests.rehearse.playing import passed, under_way, wait_for_choices
 from tests.support import pdlab
 
@@ -75,6 +77,14 @@ def resetdb(lab):
     )
 
 
+def count_restores(lab, database):
+    query = "SELECT count(*) FROM pdlab_place WHERE restored_at > 0"
+    if database:
+        return execute(database, query)[0][0]
+    with closing(sqlite3.connect(data_folder(lab) / DATABASE_FILE)) as connection:
+        return connection.execute(query).fetchone()[0]
+
+
 def test_resetdb_refuses_beside_a_server_and_else_leaves_a_backup(
     lab, database, request, monkeypatch
 ):
@@ -83,6 +93,7 @@ def test_resetdb_refuses_beside_a_server_and_else_leaves_a_backup(
     with Server(lab, data=data_folder(lab), database=database) as server:
         code = server.experimenter.create("pd_short", 2).code
         assert "a server is using this lab's data" in resetdb(lab).stderr
+        assert count_restores(lab, database) == 0
     done = resetdb(lab)
     (file,) = (data_folder(lab) / "backups.env").iterdir()
     assert (done.returncode, str(file) in done.stdout) == (0, True), done.stderr
@@ -91,6 +102,8 @@ def test_resetdb_refuses_beside_a_server_and_else_leaves_a_backup(
     restored = restore(file, lab, database and request.getfixturevalue("postgres"))
     with Server(lab, data=data_folder(lab), database=restored) as server:
         assert len(read_rows(server.experimenter.download(code, "subjects"))) == 2
+        server.restart()
+        assert count_restores(lab, restored) == 1
 
 
 def test_an_old_sqlite_file_is_not_taken_for_the_data_on_postgresql(lab, postgres):
