@@ -12,7 +12,7 @@ _AUTHORS = "Daniel L. Chen, Martin Schonger and Christopher Wickens"
 
 def on_otree(decisions: pd.DataFrame) -> str:
     """Sentences that name and cite oTree, as its licence requires of experiments run with it."""
-    from_our_lab = {"demo", "partner_info"} <= set(decisions)
+    from_our_lab = {"seed", "partner_info"} <= set(decisions)
     if from_our_lab or "participant.code" in decisions.attrs.get("original_names", {}):
         opening = f"The experiment was run with oTree, by {_AUTHORS}."
     else:
