@@ -8,6 +8,7 @@ exclude_docs: |
   *.py
   __pycache__/
   requirements.txt
+  /search.js
 validation:
   omitted_files: warn
   unrecognized_links: warn

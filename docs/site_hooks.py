@@ -1,8 +1,9 @@
-"""What the site adds to the pages in docs/: its first page, the notebook, and the docstrings."""
+"""What the site adds to the pages in docs/: its first page, the notebook, docstrings and search."""
 
 import ast
 import json
 import re
+import shutil
 from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
@@ -42,6 +43,17 @@ def on_page_markdown(markdown: str, page: Page, **_: object) -> str:
 def on_page_content(html: str, **_: object) -> str:
     """Take the backslash out of code with a `\\|`, which a table's cell needs in Markdown."""
     return re.sub(r"<td>.*?</td>", lambda cell: cell[0].replace("\\|", "|"), html)
+
+
+def on_post_build(config: MkDocsConfig) -> None:
+    """Put search.js in the place of MkDocs' own search, and give it the indexed sections."""
+    folder = Path(config.site_dir, "search")
+    entries = json.loads((folder / "search_index.json").read_text("utf-8"))["docs"]
+    sections = [entry for entry in entries if "#" in entry["location"]]
+    for file in folder.iterdir():
+        file.unlink()
+    (folder / "index.js").write_text(f"startSearch({json.dumps(sections)});\n", "utf-8")
+    shutil.copy(ROOT / "docs" / "search.js", folder / "main.js")
 
 
 def _notebook_page() -> str:

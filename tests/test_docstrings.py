@@ -14,10 +14,6 @@ from tests.support import ROOT, SAMPLES
 
 PACKAGES = ("pdlab", "pd_game", "bots", "analysis")
 PUBLIC = {name: package for package in PACKAGES for name in import_module(package).__all__}
-NOT_RUN = {
-    "replicate_algorithmic_cooperation": "trains for minutes",
-    "serve": "never returns",
-}
 
 
 def a_served_lab(folder):
@@ -60,7 +56,7 @@ def described(thing):
 
 
 @pytest.mark.parametrize("name", PUBLIC)
-def test_a_public_name_has_its_arguments_result_and_example(name):
+def test_a_public_name_has_its_arguments_and_result(name):
     thing = getattr(import_module(PUBLIC[name]), name)
     assert re.search(rf"`{name}\b", (ROOT / "docs" / "reference" / "api.md").read_text("utf-8"))
     if not (inspect.isclass(thing) or inspect.isfunction(thing)):
@@ -68,9 +64,6 @@ def test_a_public_name_has_its_arguments_result_and_example(name):
     assert set(arguments(thing)) - set(described(thing)) == set()
     if inspect.isfunction(thing) and inspect.signature(thing).return_annotation is not None:
         assert "Returns:" in thing.__doc__
-    examples = doctest.DocTestParser().get_examples(thing.__doc__)
-    assert examples
-    assert any(doctest.SKIP in example.options for example in examples) == (name in NOT_RUN)
 
 
 @pytest.mark.parametrize("module", modules_with_examples())

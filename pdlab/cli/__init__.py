@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from pd_game.errors import PdlabError
+from pdlab.cli.help import Group, add_commands
 from pdlab.cli.output import say
 
 __all__ = ["main"]
@@ -20,7 +21,7 @@ _MODULES = (
     *("plan", "lab", "rehearse", "sfem", "report", "regress", "people", "package", "play"),
     *("qlearning", "llm"),
 )
-"""The modules of this package that have commands in an `app`, in the order of --help."""
+"""The modules of this package that have commands in an `app`."""
 _REPLICATIONS = ("qlearning", "metacognition", "llm")
 """The modules that have commands in a `replicate`."""
 
@@ -28,6 +29,7 @@ _REPLICATIONS = ("qlearning", "metacognition", "llm")
 def _make_app(command: str = "") -> typer.Typer:
     """The command line. If a module is named after `command`, the others aren't even loaded."""
     app = typer.Typer(
+        cls=Group,
         help="Plan, run and analyse experiments on the indefinitely repeated prisoner's dilemma.",
         no_args_is_help=True,
         add_completion=False,
@@ -36,13 +38,15 @@ def _make_app(command: str = "") -> typer.Typer:
     )
     app.callback()(_options)
     if command in _MODULES and hasattr(_module(command), command):
-        app.add_typer(_module(command).app)
+        add_commands(app, _module(command).app)
         return app
     for name in _MODULES:
-        app.add_typer(_module(name).app)
-    replicate = typer.Typer(help="Rerun a paper's study, beside its results.", no_args_is_help=True)
+        add_commands(app, _module(name).app)
+    replicate = typer.Typer(
+        cls=Group, help="Rerun a paper's study, beside its results.", no_args_is_help=True
+    )
     for name in _REPLICATIONS:
-        replicate.add_typer(_module(name).replicate)
+        add_commands(replicate, _module(name).replicate)
     app.add_typer(replicate, name="replicate")
     return app
 
