@@ -100,7 +100,7 @@ SESSION_CONFIGS = [
         name="pd_prolific",
         display_name="Online on Prolific: ids, completion codes and bonuses",
         prolific=True,
-        # Put your study's own codes in the place of these.
+        # These serve for demos and rehearsals. A real lab session needs your study's own.
         completion_code="FINISHED",
         no_group_code="NOGROUP",
         failed_quiz_code="FAILEDQUIZ",

@@ -1,105 +1,25 @@
-"""The experimenter's page for Prolific: bonus lists for its bulk payment, and the ids.
-
-A bonus is a subject's final amount less the show-up fee, which Prolific pays as the study's reward.
-Each list is stored when it is made, and a later one has only what no earlier one had.
-"""
+"""The experimenter's page for Prolific: bonus lists for its bulk payment, and the ids."""
 
 import csv
 import io
-import time
 from collections import defaultdict
 from datetime import UTC, datetime
-from decimal import Decimal
 from typing import Any
 
-from otree.database import AnyModel, db
 from otree.views.cbv import AdminSessionPage
-from sqlalchemy import Column, Float, ForeignKey, Integer
-from sqlalchemy.orm import joinedload
 from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse, Response
 
+from pd_indefinite.bonus_lists import Accounts
 from pd_indefinite.ledger import ledger_of
-from pd_indefinite.models import Player, Subsession
-from pd_indefinite.prolific import Submission, submissions_in
-from pd_indefinite.results import earnings_of, terms_of
+from pd_indefinite.models import Subsession
+from pd_indefinite.prolific import looks_real
 from pd_indefinite.server.patching import add_route
+from pd_indefinite.server.restores import was_restored
+from pd_lab.log.model import Subject
 from pd_lab.output import overview
-
-MOST_LINES = 200
-"""Prolific takes this many participants in one payment."""
-
-
-class Bonus(AnyModel):
-    """A line of a bonus list. Lists are numbered within their lab session."""
-
-    __tablename__ = "pdlab_prolific_bonus"
-
-    submission_id = Column(Integer, ForeignKey(Submission.id, ondelete="CASCADE"), nullable=False)
-    list_number = Column(Integer, nullable=False)
-    cents = Column(Integer, nullable=False)
-    listed_at = Column(Float, nullable=False)
-
-
-class _Accounts:
-    """For one lab session: the `lines` of its lists, and the cents still `owed` to a submission."""
-
-    def __init__(self, session: Any) -> None:
-        subsession = Subsession.objects_first(session_id=session.id)
-        if subsession is None:
-            raise HTTPException(404)
-        self.lab = ledger_of(subsession).flow.lab
-        self.submissions = submissions_in(session)
-        self._by_id = {submission.id: submission for submission in self.submissions.values()}
-        lines = db.query(Bonus).filter(Bonus.submission_id.in_(self._by_id))
-        self.lines: list[Bonus] = lines.order_by(Bonus.id).all()
-        self.listed: dict[int, int] = defaultdict(int)
-        for line in self.lines:
-            self.listed[line.submission_id] += line.cents
-        self.owed: dict[Submission, int] = {}
-        self.not_final = 0
-        terms = terms_of(session)
-        players = Player.objects_filter(session_id=session.id).order_by(Player.id_in_group)
-        for player in players.options(joinedload(Player.participant)):
-            if submission := self.submissions.get(player.id_in_group):
-                earned = earnings_of(player, self.lab, terms)
-                bonus = round(100 * (earned.amount - Decimal(str(terms.fee))))
-                if not earned.final:
-                    self.not_final += 1
-                elif bonus > self.listed[submission.id]:
-                    self.owed[submission] = bonus - self.listed[submission.id]
-
-    def make_lists(self) -> None:
-        """List all that is owed. A list holds one study's participants, as a payment does."""
-        by_study = defaultdict(list)
-        for submission in self.owed:
-            by_study[submission.study_id].append(submission)
-        number = max((line.list_number for line in self.lines), default=0)
-        for submissions in by_study.values():
-            for index, submission in enumerate(submissions):
-                if index % MOST_LINES == 0:
-                    number += 1
-                line = {"submission_id": submission.id, "cents": self.owed[submission]}
-                db.add(Bonus(**line, list_number=number, listed_at=time.time()))
-
-    def lists(self) -> list[dict[str, Any]]:
-        """Each list as the page shows it, the newest first."""
-        by_number = defaultdict(list)
-        for line in self.lines:
-            by_number[line.list_number].append(line)
-        return [
-            {
-                "number": number,
-                "study": self._by_id[lines[0].submission_id].study_id,
-                "made": f"{datetime.fromtimestamp(lines[0].listed_at, UTC):%Y-%m-%d %H:%M} UTC",
-                "total": _decimal(sum(line.cents for line in lines)),
-                "text": "\n".join(
-                    f"{self._by_id[line.submission_id].prolific_pid},{_decimal(line.cents)}"
-                    for line in lines
-                ),
-            }
-            for number, lines in sorted(by_number.items(), reverse=True)
-        ]
+from pd_lab.play import agenda
+from pd_lab.play.state import Lab
 
 
 class BonusLists(AdminSessionPage):
@@ -107,18 +27,34 @@ class BonusLists(AdminSessionPage):
         return "pd_indefinite/bonuses.html"
 
     def vars_for_template(self) -> dict[str, Any]:
-        accounts = _Accounts(self.session)
+        lab = _lab(self.session)
+        accounts = Accounts(self.session, lab)
+        people = [_person(accounts, lab, number) for number in sorted(accounts.submissions)]
         return {
-            "came": len(accounts.submissions),
-            "not_final": accounts.not_final,
+            "people": people,
+            "came": len(people),
+            "not_final": len(people) - len(accounts.bonuses),
+            "unusual_ids": ", ".join(
+                each["id"] for each in people if not (each["looks_real"] or each["left_out"])
+            ),
+            "disagreeing": sum(each["differs"] for each in people),
+            "restored": was_restored(self.session),
             "owed_count": len(accounts.owed),
             "owed": _decimal(sum(accounts.owed.values())),
-            "currency": accounts.lab.designs[0].currency,
-            "lists": accounts.lists(),
+            "currency": lab.designs[0].currency,
+            "lists": _lists(accounts),
         }
 
     def post(self, request: Any, code: str) -> Response:
-        _Accounts(self.session).make_lists()
+        accounts = Accounts(self.session, _lab(self.session))
+        form = self.get_post_data()
+        action, _, number = str(form.get("action", "list")).partition(":")
+        if action == "list" and (form.get("compared") or not was_restored(self.session)):
+            accounts.make_lists()
+        elif action == "void" and number.isdecimal():
+            accounts.make_void(int(number))
+        elif action in ("leave_out", "include") and number.isdecimal():
+            accounts.leave_out(int(number), out=action == "leave_out")
         return RedirectResponse(request.url.path, status_code=303)
 
 
@@ -126,19 +62,67 @@ class IdsDownload(AdminSessionPage):
     """The one file that links subjects to people."""
 
     def get(self, request: Any, code: str) -> Response:
-        accounts, text = _Accounts(self.session), io.StringIO()
-        table = csv.writer(text)
+        lab, text = _lab(self.session), io.StringIO()
+        accounts, table = Accounts(self.session, lab), csv.writer(text)
         ids = ["prolific_pid", "study_id", "submission_id"]
         table.writerow(["session", "subject", *ids, "status", "bonus_listed"])
         for number, submission in accounts.submissions.items():
-            status = overview.status(accounts.lab, accounts.lab.subjects[number])
-            listed = _decimal(accounts.listed[submission.id])
+            status, listed = _status(lab, lab.subjects[number]), _decimal(accounts.listed[number])
             table.writerow([code, number, *(getattr(submission, i) for i in ids), status, listed])
         return Response(
             text.getvalue().encode("utf-8-sig"),
             media_type="text/csv",
             headers={"Content-Disposition": f'attachment; filename="prolific-ids-{code}.csv"'},
         )
+
+
+def _lab(session: Any) -> Lab:
+    subsession = Subsession.objects_first(session_id=session.id)
+    if subsession is None:
+        raise HTTPException(404)
+    return ledger_of(subsession).flow.lab
+
+
+def _status(lab: Lab, subject: Subject) -> str:
+    """The status by which to approve a submission. Optional questions needn't be answered."""
+    is_finished = agenda.has_only_optional_left(lab, subject)
+    return "finished" if is_finished else overview.status(lab, subject)
+
+
+def _person(accounts: Accounts, lab: Lab, number: int) -> dict[str, Any]:
+    """A row of the page's table of subjects."""
+    person, bonus = accounts.submissions[number].prolific_pid, accounts.bonuses.get(number)
+    return {
+        "number": number,
+        "id": person,
+        "looks_real": looks_real(person),
+        "status": _status(lab, lab.subjects[number]),
+        "bonus": "not final" if bonus is None else _decimal(bonus),
+        "listed": _decimal(accounts.listed[number]),
+        "differs": bonus is not None and accounts.listed[number] not in (0, bonus),
+        "left_out": number in accounts.left_out,
+    }
+
+
+def _lists(accounts: Accounts) -> list[dict[str, Any]]:
+    """Each list as the page shows it, the newest first."""
+    by_number = defaultdict(list)
+    for line in accounts.lines:
+        by_number[line.list_number].append(line)
+    return [
+        {
+            "number": number,
+            "void": number in accounts.void,
+            "study": accounts.submissions[lines[0].subject].study_id,
+            "made": f"{datetime.fromtimestamp(lines[0].listed_at, UTC):%Y-%m-%d %H:%M} UTC",
+            "total": _decimal(sum(line.cents for line in lines)),
+            "text": "\n".join(
+                f"{accounts.submissions[line.subject].prolific_pid},{_decimal(line.cents)}"
+                for line in lines
+            ),
+        }
+        for number, lines in sorted(by_number.items(), reverse=True)
+    ]
 
 
 def _decimal(cents: int) -> str:

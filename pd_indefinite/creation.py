@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from html import escape
 from typing import Any, NamedTuple
 
+from otree import settings
 from otree.views.cbv import enqueue_admin_message
 
 from bots.background import BackgroundBots
@@ -16,6 +17,7 @@ from pd_indefinite.ledger import ledger_of, write_events
 from pd_indefinite.models import Subsession
 from pd_lab.config.setup import read_setup
 from pd_lab.log.events import Created
+from pd_lab.steps.prolific import keys_with_example_codes
 
 _log = logging.getLogger("pdlab")
 
@@ -42,6 +44,15 @@ def check(config: Mapping[str, Any], subjects: int) -> CheckedConfig:
         players = bots.check(setup)
     doubts = [str(warning.message) for warning in caught if warning.category is PdlabWarning]
     return CheckedConfig(setup.created(players, list(dict.fromkeys(doubts)), time.time()), bots)
+
+
+def check_codes(config: Mapping[str, Any]) -> None:
+    """Refuse the shipped completion codes for a lab session that real subjects could enter."""
+    if settings.PDLAB_REAL_DATA and (keys := keys_with_example_codes(config)):
+        raise PdlabError(
+            f"These completion codes are still the examples, which anyone can guess: "
+            f"{', '.join(keys)}. Put in those of your study on Prolific."
+        )
 
 
 def creating_session(subsession: Subsession) -> None:

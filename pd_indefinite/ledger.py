@@ -15,6 +15,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from bots.background import BackgroundBots
 from pd_indefinite.models import Event, Player, Subsession
+from pd_indefinite.old_payments import keep_old_payments
 from pd_indefinite.results import ANSWER_TYPES, copy_changes, players_of
 from pd_indefinite.server.database import limit_transaction
 from pd_lab.log import events
@@ -51,6 +52,7 @@ def read_lab(subsession_id: int) -> Lab | None:
         }
         for event in old_answers(log, players):
             lab.record(event)  # They are stored with the next change.
+    keep_old_payments(lab, log, subsession_id)
     return lab
 
 

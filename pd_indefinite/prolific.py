@@ -36,6 +36,11 @@ class Submission(AnyModel):
     submission_id = Column(String(64), nullable=False)
 
 
+def looks_real(person: str) -> bool:
+    """Whether a person's id has the form of those that Prolific gives out."""
+    return bool(re.fullmatch(r"[0-9a-f]{24}", person))
+
+
 def has_ids(query: Mapping[str, str]) -> bool:
     """Whether a link is meant to carry a Prolific id, be that sound or not."""
     return any(name.upper() == _PARAMETERS[0] for name in query)

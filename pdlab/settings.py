@@ -37,6 +37,7 @@ __all__ = [
     "PDLAB_DATA",
     "PDLAB_DATABASE",
     "PDLAB_NOTE_SERVED",
+    "PDLAB_REAL_DATA",
     "PDLAB_SERVING",
     "POINTS_DECIMAL_PLACES",
     "PRESETS",
@@ -50,6 +51,7 @@ _scratch = _command in ("devserver_inner", "test", "bots")
 
 # Whether this process is the web server, and not oTree's worker or another of its commands.
 PDLAB_SERVING = _command.removeprefix("run") in ("prodserver", "prodserver1of2", "webandworkers")
+PDLAB_REAL_DATA = PDLAB_SERVING and not os.environ.get("PDLAB_REHEARSAL_DATABASE")
 PDLAB_APP = Path(__file__).resolve().parent.parent / "pd_indefinite"
 PDLAB_DATA = data_folder(Path.cwd())
 PDLAB_DATABASE = database_url(Path.cwd())

@@ -85,7 +85,7 @@ async def _session_link(view: SessionWideLink, request: Request) -> Response:
 
 
 def _by_prolific_id(request: Request, session: Session | None, language: str) -> Response | None:
-    """The answer to someone whose Prolific id has a place already, or is needed and missing."""
+    """The answer to someone whose Prolific id has a place, is missing, or can't get a place."""
     ids = prolific.ids_in(request.query_params)
     if ids is None:
         if prolific.has_person(request.query_params):
@@ -95,8 +95,8 @@ def _by_prolific_id(request: Request, session: Session | None, language: str) ->
             return notice("no_id", language, status=404)
         return None
     earlier = prolific.submission_of(ids, session)
-    if earlier is None:
-        return None
+    if earlier is None:  # Their submission would time out while they wait for a lab session.
+        return None if session else notice("closed_on_prolific", language, status=404)
     place = Participant.objects_get(id=earlier.participant_id)
     is_here = session is None or place.session_id == session.id
     is_same = earlier.submission_id == ids.submission
@@ -108,7 +108,8 @@ def _by_prolific_id(request: Request, session: Session | None, language: str) ->
 
 def _admit_from_prolific(session: Session, ids: prolific.Ids) -> Response:
     """Give a new Prolific id a place. It gets no label, since labels are in the exports."""
-    place = _first_free(session, but=lab_state.numbers_out(session))
+    closed = lab_state.numbers_out(session) | lab_state.numbers_past_play(session)
+    place = _first_free(session, but=closed)
     if place is None:
         return notice("full_on_prolific", lab_state.language(session), status=404)
     place.visited = True
@@ -144,7 +145,9 @@ def _free_place(session: Session, label: str, room: Any = None) -> Participant |
     removed = lab_state.numbers_out(session)
     if room and room.has_participant_labels and lab_state.groups_by_seats(session):
         return seats.free_place(session, room.get_participant_labels(), label, removed)
-    return _first_free(session, but=removed) or _first_free(session, but=set())
+    return _first_free(session, but=removed | lab_state.numbers_past_play(session)) or _first_free(
+        session, but=set()
+    )
 
 
 def _first_free(session: Session, but: set[int]) -> Participant | None:

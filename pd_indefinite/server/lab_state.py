@@ -38,9 +38,9 @@ def amounts(session: Any) -> dict[int, Decimal]:
 
     The copies in oTree's tables are renewed on the way.
     """
-    lab = _lab(session)
-    players = Player.objects_filter(session_id=session.id)
-    return {player.id_in_group: settle(player, lab).amount for player in players}
+    with ledger_of(Subsession.objects_first(session_id=session.id)).change() as flow:
+        players = Player.objects_filter(session_id=session.id)
+        return {player.id_in_group: settle(player, flow.lab).amount for player in players}
 
 
 def currency(session: Any) -> str:
@@ -51,6 +51,12 @@ def currency(session: Any) -> str:
 def numbers_out(session: Any) -> set[int]:
     """The numbers of the subjects who are out. The experimenter can also remove an empty place."""
     return {number for number, subject in _lab(session).subjects.items() if subject.out}
+
+
+def numbers_past_play(session: Any) -> set[int]:
+    """The numbers of the places whose matching group has ended, or is in its last supergame."""
+    groups = [group for group in _lab(session).groups if group.is_final]
+    return {subject.number for group in groups for subject in group.subjects}
 
 
 def is_done(participant: Any) -> bool:

@@ -41,6 +41,8 @@ def _create_session(session_config_name: str, *, num_participants: int, **option
         changed = {**config, **(options.get("modified_session_config_fields") or {})}
         num_participants = num_participants or config["num_demo_participants"]
         try:
+            if not options.get("is_demo"):
+                creation.check_codes(changed)
             creation.checked.set(creation.check(changed, num_participants))
         except PdlabError as error:
             raise _Refused(str(error)) from None

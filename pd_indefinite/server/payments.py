@@ -67,6 +67,8 @@ def _payments_page(page: SessionPayments) -> dict[str, Any]:
 
 def _edit(page: SessionEditProperties, form: Any) -> Any:
     """Store a new fee or rate, and bring the amounts in oTree's own exports up to date."""
+    if lab_state.is_ours(page.session.config):
+        lab_state.amounts(page.session)  # An old log's amounts are recovered under the old terms.
     response = _otree_edit(page, form)
     if lab_state.is_ours(page.session.config):
         lab_state.amounts(page.session)

@@ -5,7 +5,8 @@ pd_indefinite/prolific.py.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from pd_game.errors import PdlabError
 from pd_game.table import BY_DEADLINE
@@ -27,6 +28,14 @@ _KEYS = {
     "declined": "declined_code",
     "left": "left_code",
 }
+
+_EXAMPLE_CODES = ("FINISHED", "NOGROUP", "FAILEDQUIZ", "DECLINED", "LEFT")
+
+
+def keys_with_example_codes(config: Mapping[str, Any]) -> list[str]:
+    """The keys of a session config that still have a shipped code, which anyone could guess."""
+    keys = dict.fromkeys(_KEYS.values())
+    return [key for key in keys if str(config.get(key, "")).strip().upper() in _EXAMPLE_CODES]
 
 
 class Prolific(Step):

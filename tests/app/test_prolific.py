@@ -2,13 +2,19 @@
 
 import re
 import secrets
+import sqlite3
+from contextlib import closing
 from decimal import Decimal
 from functools import partial
 
 import pytest
 
+from pd_game import PdlabError
+from pdlab.lab.data import DATABASE_FILE
+from pdlab.lab.folder import init
 from pdlab.rehearsal.experimenter import read_rows
 from pdlab.rehearsal.pages import http_client
+from pdlab.rehearsal.server import Server
 from tests.rehearse.playing import passed, prepare
 
 
@@ -111,3 +117,42 @@ def test_ids_are_in_no_export_and_no_bonus_is_listed_twice(server, visit, monkey
     assert not any(people[0] in text for text in [*exports.values(), wide])
     assert http_client().get(f"{server.url}/pdlab/{code}/prolific/ids.csv").url.endswith("/login")
     assert "cc=FINISHED" in visit(people[0]).text  # The room is free by now.
+
+
+def test_a_newcomer_is_sent_back_where_no_group_can_take_them(server, visit):
+    session = server.experimenter.create("pd_prolific", 4, room="online")
+    for number in range(1, 5):
+        server.experimenter.control(session.code, "remove", number)
+    page = visit("late", welcome_page_ok="")
+    assert "The study is closed" in page.text and "return your submission" in page.text
+
+
+def test_a_real_lab_session_refuses_the_shipped_codes(tmp_path):
+    settings = init(tmp_path / "lab") / "settings.py"
+    settings.write_text(settings.read_text("utf-8") + "PDLAB_REAL_DATA = True\n", "utf-8")
+    keys = ("completion", "no_group", "failed_quiz", "declined", "left")
+    codes = {f"{key}_code": f"C1A2B3C{number}" for number, key in enumerate(keys)}
+    with Server(settings.parent) as real:
+        with pytest.raises(PdlabError, match="anyone can guess: left_code"):
+            real.experimenter.create("pd_prolific", 4, codes | {"left_code": "left"})
+        real.experimenter.create("pd_prolific", 4, codes)
+
+
+def test_after_a_restore_no_list_is_made_without_a_comparison(tmp_path):
+    with Server(data=tmp_path) as server:
+        performance = prepare(server, 4, "pd_prolific", supergames=1, lengths="1")
+        code = performance.session.code
+        performance.play()
+        server.kill()
+        with closing(sqlite3.connect(tmp_path / DATABASE_FILE)) as database:
+            database.execute(
+                "INSERT INTO pdlab_prolific_submission (participant_id, prolific_pid, study_id, "
+                "submission_id) VALUES (1, 'anna1', '', '')"
+            )
+            database.commit()
+            database.execute("PRAGMA journal_mode=DELETE")  # This is how a backup differs.
+        server.start()
+        page = f"/pdlab/{code}/prolific"
+        assert "restored from a backup" in server.experimenter.get(page).text
+        assert lists(server, code, make=True) == []
+        assert "anna1," in server.experimenter.post(page, compared="on").text

@@ -1,5 +1,7 @@
 """A study on Prolific, from its link to the completion code and the bonus list."""
 
+import re
+
 from playwright.sync_api import expect
 
 from pdlab.rehearsal.experimenter import read_rows
@@ -76,11 +78,12 @@ def test_from_prolifics_link_to_the_bonus_list(server, new_page):
         page.locator("#continue").click()
         on(page, "questionnaire")
     first.evaluate(PASTE, "As a language model")
-    for page in (first, second):
-        submit(page)
-        on(page, "payment")
+    submit(first)
+    second.get_by_text("Stop taking part").click()  # Only optional questions are left.
+    second.get_by_role("button", name="Yes, stop now").click()
     link = "https://app.prolific.com/submissions/complete?cc=FINISHED"
-    expect(first.locator("#completion")).to_have_attribute("href", link)
+    for page in (first, second):
+        expect(page.locator("#completion")).to_have_attribute("href", link)
     picture(first, "prolific-payment")
 
     subjects = read_rows(server.experimenter.download(code, "subjects"))
@@ -95,4 +98,45 @@ def test_from_prolifics_link_to_the_bonus_list(server, new_page):
     admin.get_by_role("button", name="Make a list").click()
     expect(admin.locator(".bonuses")).to_contain_text("anna1,")
     expect(admin.locator("#owed")).to_contain_text("nothing to put on a new list")
+    expect(admin.locator("#unusual-ids")).to_contain_text("anna1, ben2")
+    money = {"participation_fee": "3", "real_world_currency_per_point": "0.001"}
+    server.experimenter.post(f"/SessionEditProperties/{code}", **money)
+    admin.reload()
+    expect(admin.locator("#disagreeing")).to_contain_text("Subjects concerned: 2")
     picture(admin, "bonuses")
+    admin.get_by_role("button", name="Void list 1").click()
+    expect(admin.locator("#owed")).to_contain_text("for 2 of them")
+    admin.get_by_role("button", name="Leave out").first.click()
+    expect(admin.locator("#owed")).to_contain_text("for 1 of them")
+    admin.get_by_role("button", name="Make a list").click()
+    expect(admin.locator(".bonuses")).to_have_text(re.compile(r"^ben2,0\.\d\d$"))
+    expect(admin.locator("#disagreeing")).to_have_count(0)
+
+    first.goto(f"{server.url}/room/online?PROLIFIC_PID=carl3&STUDY_ID=st&SESSION_ID=s3")
+    expect(first.locator("body")).to_contain_text("Please return your submission")
+    picture(first, "prolific-closed")
+
+
+def test_after_start_now_only_who_played_gets_the_completion_code(server, new_page):
+    design = DESIGN | {"matching_group_size": 4, "confirm_seconds": 0}
+    code = server.experimenter.create("pd_prolific", 4, design, room="online").code
+    player, reader, late = pages = [new_page() for _ in range(3)]
+    link = f"{server.url}/room/online?welcome_page_ok=1&STUDY_ID=other&PROLIFIC_PID=p"
+    for number, page in enumerate(pages[:2]):
+        page.goto(f"{link}{number}")
+    to_quiz(player)
+    answer_quiz(player, **design)
+    expect(player.locator("#prompt")).to_contain_text("with this page open")
+    server.experimenter.control(code, "start")
+    at(player, 1, 1)
+    option(player, "A").click()
+    at(player, 1, 1, "ended")
+    player.locator("#continue").click()
+    on(player, "questionnaire")
+    expect(reader.locator("main")).to_contain_text("finished its matches before you could")
+    expect(reader.locator("#completion")).to_have_attribute("href", re.compile("cc=NOGROUP"))
+    picture(reader, "prolific-too-late")
+    late.goto(f"{link}2")
+    expect(late.locator("body")).to_contain_text("Please return your submission")
+    ids = server.experimenter.get(f"/pdlab/{code}/prolific/ids.csv").content.decode("utf-8-sig")
+    assert [row["status"] for row in read_rows(ids)] == ["finished", "too_late"]
