@@ -44,7 +44,7 @@ def with_tables(page: str) -> str:
     def fill(match: re.Match[str]) -> str:
         start, kind, listed, end = match.groups()
         if kind == "keys":
-            text = _keys_table(_expand(listed))
+            text = _keys_table(_unlisted(page) if listed == "others" else _expand(listed))
         elif kind == "columns":
             text = _columns_table(_COLUMNS[listed])
         elif kind == "scope":
@@ -63,6 +63,13 @@ def _expand(listed: str) -> list[str]:
         first, _, last = entry.partition("..")
         keys += defined[defined.index(first) : defined.index(last or first) + 1]
     return keys
+
+
+def _unlisted(page: str) -> list[str]:
+    """The keys that no marker of the page lists, so that a new step's need no edit there."""
+    markers = [each for _, kind, each, _ in _MARKED.findall(page) if kind == "keys"]
+    listed = {key for each in markers if each != "others" for key in _expand(each)}
+    return [key for key in DEFAULTS if key not in listed]
 
 
 def _keys_table(keys: Iterable[str]) -> str:

@@ -5,19 +5,26 @@ from collections.abc import Sequence
 
 from pd_game.errors import PdlabError
 from pd_lab.design.orders import orders
+from pd_lab.design.scope import Scope
+from pd_lab.steps import STEPS
 
 MOST_PARTS = 20
+
+
+def _keys_of_steps(scope: Scope) -> list[str]:
+    fields = [item for step in STEPS for item in step.Settings.model_fields.items()]
+    return [key for key, field in fields if scope in field.metadata]
+
 
 SESSION_WIDE = {
     *("seed", "lengths", "same_lengths", "treatment", "treatments", "parts", "grouping"),
     "factors",
-    *("currency", "participation_fee", "prolific"),
+    *("currency", "participation_fee"),
+    *_keys_of_steps(Scope.LAB_SESSION),
 }
 TREATMENT_WIDE = {
     *("part_order", "language", "round_up_to", "completion_link", "questions_file"),
-    *("confirm_seconds", "waiting_pay", "endowment", "record_attention"),
-    "real_world_currency_per_point",
-    *("completion_code", "no_group_code", "failed_quiz_code", "declined_code", "left_code"),
+    *_keys_of_steps(Scope.ALL_PARTS),
 }
 
 Variants = dict[str, dict[str, str]]

@@ -5,12 +5,13 @@ reports, so they are only as true as the subject's browser.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Annotated, Any
 
 from pd_game.table import Column
 from pd_lab.content.blocks import Block
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design
+from pd_lab.design.scope import Scope
 from pd_lab.log.events import Values
 from pd_lab.log.model import Subject
 from pd_lab.step import Step, Turn
@@ -37,7 +38,7 @@ class Attention(Step):
     )
 
     class Settings(designs.Settings):
-        record_attention: bool = False
+        record_attention: Annotated[bool, Scope.ALL_PARTS] = False
         """Records the time away from the study's tab, and text that is pasted into it. The consent
         form says so."""
 

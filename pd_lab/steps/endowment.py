@@ -1,12 +1,14 @@
 """Points to start with, so that a loss in play costs a subject money."""
 
 from collections.abc import Iterable
+from typing import Annotated
 
 from pydantic import Field
 
 from pd_lab.content.blocks import Block, Heading
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design
+from pd_lab.design.scope import Scope
 from pd_lab.log.model import Subject
 from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Step
@@ -17,7 +19,7 @@ class Endowment(Step):
     moment = "never"
 
     class Settings(designs.Settings):
-        endowment: float = Field(default=0.0, ge=0, le=1e9)
+        endowment: Annotated[float, Scope.ALL_PARTS] = Field(default=0.0, ge=0, le=1e9)
         """Points to start with, once for the whole study, for everyone who takes part in a round.
         They are added to the points that are paid, so that losses count until they are used up."""
 

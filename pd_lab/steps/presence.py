@@ -5,7 +5,7 @@ tab, by the page's title and, if they wish, by a sound.
 """
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -14,6 +14,7 @@ from pd_lab.content.blocks import Block, Heading
 from pd_lab.content.questions import Question
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design
+from pd_lab.design.scope import Scope
 from pd_lab.log.events import Values
 from pd_lab.log.model import Subject
 from pd_lab.step import Outcome, Step, Turn
@@ -25,7 +26,7 @@ class RollCall(Step):
     pays = False
 
     class Settings(designs.Settings):
-        confirm_seconds: float = Field(default=0.0, ge=0, le=3600)
+        confirm_seconds: Annotated[float, Scope.ALL_PARTS] = Field(default=0.0, ge=0, le=3600)
         """Above 0, a matching group forms only from those who confirm within this time that they
         are there. It needs `grouping` to be `arrival`."""
 

@@ -6,13 +6,14 @@ pd_indefinite/prolific.py.
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Annotated, Any
 
 from pd_game.errors import PdlabError
 from pd_game.table import BY_DEADLINE
 from pd_lab.content.blocks import Block
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design
+from pd_lab.design.scope import Scope
 from pd_lab.log.model import Subject
 from pd_lab.plan_effect import PlanEffect, Platform
 from pd_lab.step import Farewell, Step
@@ -44,19 +45,19 @@ class Prolific(Step):
     used_if = "prolific is true"
 
     class Settings(designs.Settings):
-        prolific: bool = False
+        prolific: Annotated[bool, Scope.LAB_SESSION] = False
         """Takes subjects' ids from Prolific's link, sends each back with a completion code, and
         lists their bonuses. It needs all five codes, and `currency` to be `GBP` or `USD`."""
-        completion_code: str = ""
+        completion_code: Annotated[str, Scope.ALL_PARTS] = ""
         """The code for those who finish. It must differ from the other four."""
-        no_group_code: str = ""
+        no_group_code: Annotated[str, Scope.ALL_PARTS] = ""
         """The code for those for whom no group formed within `longest_wait_minutes`, or whose
         group had finished before they were ready."""
-        failed_quiz_code: str = ""
+        failed_quiz_code: Annotated[str, Scope.ALL_PARTS] = ""
         """The code for those who used all `quiz_attempts`."""
-        declined_code: str = ""
+        declined_code: Annotated[str, Scope.ALL_PARTS] = ""
         """The code for those who didn't consent."""
-        left_code: str = ""
+        left_code: Annotated[str, Scope.ALL_PARTS] = ""
         """The code for those who chose to stop, missed the call to a group, never made a choice,
         or were removed."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from decimal import ROUND_HALF_UP, Decimal
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -10,6 +10,7 @@ from pd_game.table import Column
 from pd_lab.content.blocks import Block, Heading
 from pd_lab.design import design as designs
 from pd_lab.design.design import Design
+from pd_lab.design.scope import Scope
 from pd_lab.log.model import Subject
 from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Step
@@ -25,7 +26,7 @@ class WaitingPay(Step):
     )
 
     class Settings(designs.Settings):
-        waiting_pay: float = Field(default=0.0, ge=0, le=1e6)
+        waiting_pay: Annotated[float, Scope.ALL_PARTS] = Field(default=0.0, ge=0, le=1e6)
         """Money for each minute of waiting before the first supergame, pro rata, while the
         subject is connected and for at most `longest_wait_minutes`."""
 

@@ -38,12 +38,12 @@ def submit(page):
     page.locator(".otree-btn-next").click()
 
 
-def answer_quiz(page, **design):
+def answer_quiz(page, then="play", **design):
     on(page, "quiz")
     for question in quiz_of(**design):
         page.locator(f'[name="{question.name}"][value="{question.right}"]').check()
     submit(page)
-    on(page, "play")
+    on(page, then)
 
 
 def to_quiz(page):
