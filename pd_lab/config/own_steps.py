@@ -26,6 +26,7 @@ from pd_lab.design.design import Design
 from pd_lab.log.events import Created
 from pd_lab.step import Moment, Step
 from pd_lab.steps import STEPS
+from pd_lab.steps.endowment import Endowment
 
 # A step that is answered by a click shares the click's message, and the view, with these keys.
 _KEYS_OF_A_CLICK = ("type", "choice", "supergame", "round")
@@ -95,7 +96,10 @@ def stored_step_types(files: str, created: Created, folder: Path, guard: Guard) 
                     "session was created. Put the old one back, and restart the server."
                 )
             own.append(guard.around(kind))
-    return _among_ours(own)
+    steps = _among_ours(own)
+    if not created.step_files and own:  # In a log from before hashes, this key can only be a lab's.
+        steps.remove(Endowment)
+    return steps
 
 
 def _passed_over(kind: type[Step]) -> type[Step]:
@@ -175,6 +179,12 @@ def _check_names(kind: type[Step], earlier: list[type[Step]]) -> None:
     taken = [*COLUMNS, *(column.partition("_")[0] for column in COLUMNS), *_KEYS_OF_THE_VIEW]
     if kind.name in (*taken, *_KEYS_OF_A_CLICK, "message", "signal", "plan", "part"):
         raise PdlabError(f'pdlab uses the name "{kind.name}" itself. Give your step another.')
+    ours = {key for step in STEPS for key in step.Settings.model_fields}
+    if keys := sorted(ours & kind.Settings.model_fields.keys()):
+        raise PdlabError(
+            f'{kind.__name__}: pdlab acts on the key "{keys[0]}" itself. Call yours '
+            f'"{kind.name}_{keys[0]}".'
+        )
     texts = dict(shipped("en"))
     for other in earlier:
         texts |= other.texts_in("en")

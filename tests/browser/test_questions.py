@@ -10,7 +10,7 @@ STEPS = """
 from pdlab import Question, Step
 
 class First(Step):
-    name, moment = "first", "before_play"
+    name, moment = "early", "before_play"
     def questions(self, turn):
         def ask(name, kind, **more):
             return Question(name=name, text=f"{self.name} {name}", kind=kind, **more)
@@ -67,7 +67,7 @@ def test_every_kind_of_question_is_stored_as_meant_at_every_moment(server, new_p
             submit(page)
 
     page.locator('[name="consent"][value="yes"]').click()
-    answer("first")
+    answer("early")
     expect(page.locator("#title")).to_have_text("Instructions")
     submit(page)
     answer_quiz(page, then="instructions", **DESIGN)
@@ -96,7 +96,7 @@ def test_every_kind_of_question_is_stored_as_meant_at_every_moment(server, new_p
         for row in read_rows(server.experimenter.download(session.code, "answers"))
     }
     assert stored["lone", "fair"] == "1"
-    for step in ("first", *MOMENTS):
+    for step in ("early", *MOMENTS):
         names = ("step", "round", "total", "history", "type", "choice", "form")
         answers = ["blue", "2", f"{ord(step[0])}.5", "<b>Größe</b>", "right", "1", ""]
         assert [stored[step, name] for name in names] == answers

@@ -154,7 +154,7 @@ def test_the_experimenter_ends_a_part_or_the_study(action, supergames):
         ({"parts": "a: detla=0.5"}, 'part a: Unknown key "detla"'),
         ({"parts": "short; long"}, "Put . between parts"),
         ({"parts": "a: practice=true | b:", "part_order": "reversed"}, "two or more parts"),
-        ({"endowment": 5, "app_sequence": ["risk", "pd_indefinite"]}, "keys with my_"),
+        ({"wage": 5, "app_sequence": ["risk", "pd_indefinite"]}, "keys with my_"),
         ({"parts": "a: delta=0.5", "treatments": "x: delta=0.7"}, "every part sets its own"),
         ({"part_order": "reversed"}, "no effect"),
         ({"treatments": "a: delta=0.5 | b:", "same_lengths": True}, "the same delta"),

@@ -228,3 +228,16 @@ def test_answers_with_a_click_are_read_as_typed_and_kept_apart_by_step(tmp_path)
         [row[name] for name in ("odd_x", "other_x", "odd_n", "other_n")] for row in room.rows()
     ]
     assert sorted(cells) == [[3, 3, 1.234, 1.234], [7, 1, 0.5, 1000]]
+
+
+def test_a_labs_own_key_endowment_is_refused_and_pays_nothing_in_an_old_log(tmp_path):
+    room = room_with(tmp_path)
+    play_through(room)
+    room.restart()
+    del room.stored[0]["step_files"]
+    room.stored[0]["designs"][0]["endowment"] = 100
+    keys = config(tmp_path, "    class Settings(StepSettings):\n        endowment: int = 100\n")
+    room.restart()
+    assert room.earned(1).amount == Decimal("5.60")
+    with pytest.raises(PdlabError, match="odd_endowment"):
+        read_setup(keys, 10, tmp_path)
