@@ -26,7 +26,8 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 class Document:
     """A page, built from top to bottom. All text given to it stays text.
 
-    `tables` and `figures` hold what was added, by the names that their files get.
+    `tables` and `figures` hold what was added, by the names that their files get. The
+    `heading_suffix` follows each heading that is added while it is set.
     """
 
     def __init__(self, title: str, subtitle: str = "") -> None:
@@ -34,6 +35,7 @@ class Document:
         self.subtitle = subtitle
         self.tables: dict[str, pd.DataFrame] = {}
         self.figures: dict[str, Figure] = {}
+        self.heading_suffix = ""
         self._latex: dict[str, str] = {}
         self._headings: list[str] = []
         self._body: list[str] = []
@@ -42,7 +44,12 @@ class Document:
     def heading(self, text: str) -> None:
         """Start a section, which the contents link to."""
         self._headings.append(text)
-        self._body.append(f'<h2 id="section-{len(self._headings)}">{escape(text)}</h2>')
+        shown = escape(text + self.heading_suffix)
+        self._body.append(f'<h2 id="section-{len(self._headings)}">{shown}</h2>')
+
+    def subheading(self, text: str) -> None:
+        """Start a part of a section."""
+        self._body.append(f"<h3>{escape(text)}</h3>")
 
     def paragraph(self, text: str) -> None:
         """Add plain text."""

@@ -27,8 +27,10 @@ from .api.regressions import RegressionTable as RegressionTable
 from .api.regressions import regress as regress
 from .api.reports import Cooperation as Cooperation
 from .api.reports import Package as Package
+from .api.reports import Study as Study
 from .api.reports import cooperation as cooperation
 from .api.reports import package as package
+from .api.reports import read_study as read_study
 from .api.reports import report as report
 from .api.reports import strategy_diagram as strategy_diagram
 from .api.rules import FAMILIES as FAMILIES

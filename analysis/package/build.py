@@ -9,6 +9,7 @@ from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.citations import on_otree
@@ -19,9 +20,12 @@ from analysis.package.codebook import codebook, meaning_of
 from analysis.package.copies import Files, copies_of, with_copied_files
 from analysis.package.formats import write_csv, write_r, write_stata
 from analysis.package.readme import Contents, readme
+from analysis.package.study import FOLDER, check_same_estimates, study_columns, study_files
 from analysis.readers import Checked, Source, cells, read_decisions, subjects_table
 from analysis.readers.names import IDS, MESSAGES
 from analysis.report import report
+from analysis.sample import Sample, SampleOptions, prepare
+from analysis.study import Study, check, read_study
 from analysis.tables import for_excel, to_csv
 from pd_game.dilemma.catalogue import in_folder
 from pd_game.errors import PdlabError, warn
@@ -75,7 +79,8 @@ def package(
     include: Files = (),
     keep: str | Sequence[str] = (),
     drop: str | Sequence[str] = (),
-    strategies: str = "df2011",
+    study: str | Path | Study | None = None,
+    strategies: str | None = None,
     seed: int | None = None,
     progress: Callable[[float, float], None] | None = None,
     **options: Any,
@@ -93,6 +98,8 @@ def package(
         include: Further files to copy as they are, such as a questionnaire or your own scripts.
         keep: Columns to share as they are, although they would be removed or changed.
         drop: Further columns to remove.
+        study: A study file. The package holds it with the columns that it uses, and rebuilds its
+            tables and figures.
         strategies: The report's candidates: sets, names and files, with commas between.
         seed: The seed of the report's bootstrap. Without it one is drawn, and stored.
         progress: Called now and then with the work done and the work in all.
@@ -113,13 +120,19 @@ def package(
     options = options | {"seed": fresh_seed() if seed is None else seed, "strategies": strategies}
     options, copies = with_copied_files(options)
     copies |= copies_of("instructions", instructions) | copies_of("materials", include)
+    declared = None if study is None else read_study(study)
     table = read_decisions(decisions)
     tables = _tables(table)
     if options.get("by"):  # The package has our names for the columns, not the original ones.
         options["by"] = find_columns(table, options["by"])
     if options.get("cluster"):
         (options["cluster"],) = find_columns(table, [options["cluster"]])
-    removed, changes = _protect(tables, _named(tables, keep), _named(tables, drop), options)
+    used, estimates = [], None
+    if declared:
+        copies |= study_files(declared)
+        options["study"] = f"{FOLDER}/{declared.path.name}"
+        used, estimates = study_columns(declared, table), check(declared, _sample(table, options))
+    removed, changes = _protect(tables, _named(tables, keep), _named(tables, drop), used, options)
     if not instructions:
         warn("The package has no instructions. Give the lab's instructions.html, or your own file.")
 
@@ -128,7 +141,7 @@ def package(
             write_file(folder / name, content)
         _write_data(folder, tables)
         started = time.monotonic()
-        title = _write_report(folder, "subjects" in tables, options, progress)
+        title = _write_report(folder, "subjects" in tables, options, estimates, progress)
         seconds = time.monotonic() - started
         wheel = _write_software(folder)
         present = [path.relative_to(folder).as_posix() for path in folder.rglob("*")]
@@ -149,6 +162,12 @@ def _tables(decisions: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return tables
 
 
+def _sample(table: pd.DataFrame, options: dict[str, Any]) -> Sample:
+    """The sample that a report with these `options` starts from."""
+    own = {name: options[name] for name in SampleOptions.__optional_keys__ & options.keys()}
+    return prepare(Checked(table), **own)
+
+
 def _named(tables: dict[str, pd.DataFrame], names: str | Iterable[str]) -> list[str]:
     """The columns that the user means, in either table."""
     both = pd.DataFrame(columns=list(dict.fromkeys(n for table in tables.values() for n in table)))
@@ -157,19 +176,31 @@ def _named(tables: dict[str, pd.DataFrame], names: str | Iterable[str]) -> list[
 
 
 def _protect(
-    tables: dict[str, pd.DataFrame], kept: list[str], dropped: list[str], options: dict[str, Any]
+    tables: dict[str, pd.DataFrame],
+    kept: list[str],
+    dropped: list[str],
+    used: list[str],
+    options: dict[str, Any],
 ) -> tuple[dict[str, str], list[str]]:
-    """Make the tables and the report's options fit to publish.
+    """Make the tables and the report's options fit to publish. The study needs the columns `used`.
 
     Returns the reason for each removed column, and sentences on all that changed.
     """
     by, cluster = options.get("by") or [], options.get("cluster")
-    needed = [*by, *filter(None, [cluster])]
+    needed = [*by, *filter(None, [cluster]), *used]
+    decisions = tables["decisions"]
+    unsafe = [
+        name
+        for name in used
+        if name in demographics.DEMOGRAPHICS or privacy.why_to_remove(decisions, name)
+    ]
     removed = _remove_columns(tables, kept=[*kept, *needed], dropped=dropped, needed=needed)
     changes = [
         f"Removed ({reason}): {', '.join(name for name in removed if removed[name] == reason)}."
         for reason in dict.fromkeys(removed.values())
     ]
+    if unsafe:
+        changes.append(f"Shared as they are, as the study uses them: {', '.join(unsafe)}.")
     if renumbered := privacy.renumber(tables, [*kept, *set(by) - set(IDS)], cluster):
         changes.append(f"Numbered anew, in the same order: {', '.join(renumbered)}.")
     tables |= {title: privacy.without_free_chat(one, kept) for title, one in tables.items()}
@@ -223,9 +254,13 @@ def _write_report(
     folder: Path,
     has_subjects: bool,
     options: dict[str, Any],
+    estimates: np.ndarray | None,
     progress: Callable[[float, float], None] | None,
 ) -> str:
-    """Make the report from the files just written, as the script will, and return its title."""
+    """Make the report from the files just written, as the script will, and return its title.
+
+    `estimates` are those of the study, if there is one, from the original data.
+    """
     reading = {"source": "data/decisions.csv"}
     if has_subjects:
         reading["subjects"] = "data/subjects.csv"
@@ -237,6 +272,9 @@ def _write_report(
         found["strategies"] = in_folder(options["strategies"], folder)
     if options.get("models"):  # A model's name holds its file's path, which must be the script's.
         found["models"] = find_models(options["models"], folder)
+    if estimates is not None:
+        found["study"] = read_study(folder / options["study"])
+        check_same_estimates(found["study"], estimates, _sample(table, options))
     page = report(Checked(table), **options | found, progress=progress)
     page.save(folder / "results" / "report.html", folder / "results")
     manifest = {

@@ -27,6 +27,7 @@ _FILES = {
     "config.json": "The settings of each lab session and treatment, as they were played.",
     "instructions": "What subjects read.",
     "materials": "Further files of the authors'.",
+    "study": "The study file: the hypotheses, regressions and strategy estimates of the paper.",
     "strategies": "The authors' own candidate strategies.",
     "models": "The authors' own fitted models of people.",
     "results": "The report, with its tables as CSV and LaTeX and its figures as PDF.",

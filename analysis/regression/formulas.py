@@ -6,6 +6,7 @@ Python, so it never gets one: `expressions` works them out, and formulaic looks 
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import formulaic
@@ -74,6 +75,12 @@ class Formula:
         looked_up = [Term([_as_lookup(factor) for factor in term.factors]) for term in terms]
         outcome = _expression(left[0].factors[0])
         return cls(text, outcome, factors, fixed_effects, formulaic.SimpleFormula(looked_up))
+
+    @property
+    def names(self) -> list[str]:
+        """The variables that the formula uses."""
+        parts = [self.outcome, *self.factors.values(), *chain(*self.fixed_effects.values())]
+        return [name for part in parts for name in part.names]
 
     def matrix(self, factors: pd.DataFrame) -> pd.DataFrame:
         """A column for each term, from a column for each factor. Categories need no rows."""

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import Any, Unpack
 
 import numpy as np
@@ -170,8 +169,7 @@ def _unasked_programs(
     if not (anywhere_in(treatments, used & people) & programs).any():
         telling.add("treatment")
     for formula in formulas:
-        parts = [*formula.factors.values(), *chain(*formula.fixed_effects.values())]
-        if telling.isdisjoint(variables.resolve(name) for part in parts for name in part.names):
+        if telling.isdisjoint(map(variables.resolve, formula.names)):
             return programs
     return nobody
 

@@ -5,6 +5,7 @@ figures to the page, or nothing if the data have nothing for it. To add one, lis
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Unpack
 
 import psutil
@@ -32,14 +33,17 @@ from analysis.report import (
     summary,
 )
 from analysis.report.material import Material
+from analysis.report.study import add as add_study
 from analysis.sample import Data, SampleOptions, prepare
 from analysis.sfem.estimate import Strategies
 from analysis.statistics.choices import Choices
+from analysis.study import Study, read_study
 from pd_game.dilemma.catalogue import strategy_set
 from pd_game.errors import PdlabError
 from pd_people.catalogue import Models, find_models
 
 SECTIONS: list[Callable[[Document, Material], None]] = [
+    add_study,
     kinds.add,
     bots.add,
     predictions.add,
@@ -68,8 +72,9 @@ _TITLE = "Cooperation in the repeated prisoner's dilemma"
 
 def report(
     decisions: Data,
-    strategies: Strategies = "df2011",
+    strategies: Strategies | None = None,
     *,
+    study: str | Path | Study | None = None,
     models: Models = (),
     bootstrap: int = 1000,
     sfem_method: str = "adjusted",
@@ -84,6 +89,7 @@ def report(
     Args:
         decisions: A decision table, or files that hold one.
         strategies: The candidates for strategy estimation, as for `sfem`.
+        study: A study file. Its hypotheses and tables come first, and all else is exploratory.
         models: Models of people to fit and compare, as for `predict`.
         bootstrap: The number of draws for the intervals of strategies' shares; 0 for none.
         sfem_method: How those intervals are made: "adjusted" for few units, or "classic".
@@ -108,20 +114,22 @@ def report(
         if progress:
             progress(finished + done / total, len(SECTIONS))
 
-    candidates = strategy_set(strategies)
+    candidates = None if strategies is None else strategy_set(strategies)
+    declared = None if study is None else read_study(study)
     of_people = find_models(models) if models else []
     sample = prepare(decisions, **options)
     _check_memory(len(sample.table))
     material = Material(
         choices=Choices.of(sample),
-        candidates=candidates,
+        strategies=candidates,
         bootstrap=bootstrap,
         seed=seed,
         progress=advance,
         sfem_method=sfem_method,
         models=of_people,
+        study=declared,
     )
-    page = Document(title or _TITLE, subtitle)
+    page = Document(title or (declared and declared.title) or _TITLE, subtitle)
     for add in SECTIONS:
         add(page, material)
         finished += 1

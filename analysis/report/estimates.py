@@ -32,6 +32,8 @@ def add(page: Document, material: Material) -> None:
     )
     if "signal" in material.choices.decisions:
         method += " Under imperfect monitoring they react to the signal of the partner's action."
+    if material.strategies is None:
+        method += f" {fit.notes[0]}"
     if fit.draws:
         method += (
             f" The bootstrap refits {fit.draws:,} samples, each drawing independent units and then "

@@ -7,6 +7,7 @@ from analysis.report.material import Material
 
 
 def add(page: Document, material: Material) -> None:
+    page.heading_suffix = ""
     page.heading("Methods")
     for paragraph in material.methods:
         page.paragraph(paragraph)

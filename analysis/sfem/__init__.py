@@ -13,9 +13,9 @@ Most other modules serve one option of `sfem` or one method of `Fit`.
 """
 
 from analysis.sfem.bayes.result import HierarchicalFit
-from analysis.sfem.estimate import fit_errors, sfem
+from analysis.sfem.estimate import sfem
 from analysis.sfem.fit import Fit
 from analysis.sfem.results import GroupFit
 from analysis.sfem.simulation import simulate_subjects
 
-__all__ = ["Fit", "GroupFit", "HierarchicalFit", "fit_errors", "sfem", "simulate_subjects"]
+__all__ = ["Fit", "GroupFit", "HierarchicalFit", "sfem", "simulate_subjects"]

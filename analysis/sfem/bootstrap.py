@@ -164,22 +164,40 @@ def _shares_at_edges(joint: JointFit, block: Block, group: GroupFit) -> dict[str
     if free.sum() < 2 or not shares[free].any():
         return {}
     edge = np.flatnonzero(free & ((shares == 0) | (np.count_nonzero(shares[free]) == 1)))
-    moves = reach(joint.maximum, block.mixture, edge, shares[edge] > 0)
+    alone = np.where(np.eye(len(shares), dtype=bool), 1.0, np.nan)
+    moves = reach(joint.maximum, block.mixture, alone[edge], shares[edge] > 0)
     found = {}
     for number, move in zip(edge, moves, strict=True):
         name, share = joint.model.names[number], float(shares[number])
         found[name] = (float(max(share - move, 0)), share) if share else (0.0, float(move))
-    highs = {name: most for name, (_, most) in found.items()}
+    bounds = np.zeros(len(shares))
+    bounds[edge] = moves * (shares[edge] == 0)
+    return found | _families_at_edges(joint, block, group, bounds)
+
+
+def _families_at_edges(
+    joint: JointFit, block: Block, group: GroupFit, bounds: np.ndarray
+) -> dict[str, Interval]:
+    """The likelihood intervals of families that have nobody, or everybody.
+
+    `bounds` are those of the shares of zero. Their sum is far too wide, as each uses up all the
+    log-likelihood that may be lost. A sum reaches as far as one member alone does, or all together
+    in proportion to their bounds.
+    """
+    empty = {}  # The bounds of the strategies that have nobody: the members, or all the others.
     for family, total in group.families.items():
-        # Shares of zero each stay under their own bound, and so their sum under the bounds' sum.
-        members = group.members[family]
-        if total == 0:
-            inside = sum(most for name, most in highs.items() if name in members)
-            found[family] = (0.0, min(inside, 1.0))
-        elif total > 1 - 1e-9:
-            outside = sum(most for name, most in highs.items() if name not in members)
-            found[family] = (max(1 - outside, 0.0), 1.0)
-    return found
+        if total == 0 or total > 1 - 1e-9:
+            inside = np.isin(joint.model.names, group.members[family])
+            empty[family] = np.where(inside == (total == 0), bounds, 0)
+    moves = {family: float(own.max()) for family, own in empty.items()}
+    if several := [family for family, own in empty.items() if np.count_nonzero(own) > 1]:
+        mixes = np.array([np.where(own := empty[f], own / own.sum(), np.nan) for f in several])
+        together = reach(joint.maximum, block.mixture, mixes, np.zeros(len(several), bool))
+        moves |= {f: max(moves[f], float(x)) for f, x in zip(several, together, strict=True)}
+    return {
+        family: (1 - move, 1.0) if group.families[family] else (0.0, move)
+        for family, move in moves.items()
+    }
 
 
 def _chances_at_edges(joint: JointFit, block: Block, group: GroupFit) -> dict[str, Interval]:

@@ -1,4 +1,4 @@
-"""Estimating strategy shares: `sfem` from a decision table, `fit_errors` from counts of errors."""
+"""`sfem`: from a decision table to the shares of strategies."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -7,20 +7,19 @@ from typing import Unpack
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from analysis.columns import find_columns
 from analysis.sample import Data, SampleOptions, prepare
 from analysis.sfem import criteria
 from analysis.sfem.blanks import without_blanks
-from analysis.sfem.counts import Counts
+from analysis.sfem.candidates import Candidates, from_design
 from analysis.sfem.covariates import CovariateTerms
 from analysis.sfem.fit import Fit
 from analysis.sfem.likelihood import make_problem
 from analysis.sfem.maximum import maximise
 from analysis.sfem.model import Model, make_model
 from analysis.sfem.printing import cautions
-from analysis.sfem.results import GroupFit, JointFit, describe
+from analysis.sfem.results import JointFit, describe
 from analysis.sfem.samples import GroupData, per_subject, split, traits
 from analysis.units import combined_codes
 from pd_game.automata.strategies import Strategy
@@ -32,7 +31,7 @@ Strategies = str | Path | Iterable[str | Path | Strategy]
 
 def sfem(
     decisions: Data,
-    strategies: Strategies = "df2011",
+    strategies: Strategies | None = None,
     *,
     trembles: str = "global",
     history: str = "played",
@@ -47,6 +46,7 @@ def sfem(
     Args:
         decisions: A decision table, or files that hold one.
         strategies: Sets (df2011, frd2012, all), names, strategy files or `Strategy` objects.
+            By default df2011, or frd2012 under noise, with threshold strategies for a known length.
         trembles: One for all strategies ("global"), or one per "strategy" or per "state".
         history: Whether strategies recall their own action as "played" or as "prescribed".
         fixed: Values that are given, such as `{"tremble": 0.05, "AllC": 0, "SemiGrim.CC": 1}`.
@@ -66,10 +66,12 @@ def sfem(
         >>> sfem(decisions, "AllD,TFT")["all"].shares
         {'AllD': 1.0, 'TFT': 0.0}
     """
-    model = make_model(strategy_set(strategies), trembles, history, fixed)
-    pooled = _pooled(model, pool)
+    given = None if strategies is None else Candidates(strategy_set(strategies))
     criterion = None if select is None else pick("criterion", select, criteria.CRITERIA)
     sample = prepare(decisions, True, **options)
+    candidates = given or from_design(sample)
+    model = make_model(candidates.strategies, trembles, history, fixed)
+    pooled = _pooled(model, pool)
     roster, table, scored = sample.roster, sample.table, sample.selection.for_strategies
     samples = split(sample, scored, model)
     terms = _covariates(table, covariates, samples, model)
@@ -80,7 +82,9 @@ def sfem(
         left_out = replace(left_out, groups=tuple(empty))
     # Groups with pooled parameters are estimated together, and otherwise each alone.
     together = [samples] if pooled else [[sample] for sample in samples]
-    joints = [_estimate(model, table, some, terms, pooled, criterion) for some in together]
+    joints = [
+        _estimate(model, candidates, table, some, terms, pooled, criterion) for some in together
+    ]
     groups = [
         group
         for joint, some in zip(joints, together, strict=True)
@@ -88,7 +92,7 @@ def sfem(
     ]
     for caution in cautions(groups):
         warn(caution)
-    notes = [*sample.selection.strategy_notes, *sample.grouping.notes]
+    notes = [*candidates.notes, *sample.selection.strategy_notes, *sample.grouping.notes]
     notes += _method_notes(table, model, pooled, criterion)
     if fixed:
         notes.append(f"Fixed: {', '.join(f'{name} = {x:g}' for name, x in fixed.items())}.")
@@ -97,28 +101,9 @@ def sfem(
     )
 
 
-def fit_errors(errors: ArrayLike, choices: ArrayLike, strategies: Strategies) -> GroupFit:
-    """The fit of pure strategies with one tremble, from counts.
-
-    `errors` (subjects, strategies) counts the choices that differ from each strategy, out of
-    `choices`, which is one number or one for each subject.
-    """
-    model = make_model(strategy_set(strategies))
-    wrong = np.asarray(errors, np.int32)
-    total = np.broadcast_to(np.asarray(choices, np.int32), len(wrong))
-    if not all(strategy.is_pure for strategy in model.strategies):
-        raise PdlabError("Counts of errors are enough only for pure strategies.")
-    if not wrong.size or wrong.shape[1:] != (len(model.strategies),):
-        raise PdlabError("Expected a row of errors for each subject, with a column per strategy.")
-    events = np.stack([wrong, total[:, None] - wrong], axis=2)[:, :, None, :]
-    if events.min() < 0:
-        raise PdlabError("A count of errors must be from 0 to the subject's number of choices.")
-    joint = JointFit(model, maximise(make_problem(model, [Counts(events)])))
-    return describe(joint, [("all", {}, int(total.sum()))])[0]
-
-
 def _estimate(
     model: Model,
+    candidates: Candidates,
     table: pd.DataFrame,
     samples: list[GroupData],
     covariates: list[str],
@@ -135,7 +120,11 @@ def _estimate(
             # collinear within one of them.
             for sample in samples:
                 CovariateTerms.of(traits(table, [sample], covariates))
-    maximum = maximise(make_problem(model, [sample.counts for sample in samples], matrices, pooled))
+    absent = set.intersection(*(set(candidates.absent.get(one.label, ())) for one in samples))
+    without = replace(model, fixed=dict.fromkeys(absent, 0.0) | dict(model.fixed))
+    maximum = maximise(
+        make_problem(without, [sample.counts for sample in samples], matrices, pooled)
+    )
     return JointFit(model, criteria.select(maximum, criterion) if criterion else maximum, design)
 
 

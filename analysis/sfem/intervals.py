@@ -171,7 +171,7 @@ def _margin(
 ) -> float:
     """The distance from a share to one end of its interval.
 
-    It has two sources, which add as squares: who happened to take part, and doubt about who
+    It has two sources, which add as squares: who happened to take part, and uncertainty about who
     follows which strategy. The second is what the limit `by_subject` has beyond a binomial one.
     """
     subjects = layout.subjects

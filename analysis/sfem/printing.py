@@ -26,8 +26,8 @@ COMPARISONS = {
 }
 INTERVALS = {
     "adjusted": (
-        "The intervals allow for few independent units: they extend a bootstrap of subjects by "
-        "the correlation within units, and by the doubt about it."
+        "The intervals come from a bootstrap of subjects, widened for the correlation within "
+        "independent units."
     ),
     "classic": "The intervals are the percentiles of the draws.",
 }

@@ -9,17 +9,18 @@ DROP = 1.9207
 _FARTHEST = np.log(20.0)
 
 
-def reach(maximum: Maximum, mixture: int, strategies: np.ndarray, down: np.ndarray) -> np.ndarray:
-    """How far each share can go up from 0, or `down` from the top, before a test rejects it.
+def reach(maximum: Maximum, mixture: int, mixes: np.ndarray, down: np.ndarray) -> np.ndarray:
+    """How far each sum of shares can go up from 0, or `down` from the top, before a test rejects.
 
-    All else is refitted. The search is over x = ln(−ln(1 − move)), in which the logarithm of the
-    loss is nearly a line with a slope from 1 to 2.
+    `mixes` (sums, strategies) has each member's part of its sum, and NaN for the other strategies,
+    which are refitted with all else. The search is over x = ln(−ln(1 − move)), in which the
+    logarithm of the loss is nearly a line with a slope from 1 to 2.
     """
     maximum = maximum.plain or maximum
-    problem, count = maximum.problem, len(strategies)
+    problem, count = maximum.problem, len(mixes)
     mass = 1 - np.nansum(problem.held[mixture])
     subjects = sum(len(block.pattern) for block in problem.blocks if block.mixture == mixture)
-    # A secant search for each strategy, which bisects when it would leave its bracket.
+    # A secant search for each sum, which bisects when it would leave its bracket.
     x = np.full(count, np.log(1.5 * DROP / subjects))
     below, above = np.full(count, -np.inf), np.full(count, np.inf)
     last_x, last_miss = np.full((2, count), np.nan)
@@ -29,7 +30,8 @@ def reach(maximum: Maximum, mixture: int, strategies: np.ndarray, down: np.ndarr
             break
         at, held = x[live], np.tile(problem.held, (len(live), 1, 1))
         share = np.where(down[live], 1 - _move(at), _move(at))
-        held[np.arange(len(live)), mixture, strategies[live]] = mass * share
+        parts = mass * share[:, None] * mixes[live]
+        held[:, mixture] = np.where(np.isnan(parts), held[:, mixture], parts)
         loss = maximum.point.log_likelihood - maximum.refit(held=held).log_likelihood
         miss = np.log(np.maximum(loss, 1e-3) / DROP)
         below[live], above[live] = np.where(miss < 0, [at, above[live]], [below[live], at])

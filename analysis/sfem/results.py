@@ -167,8 +167,8 @@ class JointFit:
         point = self.maximum.point
         ruled_out = log_shares_at(block, point).min(axis=(1, 2)) < np.log(_RULED_OUT)
         names = compress(self.model.names, ruled_out | ruled_out[self.reference(block)])
-        doubtful = {f"{name}:{term}" for name in names for term in self.terms.names}
-        return tuple(name for name in self._coefficients(block, point) if name in doubtful)
+        unbounded = {f"{name}:{term}" for name in names for term in self.terms.names}
+        return tuple(name for name in self._coefficients(block, point) if name in unbounded)
 
     def _shares(self, block: Block, points: Points) -> np.ndarray:
         """The shares (points, strategies), with those that stand for nobody set to zero."""

@@ -51,6 +51,10 @@ def _check_effect(effect: float) -> None:
         raise PdlabError("The effect is the least difference that matters, so it can't be 0.")
 
 
+def _names_in(*texts: str | None) -> list[str]:
+    return [name for text in texts if text for name in Expression(text).names]
+
+
 def _columns(value: Any) -> Any:
     """Columns as a list. As on the command line, commas part them and "none" means none."""
     if not isinstance(value, str):
@@ -89,6 +93,11 @@ class Entry(_Keys):
         given = self.model_fields_set & SampleOptions.__optional_keys__
         return cast(SampleOptions, {key: getattr(self, key) for key in given})
 
+    @property
+    def variables(self) -> list[str]:
+        """The columns and ready-made variables that the entry names."""
+        return [self.cluster] if self.cluster else []
+
 
 class Hypothesis(Entry):
     """A difference in the mean of an outcome between two cells, or a difference of two such.
@@ -113,6 +122,10 @@ class Hypothesis(Entry):
         if not self.across:
             return self.compare
         return tuple(f"({own}) and ({side})" for side in self.across for own in self.compare)
+
+    @property
+    def variables(self) -> list[str]:
+        return [*super().variables, *_names_in(self.outcome, self.where, *self.conditions)]
 
     @property
     def weights(self) -> tuple[int, ...]:
@@ -155,6 +168,12 @@ class Regression(_Table):
     stars: StrictBool = False
     digits: Annotated[Int, Field(ge=0, le=12)] = 3
 
+    @property
+    def variables(self) -> list[str]:
+        used = [name for text in self.formulas for name in Formula.parse(text).names]
+        others = [*(self.by or ()), *filter(None, [self.randomise]), *_names_in(self.where)]
+        return [*super().variables, *used, *others]
+
 
 class StrategyEstimate(_Table):
     """A table of strategy estimates. The keys are the arguments of `sfem` and of its bootstrap."""
@@ -168,6 +187,10 @@ class StrategyEstimate(_Table):
     select: Annotated[str, _one_of("criterion", criteria.CRITERIA)] | None = None
     bootstrap: Annotated[Int, Field(ge=0, le=fit.MOST_DRAWS)] = 1000
     method: Annotated[str, _one_of("method", fit.METHODS)] = "adjusted"
+
+    @property
+    def variables(self) -> list[str]:
+        return [*super().variables, *(self.by or ()), *self.covariates]
 
 
 def _check_version(version: int) -> None:

@@ -1,12 +1,15 @@
 """A study's own tables: its regressions and strategy estimates."""
 
 import warnings
+from typing import Any
+
+import numpy as np
 
 from analysis.regression.models import regress
 from analysis.regression.results import RegressionTable
 from analysis.sample import Sample, SampleOptions
 from analysis.sfem import Fit, sfem
-from analysis.study.answers import cells, sample_for
+from analysis.study.answers import answers, sample_for
 from analysis.study.entries import Entry
 from analysis.study.file import Study
 from pd_game.errors import PdlabWarning, unknown
@@ -40,21 +43,26 @@ def strategy_estimate(study: Study, number: int, sample: Sample, *, draws: bool 
     return fit
 
 
-def check(study: Study, sample: Sample) -> None:
+def check(study: Study, sample: Sample) -> np.ndarray:
     """Refuse a study that these data can't answer, such as one that misspells a column.
 
     With simulated data, this finds such mistakes before anyone has played.
+
+    Returns:
+        The study's estimates in one array, to compare with those from other data.
     """
     with warnings.catch_warnings(action="ignore", category=PdlabWarning):
-        for number in range(len(study.hypotheses)):
-            cells(study, number, sample)
+        found = [answer.estimate for answer in answers(study, sample)]
         for number in range(len(study.regressions)):
-            regression(study, number, sample, draws=False)
+            for model in regression(study, number, sample, draws=False):
+                found += sorted(model.terms["estimate"])
         for number in range(len(study.sfem)):
-            strategy_estimate(study, number, sample, draws=False)
+            fit = strategy_estimate(study, number, sample, draws=False)
+            found += sorted(group.log_likelihood for group in fit)
+    return np.array(found)
 
 
-def _arguments(entry: Entry, *others: str) -> dict:
+def _arguments(entry: Entry, *others: str) -> dict[str, Any]:
     """The entry's keys as arguments, without its name, its sample's options and the `others`."""
     return entry.model_dump(exclude={"name", *SampleOptions.__optional_keys__, *others})
 

@@ -38,7 +38,8 @@ def package(
         str, typer.Option(metavar="COLUMNS", help="Share these as they are, such as your own.")
     ] = "",
     drop: Annotated[str, typer.Option(metavar="COLUMNS", help="Remove these too.")] = "",
-    strategies: reading.ReportStrategies = "df2011",
+    study: reading.ReportStudy = None,
+    strategies: reading.ReportStrategies = None,
     bootstrap: reading.ReportBootstrap = 1000,
     sfem_method: reading.ReportMethod = "adjusted",
     models: reading.ReportModels = "",
@@ -67,6 +68,7 @@ def package(
             include=include or (),
             keep=keep,
             drop=drop,
+            study=study,
             strategies=strategies,
             seed=seed,
             progress=progress,

@@ -68,8 +68,14 @@ WindowOption = Annotated[
         "or both, with a comma between.",
     ),
 ]
+ReportStudy = Annotated[
+    Path | None,
+    typer.Option(
+        "--study", metavar="FILE", help="A study file, whose hypotheses and tables come first."
+    ),
+]
 ReportStrategies = Annotated[
-    str,
+    str | None,
     typer.Option(
         "--strategies", metavar="SET|NAMES|FILE", help="The candidates, as for pdlab sfem."
     ),

@@ -25,7 +25,8 @@ def report(
         Path | None,
         typer.Option(metavar="DIR", help="Also write tables as CSV and LaTeX, and figures as PDF."),
     ] = None,
-    strategies: reading.ReportStrategies = "df2011",
+    study: reading.ReportStudy = None,
+    strategies: reading.ReportStrategies = None,
     bootstrap: reading.ReportBootstrap = 1000,
     sfem_method: reading.ReportMethod = "adjusted",
     models: reading.ReportModels = "",
@@ -41,14 +42,18 @@ def report(
 
     from analysis.labels import shortened
     from analysis.report import report as build
+    from analysis.report.study import as_printed, registration
     from analysis.statistics.printing import as_percentages
+    from analysis.study import read_study
     from analysis.tables import to_text
 
+    declared = None if study is None else read_study(study)
     decisions = data.read()
     with progress_bar("Reporting") as progress:
         page = build(
             decisions,
             strategies,
+            study=declared,
             models=models,
             bootstrap=bootstrap,
             sfem_method=sfem_method,
@@ -64,5 +69,16 @@ def report(
     players = page.tables["players"].to_dict("records")
     for player in players:
         player["outcomes"] = {outcome: player.pop(outcome) for outcome in OUTCOMES}
-    emit(form, table, {"groups": table.to_dict("records"), "players": players}, text)
+    content = {"groups": table.to_dict("records"), "players": players}
+    if declared:
+        content["study"] = {
+            "fingerprint": declared.fingerprint,
+            "registered": declared.is_as_registered,
+        }
+        content["hypotheses"] = []
+        if declared.hypotheses:
+            table = page.tables["hypotheses"]
+            content["hypotheses"], text = table.to_dict("records"), to_text(as_printed(table))
+        text += f"\n\n{registration(declared)}"
+    emit(form, table, content, text)
     say(f"Wrote {out}" + (f", and its tables and figures to {export}." if export else "."))

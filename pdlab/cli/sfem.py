@@ -29,12 +29,13 @@ def _draws(text: str) -> Any:
 def sfem(
     data: reading.Data,
     strategies: Annotated[
-        str,
+        str | None,
         _option(
             "SET|NAMES|FILE",
-            "df2011, frd2012, all, thresholds:N, names or a file, with commas between.",
+            "df2011, frd2012, all, thresholds:N, names or a file, with commas between. By default, "
+            "the set that suits the design.",
         ),
-    ] = "df2011",
+    ] = None,
     bootstrap: Annotated[int, _draws("Standard errors and intervals from N draws.")] = 0,
     compare: Annotated[
         int,

@@ -7,8 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from analysis.sfem import fit_errors, newton, sfem, simulate_subjects
+from analysis.sfem import newton, sfem, simulate_subjects
+from analysis.sfem.counts import Counts
+from analysis.sfem.likelihood import make_problem
+from analysis.sfem.maximum import maximise
+from analysis.sfem.model import make_model
+from analysis.sfem.results import JointFit, describe
 from pd_game.automata.strategies import State, Strategy
+from pd_game.dilemma.catalogue import strategy_set
 from pd_game.errors import PdlabError, PdlabWarning
 from tests.report.tables import played, together
 
@@ -17,6 +23,14 @@ SHARES = {"AllD": 0.5, "TFT": 0.3, "AllC": 0.2}
 
 def truth(table):
     return table.groupby("subject")["strategy"].first().value_counts(normalize=True).to_dict()
+
+
+def fit_errors(errors, choices, strategies):
+    """The fit to each subject's numbers of errors under each strategy."""
+    model, wrong = make_model(strategy_set(strategies)), np.array(errors, np.int32)
+    counts = Counts(np.stack([wrong, choices - wrong], axis=2)[:, :, None, :])
+    joint = JointFit(model, maximise(make_problem(model, [counts])))
+    return describe(joint, [("all", {}, choices * len(wrong))])[0]
 
 
 def test_df2011_gives_the_published_maximum(shared):
@@ -33,9 +47,28 @@ def test_df2011_gives_the_published_maximum(shared):
 
 
 def test_intended_actions_are_scored(shared):
-    fit = sfem(shared / "data/FRD2012.csv", "frd2012")
+    fit = sfem(shared / "data/FRD2012.csv")
+    assert "frd2012" in fit.notes[0] and fit["bc4_e1of16"].shares["AllC"] == 0
     found = [fit[f"bc{ratio}_e1of8"].log_likelihood for ratio in (1.5, 2, 2.5)]
     assert found == approx([-972.7604, -738.3520, -897.4854], abs=1e-3)
+
+
+def test_a_known_length_adds_its_own_threshold_strategies():
+    short = played(*["CC DD"] * 4, treatment="A", termination="fixed")
+    long = played(*["CC CC DD DD", "CC CC CC DD"] * 2, treatment="B", termination="fixed")
+    fit = sfem(together(short, long, played("CC CC CC", "DD", treatment="C")))
+    assert "threshold strategies" in fit.notes[0]
+    assert (fit["A"].shares["Threshold2"], fit["A"].dropped) == (1, ("Threshold3", "Threshold4"))
+    assert [fit["B"].shares[f"Threshold{n}"] for n in (3, 4)] == approx([0.5, 0.5])
+    assert len(fit["C"].dropped) == 3
+
+
+def test_a_family_at_zero_is_bounded_by_its_own_likelihood():
+    decisions = simulate_subjects({"TFT": 0.5, "AllD": 0.5}, subjects=40, group_size=2, seed=1)
+    fit = sfem(decisions, "AllD,TFT,WShLSh,DWShLSh,2WShLSh")
+    (group,) = fit.bootstrap(50, seed=1, method="classic")
+    members = [group.upper_bounds[name] for name in group.members["WShLSh*"]]
+    assert max(members) <= group.upper_bounds["WShLSh*"] < 1.2 * max(members)
 
 
 @given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), min_size=1, max_size=8))

@@ -1,0 +1,72 @@
+"""The strategies that are estimated when the user names none. They follow from the design."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from analysis.sample import Sample
+from analysis.sample.designs import known_lengths
+from pd_game.automata.strategies import Strategy
+from pd_game.dilemma.catalogue import MOST_THRESHOLD, strategy_set, threshold
+
+MOST_THRESHOLDS = 20
+"""A longer game gets threshold strategies for only this many of its last rounds."""
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The strategies to estimate.
+
+    Attributes:
+        strategies: Those of all groups.
+        absent: By group, the names of those that its design rules out.
+        notes: The sentence that says which were chosen and why, unless the user chose them.
+    """
+
+    strategies: tuple[Strategy, ...]
+    absent: dict[str, list[str]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+def from_design(sample: Sample) -> Candidates:
+    """The set that the literature uses for this design.
+
+    Noise in any group gives all of them the lenient strategies, so that they can be compared. A
+    group that knew the length of its supergames also gets the threshold strategies for that length.
+    """
+    if sample.groups["noisy"].any():
+        usual = strategy_set("frd2012")
+        note = "As play had noise, the strategies are those of Fudenberg, Rand and Dreber (frd2012)"
+    else:
+        usual = strategy_set("df2011")
+        note = "The strategies are those of Dal Bó and Fréchette (df2011)"
+    rounds = _threshold_rounds(sample)
+    thresholds = {first: threshold(first) for first in sorted(set().union(*rounds.values()))}
+    absent = {
+        group: [one.name for first, one in thresholds.items() if first not in own]
+        for group, own in rounds.items()
+    }
+    if thresholds:
+        note += (
+            " and, as the length was known, threshold strategies: ThresholdN is Grim, but defects "
+            "from round N on"
+        )
+    if any(absent.values()):
+        note += ". Thresholds that a group's length rules out are dropped"
+    return Candidates((*usual, *thresholds.values()), absent, (f"{note}.",))
+
+
+def _threshold_rounds(sample: Sample) -> dict[str, set[int]]:
+    """For each group, the rounds in which its threshold strategies begin to defect."""
+    lengths = known_lengths(sample.table)
+    if lengths is None:
+        return {}
+    rounds = {}
+    for group, rows in sample.rows_by_group(sample.selection.for_strategies).items():
+        own = np.unique(lengths.to_numpy(float)[rows])
+        rounds[group] = {
+            first
+            for length in own[own <= MOST_THRESHOLD].astype(int).tolist()
+            for first in range(max(2, length - MOST_THRESHOLDS + 1), length + 1)
+        }
+    return rounds
