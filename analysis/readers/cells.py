@@ -146,9 +146,9 @@ def compacted(column: pd.Series, semicolons: bool) -> pd.Series:
     """Labels that are all numbers as numbers, which take far less room if they hardly repeat."""
     tidy = without_missing(trimmed(column, semicolons))
     # Whether 1.050 is over a thousand is settled later, from the whole file.
-    in_doubt = semicolons and used(tidy).str.fullmatch(r"[+-]?(\d+|[1-9]\d{0,2}\.\d{3})").all()
-    in_doubt = in_doubt and used(column).str.contains(".", regex=False).any()
-    return numbers(tidy) if looks_numeric(tidy) and not in_doubt else column
+    ambiguous = semicolons and used(tidy).str.fullmatch(r"[+-]?(\d+|[1-9]\d{0,2}\.\d{3})").all()
+    ambiguous = ambiguous and used(column).str.contains(".", regex=False).any()
+    return numbers(tidy) if looks_numeric(tidy) and not ambiguous else column
 
 
 def in_natural_order(column: pd.Series) -> pd.Series:

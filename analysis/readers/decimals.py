@@ -11,7 +11,7 @@ import pandas as pd
 from analysis.readers import cells
 from analysis.readers.names import IDS, meaning
 from analysis.readers.settings import text_settings
-from pd_game.errors import warn
+from pd_game.errors import PdlabError, warn
 
 _WRITTEN_WITH = {
     ",": re.compile(r"[+-]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d+)?(?:[eE][+-]?\d+)? ?%?"),
@@ -28,7 +28,7 @@ def drop_thousands_separators(
     """Rewrite 1.050 as 1050 among decimal commas, and 1,050 among decimal points.
 
     The columns of `body` are numbered, and only categoricals of text are looked at. Where
-    `either_mark` is common, as between semicolons, a 1.050 that nothing explains gets a warning.
+    `either_mark` is common, as between semicolons, a 1.050 that nothing explains is questioned.
     """
     possible, texts = {}, text_settings(header)
     for number, name in enumerate(header[: body.shape[1]]):
@@ -47,7 +47,7 @@ def drop_thousands_separators(
         if len(mark) == 1:
             body[number] = _without(body[number], _OTHER[mark])
         elif either_mark or certain:
-            _warn_of_points(body[number], header[number], source)
+            _question_points(body[number], header[number], source)
 
 
 def _has_spaced_thousands(column: pd.Series) -> bool:
@@ -83,9 +83,18 @@ def _without(column: pd.Series, sign: str) -> pd.Series:
     return cells.relabel(column, lambda texts: texts.str.replace(sign, "", regex=False))
 
 
-def _warn_of_points(column: pd.Series, header: str, source: str) -> None:
-    if points := [text for text in column.cat.categories if "." in text.strip(" .")]:
-        warn(
-            f"{source}: took the point in {points[0].strip()} (column {header.strip()}) for a "
-            "decimal point. If it marks thousands, save the file without thousands separators."
+def _question_points(column: pd.Series, header: str, source: str) -> None:
+    """Refuse a 1.050 that nothing explains among the points, and warn of it in other columns."""
+    points = [text.strip() for text in column.cat.categories if "." in text.strip(" .")]
+    if not points:
+        return
+    cell = f"{points[0]} (column {header.strip()})"
+    if (meaning(header.strip()) or [""])[0] in ("payoff", "R", "S", "T", "P"):
+        raise PdlabError(
+            f"{source}: the point in {cell} may mark decimals or thousands. Save the file with "
+            "decimal commas, and without thousands separators."
         )
+    warn(
+        f"{source}: took the point in {cell} for a decimal point. If it marks thousands, save the "
+        "file without thousands separators."
+    )

@@ -190,6 +190,8 @@ def _lay_out(sheet: Sheet, options: _ReadingOptions) -> bool:
         if not of_pairs:
             trials.name_subject(sheet)
     unfold_lists(sheet, of_pairs)
+    if not (sheet.is_ours or sheet.read_before or of_pairs):
+        trials.mark_timeouts(sheet)
     if "action" not in sheet.table and "intended_action" in sheet.table and "action" in headers:
         sheet.table["action"] = np.nan  # Under noise, supergames of one round.
     require(sheet, ["round", "action"] if of_pairs else ["subject", "round", "action"], headers)

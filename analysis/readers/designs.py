@@ -14,6 +14,7 @@ from analysis.readers import cells
 from analysis.readers.actions import ACTION_TYPE, WORDS
 from analysis.readers.names import DESIGN_COLUMNS, MOVES, Given
 from analysis.readers.sheet import Sheet, listed
+from analysis.units import subject_codes
 from pd_game.errors import warn
 from pd_lab.output.columns import ALL
 
@@ -46,6 +47,9 @@ def read_design_columns(sheet: Sheet, given: Given) -> set[str]:
         is_a_slip = sheet.is_ours and wrong.sum() < values.notna().sum()
         if is_a_slip or name in given:
             raise sheet.fault(row, f"{problem}.")
+        if name == "practice" and column.groupby(subject_codes(sheet.table)).nunique().max() > 1:
+            remedy = "If the column doesn't mark practice rounds, give --columns practice=."
+            raise sheet.fault(row, f"{problem}. {remedy}")
         if kind in ("action", "flag"):
             _set_aside(sheet, name, f"{sheet.place(row)}: {problem}")
     return typed

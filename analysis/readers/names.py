@@ -201,6 +201,6 @@ def recognised(headers: list[str], roles: Iterable[str], source: str) -> dict[st
         found = {role: header for role, header in found.items() if role not in ("g", "l")}
     # Alone, a small t is more often the time than the temptation.
     if not all(role in found for role in _PAYOFF_TABLE):
-        doubtful = _PAYOFF_TABLE[1:] if "delta" in found else _PAYOFF_TABLE
-        found = {role: h for role, h in found.items() if role not in doubtful or h == role}
+        ambiguous = _PAYOFF_TABLE[1:] if "delta" in found else _PAYOFF_TABLE
+        found = {role: h for role, h in found.items() if role not in ambiguous or h == role}
     return found

@@ -10,6 +10,7 @@ from analysis.readers.actions import ACTIONS
 from analysis.readers.names import GENERAL, IDS, MESSAGES
 from analysis.readers.settings import text_settings
 from analysis.readers.sheet import Sheet, listed
+from analysis.units import combined_codes
 from pd_game.errors import PdlabError, warn
 from pd_game.table import DECIDERS, HUMAN, names
 
@@ -18,6 +19,7 @@ _DECIDERS = ("decided_by", "partner_decided_by")
 LABELS = names(GENERAL, "id", "name", "choice", "action")
 NUMBERS = names(GENERAL, "number", "chance")
 _FLAGS = names(GENERAL, "flag")
+_GAME = ("delta", "R", "S", "T", "P", "g", "l")
 _MOST_COUNTED = 10**9
 
 
@@ -124,6 +126,7 @@ def read_numbers(sheet: Sheet, typed: Iterable[str] = ()) -> None:
                 table[name] = values.astype("int8") if is_flag else values
                 continue
             row = sheet.first(wrong)
+            _refuse_unread_game(sheet, name, row)
             warn(
                 f"{sheet.place(row)}: the {name} is {sheet.cell(row, name)}, which isn't a plain "
                 "number, so that column is kept as text and not computed with."
@@ -134,6 +137,20 @@ def read_numbers(sheet: Sheet, typed: Iterable[str] = ()) -> None:
         else:
             _note_text_among_numbers(sheet, name, column)
         table[name] = cells.in_natural_order(cells.relabel(column, lambda texts: texts))
+
+
+def _refuse_unread_game(sheet: Sheet, name: str, row: int) -> None:
+    """Refuse text in a column of the game, if games would be pooled without that column."""
+    table = sheet.table
+    if name in _GAME and "round" in table:
+        treatments = combined_codes(table, ["treatment"])
+        if (table[name].groupby(treatments).nunique() > 1).any():
+            raise sheet.fault(
+                row,
+                f"the {name} is {sheet.cell(row, name)}; expected a number. If the column names "
+                f"treatments, give --columns treatment={sheet.header(name)}; if it means something "
+                f"else, --columns {name}=.",
+            )
 
 
 def _note_text_among_numbers(sheet: Sheet, name: str, column: pd.Series) -> None:

@@ -101,9 +101,29 @@ def test_a_word_among_numbers_is_pointed_out(read):
     assert 'age is kept as text, since line 4 has "#DIV/0!"' in notes(read(f"{HEAD},age", *rows))
 
 
-def test_a_point_that_nothing_explains_gets_a_warning(read):
+def test_a_point_that_nothing_explains_is_refused_among_the_points(read):
     with pytest.warns(PdlabWarning, match=r"took the point in 1\.050"):
+        read(HEAD.replace(",", ";") + ";income", "1;1;1;C;C;1.050")
+    with pytest.raises(PdlabError, match="may mark decimals or thousands"):
         read(HEAD.replace(",", ";") + ";payoff", "1;1;1;C;C;1.050")
+
+
+@pytest.mark.parametrize("name", ["delta", "practice"])
+def test_words_that_would_pool_what_differs_are_refused(read, name):
+    lines = f"{HEAD},{name}", "1,1,1,C,C,first", "1,2,1,C,C,second"
+    with pytest.raises(PdlabError, match=f"line 2: .*--columns {name}="):
+        read(*lines)
+    assert len(read(*lines, columns=f"{name}=")) == 2
+
+
+def test_a_flagged_timeout_is_no_choice_of_the_player(read):
+    table = read(f"{HEAD},player.timed_out", "1,1,1,C,C,0", "1,1,2,D,C,1", "1,1,3,D,C,")
+    assert list(table.decided_by) == ["player", "deadline", "player"]
+
+
+def test_practice_is_found_however_its_round_is_written(read):
+    rows = "1,1,1.0,D,C,1", "1,1,1,C,C,0", "1,1,2,C,C,0"
+    assert list(read(f"{HEAD},practice", *rows).action) == ["C", "C"]
 
 
 @pytest.mark.parametrize("wrong", [0, 1, 2])
