@@ -17,7 +17,7 @@ from bots.background import BackgroundBots
 from pd_indefinite.models import Event, Player, Subsession
 from pd_indefinite.old_payments import keep_old_payments
 from pd_indefinite.results import ANSWER_TYPES, copy_changes, players_of
-from pd_indefinite.server.database import limit_transaction
+from pd_indefinite.silent_connections import limit_transaction
 from pd_lab.log import events
 from pd_lab.log.model import Subject
 from pd_lab.log.upgrade import needs_answers, old_answers

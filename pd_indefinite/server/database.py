@@ -8,18 +8,15 @@ hangs the server.
 
 import hashlib
 import os
-import selectors
 import sqlite3
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
-import psycopg2
 from filelock import FileLock, Timeout
 from otree import database, middleware, settings
 from otree.channels import consumers
-from psycopg2 import extensions
 from sqlalchemy import create_engine, event
 from sqlalchemy.engine import Engine
 from sqlalchemy.engine.url import make_url
@@ -28,9 +25,7 @@ from sqlalchemy.pool import QueuePool
 
 from pd_indefinite.server import restores
 from pd_indefinite.server.patching import expect, expect_file, replace
-
-SILENT_SECONDS = 10
-"""How long the server waits for PostgreSQL to answer, before it gives up the connection."""
+from pd_indefinite.silent_connections import limit_waits
 
 _SERVER_NAME = "pdlab server"
 _held: list[FileLock] = []
@@ -67,24 +62,6 @@ def _engine(address: str) -> Engine:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
-
-
-def _wait_for_postgresql(connection: Any) -> None:
-    """Wait for an answer, but not for ever. psycopg2 closes the connection if this raises."""
-    while (state := connection.poll()) != extensions.POLL_OK:
-        wanted = selectors.EVENT_READ if state == extensions.POLL_READ else selectors.EVENT_WRITE
-        with selectors.DefaultSelector() as selector:
-            selector.register(connection.fileno(), wanted)
-            if not selector.select(SILENT_SECONDS):
-                raise psycopg2.OperationalError(f"no answer within {SILENT_SECONDS} s")
-
-
-def limit_transaction() -> None:
-    """Have PostgreSQL end this transaction if its connection goes silent, and so free its locks."""
-    if database.engine.name != "sqlite":
-        database.db._db.execute(
-            f"SET LOCAL idle_in_transaction_session_timeout = '{SILENT_SECONDS}s'"
-        )
 
 
 def claim(seconds: float) -> bool:
@@ -126,7 +103,7 @@ def _open(address: str) -> None:
     if settings.PDLAB_SERVING:
         if not claim(seconds=5):
             sys.exit("Error: another server is using this lab's data. Stop it first.")
-        extensions.set_wait_callback(_wait_for_postgresql)
+        limit_waits()
     restores.note_restore(database.engine)
 
 

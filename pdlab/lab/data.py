@@ -41,7 +41,7 @@ def last_served(folder: Path) -> str:
 def note_served(folder: Path, postgresql: str) -> str:
     """Note what `last_served` will say from now on, and return what it said before."""
     earlier = last_served(folder)
-    if postgresql != earlier:
+    if postgresql != earlier and folder.is_dir():  # Otherwise there is no SQLite file to mistake.
         with suppress(PdlabError):  # With PostgreSQL, the folder needn't be writable.
             write_file(folder / _LAST_SERVED, postgresql)
     return earlier
