@@ -209,6 +209,7 @@ SESSION_CONFIGS = [
     dict(
         name="pd_metacognition",
         display_name="Each subject meets the agents of Stevens et al., TFT and WSLS",
+        treatment="metacognition",
         opponent="actr:self-payoff; actr:opponent-perspective; actr:modeler; TFT; WSLS",
         opponent_order="balanced",
         supergames=5,

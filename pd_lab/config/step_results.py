@@ -22,7 +22,7 @@ _MOST_CHARACTERS_WITH_A_CLICK = 500
 _OF_EVERY_DESIGN = {
     *names((*CORE, *OF_THE_LAB, *STAGES)),
     *("choice", "round_finished", "failure", "stored_at"),
-}
+} - {"prediction"}  # pdlab fills it only for bots.
 # These are empty without the built-in step that is named, so that a lab's own may fill them.
 _FILLED_BY = {"belief": "belief", "guessed_computer": "guess"}
 

@@ -12,9 +12,11 @@ from pdlab.rehearsal.record import Diary
 _SLACK_SECONDS = 10
 
 
-def amount_due(design: Design, points: Fraction, waited: int = 0) -> Fraction:
-    """The payment for so many points, and for so many paid seconds of waiting for a group."""
-    due = _exact(design.participation_fee)
+def amount_due(
+    design: Design, points: Fraction, waited: int = 0, other: Fraction | int = 0
+) -> Fraction:
+    """The payment for so many points and paid seconds of waiting, with an `other` amount."""
+    due = _exact(design.participation_fee) + other
     due += _in_cents(_exact(getattr(design, "waiting_pay", 0)) * waited / 60)
     due += max(points, Fraction(0)) * _exact(design.real_world_currency_per_point)
     if step := _exact(design.round_up_to):
@@ -26,7 +28,12 @@ def check_payment(
     say: Wording, record: Diary, points: Iterable[float | str], row: dict[str, str], waited: int = 0
 ) -> Iterator[Finding]:
     """Compare the amount due for the points with the list of payments and the last page."""
-    due, wrong = amount_due(say.design, sum(map(_exact, points), Fraction(0)), waited), []
+    # What a lab's own steps pay can't be worked out again, so it is taken from the list.
+    own = [
+        cell for name, cell in row.items() if name.endswith("_amount") and name != "waiting_amount"
+    ]
+    other = sum(map(_exact, filter(None, own)))
+    due, wrong = amount_due(say.design, sum(map(_exact, points), Fraction(0)), waited, other), []
     if getattr(say.design, "waiting_pay", 0):
         limit = 60 * say.design.longest_wait_minutes
         seen = min(record.waits.get(("lobby", 1), 0), limit)

@@ -241,3 +241,12 @@ def test_a_labs_own_key_endowment_is_refused_and_pays_nothing_in_an_old_log(tmp_
     assert room.earned(1).amount == Decimal("5.60")
     with pytest.raises(PdlabError, match="odd_endowment"):
         read_setup(keys, 10, tmp_path)
+
+
+def test_a_step_can_still_be_called_prediction(tmp_path):
+    body = (
+        "    name = 'prediction'\n    def columns(self, turn):\n        return {'prediction': 1}\n"
+    )
+    room = room_with(tmp_path, body)
+    play_through(room)
+    assert ({row["prediction"] for row in room.rows()}, room.lab.faults) == ({1}, [])
