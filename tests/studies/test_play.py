@@ -100,8 +100,9 @@ def test_the_rounds_before_a_failure_are_written_even_if_no_game_is_finished(tmp
         "    def choose(self): return self.moves.pop()\n"
     )
     out = tmp_path / "d.csv"
-    done = pdlab("play", f"python:{tmp_path / 'short.py'}", "TFT", "--rounds", 9, "--out", out)
-    assert done.returncode and "No game was finished" in done.stderr
+    player = f"python:{tmp_path / 'short.py'}"
+    done = pdlab("play", player, "TFT", "--rounds", 9, "--out", out, ok=False)
+    assert "No game was finished" in done.stderr
     table = pd.read_csv(out)
     assert len(table) == 6 and not table["complete"].any()
     assert table["failure"].str.contains("IndexError").all()
