@@ -192,7 +192,7 @@ SESSION_CONFIGS = [
     dict(
         name="pd_learning_q",
         display_name="Each subject plays a Q-learner that goes on learning",
-        opponent="q?learn=true",
+        opponent="q?learn=true&alpha=0.9&epsilon=0.5&decay=0.02",
         keep_bots=True,
         num_demo_participants=2,
     ),

@@ -2,9 +2,8 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import replace
-from pathlib import Path
 
+from bots.kinds import kind_of
 from bots.names import PlayerName
 from bots.registry import prepare
 from bots.source import PlayerSource
@@ -58,17 +57,9 @@ def checked_facts(
 
 
 def _quick_facts_of(player: str, rules: Rules) -> BotFacts:
-    name = PlayerName.parse(player)
-    if name.kind == "llm":
-        from bots.llm.player import prepare as prepare_model
-
-        source = prepare_model(name, rules, dry_run=True)
-        return replace(facts_of(player, source, summary=False), waits=True)
-    if name.kind == "q" and ":" not in player.partition("?")[0]:
-        from bots.qlearning.options import TrainingOptions
-
-        return BotFacts(player, _program(name.kind, name.read_options(TrainingOptions).learn))
-    return facts_of(player, prepare(player, rules), summary=False)
+    preview = kind_of(player).preview
+    source = preview(PlayerName.parse(player), rules) if preview else prepare(player, rules)
+    return facts_of(player, source, summary=False)
 
 
 def digest(player: str) -> str:
@@ -76,36 +67,18 @@ def digest(player: str) -> str:
 
     A lab session stores it, and after a restart refuses a player whose file has changed.
     """
-    files = [file for file in _files(PlayerName.parse(player)) if file.is_file()]
+    files = [file for file in kind_of(player).files(PlayerName.parse(player)) if file.is_file()]
     return "+".join(hashlib.sha256(file.read_bytes()).hexdigest() for file in files)
 
 
 def transcript_rows(player: str, notes: str) -> list[dict[str, str]]:
     """The notes that a player stored with a move or a message, as rows of the transcripts."""
-    if PlayerName.parse(player).kind == "llm":
-        from bots.llm.transcript import rows_from_notes
-
-        return rows_from_notes(notes)
-    return [{"role": "notes", "text": notes}]
+    return kind_of(player).transcript(notes)
 
 
 def is_priced(player: str) -> bool:
     """Whether asking a player may cost money."""
-    return PlayerName.parse(player).kind == "llm"
-
-
-def _files(name: PlayerName) -> list[Path]:
-    """The files that a name may stand for. A saved fit of a user's model also has its code."""
-    if name.kind in ("q", "strategy", "python"):
-        return [name.path]
-    if name.kind != "person":
-        return []
-    from pd_people.catalogue import code_file, is_code  # It loads numpy, which is slow.
-
-    files = [code_file(name.argument) if is_code(name.argument) else name.path]
-    if "code" in name.options:
-        files.append(Path(name.options["code"]).expanduser())
-    return files
+    return kind_of(player).priced
 
 
 def _program(kind: str, learns: bool) -> str:

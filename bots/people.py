@@ -1,6 +1,7 @@
 """The players ``person:MODEL`` and ``person:FILE``, who choose as a model of people predicts."""
 
 import random
+from pathlib import Path
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from bots.source import PlayerSource
 from pd_game.dilemma.game import OUTCOMES, Action
 from pd_game.errors import PdlabError
 from pd_game.player import Player, Rules
-from pd_people.catalogue import MODELS
+from pd_people.catalogue import MODELS, code_file, is_code
 from pd_people.fits import People, load_people
 
 _ALONE = np.array([0])
@@ -57,3 +58,11 @@ def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
     is_file = name.path.suffix.lower() in (".json", ".py")
     spelled = name.argument if is_file else name.argument.lower().replace("_", "-")
     return people_source(people, rules, name.spelled(spelled))
+
+
+def files(name: PlayerName) -> list[Path]:
+    """The files that a name may stand for. A saved fit of a user's model also has its code."""
+    found = [code_file(name.argument) if is_code(name.argument) else name.path]
+    if "code" in name.options:
+        found.append(Path(name.options["code"]).expanduser())
+    return found

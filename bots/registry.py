@@ -1,14 +1,14 @@
 """A name gives a player."""
 
-import importlib
 from typing import TYPE_CHECKING, TypeAlias
 
 from bots.fixed import strategy_source
+from bots.kinds import KINDS
 from bots.names import PlayerName
 from bots.source import PlayerSource
 from bots.user_code import class_source
 from pd_game.automata.strategies import Strategy
-from pd_game.dilemma.catalogue import ALIASES, STRATEGIES, strategy
+from pd_game.dilemma.catalogue import ALIASES, strategy
 from pd_game.errors import PdlabError, pick, unknown
 from pd_game.player import Player, Rules
 
@@ -17,39 +17,7 @@ if TYPE_CHECKING:
 
 PlayerLike: TypeAlias = "str | Strategy | Policy | type[Player] | PlayerSource"
 
-# Each kind of player, with its module. That has prepare(name: PlayerName, rules: Rules), which
-# gives a PlayerSource, and is imported on use. bots/switching.py is a short one to copy. A kind
-# that reads a file also belongs in `facts._files`, so that the lab notices if the file changes.
-_KINDS = {
-    "strategy": "bots.fixed",
-    "switch": "bots.switching",
-    "q": "bots.qlearning.player",
-    "actr": "bots.actr.player",
-    "person": "bots.people",
-    "llm": "bots.llm.player",
-    "axelrod": "bots.axelrod_library",
-    "python": "bots.user_code",
-}
-
-# What `pdlab players` lists.
-_DESCRIPTIONS = {
-    **{name: found.description for name, found in STRATEGIES.items()},
-    "strategy:FILE?name=NAME": "A strategy of your own, from a JSON file.",
-    "switch:FIRST+SECOND?round=N": "Follows one strategy, and from round N on another.",
-    "q": "A Q-learner's policy, trained for the game at hand.",
-    "q:FILE": "A Q-learner's policy that you trained before, from its file or by its name.",
-    "q?learn=true": "A Q-learner that goes on learning during play.",
-    "actr:self-payoff": "Recalls an outcome of each own move, and plays the one that paid more.",
-    "actr:opponent-perspective": "Recalls which move pays the partner more, and plays the same.",
-    "actr:modeler": "Recalls what the partner did after the last outcome, and plays the same.",
-    "actr:look-ahead": "A modeler that predicts the answer to each move, and plans two rounds.",
-    "actr:multi-perspective": "Plans two rounds against the strategy that fits the partner best.",
-    "person:MODEL": "Plays as a model of people does, such as person:best or person:irl-sg.",
-    "person:FILE": "Plays as a model that you fitted to your own subjects, with pdlab predict.",
-    "llm:MODEL": "A language model, on OpenAI or a server with the same interface.",
-    "axelrod:NAME": "A strategy of the Axelrod library. List them with: pdlab players axelrod",
-    "python:FILE.py?class=NAME": "A player of your own, in a few lines of Python.",
-}
+_DESCRIPTIONS = {name: text for kind in KINDS.values() for name, text in kind.listed.items()}
 
 
 def prepare(player: PlayerLike, rules: Rules) -> PlayerSource:
@@ -88,8 +56,8 @@ def prepare(player: PlayerLike, rules: Rules) -> PlayerSource:
             f"{player!r:.60}. Each game makes its own players, so give the class itself."
         )
     name = PlayerName.parse(player)
-    if name.kind in _KINDS:
-        return importlib.import_module(_KINDS[name.kind]).prepare(name, rules)
+    if name.kind in KINDS:
+        return KINDS[name.kind].prepare(name, rules)
     try:
         found = strategy(name.text.partition("?")[0])
     except PdlabError:
@@ -115,16 +83,8 @@ def players(kind: str | None = None) -> dict[str, str]:
     """
     if kind is None:
         return dict(_DESCRIPTIONS)
-    kind = pick("kind of player", kind.rstrip(": "), _KINDS)
-    if kind == "axelrod":
-        from bots.axelrod_library import descriptions
-
-        return descriptions()
-    return {name: text for name, text in _DESCRIPTIONS.items() if _kind_of(name) == kind}
-
-
-def _kind_of(name: str) -> str:
-    return "strategy" if name in STRATEGIES else PlayerName.parse(name).kind
+    found = KINDS[pick("kind of player", kind.rstrip(": "), KINDS)]
+    return found.list_all() if found.list_all else dict(found.listed)
 
 
 def _unknown_player(name: PlayerName) -> PdlabError:

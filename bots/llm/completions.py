@@ -102,6 +102,8 @@ class Completion(BaseModel):
         choice = self.choices[0]
         message = choice.message or _Message()
         text, thinking = message.text_and_thinking()
+        if "response_format" in request and not text.strip() and _is_json(thinking):
+            text, thinking = thinking, ""  # LM Studio files a structured reply as reasoning.
         return ModelReply(
             text=clean(text),
             tokens=self._tokens(request, len(text) + len(thinking)),
@@ -130,6 +132,13 @@ class Completion(BaseModel):
 def rejected_reply(request: ModelRequest, text: str) -> ModelReply:
     """The reply that a server sent back inside an error, because it didn't fit the schema."""
     return ModelReply(text=text, tokens=_estimated(request, len(text)), finish_reason=REJECTED)
+
+
+def exhausted_reply(request: ModelRequest) -> ModelReply:
+    """The reply of a model that used up its tokens, where the server calls that an error."""
+    limit = request.get("max_completion_tokens") or request.get("max_tokens") or 0
+    tokens = Tokens(input=estimate_input(request), output=limit, estimated=True)
+    return ModelReply(text="", tokens=tokens, finish_reason="length")
 
 
 def _estimated(request: ModelRequest, characters: int) -> Tokens:

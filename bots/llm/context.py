@@ -9,19 +9,22 @@ _FEWEST_OF_THE_ESTIMATE = 0.4
 class ContextWatch:
     """Compares the server's count of each prompt with the length of one conversation.
 
-    `counted_in_check` is the server's count for the short request that checked it. A server that
-    gives this same count for a whole conversation doesn't really count.
+    A server that always gives the count of the short request that `checked` it doesn't really
+    count. If it gave none for that request, the conversation's first count takes its place.
     """
 
-    def __init__(self, counted_in_check: int) -> None:
-        self._counted_in_check = counted_in_check
+    def __init__(self, checked: Tokens) -> None:
+        self._first_count = None if checked.estimated else checked.input
         self._last_form: object = None
         self._last_estimate = 0
         self._last_count = 0
 
     def seems_cut(self, request: ModelRequest, tokens: Tokens) -> bool:
         """Whether the count is far too low, or has stopped growing while the conversation grew."""
-        if tokens.estimated or tokens.input == self._counted_in_check:
+        if tokens.estimated:
+            return False
+        self._first_count = self._first_count or tokens.input
+        if tokens.input == self._first_count:
             return False
         estimate = estimate_input(request)
         form = request.get("response_format")  # Some servers count the schema too.

@@ -15,7 +15,6 @@ from bots.llm.replies import Message, ModelReply, ModelRequest, RunStopped
 from bots.llm.transcript import Line, Notes, read_notes
 from bots.source import Seat
 from pd_game.dilemma.game import Action
-from pd_game.errors import warn
 from pd_game.player import Chat, Player, PlayerFailure, Rules
 
 _NO_TEXT = "(no reply)"  # Some servers refuse a conversation with an empty message.
@@ -40,7 +39,7 @@ class ModelPlayer(Player):
         self._name = model.conversation_name(title, seat.seed, seat.pair_seed)
         self._follow(rules)
         self._log = model.log(self._name, self._about)
-        self._context = ContextWatch(model.counted_in_check)
+        self._context = ContextWatch(model.tokens_of_check)
         self._history: list[Message] = []
         self._news: list[str] = []
         self._received: list[str] = []  # The partner's messages among the news.
@@ -124,7 +123,9 @@ class ModelPlayer(Player):
 
     def _follow(self, rules: Rules) -> None:
         """Take the labels and the words that go with these rules."""
-        self._labels = Labels.at(self._seat, self._model.options.labels, rules.chat)
+        self._labels = Labels.at(
+            self._seat, self._model.options.labels, rules.chat, self._model.first_labels
+        )
         self._prompts = Prompts(self._templates, rules, self._labels)
         version = self._templates.needed_for(rules).version
         self._about = {**self.details(), "prompt_version": version}
@@ -233,21 +234,22 @@ class ModelPlayer(Player):
         request = self._model.request(self._history + _messages(lines), form, self.seed)
         reply = self._model.reply(request, self._log, Deadline(self.deadline))
         lines.append(_line(reply))
-        self._notice_a_cut_context(request, reply)
+        self._refuse_a_cut_context(request, reply)
         if reply.finish_reason == DRY:
             return if_dry, ""
         if reply.fault:
             return None, reply.fault
         return form.read(reply.text), "the reply wasn't in the required form"
 
-    def _notice_a_cut_context(self, request: ModelRequest, reply: ModelReply) -> None:
-        if self._context.seems_cut(request, reply.tokens):
-            self._turn.warning = (
+    def _refuse_a_cut_context(self, request: ModelRequest, reply: ModelReply) -> None:
+        """A model that didn't see the whole conversation hasn't played this game."""
+        if self._model.options.check_context and self._context.seems_cut(request, reply.tokens):
+            raise PlayerFailure(
                 f"The server of {self._model.title} seems to cut the context: its prompt_tokens "
-                "fall short of the conversation, so the model may no longer see its instructions. "
-                "Give the server a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+                "fall short of the conversation, so the model no longer sees its instructions. "
+                "Give the server a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH). If it "
+                "only counts wrongly, say check_context=false."
             )
-            warn(self._turn.warning)
 
     def _position(self) -> dict[str, object]:
         return {"match": self._supergame, "round": self._round, "total": self._total}

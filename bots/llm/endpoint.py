@@ -10,6 +10,7 @@ from bots.names import PlayerName
 from pd_game.errors import PdlabError
 
 _OPENAI = "https://api.openai.com/v1"
+_ANTHROPIC_HOST = "api.anthropic.com"
 _SHORTEST_REAL_KEY = 8
 _LOOKS_LIKE_A_KEY = re.compile(
     r"\b(sk|gsk|xai|hf)[-_][\w-]*[a-z0-9]{20}|\bAIza[\w-]{30,}"
@@ -61,6 +62,8 @@ def find_endpoint(options: Options) -> Endpoint:
     """
     usual = (os.environ.get("OPENAI_BASE_URL", "").strip() or _OPENAI).rstrip("/")
     url = options.base_url.rstrip("/") or _checked(usual, "OPENAI_BASE_URL", options.key_env)
+    if urlsplit(url).hostname == _ANTHROPIC_HOST:
+        _refuse_what_anthropic_ignores(options)
     variable = options.key_env or ("OPENAI_API_KEY" if url == usual else None)
     key = os.environ.get(variable, "").strip() if variable else ""
     if not key and (options.key_env or url == _OPENAI):
@@ -72,6 +75,20 @@ def find_endpoint(options: Options) -> Endpoint:
     if not re.fullmatch(r"[!-~]*", key):
         raise PdlabError(f"The key in {variable} has a space or a special character. Copy it anew.")
     return Endpoint(url, variable, url == usual, key)
+
+
+def _refuse_what_anthropic_ignores(options: Options) -> None:
+    """Refuse settings that would be recorded with the results, but have no effect on them."""
+    settings = options.settings("")
+    if options.send_seed or "seed" in settings:
+        raise PdlabError("Anthropic ignores a seed. Leave send_seed out of the model's name.")
+    if "reasoning_effort" in settings:
+        raise PdlabError(
+            "Anthropic ignores reasoning_effort. Set its own field in its place, such as "
+            'extra={"thinking":{"type":"enabled","budget_tokens":2000}}.'
+        )
+    if (options.temperature or 0) > 1:
+        raise PdlabError("Anthropic takes any temperature above 1 as 1. Give one from 0 to 1.")
 
 
 def _holds_a_key(text: str, key_env: str) -> bool:

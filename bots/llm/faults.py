@@ -14,6 +14,7 @@ _BILLING = re.compile(r"insufficient_(quota|balance)|billing|credit_balance|(spe
 # Some providers give these two with status 400 and no code of their own.
 _NO_CREDIT = re.compile(r"credit balance is too low|reached your specified .*usage limit")
 _BAD_KEY = re.compile(r"API key (not valid|not found|expired)|Incorrect API key", re.IGNORECASE)
+_UNKNOWN_FIELD = re.compile(r"extra_forbidden|unrecognized|unknown", re.IGNORECASE)
 _FLAGGED = re.compile(r"flagged|moderation|content.policy|guardrail|request blocked", re.IGNORECASE)
 
 
@@ -47,7 +48,7 @@ def diagnose(
         return RunStopped(f"The account at {url} is empty or at its limit. {said}")
     if status == 403 and _is_flagged(details):
         return Flagged(f"The moderation of {url} flagged this conversation. {said}")
-    if status in (401, 403) or (status == 400 and _BAD_KEY.search(said)):
+    if status in (401, 403) or (status == 400 and names_a_bad_key(body)):
         if not endpoint.key:
             variable = endpoint.key_variable or "a variable named with key_env=NAME"
             return RunStopped(f"{url} wants a key. Put it in {variable}. {said}")
@@ -57,6 +58,8 @@ def diagnose(
             f"{url} doesn't know this model, or the address is wrong (it usually ends in /v1). "
             f"{said}"
         )
+    if status == 429 and "PerDay" in str(details.get("details")):  # As Gemini names its quotas.
+        return RunStopped(f"The daily quota at {url} is used up. {said}")
     if status == 429 and "Request too large" not in said:  # That one will never fit.
         return Busy(said, _retry_after(headers))
     if status in (408, 409) or status >= 500:
@@ -84,6 +87,21 @@ def rejected_generation(body: object) -> str | None:
     if details.get("code") != "json_validate_failed":
         return None
     return str(details.get("failed_generation") or "")
+
+
+def names_a_bad_key(body: object) -> bool:
+    return bool(_BAD_KEY.search(str(_details(body).get("message"))))
+
+
+def ran_out_of_tokens(body: object) -> bool:
+    """Whether the error is that the model reached `max_tokens`, as OpenAI reports it."""
+    return "max_tokens or model output limit was reached" in str(_details(body).get("message"))
+
+
+def refuses_newer_limit(status: int, body: object) -> bool:
+    """Whether the server doesn't know `max_completion_tokens`, as Mistral's and older ones."""
+    is_unknown = status == 422 or (status == 400 and _UNKNOWN_FIELD.search(str(body)))
+    return bool(is_unknown) and "max_completion_tokens" in str(body)
 
 
 def _is_flagged(details: dict[str, Any]) -> bool:

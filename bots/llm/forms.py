@@ -46,7 +46,8 @@ class Form:
     def _from_json(self, reply: str) -> list[str]:
         """The fields' values in a JSON object, or none if the reply is no such object.
 
-        Servers that don't enforce the schema let a code fence or a raw line break through.
+        Servers that don't enforce the schema let a code fence or a raw line break through, and
+        values of any type. Free text must be a string, as anything else could hold the reasoning.
         """
         try:
             bare = _CODE_FENCE.sub("", reply.strip())
@@ -55,7 +56,11 @@ class Form:
             return []
         if not isinstance(pairs, tuple) or len(content := dict(pairs)) < len(pairs):
             return []
-        return [str(content[name]) for name in self.fields if content.get(name) is not None]
+        return [
+            str(content[name])
+            for name, field in self.fields.items()
+            if isinstance(content.get(name), str if _is_free_text(field) else str | int | float)
+        ]
 
     def _from_line(self, reply: str) -> list[str]:
         keyword, colon, rest = reply.strip().rpartition("\n")[2].partition(":")

@@ -1,7 +1,6 @@
 """A model as all players of one name reach it: the store first, then the budget and the server."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Protocol
 
 from bots.llm.forms import Form, choice_form
@@ -17,7 +16,14 @@ from bots.llm.replies import (
     ServerFault,
     Unfinished,
 )
-from bots.llm.store import Log, conversation_files, fingerprint, read_records, requests_folder
+from bots.llm.store import (
+    Log,
+    conversation_files,
+    fingerprint,
+    make_store,
+    read_records,
+    requests_folder,
+)
 from bots.llm.usage import Meter, Usage
 from pd_game.errors import PdlabError, warn
 from pd_game.player import PlayerFailure
@@ -44,10 +50,18 @@ class LanguageModel:
     """A language model with its settings, store and budget, shared by all players of one name.
 
     Without a `sender` it is offline. In a `dry` run nothing is written to the store.
+    `first_labels` is the variant of the labels that the first seat gets. `left_games_open` says
+    that the budget or the server has ended a game which a later run could finish.
     """
 
     def __init__(
-        self, name: str, model: str, options: Options, sender: Sender | None, dry: bool = False
+        self,
+        name: str,
+        model: str,
+        options: Options,
+        sender: Sender | None,
+        dry: bool = False,
+        first_labels: int = 0,
     ) -> None:
         self.name = name
         self.title = f"llm:{model}"
@@ -55,12 +69,14 @@ class LanguageModel:
         self.settings = options.settings(model)
         self.sender = sender
         self.dry = dry
+        self.first_labels = first_labels
+        self.left_games_open = False
         self.writes = bool(options.store and sender and not dry)
         if self.writes:
-            _make_store(options.store)
+            make_store(options.store)
         self.meter = Meter(options, self._stored_usage())
         self.output, checked = self._check()
-        self.counted_in_check = checked.tokens.input
+        self.tokens_of_check = checked.tokens
 
     def conversation_name(self, title: str, *identity: int) -> str:
         return f"{title}-{fingerprint([self.name, *identity])[:16]}"
@@ -91,13 +107,16 @@ class LanguageModel:
                 f"{Unfinished.MARK} {self.options.store} has no reply for this move. The run "
                 "stopped early, or had other players, another game or another seed."
             )
-        with self.meter.reserve(request, deadline):
-            try:
+        try:
+            with self.meter.reserve(request, deadline):
                 reply = self.sender.send(request, deadline, checking=checking)
-            except PlayerFailure as failure:
+                self.meter.add(reply.tokens)
+        except PlayerFailure as failure:
+            if isinstance(failure, ServerFault | Unfinished):
+                self.left_games_open = True
+            if not isinstance(failure, Unfinished):
                 self._keep(log, request, str(failure))
-                raise
-            self.meter.add(reply.tokens)
+            raise
         self._keep(log, request, reply)
         self._notice_ignored_limit(reply)
         return reply
@@ -171,10 +190,3 @@ class LanguageModel:
             return output
         warn(f"{self.name} has no structured output, so its choice is read from a final line.")
         return "line"
-
-
-def _make_store(store: str | Path) -> None:
-    try:
-        requests_folder(store).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise PdlabError(f"Can't make the store {store}: {error.strerror}.") from None

@@ -16,7 +16,7 @@ _Amount = Annotated[float, Field(ge=0)]
 _OF_THE_RUN = {
     *("key_env", "concurrency", "per_minute", "timeout", "patience", "store", "offline"),
     *("input_price", "output_price", "cache_write_price", "budget"),
-    *("reply_tokens", "reasoning_tokens"),
+    *("reply_tokens", "reasoning_tokens", "check_context"),
 }
 _OWN_FIELDS = {"model", "messages", "response_format", "stream", "n"}
 
@@ -45,6 +45,8 @@ class Options(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     per_minute: float | None = Field(None, ge=0.1)
     timeout: float = Field(300, gt=0, le=86_400)
     patience: float = Field(3600, ge=0, le=604_800)
+
+    check_context: bool = True
 
     store: str = ""
     offline: bool = False

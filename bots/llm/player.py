@@ -9,11 +9,12 @@ from bots.llm.endpoint import find_endpoint, refuse_keys
 from bots.llm.model import LanguageModel, Sender
 from bots.llm.options import Options, player_type
 from bots.llm.prompts import Labels, Prompts, Templates
-from bots.llm.store import keep_templates, stored_templates
+from bots.llm.store import draws_labels, keep_templates, stored_templates
 from bots.names import PlayerName
 from bots.source import PlayerSource, Seat
 from pd_game.errors import PdlabError
 from pd_game.player import Rules
+from pd_game.seeds import derive_seed
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,17 @@ def prepare(name: PlayerName, rules: Rules, dry_run: bool = False) -> ModelSourc
     return prepare_for_study(name, rules, dry_run)
 
 
-def prepare_for_study(name: PlayerName, rules: Rules, dry_run: bool = False) -> ModelSource:
+def preview(name: PlayerName, rules: Rules) -> ModelSource:
+    """Check a name as the lab would, but ask no server."""
+    return prepare(name, rules, dry_run=True)
+
+
+def prepare_for_study(
+    name: PlayerName, rules: Rules, dry_run: bool = False, seed: int | None = None
+) -> ModelSource:
     """Check the options, the templates and the server, which costs one short request.
 
+    The study's `seed` decides which label means what to the first pair.
     The players of a dry run reach no server and always cooperate: only their usage means anything.
     """
     options, label = read_options(name), player_type(name)
@@ -78,7 +87,11 @@ def prepare_for_study(name: PlayerName, rules: Rules, dry_run: bool = False) -> 
         raise PdlabError(f"{options.prompts} has no questions. Say control_questions=false.")
     if dry_run:
         options = options.model_copy(update={"budget": None})
-    model = LanguageModel(label, name.argument, options, _sender(options, dry_run), dry_run)
+    first_labels = 0
+    if seed is not None and (not options.store or draws_labels(options.store, label)):
+        first_labels = derive_seed(seed, "labels") % 4
+    sender = _sender(options, dry_run)
+    model = LanguageModel(label, name.argument, options, sender, dry_run, first_labels)
     if model.writes:
         keep_templates(options.store, label, templates.needed_for(rules))
     return ModelSource.of(model, templates, rules)

@@ -59,17 +59,19 @@ class Labels:
     first_action: Action
 
     @classmethod
-    def at(cls, seat: Seat, labels: str, chat: Chat | None = None) -> Self:
+    def at(cls, seat: Seat, labels: str, chat: Chat | None = None, first: int = 0) -> Self:
         """The labels of one player. Any four seats in a row have each meaning with each order once.
 
-        Partners who talk must mean the same by a label, so with a `chat` only the order varies.
+        `first` says with which of the four variants the seats begin. Partners who talk must mean
+        the same by a label, so with a `chat` only the order varies.
         """
+        number = seat.number + first
         cooperate, defect = labels.split(",")
         if chat:
             cooperate, defect = chat.labels
-        elif seat.number % 2:
+        elif number % 2:
             cooperate, defect = defect, cooperate
-        return cls(cooperate, defect, "D" if (seat.number // 2 + seat.side) % 2 else "C")
+        return cls(cooperate, defect, "D" if (number // 2 + seat.side) % 2 else "C")
 
     def of(self, action: Action) -> str:
         return self.cooperate if action == "C" else self.defect

@@ -17,7 +17,7 @@ from pydantic import ValidationError
 
 from bots.llm import faults
 from bots.llm.clients import Clients
-from bots.llm.completions import Completion, rejected_reply
+from bots.llm.completions import Completion, exhausted_reply, rejected_reply
 from bots.llm.endpoint import Endpoint
 from bots.llm.limits import Deadline, limits_for
 from bots.llm.options import Options
@@ -29,6 +29,7 @@ FIRST_WAIT = 0.5
 LONGEST_WAIT = 60.0
 CHECK_TIMEOUT = 120.0
 _NOTICEABLE_WAIT = 10.0
+_OLDER_NAMES = {"max_completion_tokens": "max_tokens"}
 
 
 class ModelServer:
@@ -41,6 +42,7 @@ class ModelServer:
         self._limits = limits_for(endpoint.url, options.concurrency, options.per_minute)
         self._stop = _Stop()
         self._clients = Clients(endpoint)
+        self._has_older_limit = False  # Whether the server knows only `max_tokens`.
 
     def send(
         self, request: ModelRequest, deadline: Deadline, *, checking: bool = False
@@ -61,16 +63,18 @@ class ModelServer:
         stop.set(reason)
 
     def greet(self) -> None:
-        """Check the address and the key without paying for a reply."""
+        """Check the address and the key without paying for a reply.
+
+        The status alone means nothing: Anthropic answers this with 401 even for a valid key.
+        """
         try:
             with self._clients.borrow() as client:
                 client.get("/models", cast_to=str, options={"timeout": CHECK_TIMEOUT})
         except openai.APIConnectionError as error:
             raise RunStopped(self._unreachable(error)) from None
         except openai.APIStatusError as error:
-            fault = self._diagnose(error)
-            if isinstance(fault, RunStopped) and error.status_code < 403:
-                raise fault from None
+            if faults.names_a_bad_key(error.body):
+                raise faults.diagnose(self._endpoint, 401, error.body, {}) from None
 
     @contextmanager
     def _slot(self, deadline: Deadline) -> Iterator[None]:
@@ -136,6 +140,8 @@ class ModelServer:
 
     def _post(self, request: ModelRequest, timeout: float, checking: bool) -> ModelReply:
         """One try."""
+        if self._has_older_limit:
+            request = {_OLDER_NAMES.get(name, name): value for name, value in request.items()}
         try:
             completion = Completion.model_validate_json(self._fetch(request, timeout))
         except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
@@ -147,7 +153,14 @@ class ModelServer:
         except openai.APIStatusError as error:
             if (text := faults.rejected_generation(error.body)) is not None:
                 return rejected_reply(request, self._endpoint.without_key(text))
-            raise self._diagnose(error) from None
+            if faults.ran_out_of_tokens(error.body):
+                return exhausted_reply(request)
+            refuses_limit = faults.refuses_newer_limit(error.status_code, error.body)
+            if refuses_limit and request.keys() & _OLDER_NAMES:
+                self._has_older_limit = True
+                return self._post(request, timeout, checking)
+            headers = error.response.headers
+            raise faults.diagnose(self._endpoint, error.status_code, error.body, headers) from None
         except ValidationError:
             raise faults.Passing(
                 f"{self.url} sent something that is no chat completion. Is the address right? "
@@ -195,10 +208,6 @@ class ModelServer:
                     raise TimeoutError
                 chunks.append(chunk)
         return b"".join(chunks)
-
-    def _diagnose(self, error: openai.APIStatusError) -> Exception:
-        headers = error.response.headers
-        return faults.diagnose(self._endpoint, error.status_code, error.body, headers)
 
     def _unreachable(self, error: Exception) -> str:
         cause = self._endpoint.quote(str(error.__cause__ or error))

@@ -48,6 +48,13 @@ def requests_folder(store: str | Path) -> Path:
     return Path(store) / "requests"
 
 
+def make_store(store: str | Path) -> None:
+    try:
+        requests_folder(store).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PdlabError(f"Can't make the store {store}: {error.strerror}.") from None
+
+
 def conversation_files(store: str | Path) -> list[Path]:
     return sorted(requests_folder(store).glob("*.jsonl"))
 
@@ -77,6 +84,13 @@ class _StoredPrompts(BaseModel):
     player: str
     prompt_version: str
     templates: dict[str, str]
+    labels_by_seed: bool = False
+
+
+def draws_labels(store: str, player: str) -> bool:
+    """Whether the seed decides the first labels. Stores of earlier releases all began alike."""
+    path = _prompts_file(store, player)
+    return not path.exists() or read_stored(path, _StoredPrompts).labels_by_seed
 
 
 def stored_templates(store: str, player: str) -> dict[str, str] | None:
@@ -95,6 +109,7 @@ def keep_templates(store: str, player: str, templates: Templates) -> None:
             player=player,
             prompt_version=Templates(texts, templates.persona).version,
             templates=texts,
+            labels_by_seed=draws_labels(store, player),
         )
         write_stored(_prompts_file(store, player), content)
 

@@ -32,6 +32,7 @@ class Notes(BaseModel):
     """What one move, or the writing of one message, added to the conversation.
 
     `received` has the partner's messages that are quoted in these `lines`, as they were written.
+    Only earlier releases stored a `warning`.
     """
 
     version: int = STORE_VERSION

@@ -104,6 +104,7 @@ def play(
             chat=_chat(chat, chat_when, chat_menu, chat_labels),
             keep_players=keep_players,
             notes=bool(trace),
+            replies=(out or trace or Path("pdlab")).with_suffix(".replies"),
             dry_run=dry_run,
             seed=seed,
             jobs=jobs,
@@ -195,6 +196,7 @@ def tournament(
     form: FormatOption = Format.table,
 ) -> None:
     """Let computer players meet in a round robin, or in a population that is rematched."""
+    from pdlab.simulation.replies import REPLIES
     from pdlab.simulation.tournament.study import tournament
 
     if out:
@@ -219,6 +221,7 @@ def tournament(
             population=None if population is None else _copies(population),
             matching=matching,
             decisions=decisions and bool(out),
+            replies=out / "replies" if out else REPLIES,
             dry_run=dry_run,
             seed=seed,
             jobs=jobs,

@@ -14,7 +14,7 @@ from pdlab.rehearsal.findings import Finding
 from pdlab.rehearsal.payments import check_payment
 from pdlab.rehearsal.record import Diary, Key
 
-EXPORTS = ("decisions", "choices", "payments", "subjects", "answers")
+EXPORTS = ("decisions", "choices", "payments", "subjects", "answers", "transcripts")
 
 Row = dict[str, str]
 _FORM_COLUMNS = ("step", "part_number", "supergame", "round")

@@ -1,7 +1,8 @@
 """What the language models in a study use and cost, or would in a dry run."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 from bots.llm.dry_run import assumed_reasoning
@@ -17,25 +18,35 @@ from pd_game.player import Rules
 _FURTHER_REASONING = 1000
 
 
+def model_names(players: Sequence[PlayerLike]) -> dict[str, PlayerName]:
+    """The names of the language models among the players, by their text."""
+    names = {text: PlayerName.parse(text) for text in players if isinstance(text, str)}
+    return {text: name for text, name in names.items() if name.kind == "llm"}
+
+
 def prepare_players(
-    players: Sequence[PlayerLike], rules: Rules, seed: int | None, dry_run: bool = False
+    players: Sequence[PlayerLike],
+    rules: Rules,
+    seed: int | None,
+    dry_run: bool = False,
+    store: Path | None = None,
 ) -> tuple[PlayerSource, ...]:
-    """Prepare a study's players, whose language models may have a store or be in a dry run.
+    """Prepare a study's players. Language models whose names have no store get `store`.
 
     A model that is named twice is prepared once, so that its budget covers both seats.
     """
-    names = {text: PlayerName.parse(text) for text in players if isinstance(text, str)}
-    names = {text: name for text, name in names.items() if name.kind == "llm"}
+    names = model_names(players)
     if dry_run and not names:
         raise PdlabError("A dry run costs the requests of llm: players, and there is none.")
     if dry_run and any(isinstance(player, ModelSource) for player in players):
         raise PdlabError("A dry run needs each language model's name, not a prepared player.")
-    if seed is None and not dry_run and any(name.options.get("store") for name in names.values()):
-        raise PdlabError(
-            "With store=, give a seed. The same seed takes up the same games where they stopped; "
-            "another one plays new games."
+    default = {"store": str(store)} if store else {}
+    models = {
+        text: prepare_for_study(
+            replace(name, options={**default, **name.options}), rules, dry_run, seed
         )
-    models = {text: prepare_for_study(name, rules, dry_run) for text, name in names.items()}
+        for text, name in names.items()
+    }
     return tuple(prepare(models.get(p, p) if isinstance(p, str) else p, rules) for p in players)
 
 

@@ -1,14 +1,17 @@
 """Two players play each other, and the result is a decision table."""
 
+from pathlib import Path
+
 import pandas as pd
 
 from bots.registry import PlayerLike
 from pd_game.dilemma.game import Game
 from pd_game.errors import check_range
 from pd_game.player import Chat
-from pdlab.simulation.costs import prepare_players, usage_of
+from pdlab.simulation.costs import usage_of
 from pdlab.simulation.design import MOST_GAMES, Treatment, check_size
 from pdlab.simulation.engine import Progress, simulate
+from pdlab.simulation.replies import REPLIES, stored_run
 from pdlab.simulation.rules import make_rules, rules_suffix, warn_if_nobody_talks
 
 
@@ -27,6 +30,7 @@ def play(
     keep_players: bool = True,
     notes: bool = False,
     dry_run: bool = False,
+    replies: str | Path | None = REPLIES,
     seed: int | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -48,6 +52,8 @@ def play(
         keep_players: Whether the same players, with their memory, play all of a pair's supergames.
         notes: Add what players note with each move and message, which `trace` lays out.
         dry_run: Ask no language model, and give no rows, only the `usage` to expect.
+        replies: The folder in which language models' replies are stored as they come, or None.
+            If a run is stopped, the same call resumes it.
         seed: Makes the result repeatable.
         jobs: The cores to use. By default all.
         progress: Called with the games that are over and their number.
@@ -62,22 +68,25 @@ def play(
     """
     check_range("pairs", pairs, 1, MOST_GAMES)
     rules = make_rules(game, noise, monitoring, signal_error, chat)
-    members = prepare_players([first, second], rules, seed, dry_run)
-    warn_if_nobody_talks(rules, members)
-    treatments = [
-        Treatment(
-            name=f"{rules.game.label} {members[0].name} vs {members[1].name}",
-            members=members,
-            rules=rules,
-            games=pairs,
-            supergames=supergames,
-            rounds=rounds,
-            keep_players=keep_players,
-            suffix=rules_suffix(rules, rounds),
-        )
-    ]
-    check_size(treatments, table=True)
-    table = simulate(treatments, seed=seed, jobs=jobs, notes=notes, progress=progress).decisions()
+    design = pairs, supergames, rounds, keep_players
+    with stored_run([first, second], rules, design, seed, dry_run, replies) as (members, seed):
+        warn_if_nobody_talks(rules, members)
+        treatments = [
+            Treatment(
+                name=f"{rules.game.label} {members[0].name} vs {members[1].name}",
+                members=members,
+                rules=rules,
+                games=pairs,
+                supergames=supergames,
+                rounds=rounds,
+                keep_players=keep_players,
+                suffix=rules_suffix(rules, rounds),
+            )
+        ]
+        check_size(treatments, table=True)
+        table = simulate(
+            treatments, seed=seed, jobs=jobs, notes=notes, progress=progress
+        ).decisions()
     table.attrs["usage"] = usage_of(members)
     return table.iloc[:0] if dry_run else table
 

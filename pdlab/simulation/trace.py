@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bots.actr import trace as actr
-from bots.llm import transcript as llm
+from bots.kinds import kind_of
 from pd_game.errors import PdlabError
 from pd_game.files.text_files import read_text
 
@@ -51,7 +50,7 @@ def trace(decisions: pd.DataFrame | str | Path) -> pd.DataFrame:
     has_notes = (notes != "").any(axis=1)
     noted = decisions[has_notes]
     rows = [
-        [row for text in texts if text for row in _rows(player, text)]
+        [row for text in texts if text for row in kind_of(player).trace(text)]
         for player, texts in zip(noted["player_type"], notes[has_notes].to_numpy(), strict=True)
     ]
     return _beside(noted[[name for name in (*_PLACE, *_MOVES) if name in noted]], rows)
@@ -68,7 +67,7 @@ def _read(path: Path) -> pd.DataFrame:
 def _of_transcripts(transcripts: pd.DataFrame) -> pd.DataFrame:
     """The lab's transcripts have a model's messages as rows already, and other notes as text."""
     rows = [
-        _rows(line.player_type, line.text)
+        kind_of(line.player_type).trace(line.text)
         if line.role == "notes"
         else [{"role": line.role, "text": line.text}]
         for line in transcripts[["player_type", "role", "text"]].itertuples()
@@ -81,9 +80,3 @@ def _beside(places: pd.DataFrame, rows: list[list[dict[str, Any]]]) -> pd.DataFr
     """Each list of `rows`, with its row of `places` repeated in front."""
     repeated = places.iloc[np.repeat(np.arange(len(places)), [len(some) for some in rows])]
     return repeated.reset_index(drop=True).join(pd.DataFrame([r for some in rows for r in some]))
-
-
-def _rows(player: str, notes: str) -> list[dict[str, Any]]:
-    if player.startswith("actr:"):
-        return actr.rows_from_notes(notes)
-    return llm.rows_from_notes(notes) if player.startswith("llm:") else [{"notes": notes}]

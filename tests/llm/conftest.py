@@ -3,6 +3,12 @@ import pytest
 from tests.llm.mock_server import MockServer
 
 
+@pytest.fixture(autouse=True)
+def own_folder(monkeypatch, tmp_path_factory):
+    """Replies are stored in the current folder, where no other test may find them."""
+    monkeypatch.chdir(tmp_path_factory.mktemp("work"))
+
+
 @pytest.fixture
 def server(monkeypatch):
     """A mock at OPENAI_BASE_URL, and no long pauses between tries."""

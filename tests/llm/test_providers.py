@@ -12,7 +12,7 @@ from bots.llm.replies import RunStopped
 from bots.llm.transcript import rows_from_notes
 from bots.registry import prepare
 from pd_game.errors import PdlabError, PdlabWarning
-from pd_game.player import PlayerFailure
+from pd_game.player import Chat, PlayerFailure, Rules
 from pdlab.simulation.costs import describe_usage
 from pdlab.simulation.play import play
 from tests.llm.mock_server import USAGE, Response, error, say
@@ -107,14 +107,18 @@ def counting(context):
     return respond
 
 
-def test_a_server_that_cuts_the_context_is_named(server, recwarn):
+def test_no_choice_is_taken_from_a_cut_context(server, recwarn):
     server.failure = counting(10_000)
     play(QUICK, "TFT", rounds=8)
     assert not [one for one in recwarn if one.category is PdlabWarning]
     server.failure = counting(700)
-    with pytest.warns(PdlabWarning, match="seems to cut the context"):
-        table = play(QUICK, "TFT", rounds=8, notes=True)
-    assert "warning" in [row["role"] for notes in table["notes"] for row in rows_from_notes(notes)]
+    with pytest.raises(PdlabError, match="seems to cut the context") as failed:
+        play(QUICK, "TFT", rounds=8)
+    kept = failed.value.decisions()
+    sizes = [sum(len(m["content"]) // 4 for m in r["messages"]) for r in server.requests[10:]]
+    assert 0 < kept["round"].max() == sum(size <= 700 for size in sizes) < 8
+    assert not kept["complete"].any()
+    assert len(play(QUICK + "&check_context=false", "TFT", rounds=8)) == 16
 
 
 @pytest.mark.parametrize(
@@ -203,3 +207,68 @@ def test_in_the_lab_what_would_stop_a_run_is_in_the_transcript(server):
     with pytest.raises(PlayerFailure) as failed:
         player.choose()
     assert "is empty" in rows_from_notes(failed.value.notes)[-1]["text"]
+
+
+def quota(name):
+    violation = {"quotaId": f"GenerateRequests{name}PerProjectPerModel-FreeTier"}
+    details = [{"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [violation]}]
+    return Response([{"error": {"code": 429, "message": "Quota.", "details": details}}], 429)
+
+
+def test_geminis_daily_quota_stops_the_run_and_that_of_a_minute_is_waited_out(server):
+    player, server.script = seated(), [quota("PerMinute")]
+    assert player.choose() == "C"
+    server.script = [quota("PerDay")]
+    with pytest.raises(RunStopped, match="daily quota"):
+        player.choose()
+
+
+def test_lm_studios_structured_reply_is_taken_from_the_reasoning(server):
+    server.failure = say("", reasoning_content=GOOD)
+    player = seated()
+    assert player.choose() == "D"
+    server.failure = say("", reasoning_content='I might say {"choice": "F"}')
+    with pytest.raises(PlayerFailure, match="empty"):
+        player.choose()
+
+
+def test_running_out_of_tokens_with_status_400_is_a_reply_cut_short(server):
+    text = "Could not finish the message because max_tokens or model output limit was reached."
+    server.failure = lambda reading: error(400, text) if len(server.requests) <= 2 else None
+    with pytest.warns(PdlabWarning, match="Raise max_tokens"):
+        source = prepared(QUICK + "&max_tokens=500")
+    (player := source.create(SEAT)).begin(RULES)
+    assert player.choose() == "C"
+    assert ["response_format" in request for request in server.requests] == [True] * 3
+    assert source.model.meter.new.output_tokens == 2 * 500 + USAGE["completion_tokens"]
+
+
+@pytest.mark.parametrize("status", [400, 422])
+def test_a_server_that_knows_only_max_tokens_gets_that(server, status):
+    detail = [{"type": "extra_forbidden", "loc": ["body", "max_completion_tokens"]}]
+    refusal = Response({"object": "error", "message": {"detail": detail}}, status)
+    server.failure = lambda reading: refusal if "max_completion_tokens" in reading.request else None
+    assert seated(QUICK + "&max_tokens=500").choose() == "C"
+    assert [request.get("max_tokens") for request in server.requests] == [None, 500, 500]
+    assert "response_format" in server.requests[-1]
+
+
+@pytest.mark.parametrize("option", ["send_seed=true", "reasoning_effort=low", "temperature=1.5"])
+def test_a_setting_that_anthropic_ignores_is_refused(server, monkeypatch, option):
+    monkeypatch.setattr("bots.llm.endpoint._ANTHROPIC_HOST", "127.0.0.1")
+    with pytest.raises(PdlabError, match="Anthropic"):
+        prepared(f"{QUICK}&{option}")
+    assert not server.requests and seated().choose() == "C"
+
+
+def test_a_run_resumes_where_the_list_of_models_is_refused(server, monkeypatch, tmp_path):
+    respond, name = server.respond, f"{QUICK}&store={tmp_path}"
+    monkeypatch.setattr(server, "respond", lambda r, h: respond(r, h) if r else error(401))
+    assert [len(play(name, "TFT", rounds=rounds, seed=1)) for rounds in (1, 2)] == [2, 4]
+
+
+@pytest.mark.parametrize("message", [{"text": "hi", "reasoning": "x"}, ["hi"], True, 7])
+def test_a_message_that_is_not_text_is_asked_for_again(server, message):
+    player = seated(rules=Rules(RULES.game, chat=Chat()))
+    server.script = [say(json.dumps({"reasoning": "r", "message": message}))]
+    assert player.write() == server.message

@@ -126,7 +126,7 @@ def test_a_model_is_told_its_signals_and_never_the_action(server, monitoring):
     rules = {"monitoring": monitoring, "signal_error": 0.3, "noise": 0.1}
     own = play("llm:mock", "AllC", rounds=12, seed=1, **rules).iloc[:11]
     told = "\n".join(m["content"] for m in server.requests[-1]["messages"] if m["role"] == "user")
-    label = {"C": "J", "D": "F"}
+    label = dict(zip("CD", "JF" if own["cooperate_label"][0] == "J" else "FJ", strict=True))
     assert (own["signal"] != own["partner_action"]).any()
     for row in own.itertuples():
         seen = f"you {label[row.action]}, your signal {label[row.signal]}. You got {row.payoff} p"

@@ -77,7 +77,7 @@ def replicate_language_models(
     name = _with_options(player or (stored.player if stored else ""), added)
     wishes = {"deltas": deltas, "rewards": rewards, "games": games, "rounds": rounds, "seed": seed}
     design = settle_design(stored, {"player": player_type(name), **wishes}, folder)
-    source = prepare_for_study(name, Rules(design.cells[0]), dry_run)
+    source = prepare_for_study(name, Rules(design.cells[0]), dry_run, design.seed)
     if dry_run:
         _play(design, source, progress)
         return LanguageModelStudy(design, usage_of([source])[0], pd.DataFrame(), ())

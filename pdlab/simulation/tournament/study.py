@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations, combinations_with_replacement
+from pathlib import Path
 from typing import cast, get_args
 
 from bots.registry import PlayerLike
@@ -11,7 +12,7 @@ from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range, pick
 from pd_game.player import Chat
 from pd_game.rules.matching import Matching
-from pdlab.simulation.costs import prepare_players, usage_of
+from pdlab.simulation.costs import usage_of
 from pdlab.simulation.design import (
     MOST_GAMES,
     MOST_MEMBERS,
@@ -19,6 +20,7 @@ from pdlab.simulation.design import (
     check_size,
 )
 from pdlab.simulation.engine import Progress, simulate
+from pdlab.simulation.replies import REPLIES, stored_run
 from pdlab.simulation.rules import make_rules, rules_suffix, warn_if_nobody_talks
 from pdlab.simulation.tournament.result import Tournament
 
@@ -42,6 +44,7 @@ def tournament(
     matching: str = "random",
     decisions: bool = True,
     dry_run: bool = False,
+    replies: str | Path | None = REPLIES,
     seed: int | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -65,6 +68,8 @@ def tournament(
         decisions: Whether `save` writes the decision table. Without it, the tournament may be ten
             times as large.
         dry_run: Ask no language model, and give only the `usage` to expect.
+        replies: The folder in which language models' replies are stored as they come, or None.
+            If a run is stopped, the same call resumes it.
         seed: Makes the result repeatable.
         jobs: The cores to use. By default all.
         progress: Called with the games that are over and their number.
@@ -87,30 +92,33 @@ def tournament(
     if population is not None and not self_play:
         raise PdlabError("In a population, copies of a player can always meet each other.")
     rules = make_rules(game, noise, monitoring, signal_error, chat)
-    sources = prepare_players(players, rules, seed, dry_run)
-    warn_if_nobody_talks(rules, sources)
-    name, count = Counter(source.name for source in sources).most_common(1)[0]
-    if count > 1:
-        raise PdlabError(f"{name} is named more than once. For copies, use a population.")
-    groups = _pairings(sources, self_play) if population is None else _group(sources, population)
-    if supergames is None:
-        supergames = 1 if population is None else 10
-    treatments = [
-        Treatment(
-            name=f"{rules.game.label} {name}",
-            members=members,
-            rules=rules,
-            games=repetitions,
-            supergames=supergames,
-            rounds=rounds,
-            keep_players=keep_players,
-            matching=scheme,
-            suffix=rules_suffix(rules, rounds),
+    design = repetitions, supergames, rounds, keep_players, self_play, population, scheme
+    with stored_run(players, rules, design, seed, dry_run, replies) as (sources, seed):
+        warn_if_nobody_talks(rules, sources)
+        name, count = Counter(source.name for source in sources).most_common(1)[0]
+        if count > 1:
+            raise PdlabError(f"{name} is named more than once. For copies, use a population.")
+        groups = (
+            _pairings(sources, self_play) if population is None else _group(sources, population)
         )
-        for name, members in groups.items()
-    ]
-    check_size(treatments, table=decisions)
-    simulation = simulate(treatments, seed=seed, jobs=jobs, progress=progress)
+        if supergames is None:
+            supergames = 1 if population is None else 10
+        treatments = [
+            Treatment(
+                name=f"{rules.game.label} {name}",
+                members=members,
+                rules=rules,
+                games=repetitions,
+                supergames=supergames,
+                rounds=rounds,
+                keep_players=keep_players,
+                matching=scheme,
+                suffix=rules_suffix(rules, rounds),
+            )
+            for name, members in groups.items()
+        ]
+        check_size(treatments, table=decisions)
+        simulation = simulate(treatments, seed=seed, jobs=jobs, progress=progress)
     return Tournament(
         tuple(source.name for source in sources),
         population is not None,

@@ -1,0 +1,21 @@
+"""Checking a Q-learner's name without training anything, or loading the trainer."""
+
+from bots.names import PlayerName
+from bots.qlearning.options import TrainingOptions
+from bots.qlearning.settings import Cell
+from bots.source import PlayerSource
+from pd_game.dilemma.game import as_dilemma
+from pd_game.player import Player, Rules
+
+
+def preview(name: PlayerName, rules: Rules) -> PlayerSource:
+    """A source that says what the players are like. Those of a bare ``q`` can't play."""
+    if ":" in name.text.partition("?")[0]:
+        from bots.qlearning.player import prepare
+
+        return prepare(name, rules)
+    options = name.read_options(TrainingOptions)
+    game = as_dilemma(rules.game, "The player q")
+    cell = Cell.of(game, options.memory, options.alpha, options.nu, options.beta)
+    learning = options.learning(cell, trained=options.start == "trained")
+    return PlayerSource(name.spelled(""), lambda seat: Player(seat.seed), learning=learning)

@@ -1,0 +1,72 @@
+"""Replies are stored without being asked for, and only a stopped run uses them again."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from pd_game.errors import PdlabError, PdlabWarning
+from pdlab.simulation.play import play
+from pdlab.simulation.tournament.study import tournament
+from tests.llm.mock_server import error
+from tests.llm.seats import QUICK
+from tests.support import pdlab
+
+ALONE = QUICK + "&concurrency=1"
+
+
+def runs_dry_after(server, requests):
+    server.failure = lambda _: error(402) if len(server.requests) > requests else None
+
+
+def test_the_same_command_resumes_after_the_account_ran_out(server):
+    name = server.player(control_questions="false", concurrency=1)
+    command = "play", name, "TFT", "--rounds", 5, "--pairs", 2, "--out", "game.csv"
+    runs_dry_after(server, 9)
+    assert "Run the same command again" in pdlab(*command, ok=False, cwd=Path.cwd()).stderr
+    server.failure = None
+    assert "Resuming" in pdlab(*command, cwd=Path.cwd()).stderr
+    assert len(pd.read_csv("game.csv")) == 20
+    assert len(server.requests) == 1 + 10 + 1  # The check, the choices, and the refused one.
+    assert [path.name for path in Path("game.replies").iterdir()] == ["run-1"]
+
+
+def test_a_tournament_resumes_and_another_run_does_not_take_its_place(server):
+    def run(rounds):
+        return tournament([ALONE, "TFT"], rounds=rounds, repetitions=2, self_play=False)
+
+    runs_dry_after(server, 4)
+    with pytest.raises(PdlabError, match="stored in pdlab-replies"):
+        run(3)
+    server.failure = None
+    assert run(2).usage[0]["calls"] == 5
+    with pytest.warns(PdlabWarning, match="Resuming"):
+        assert run(3).usage[0]["calls"] == 3
+
+
+def test_a_raised_budget_resumes(server):
+    name = ALONE + "&input_price=1000&output_price=0&budget="
+    with pytest.warns(PdlabWarning, match="budget|again to resume"):
+        play(name + "2.5", "TFT", rounds=2, pairs=20)
+    with pytest.warns(PdlabWarning, match="Resuming"):
+        assert "failure" not in play(name + "100", "TFT", rounds=2, pairs=20)
+    assert len(server.requests) == 41
+
+
+@pytest.mark.parametrize("seed", [None, 1])
+def test_a_repeat_of_a_finished_run_asks_the_model_anew(server, seed):
+    for _ in range(2):
+        play(QUICK, "TFT", rounds=2, seed=seed)
+    assert len(server.requests) == 6
+
+
+def test_nothing_is_stored_without_a_model_or_if_so_asked(server):
+    play("TFT", "TFT")
+    play(QUICK, "TFT", rounds=1, replies=None)
+    play(QUICK, "TFT", rounds=1, dry_run=True)
+    assert not list(Path().iterdir())
+
+
+def test_the_labels_of_a_single_pair_vary_with_the_seed(server):
+    rows = [play(QUICK, "TFT", rounds=1, seed=seed).iloc[0] for seed in range(16)]
+    assert len({(row["cooperate_label"], row["first_label"]) for row in rows}) == 4
