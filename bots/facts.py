@@ -2,14 +2,22 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 from bots.kinds import kind_of
 from bots.names import PlayerName
 from bots.registry import prepare
 from bots.source import PlayerSource
+from pd_game.errors import PdlabError
+from pd_game.files.time_limit import Failed, TimedOut
 from pd_game.player import Rules
 from pd_lab.config.setup import Setup
 from pd_lab.content.wording import BotFacts
+
+_LEAST_TRIAL_SECONDS = 10.0
+
+Value = TypeVar("Value")
 
 
 def facts_of(player: str, source: PlayerSource, *, summary: bool = True) -> BotFacts:
@@ -48,9 +56,17 @@ def checked_facts(
     """
     facts: dict[str, BotFacts] = {}
     for part in setup.parts():
+        seconds = max(_LEAST_TRIAL_SECONDS, part.design.bot_deadline_seconds / 4)
         for name in part.players:
             rules = part.rules if name in part.design.bot_names else part.design.rules
-            facts.setdefault(name, find(name, rules, name not in facts))
+            try:
+                found = within(seconds, name, partial(find, name, rules, name not in facts))
+            except TimedOut as error:
+                raise PdlabError(
+                    f"{name} hangs in its trial round. {error} If it is only slow, raise "
+                    "bot_deadline_seconds, of which the trial gets a quarter."
+                ) from None
+            facts.setdefault(name, found)
     for part in setup.parts(facts):
         part.check()
     return facts
@@ -60,6 +76,16 @@ def _quick_facts_of(player: str, rules: Rules) -> BotFacts:
     preview = kind_of(player).preview
     source = preview(PlayerName.parse(player), rules) if preview else prepare(player, rules)
     return facts_of(player, source, summary=False)
+
+
+def within(seconds: float, player: str, function: Callable[[], Value]) -> Value:
+    """What `function` gives or raises. If it runs a user's code, that has so many `seconds`."""
+    if not kind_of(player).users_code:
+        return function()
+    try:
+        return callwithin(seconds, function)
+    except Failed as failure:
+        raise failure.__cause__ or failure from None
 
 
 def digest(player: str) -> str:

@@ -83,13 +83,15 @@ def play(
 ) -> None:
     """Let two computer players play, and write the decision table."""
     from pdlab.simulation.play import play, summarise_play
+    from pdlab.simulation.replies import may_resume
 
     if not (out or trace or dry_run):
         raise PdlabError("Name the file for the decision table with --out FILE.")
     if out and trace and out.resolve() == trace.resolve():
         raise PdlabError("--out and --trace name the same file.")
+    replies = (out or trace or Path("pdlab")).with_suffix(".replies")
     for file in filter(None, (out, trace)):
-        check_file(file, _TABLE_ENDINGS, resumes=_resumes([first, second]))
+        check_file(file, _TABLE_ENDINGS, resumes=may_resume([first, second], replies))
     with _keeping_finished_rounds(out, trace), progress_bar("Playing") as progress:
         decisions = play(
             first,
@@ -104,7 +106,7 @@ def play(
             chat=_chat(chat, chat_when, chat_menu, chat_labels),
             keep_players=keep_players,
             notes=bool(trace),
-            replies=(out or trace or Path("pdlab")).with_suffix(".replies"),
+            replies=replies,
             dry_run=dry_run,
             seed=seed,
             jobs=jobs,
@@ -119,11 +121,6 @@ def play(
     _write(decisions, out, trace)
     summary = summarise_play(decisions)
     emit(form, summary, {"players": summary.to_dict("records"), **about})
-
-
-def _resumes(players: list[str]) -> bool:
-    """Whether the run has a language model, and so may go on from its stored replies."""
-    return any(name.strip().lower().startswith("llm:") for name in players)
 
 
 def _write(decisions: "pd.DataFrame", out: Path | None, trace: Path | None) -> None:
@@ -196,14 +193,15 @@ def tournament(
     form: FormatOption = Format.table,
 ) -> None:
     """Let computer players meet in a round robin, or in a population that is rematched."""
-    from pdlab.simulation.replies import REPLIES
+    from pdlab.simulation.replies import REPLIES, may_resume
     from pdlab.simulation.tournament.study import tournament
 
+    replies = out / "replies" if out else Path(REPLIES)
     if out:
         if out.suffix.lower() in (".csv", ".html") and not out.is_dir():
             raise PdlabError(f"--out is a folder here, for several files. Try --out {out.stem}")
         check_page(out / "report.html", out)
-        check_file(out / "decisions.csv", resumes=_resumes(players))
+        check_file(out / "decisions.csv", resumes=may_resume(players, replies))
     table = out / "decisions.csv" if out and decisions else None
     with _keeping_finished_rounds(table), progress_bar("Playing") as progress:
         result = tournament(
@@ -221,7 +219,7 @@ def tournament(
             population=None if population is None else _copies(population),
             matching=matching,
             decisions=decisions and bool(out),
-            replies=out / "replies" if out else REPLIES,
+            replies=replies,
             dry_run=dry_run,
             seed=seed,
             jobs=jobs,

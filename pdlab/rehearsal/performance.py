@@ -56,7 +56,7 @@ class Performance:
         if not self.server.is_running:
             self.server.start()
         exports = {n: self.server.experimenter.download(self.session.code, n) for n in EXPORTS}
-        tables = {name: read_rows(text) for name, text in exports.items()}
+        tables = {name: read_rows(text) for name, text in exports.items() if name != "transcripts"}
         return Rehearsal(
             config=script.config,
             seed=script.lab.seed,

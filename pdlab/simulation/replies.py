@@ -77,6 +77,15 @@ def stored_run(
         _end(store, run, sources)
 
 
+def may_resume(players: Sequence[PlayerLike], replies: Path) -> bool:
+    """Whether these players' run may go on from stored replies, and so replace its own table."""
+    named = [name.options.get("store") for name in model_names(players).values()]
+    stopped = [
+        file.parent for file in replies.glob("*/run.json") if not read_stored(file, _Run).finished
+    ]
+    return bool(named) and any(_has_games(Path(store)) for store in (*named, *stopped) if store)
+
+
 def _identity(player: PlayerLike, models: dict[str, PlayerName]) -> str:
     """A player's name, without the options that may change when a run is resumed."""
     if isinstance(player, str):

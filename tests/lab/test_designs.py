@@ -219,10 +219,10 @@ def test_a_hung_model_costs_one_deadline_and_its_late_answers_are_kept(monkeypat
             room.choose(1)
         assert (room.see(1)["round"], len(bot_failures(room.lab))) == (6, 6)
         hang.set()
-        while len(room.lab.late) < 2:
+        while len(room.lab.late) < background.MOST_UNANSWERED:
             time.sleep(0.01)
             room.wait(1)
-    assert [who["round"] for who, _, _ in bot_notes(room.lab, "")] == [1, 2]
+    assert [who["round"] for who, _, _ in bot_notes(room.lab, "")] == [1, 2, 3]
 
 
 def test_a_learner_is_the_same_after_each_restart():

@@ -70,3 +70,9 @@ def test_nothing_is_stored_without_a_model_or_if_so_asked(server):
 def test_the_labels_of_a_single_pair_vary_with_the_seed(server):
     rows = [play(QUICK, "TFT", rounds=1, seed=seed).iloc[0] for seed in range(16)]
     assert len({(row["cooperate_label"], row["first_label"]) for row in rows}) == 4
+
+
+def test_a_finished_runs_table_is_not_replaced(server):
+    command = "play", server.player(), "TFT", "--rounds", 1, "--out", "game.csv"
+    pdlab(*command, cwd=Path.cwd())
+    assert "won't replace" in pdlab(*command, ok=False, cwd=Path.cwd()).stderr

@@ -4,9 +4,11 @@ import os
 import pandas as pd
 import pytest
 
-from pd_game.errors import PdlabError
+from pd_game.errors import PdlabError, PdlabWarning
 from pdlab.lab.folder import init
 from pdlab.rehearsal.rehearse import rehearse
+from pdlab.simulation.trace import trace
+from tests.llm.mock_server import MockServer
 from tests.postgres import execute
 from tests.support import pdlab
 
@@ -128,3 +130,14 @@ def test_no_message_has_the_password(postgres, password):
         rehearse(database=postgres.url("postgres").replace(postgres.password, password))
     assert not {"sec", "ret"} & set(str(error.value).replace('"', " ").replace("@", " ").split())
     assert password not in str(error.value)
+
+
+def test_a_models_transcripts_are_kept(tmp_path):
+    folder = init(tmp_path / "lab")
+    with MockServer() as model, (folder / "settings.py").open("a", encoding="utf-8") as settings:
+        config = {"name": "m", "opponent": model.player(), "supergames": 1, "lengths": "2"}
+        print(f"SESSION_CONFIGS.append(SESSION_CONFIGS[0] | {config})", file=settings, flush=True)
+        with pytest.warns(PdlabWarning, match="really asked"):
+            rehearse(folder=folder, config="m", subjects=1, out=tmp_path / "kept")
+    lines = trace(tmp_path / "kept" / "rehearsal-transcripts.csv")
+    assert lines.loc[lines["role"] == "assistant", "round"].tolist() == [1, 1, 2]
