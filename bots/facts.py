@@ -83,7 +83,7 @@ def within(seconds: float, player: str, function: Callable[[], Value]) -> Value:
     if not kind_of(player).users_code:
         return function()
     try:
-        return callwithin(seconds, function)
+        return call_within(seconds, function)
     except Failed as failure:
         raise failure.__cause__ or failure from None
 
