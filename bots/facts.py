@@ -10,7 +10,7 @@ from bots.names import PlayerName
 from bots.registry import prepare
 from bots.source import PlayerSource
 from pd_game.errors import PdlabError
-from pd_game.files.time_limit import Failed, TimedOut
+from pd_game.files.time_limit import Failed, TimedOut, call_within
 from pd_game.player import Rules
 from pd_lab.config.setup import Setup
 from pd_lab.content.wording import BotFacts
