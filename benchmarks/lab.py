@@ -26,7 +26,7 @@ import psutil
 import requests
 
 from benchmarks.lab_baseline import echo_times
-from pd_lab.design.design import MOST_SUBJECTS
+from pd_lab.design.keys import MOST_SUBJECTS
 from pdlab.rehearsal.crowd import Crowd
 from pdlab.rehearsal.performance import Outage, Performance
 from pdlab.rehearsal.result import percentiles

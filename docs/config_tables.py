@@ -17,10 +17,18 @@ from typing import Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from pd_game.table import CORE, OF_FAILED_GAMES, OF_OTHER_FILES, OF_THE_LAB, STAGES, Column
+from pd_game.table import (
+    CORE,
+    OF_FAILED_GAMES,
+    OF_OTHER_FILES,
+    OF_OTHER_GAMES,
+    OF_THE_LAB,
+    STAGES,
+    Column,
+)
 from pd_lab.config.keys import DEFAULTS
 from pd_lab.config.variants import SESSION_WIDE, TREATMENT_WIDE
-from pd_lab.design.design import Design, Settings
+from pd_lab.design.keys import GROUPS, Settings
 from pd_lab.output.columns import OF_STEPS, OF_SUBJECTS
 from pd_lab.steps import STEPS
 from pdlab.lab.folder import read_settings
@@ -28,9 +36,9 @@ from pdlab.lab.folder import read_settings
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "docs" / "reference" / name for name in ("config.md", "formats.md")]
 
-_MODELS: list[type[Settings]] = [Design, *(step.Settings for step in STEPS)]
+_MODELS: list[type[Settings]] = [*GROUPS, *(step.Settings for step in STEPS)]
 _COLUMNS = {
-    "core": (*CORE, *OF_OTHER_FILES),
+    "core": (*CORE, *OF_OTHER_GAMES, *OF_OTHER_FILES),
     "lab": (*OF_THE_LAB, *STAGES, *OF_FAILED_GAMES),
     "steps": OF_STEPS,
     "subjects": OF_SUBJECTS,

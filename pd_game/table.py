@@ -106,12 +106,24 @@ CORE = (
 )
 """The columns that the lab and simulations have in common, in the order in which they stand."""
 
+OF_OTHER_GAMES = (
+    Column("game", "name", "The stage game, unless it is the dilemma with simultaneous moves."),
+    Column("role", "whole", "The player's role, from 1. Sequential moves are made in this order."),
+    Column("group", "id", "Those who play this round together, within the matching group."),
+    Column(
+        "others_actions",
+        "name",
+        "The others' actions, with more than two players. They stand in the order of their roles, "
+        "with semicolons between them, and take the place of partner_action.",
+    ),
+)
+"""The columns that other games and sequential moves add."""
+
 OF_OTHER_FILES = (
-    Column("group", "id", "Those who play this round together."),
     Column("g", "number", "Gain from defecting against a cooperator, (T - R)/(R - P)."),
     Column("l", "number", "Loss from cooperating against a defector, (P - S)/(R - P)."),
 )
-"""The columns from which the readers work out the partner or the game, in other people's files."""
+"""The columns from which the readers work out the game, in other people's files."""
 
 SIDE = Column("side", "whole", "Which of the two players of the original row this is.")
 

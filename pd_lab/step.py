@@ -15,13 +15,12 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from pd_game.automata.strategies import Strategy
-from pd_game.dilemma.game import Action
 from pd_game.player import Rules
 from pd_game.table import Column
 from pd_lab.content.blocks import Block
 from pd_lab.content.questions import Question
 from pd_lab.content.wording import Wording
-from pd_lab.design import design as designs
+from pd_lab.design import keys
 from pd_lab.design.design import Design
 from pd_lab.log.events import Answered, Values
 from pd_lab.log.model import AnswerKey, Place, Subject
@@ -56,7 +55,7 @@ class Turn:
 
     Args:
         subject: The subject. In a bot's row of the export there is none.
-        place: Their side of the pair, during play. `place.outcomes()` gives the history.
+        place: Their history of the supergame, during play. `place.outcomes()` lists its rounds.
         round: The number of the round, during play.
         now: The time, when an answer is being accepted.
 
@@ -81,8 +80,9 @@ class Turn:
 
     @property
     def partner(self) -> "Turn":
-        """The same moment on the other side of the pair."""
-        return Turn(self.at.opposite.person, self.at.opposite, self.round, self.now)
+        """The same moment for this round's partner, in a game of two."""
+        (other,) = self.at.others_in(self.round)
+        return Turn(other.person, other, self.round, self.now)
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ class Step:
     name: ClassVar[str]
     moment: Moment
 
-    Settings: ClassVar[type[designs.Settings]] = designs.Settings
+    Settings: ClassVar[type[keys.Settings]] = keys.Settings
     """The step's keys in the session config. Their values are in `settings`."""
     used_if: ClassVar[str] = ""
     """When `is_used` holds, in words, for the error about a key that has no effect."""
@@ -172,6 +172,10 @@ class Step:
     """The type and meaning of each column that one of pdlab's own steps adds to the exports."""
     together: ClassVar[bool] = False
     """Whether both partners are in the step at the same time."""
+    only_dilemma: ClassVar[bool] = False
+    """Whether the step is refused in any game but the prisoner's dilemma of two players."""
+    needs_partner: ClassVar[bool] = False
+    """Whether the step is refused unless a subject has one partner throughout a supergame."""
     skippable: ClassVar[bool] = True
     """Whether oTree's "advance slowest" may pass the step over."""
     pays: ClassVar[bool] = True
@@ -318,7 +322,7 @@ class Step:
         """Whether the bot in this place should write to its partner now."""
         return False
 
-    def round_points(self, values: Values, partner_action: Action, draw: float) -> float:
+    def round_points(self, values: Values, partner_action: str, draw: float) -> float:
         """The points that answers given with a choice win, given a uniform `draw`."""
         return 0.0
 
@@ -352,7 +356,7 @@ class Step:
         """The step's name with the part, supergame and round that its moment has."""
         part = 0 if self.moment.endswith("_play") else self.design.context.part_number
         outside_play = self.moment in (*ON_OWN_PAGE, "in_lobby", "never")
-        supergame = 0 if outside_play else turn.at.pair.supergame
+        supergame = 0 if outside_play else turn.at.meeting.supergame
         return self.name, part, supergame, turn.round if self.moment in IN_ROUND else 0
 
     def entries(self, turn: Turn) -> Sequence[Answered]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from analysis.columns import plain
 from analysis.readers.sheet import listed, quoted
 from pd_game.errors import PdlabError, unknown
-from pd_game.table import CORE, OF_OTHER_FILES, STAGES, names
+from pd_game.table import CORE, OF_OTHER_FILES, OF_OTHER_GAMES, STAGES, names
 from pd_lab.output.columns import OF_STEPS
 
 Given = Mapping[str, str]
@@ -18,9 +18,9 @@ DESIGN_COLUMNS = names((*STAGES, *OF_STEPS))
 MOVES = names(OF_STEPS, "action")
 MESSAGES = names(OF_STEPS, "text")
 
-GENERAL = (*CORE, *OF_OTHER_FILES)
+GENERAL = (*CORE, *OF_OTHER_GAMES, *OF_OTHER_FILES)
 """The columns that mean the same in any design."""
-ROLES = (*names(CORE), *DESIGN_COLUMNS, *names(OF_OTHER_FILES))
+ROLES = (*names(CORE), *DESIGN_COLUMNS, "group", *names(OF_OTHER_FILES))
 IDS = names(GENERAL, "id")
 SIDED = ("subject", "action", "intended_action", "payoff", "player_type", "belief")
 

@@ -79,7 +79,7 @@ class Strategy:
             dict.fromkeys(s.cooperate for s in self.states if isinstance(s.cooperate, str))
         )
 
-    def step(self, state: int, action: Action, partner_action: Action) -> int:
+    def step(self, state: int, action: str, partner_action: str) -> int:
         """The number of the state that follows `state` after these two actions."""
         outcome = 2 * (action == "D") + (partner_action == "D")  # Its place in OUTCOMES.
         return self.states[state].next[outcome]

@@ -6,11 +6,14 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from pd_game.automata.strategies import Strategy
+from pd_game.dilemma.catalogue import STRATEGIES, strategy
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, pick
 from pd_game.games.summaries import Summary, best_ids, summary
-from pd_game.games.theory import theory_of
+from pd_game.games.theory import cooperative_action, theory_of
 from pd_game.rules.rounds import Observation
-from pd_game.rules.stage import StageGame
+from pd_game.rules.stage import RepeatedGame, StageGame
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +84,28 @@ def built_in(name: str, stage: StageGame, role: int = 0) -> Automaton:
         raise PdlabError(f"{name} has no meaning in {stage.title}: {error}.") from None
 
 
+def from_strategy(strategy: Strategy, stage: StageGame) -> Automaton:
+    """One of the dilemma's strategies, none of whose chances is left to be estimated."""
+    cooperate = np.array([[[float(state.cooperate)]] for state in strategy.states])
+    chances = np.concatenate([cooperate, 1 - cooperate], axis=-1)
+    following = np.array([state.next for state in strategy.states])
+    return Automaton(strategy.name, stage, 0, "outcome", chances, following)
+
+
+def stand_in_for(name: str, game: RepeatedGame, role: int) -> Automaton:
+    """The strategy that moves for an absent player. Where TFT has no meaning, it is Random."""
+    if isinstance(game, Game):
+        if (found := strategy(name)).name not in STRATEGIES:
+            raise PdlabError(f"stand_in must be one of {', '.join(STRATEGIES)}.")
+        return from_strategy(found, game.stage)
+    try:
+        return built_in(name, game.stage, role)
+    except PdlabError:
+        if name != "TFT":
+            raise
+        return built_in("Random", game.stage, role)
+
+
 _Parts = tuple[str, np.ndarray, np.ndarray]
 
 
@@ -149,13 +174,9 @@ BUILT_IN: dict[str, Callable[[StageGame, int], _Parts]] = {
 
 def _cooperation(stage: StageGame) -> list[int]:
     """The ids of the best profile, if it pays more than the worst pure equilibrium."""
-    best, theory = best_ids(stage), theory_of(stage)
-    if theory.worst is None:
-        raise PdlabError("this game has no pure equilibrium to fall back on")
-    assert theory.best is not None
-    if sum(stage.points(theory.best)) <= sum(stage.points(theory.worst)):
-        raise PdlabError("no common action pays more than this game's worst equilibrium")
-    return best
+    if cooperative_action(stage) is None:
+        raise PdlabError("no action that all could choose pays more than a pure equilibrium")
+    return best_ids(stage)
 
 
 def _pure(stage: StageGame, role: int, actions: list[list[int]]) -> np.ndarray:

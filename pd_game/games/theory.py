@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from pd_game.dilemma.game import COOPERATE, Dilemma
 from pd_game.games.formulas import Bertrand, Logit, PublicGoods
 from pd_game.rules.stage import Profile, StageGame
 
@@ -74,6 +75,17 @@ def theory_of(stage: StageGame) -> Theory:
         _critical_delta(stage, best, worst) if best and worst else None,
         *_scale(stage, worst),
     )
+
+
+def cooperative_action(stage: StageGame) -> str | None:
+    """The action that all choose in the best profile, if that pays more than an equilibrium."""
+    if isinstance(stage, Dilemma):
+        return COOPERATE
+    theory = theory_of(stage)
+    if not (theory.best and theory.worst):
+        return None
+    pays_more = sum(stage.points(theory.best)) > sum(stage.points(theory.worst)) + _ROUNDING
+    return theory.best[0] if pays_more else None
 
 
 def replies(stage: StageGame, role: int, profile: Sequence[Any]) -> np.ndarray:

@@ -6,15 +6,14 @@ from typing import Literal
 from pd_game.errors import PdlabError
 from pd_game.seeds import shuffled
 
-Matching = Literal["random", "perfect_stranger", "fixed"]
-AnyMatching = Matching | Literal["each_round"]
+Matching = Literal["random", "perfect_stranger", "fixed", "each_round"]
 
 Members = tuple[int, ...]
 """Those who play a round together, in the order of their roles."""
 
 
 def check_matching(
-    matching: AnyMatching, size: int, supergames: int, players: int = 2, keep_roles: bool = False
+    matching: Matching, size: int, supergames: int, players: int = 2, keep_roles: bool = False
 ) -> None:
     """Refuse a matching group that can't be matched in this way for so many supergames."""
     if size < players or size % players:
@@ -33,7 +32,7 @@ def check_matching(
 
 
 def match(
-    matching: AnyMatching,
+    matching: Matching,
     size: int,
     seed: int,
     group: int,

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from pd_lab.design.design import Design, Settings
+from pd_lab.design.design import Design
+from pd_lab.design.keys import Settings
 from pd_lab.step import Step
 from pd_lab.steps import STEPS
 

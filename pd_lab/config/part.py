@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
+from pd_game.dilemma.game import as_dilemma
+from pd_game.errors import PdlabError
 from pd_lab.content.wording import BotFacts, Wording
 from pd_lab.design.design import Design
 from pd_lab.step import BETWEEN_CHOICES, Step
@@ -71,4 +73,11 @@ class Part:
     def check(self) -> None:
         """Raise a `PdlabError` if a step doesn't fit the design."""
         for step in self.steps:
+            if step.only_dilemma:
+                as_dilemma(self.design.rules.game, f"The step {step.name}")
+            if step.needs_partner and not self.design.has_one_partner:
+                raise PdlabError(
+                    f"The step {step.name} needs a game of two players who stay together for a "
+                    "supergame."
+                )
             step.check()

@@ -25,7 +25,8 @@ from pd_lab.config.texts import read_texts, shipped
 from pd_lab.config.variants import Variants, part_orders, read_variants
 from pd_lab.content.questions_file import read_questions
 from pd_lab.content.wording import BotFacts
-from pd_lab.design.design import MOST_SUBJECTS, Context, Design
+from pd_lab.design.design import Context, Design
+from pd_lab.design.keys import MOST_SUBJECTS
 from pd_lab.design.seating import Seating, seat, seats_in_a_turn
 from pd_lab.log.events import LOG_VERSION, Created
 
@@ -72,7 +73,7 @@ class Setup:
             now,
             LOG_VERSION,
             self.seed,
-            [design.model_dump(mode="json") for design in self.designs],
+            [design.to_store() for design in self.designs],
             [[next(indices) for _ in arm] for arm in self.arms],
             [asdict(group) for group in self.groups],
             [_all_texts(design, self.folder) for design in self.designs],

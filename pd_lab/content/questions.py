@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from pd_game.errors import PdlabError
-from pd_lab.design.design import Word
+from pd_lab.design.keys import Word
 from pd_lab.log.events import Values
 
 MOST_CHARACTERS = 5000

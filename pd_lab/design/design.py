@@ -1,66 +1,35 @@
-"""The design of one part of one treatment.
-
-The keys of the game, the matching and the payment are here. Each step brings its own. The string
-under a key describes it in docs/reference/config.md, once docs/config_tables.py has been run.
-"""
+"""The design of one part of one treatment: its keys, and what follows from them."""
 
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
-from pd_game.dilemma.catalogue import STRATEGIES, strategy
-from pd_game.dilemma.game import Action, Game
+from pd_game.dilemma.game import ACTIONS, Dilemma, Game, as_dilemma
 from pd_game.errors import PdlabError
-from pd_game.player import Monitoring, Rules
+from pd_game.games.automata import Automaton, stand_in_for
+from pd_game.games.kinds import read_stored, repeated
+from pd_game.games.names import read_game
+from pd_game.games.theory import cooperative_action
+from pd_game.player import Rules
 from pd_game.rules.lengths import draw_length, draw_lengths
 from pd_game.rules.matching import Matching
+from pd_game.rules.stage import StageGame
 from pd_game.table import HUMAN
-
-MOST_SUBJECTS = 1000
-MOST_ROUNDS = 10_000
-
-
-def _word(value: Any) -> Any:
-    return re.sub(r"[ -]", "_", value.strip().lower()) if isinstance(value, str) else value
-
-
-def _listed(value: Any) -> Any:
-    if not isinstance(value, list | tuple):
-        return value
-    return (", " if all(isinstance(item, int) for item in value) else "; ").join(map(str, value))
-
-
-Word = BeforeValidator(_word)
-"""Takes one of a key's fixed words in any letter case, and with spaces or hyphens."""
-
-Listed = Annotated[str, Field(max_length=20_000), BeforeValidator(_listed)]
-_Points = Annotated[float, Field(ge=-1e6, le=1e6)]
-Seconds = Annotated[float, Field(ge=0, le=86_400)]
-_Label = Annotated[str, Field(min_length=1, max_length=40)]
-
-
-class Settings(BaseModel):
-    """Some keys of a session config, each a field with its default. A step subclasses this.
-
-    Example:
-        >>> from pdlab import StepSettings
-        >>> class Settings(StepSettings):
-        ...     rating_steps: int = 7
-        >>> Settings(rating_steps="5").rating_steps
-        5
-    """
-
-    model_config = ConfigDict(
-        frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True
-    )
+from pd_lab.design import keys
 
 
 class Context(BaseModel, frozen=True):
     """What a design knows beyond its keys. It is worked out when the session config is read."""
 
+    stage: dict[str, Any] | None = None
+    """The stage game as JSON. Once it is here, the keys no longer decide the game."""
+    name: str = ""
+    """The treatment's name, as a lab session stored it."""
+    seed_key: str = ""
+    """What a stored treatment's draws depend on, so that another name would change none."""
     part: str = ""
     part_number: int = 1
     part_count: int = 1
@@ -82,7 +51,16 @@ class Context(BaseModel, frozen=True):
         return self.apps_before or self.apps_after
 
 
-class Design(Settings):
+class Design(
+    keys.TextKeys,
+    keys.PaymentKeys,
+    keys.DeadlineKeys,
+    keys.BotKeys,
+    keys.TreatmentKeys,
+    keys.MatchingKeys,
+    keys.LengthKeys,
+    keys.GameKeys,
+):
     """The rules of one part of one treatment. The steps' keys are kept as extra fields.
 
     The defaults are the design of Kasberger et al. (2023) at δ = 0.9 and R = 40.
@@ -92,200 +70,52 @@ class Design(Settings):
 
     context: Context = Context()
 
-    delta: float = 0.9
-    """The chance that a supergame goes on after a round, from 0 to 0.999."""
-    reward: _Points = 40.0
-    """R, the points of each if both cooperate. The payoffs must satisfy T > R > P > S; unless 2R >
-    T + S there is a warning."""
-    sucker: _Points = 12.0
-    """S, the points for cooperating with a partner who defects."""
-    temptation: _Points = 50.0
-    """T, the points for defecting on a partner who cooperates."""
-    punishment: _Points = 25.0
-    """P, the points of each if both defect."""
-    gain: float = Field(default=0.0, ge=0)
-    """Above 0, the normalised gain g from defecting on a cooperator. It sets T to R + g (R − P)."""
-    loss: float = Field(default=0.0, ge=0)
-    """Above 0, the normalised loss l from being defected on. It sets S to P − l (R − P)."""
-    noise: float = Field(default=0.0, ge=0, lt=0.5)
-    """The chance that a choice is carried out as its opposite. A subject learns of changes to their
-    own choice only."""
-    monitoring: Annotated[Monitoring, Word] = "perfect"
-    """Unless it is `perfect`, each side sees only a signal of the other's action, and is paid by
-    the own action and that signal. `public` shows both signals to both sides, `private` only the
-    one about the partner."""
-    signal_error: float = Field(default=0.0, ge=0, lt=0.5)
-    """The chance that a signal is wrong, under `public` or `private` monitoring."""
-
-    supergames: int = Field(default=15, ge=1, le=1000)
-    """The most supergames that are played, in each part."""
-    time_limit_minutes: float = Field(default=120.0, ge=0)
-    """Counted from a matching group's first supergame of a part, without outages. The supergame
-    running then is played out and is the part's last. 0 is no limit."""
-    termination: Annotated[Literal["random", "block", "fixed"], Word] = "random"
-    """`random`: a draw after each round. `block`: subjects learn the draws after each block, and
-    only rounds up to the end are paid. `fixed`: a known length."""
-    block_length: int = Field(default=4, ge=1, le=1000)
-    """Rounds in a block."""
-    fixed_length: int = Field(default=10, ge=1, le=MOST_ROUNDS)
-    """Rounds in a supergame of known length."""
-    seed: str = Field(default="", max_length=40)
-    """A whole number that decides all draws: lengths, pairs, noise, bots and lotteries. It is
-    exported. With the same seed and δ, matching group 1 gets the same lengths in every lab session,
-    and so on. Without one, each lab session draws its own."""
-    lengths: Listed = ""
-    """Pre-drawn lengths, a list for each matching group: `"3,12,1; 7,2,9"`. Each list needs an
-    entry for every supergame, and follows the parts as they are listed. Where subjects meet only
-    bots, the lists are used in turn. Without it, the lengths are drawn."""
-    same_lengths: bool = False
-    """Among treatments with the same δ, gives the first matching group of each the same lengths,
-    and likewise the second, and so on. Single subjects who are seated at the same turn get them
-    too. `lengths` then has one list for each such set of groups."""
-
-    matching_group_size: int = Field(default=10, ge=0, le=MOST_SUBJECTS)
-    """An even number, bots included. 0 puts all subjects in one group. A lab session has up to
-    1,000 subjects."""
-    matching: Annotated[Matching, Word] = "random"
-    """Who meets whom in each supergame. `perfect_stranger` is refused with more supergames than
-    possible partners."""
-    grouping: Annotated[Literal["seats", "arrival"], Word] = "seats"
-    """`seats`: subjects 1 to 10 are group 1, and so on. `arrival`: a group forms as soon as enough
-    connected subjects have passed the quiz."""
-    treatment: str = Field(default="", max_length=100)
-    """The name in the export. By default it is `D9R40` for δ = 0.9 and R = 40, with suffixes for
-    other payoffs, noise, monitoring, termination, matching, bots, steps and payment, and for the
-    matching group's size unless that is 10 or all subjects. Give your own if treatments differ in
-    anything else."""
-    treatments: str = Field(default="", max_length=20_000)
-    """Designs between subjects: `"low: delta=0.5, reward=32 | high: delta=0.9"`. Matching groups
-    get them in turn; beside a treatment among people, one against bots gets `matching_group_size`
-    subjects at a turn."""
-    factors: str = Field(default="", max_length=20_000)
-    """Treatments as all combinations of levels, up to 100: `dict(rival=dict(people={},
-    bot=dict(opponent="TFT")), delta=[0.75, 0.9])`. A factor is a key with a list of values, or has
-    named levels that each set keys. Each is a column of the decision table."""
-    parts: str = Field(default="", max_length=20_000)
-    """Designs within subjects, written like `treatments`. Each subject plays all parts, of which
-    there are at most 20. Each has its own instructions, and a quiz on what has changed."""
-    part_order: Annotated[Literal["fixed", "reversed", "counterbalanced", "balanced"], Word] = (
-        "fixed"
-    )
-    """`fixed` plays the parts as listed. `counterbalanced` rotates them over the matching groups,
-    so that each comes equally often in each place. `balanced`, a Williams square, also has each
-    follow each other one equally often; an odd number of parts then has twice as many orders.
-    Practice parts keep their places."""
-    practice: bool = False
-    """Set in one of the `parts`, this makes it unpaid. Analyses leave its rows out unless you ask
-    for them."""
-
-    opponent: Listed = ""
-    """The player that each subject meets, or a list that is gone through again and again. `human`
-    in the list is another subject. Without `human`, each subject is a matching group of their own
-    and waits for nobody."""
-    opponent_order: Annotated[Literal["fixed", "counterbalanced", "balanced"], Word] = "fixed"
-    """`counterbalanced` has each of a treatment's matching groups begin one place further on in the
-    list of opponents. `balanced` gives them the orders of a Williams square, as for parts."""
-    bot_chance: float = Field(default=1.0, gt=0, le=1)
-    """The chance that a matching group meets its `opponent` throughout. Otherwise it plays among
-    people."""
-    passive_subject: bool = False
-    """Half of a matching group that meets bots only watch, and are paid the bots' points."""
-    bots: Listed = ""
-    """Bots as members of each matching group, the kinds in turn. Two bots that draw each other sit
-    the supergame out."""
-    bot_share: float = Field(default=0.0, ge=0, lt=1)
-    """The share of `bots` in a matching group: 0.4 in groups of 10 is 6 subjects and 4 bots."""
-    keep_bots: bool = False
-    """False: each supergame has a new bot, with an empty memory and, for `q`, a new policy. True: a
-    bot lasts the lab session, or the part."""
-    partner_info: Annotated[Literal["identity", "chance"], Word] = "identity"
-    """`identity`: subjects are told in each supergame what kind of partner they have. `chance`:
-    they are told only the true chance of a bot, and a list of opponents is shuffled on each
-    pass. A hidden bot takes as long as another subject of the matching group does."""
-    bot_delay_seconds: Seconds = 0.0
-    """The mean of a uniform pause before a bot's move. A hidden bot uses it only where no other
-    subject of the matching group makes choices."""
-    bot_deadline_seconds: float = Field(default=120.0, gt=0, le=3600)
-    """After this long without an answer, the stand-in moves for the bot. A hidden bot has at most
-    90% of `round_seconds`."""
-
-    round_seconds: Seconds = 0.0
-    """The deadline for a choice, after which the stand-in's move is stored as `deadline`. It also
-    limits how long others wait for someone to leave a supergame's result. 0 is none."""
-    step_seconds: Seconds = 0.0
-    """The deadline for a step, such as a plan or a delegation, after which play goes on without an
-    answer. With 0, steps during play have `round_seconds`. Consent, instructions, quiz and
-    questionnaires have no deadline."""
-    watch_seconds: Seconds = 1.5
-    """The pause before each move that a delegate or a plan makes for a subject, so that they can
-    follow the game."""
-    reminder_seconds: float = Field(default=10.0, gt=0)
-    """How long before the deadline the reminder appears; at most half of the time."""
-    missed_deadlines: int = Field(default=3, ge=1)
-    """After this many in a row, the subject counts as away."""
-    gone_seconds: float = Field(default=300.0, gt=0)
-    """A disconnected subject counts as away once someone has waited this long for them."""
-    longest_wait_minutes: float = Field(default=20.0, gt=0)
-    """The longest that anyone waits for another subject. Then a group starts with stand-ins, or the
-    slow subject counts as away; with `arrival`, a subject without a group leaves with the fee."""
-    stand_in: str = "TFT"
-    """The strategy, one of the 25, that moves for subjects and bots who don't."""
-
-    payment: Annotated[Literal["all", "random"], Word] = "all"
-    """`all` supergames, or one drawn at `random` for each matching group and part from those it
-    played. The draw is made when the last supergame is known, or all of the group have been
-    removed."""
-    participation_fee: float = Field(default=4.0, ge=0, le=1e9)
-    """The fee for everyone who arrives. Negative points never cut into it."""
-    real_world_currency_per_point: float = Field(default=0.003, ge=0, le=1e6)
-    """The exchange rate. With the fee, the default design pays about 20 euros. A treatment can have
-    its own, which oTree's Edit tab doesn't change."""
-    round_up_to: float = Field(default=0.0, ge=0, le=1e6)
-    """Round the total up to a multiple of this. 0 rounds to the nearest cent."""
-    currency: _Label = "EUR"
-    """As shown to subjects. `settings.py` sets it from `REAL_WORLD_CURRENCY_CODE`."""
-    completion_link: str = Field(default="", max_length=2000)
-    """An address on the payment page, for subjects who finished or found no group."""
-
-    language: Annotated[Literal["en", "de"], Word] = "en"
-    """The language of all that subjects read."""
-    texts_file: str = ""
-    """A file that replaces any of the texts; `pdlab texts` writes one to start from. It is read
-    when the lab session is created."""
-    questions_file: str = ""
-    """A TOML file with your own consent form, quiz items and questionnaires. It is read when the
-    lab session is created."""
-    steps: Listed = ""
-    """Python files in the lab folder with steps of your own, with semicolons between them. Their
-    keys can be set like those here."""
-    cooperate_label: _Label = "A"
-    """What subjects see for C."""
-    defect_label: _Label = "B"
-    """What subjects see for D."""
-    label_order: Annotated[Literal["cooperate_first", "defect_first", "random"], Word] = (
-        "cooperate_first"
-    )
-    """The order in which the actions are shown. `random` draws it for each subject."""
+    @classmethod
+    def unchecked(cls, values: Mapping[str, Any]) -> Self:
+        """A design with these keys, which aren't checked again, as the rules may have changed."""
+        return cls.model_construct(**{**values, "context": Context(**values.get("context", {}))})
 
     @classmethod
-    def stored(cls, keys: Mapping[str, Any]) -> Self:
-        """A design from a lab session's log. It isn't checked again, as the rules may change."""
-        return cls.model_construct(**{**keys, "context": Context(**keys.get("context", {}))})
+    def stored(cls, values: Mapping[str, Any]) -> Self:
+        """A design from a lab session's log, which must say what game it is."""
+        design = cls.unchecked(values)
+        if design.context.stage is None:
+            raise PdlabError("This lab session's log doesn't say which game was played.")
+        read_stored(design.context.stage)
+        return design
+
+    def to_store(self) -> dict[str, Any]:
+        """The design as JSON, with all that a later release might work out differently."""
+        values = self.model_dump(mode="json")
+        facts = {"stage": self.stage.stored(), "name": self.name, "seed_key": self.seed_key}
+        return values | {"context": values["context"] | facts}
 
     @cached_property
-    def game(self) -> Game:
-        return Game(self.reward, self.delta, self.sucker, self.temptation, self.punishment)
+    def stage(self) -> StageGame:
+        """The game of one round."""
+        if self.context.stage is not None:
+            return read_stored(self.context.stage)
+        sequential = self.moves == "sequential"
+        if self.game:
+            return read_game(self.game, sequential=sequential)
+        payoffs = self.reward, self.sucker, self.temptation, self.punishment
+        return Dilemma(payoffs, sequential=sequential)
 
     @cached_property
     def rules(self) -> Rules:
         return Rules(
-            self.game,
+            repeated(self.stage, self.delta),
             self.noise,
             known_length=self.fixed_length if self.termination == "fixed" else None,
             block_length=self.block_length if self.termination == "block" else None,
             monitoring=self.monitoring,
             signal_error=self.signal_error,
         )
+
+    @property
+    def dilemma(self) -> Game:
+        """The game, for what serves only the prisoner's dilemma."""
+        return as_dilemma(self.rules.game, "This")
 
     @cached_property
     def opponents(self) -> tuple[str, ...]:
@@ -336,7 +166,27 @@ class Design(Settings):
     @property
     def pairing(self) -> Matching:
         """The matching as subjects meet it: a group of two has only one way to pair up."""
-        return "fixed" if self.matching_group_size == 2 else self.matching
+        return "fixed" if self.matching_group_size == self.stage.players else self.matching
+
+    @property
+    def has_one_partner(self) -> bool:
+        """Whether a subject meets one and the same player throughout a supergame."""
+        return self.stage.players == 2 and self.matching != "each_round"
+
+    @property
+    def keeps_roles(self) -> bool:
+        return self.roles == "kept" and self.stage.has_roles
+
+    @cached_property
+    def stand_ins(self) -> tuple[Automaton, ...]:
+        """For each role, the strategy that moves for a player who doesn't."""
+        roles = range(self.stage.players if self.stage.has_roles else 1)
+        return tuple(stand_in_for(self.stand_in, self.rules.game, role) for role in roles)
+
+    @cached_property
+    def cooperative_action(self) -> str | None:
+        """The action that counts as cooperation, if the game has one."""
+        return cooperative_action(self.stage)
 
     @property
     def hides_partner(self) -> bool:
@@ -344,12 +194,19 @@ class Design(Settings):
 
     @cached_property
     def name(self) -> str:
-        """The `treatment` in the export. Designs that would be played differently differ in it."""
+        """The `treatment` in the export."""
+        return self.context.name or self.seed_key
+
+    @cached_property
+    def seed_key(self) -> str:
+        """The text that seeds a treatment's draws. The same keys give it in every release."""
+        if self.context.seed_key:
+            return self.context.seed_key
         usual = (self.sucker, self.temptation, self.punishment) == (12, 50, 25)
         usual_size = self.matching_group_size == 10 or self.context.one_group
         grouped = self.people + len(self.group_bots) > 1
         applies = {
-            self.game.label: True,
+            self.rules.game.label: True,
             f"S{self.sucker:g}T{self.temptation:g}P{self.punishment:g}": not usual,
             f"noise{self.noise:g}": self.noise,
             f"{self.monitoring}{self.signal_error:g}": self.signal_error,
@@ -374,8 +231,19 @@ class Design(Settings):
         levels = self.context.levels
         return {factor: name or getattr(self, factor, None) for factor, name in levels}
 
-    def label(self, action: Action) -> str:
-        return self.cooperate_label if action == "C" else self.defect_label
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """What subjects see for each action whose label isn't its name."""
+        if set(self.stage.actions) == {ACTIONS}:
+            return dict(zip(ACTIONS, (self.cooperate_label, self.defect_label), strict=True))
+        return {}
+
+    def label(self, action: str) -> str:
+        return self.labels.get(action, action)
+
+    def action_of(self, label: object, role: int) -> str | None:
+        """The action of a role that has this label, if any has."""
+        return next((one for one in self.stage.actions[role] if self.label(one) == label), None)
 
     def length(self, seed: int, group: int, supergame: int) -> int:
         """The rounds that count in a supergame, where no list of lengths is given."""
@@ -391,8 +259,7 @@ class Design(Settings):
     def _check(self) -> Self:
         if self.rules.game.delta > 0.999:
             raise PdlabError(f"delta is {self.delta:g}; in the lab it can be at most 0.999.")
-        if strategy(self.stand_in).name not in STRATEGIES:
-            raise PdlabError(f"stand_in must be one of {', '.join(STRATEGIES)}.")
+        _ = self.stand_ins  # Refuses a strategy that the game doesn't have.
         if self.cooperate_label.lower() == self.defect_label.lower():
             raise PdlabError("cooperate_label and defect_label must differ.")
         if self.seed and not re.fullmatch(r"[0-9]+", self.seed):

@@ -12,7 +12,7 @@ from pd_lab.design.orders import orders
 
 @dataclass(frozen=True)
 class Member:
-    """One side of a pair: `id` is the `subject` in the export, `player` is human or a player name.
+    """One player: `id` is the `subject` in the export, and `player` is human or a player name.
 
     `payee` is the passive subject who watches a bot and is paid its points.
     """
@@ -26,7 +26,7 @@ class Member:
         return self.player != HUMAN
 
 
-def pair_up(
+def meet(
     design: Design,
     subjects: Sequence[int],
     seed: int,
@@ -35,8 +35,10 @@ def pair_up(
     *,
     ordinal: int | None = None,
     earlier: int = 0,
-) -> list[tuple[Member, Member]]:
-    """The pairs of one of a part's supergames. Two bots that draw each other sit it out.
+) -> list[tuple[Member, ...]]:
+    """Who meets at the start of one of a part's supergames, in the order of their roles.
+
+    Bots that draw only each other sit the supergame out, unless each round is rematched.
 
     `ordinal` counts a treatment's matching groups from 0, for counterbalancing. `earlier` is the
     number of supergames in the parts before.
@@ -48,20 +50,37 @@ def pair_up(
         lifetime = part if design.keep_bots else f"-s{earlier + supergame}"
         return Member(f"bot-{place}{lifetime}", player, payee)
 
-    among_people = supergame
+    among_people, players = supergame, design.stage.players
     if design.opponents and _draws_bots(design, seed, ordinal):
         turns = [_opponent(design, seed, group, ordinal, n) for n in range(1, supergame + 1)]
         if (name := turns[-1]) != HUMAN:
             kind = design.bot_names.index(name) + 1
-            return [
-                (Member(str(active)), bot(f"p{active}-{kind}", name, passive))
-                for active, passive in _roles(design, subjects, seed, group)
-            ]
+            met = []
+            for active, passive in _active(design, subjects, seed, group):
+                ids = [f"p{active}-{kind}{f'-{n}' if n > 1 else ''}" for n in range(1, players)]
+                members = [bot(place, name, passive) for place in ids]
+                members.insert(_role(design, seed, active, supergame), Member(str(active)))
+                met.append(tuple(members))
+            return met
         among_people = turns.count(HUMAN)
     members = [Member(str(subject)) for subject in subjects]
     members += [bot(f"g{group}-{n}", name) for n, name in enumerate(design.group_bots, 1)]
-    drawn = match(design.matching, len(members), seed, group, among_people)
-    return [(members[a], members[b]) for a, b in sorted(map(sorted, drawn)) if a < len(subjects)]
+    keep_roles = design.keeps_roles
+    drawn = match(design.matching, len(members), seed, group, among_people, players, keep_roles)
+    return [
+        tuple(members[number] for number in numbers)
+        for numbers in sorted(one if design.stage.has_roles else sorted(one) for one in drawn)
+        if min(numbers) < len(subjects) or design.matching == "each_round"
+    ]
+
+
+def _role(design: Design, seed: int, subject: int, supergame: int) -> int:
+    """The role of a subject who meets only bots. Roles that are kept go round the seats."""
+    if not design.stage.has_roles:
+        return 0
+    if design.keeps_roles:
+        return (subject - 1) % design.stage.players
+    return int(uniform(seed, "role", subject, supergame) * design.stage.players)
 
 
 def _draws_bots(design: Design, seed: int, ordinal: int) -> bool:
@@ -70,7 +89,7 @@ def _draws_bots(design: Design, seed: int, ordinal: int) -> bool:
     The groups' draws are evenly spaced from one random start. So each group has exactly the
     stated chance, and the share of groups with bots is as near to it as can be.
     """
-    start = uniform(seed, "bot_chance", design.name)
+    start = uniform(seed, "bot_chance", design.seed_key)
     return (start + ordinal * design.bot_chance) % 1 < design.bot_chance
 
 
@@ -86,7 +105,7 @@ def _opponent(design: Design, seed: int, group: int, ordinal: int, supergame: in
     return design.opponents[in_turn[ordinal % len(in_turn)][place]]
 
 
-def _roles(
+def _active(
     design: Design, subjects: Sequence[int], seed: int, group: int
 ) -> list[tuple[int, int | None]]:
     """Each subject who plays a bot, with the passive subject who is paid for that bot, if any."""

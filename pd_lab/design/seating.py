@@ -11,7 +11,8 @@ from pd_game.rules.lengths import implausibility, parse_lengths
 from pd_game.rules.matching import check_matching
 from pd_game.seeds import derive_seed
 from pd_game.table import HUMAN
-from pd_lab.design.design import MOST_ROUNDS, Design
+from pd_lab.design.design import Design
+from pd_lab.design.keys import MOST_ROUNDS
 
 Arm = Sequence[Design]
 """The parts of a treatment, in the order in which they are played."""
@@ -169,14 +170,17 @@ def _check_groups(arm: Arm) -> None:
 
 
 def _check_matching(design: Design) -> None:
+    game = design.stage.players, design.keeps_roles
+    if design.opponents and design.matching == "each_round":
+        raise PdlabError('matching "each_round" has no list of opponents. Use bots and bot_share.')
     if not design.opponents or design.bot_chance < 1:
-        check_matching(design.matching, design.matching_group_size, design.supergames)
+        check_matching(design.matching, design.matching_group_size, design.supergames, *game)
     elif HUMAN in design.opponents:
         # A shuffled or turned list may have all its people first in the last, unfinished pass.
         reordered = design.hides_partner or design.opponent_order != "fixed"
         order = sorted(design.opponents, key=lambda name: reordered and name != HUMAN)
         with_people = list(islice(cycle(order), design.supergames)).count(HUMAN)
-        check_matching(design.matching, design.people, with_people)
+        check_matching(design.matching, design.people, with_people, *game)
     elif design.matching != "random" and design.context.part_count == 1:
         raise PdlabError("matching has no effect where every opponent is a bot; see keep_bots.")
     elif design.passive_subject:

@@ -8,10 +8,9 @@ from dataclasses import MISSING, dataclass, field, fields
 from functools import cache
 from typing import Any, ClassVar, Literal
 
-from pd_game.dilemma.game import Action
 from pd_game.table import BY_PLAYER
 
-LOG_VERSION = 2
+LOG_VERSION = 3
 
 Stage = Literal["absent", "before", "play", "after", "done"]
 """How far a subject is: not arrived, in the steps before or after a part's play, or through."""
@@ -62,7 +61,8 @@ class Created(Event):
 
     `arms` lists for each treatment the indices of its parts in `designs` and `texts`. `bots` has
     the facts of each player name, and `own_steps` the name and moment of each step in a lab's file.
-    `step_files` has the hash of each such file.
+    `step_files` has the hash of each such file. A design's `context` has its stage game, its
+    treatment's name and the key of its draws.
     """
 
     kind = "created"
@@ -80,7 +80,7 @@ class Created(Event):
 
 @dataclass(frozen=True)
 class Upgraded(Event):
-    """The events before this one have version 1, and those after it the present version."""
+    """The events before this one have version 1, and those after it a later one."""
 
     kind = "upgraded"
 
@@ -161,22 +161,34 @@ class Started(Event):
 
 
 @dataclass(frozen=True)
-class Paired(Event):
-    """A matching group begins its next supergame. Each pair has the fields of two `Member`s."""
+class Matched(Event):
+    """A matching group begins its next supergame.
+
+    Each of the `meetings` has the fields of a `Member` for each role. The supergame's places are
+    numbered from 0, in the order in which the members stand here.
+    """
 
     kind = "supergame"
     group: int
     length: int
-    pairs: list[Any]
+    meetings: list[Any]
+
+
+@dataclass(frozen=True)
+class Rematched(Event):
+    """A matching group is matched anew for the next round. Each meeting has a place a role."""
+
+    kind = "rematch"
+    group: int
+    meetings: list[list[int]]
 
 
 @dataclass(frozen=True)
 class PlaceEvent(Event):
-    """Something done on one side of one of the running supergame's pairs."""
+    """Something done in one of the places of a matching group's running supergame."""
 
     group: int
-    pair: int
-    side: int
+    place: int
 
 
 @dataclass(frozen=True)
@@ -187,7 +199,7 @@ class Chosen(PlaceEvent):
     """
 
     kind = "choice"
-    action: Action
+    action: str
     by: str
     ms: int | None = None
     answers: dict[str, Values] = field(default_factory=dict)
@@ -202,7 +214,7 @@ class Proposed(PlaceEvent):
 
     kind = "proposal"
     player: str
-    action: Action | None = None
+    action: str | None = None
     notes: str = ""
     failure: str = ""
 
@@ -238,18 +250,19 @@ class CameLate(PlaceEvent):
 
 @dataclass(frozen=True)
 class Resolved(Event):
-    """A round's outcome, with a value for either side in each list.
+    """The outcome of a meeting's round, with a value for each role in each list.
 
-    `signals` is empty where each side sees the other's action. `step_points` go by step.
+    `seen_as` is what the others saw of each action, and is empty if they see the actions
+    themselves. `step_points` go by step, and are empty if no step has any.
     """
 
     kind = "round"
     group: int
-    pair: int
-    actions: list[Action]
+    meeting: int
+    actions: list[str]
     points: list[float]
-    signals: list[Action] = field(default_factory=list)
-    step_points: list[dict[str, float]] = field(default_factory=lambda: [{}, {}])
+    seen_as: list[str] = field(default_factory=list)
+    step_points: list[dict[str, float]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

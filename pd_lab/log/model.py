@@ -1,13 +1,14 @@
-"""The people, matching groups, pairs and rounds of a lab session. state.py changes them."""
+"""The people, matching groups, histories and rounds of a lab session. state.py changes them."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
-from pd_game.dilemma.game import Action
 from pd_game.rules.lengths import rounds_played
-from pd_game.table import BY_DEADLINE, BY_STAND_IN
+from pd_game.rules.rounds import Observation
+from pd_game.rules.stage import Profile
+from pd_game.table import BY_DEADLINE, SEPARATOR
 from pd_lab.design.design import Design
 from pd_lab.design.pairing import Member
 from pd_lab.design.seating import Seating
@@ -29,46 +30,44 @@ class Timing(NamedTuple):
 
 
 class PlayedRound(NamedTuple):
-    """A finished round, with a value for either side in each field.
+    """A finished round in one player's history.
 
-    `actions` are as carried out, and `signals` what each side saw of the other's action.
-    `unwatched` says where a bot played while its passive subject was away, out or not there yet.
+    `seen` is what the player learned of it, and `seen_as` what the others saw of their action.
+    `was_away` says that the subject missed it, and so earns nothing: the stand-in moved for them,
+    or they weren't there to watch their bot.
     """
 
-    choices: tuple[Chosen, Chosen]
-    actions: list[Action]
-    signals: list[Action]
-    points: list[float]
-    step_points: list[dict[str, float]]
-    unwatched: list[bool]
+    meeting: "Meeting"
+    choice: Chosen
+    seen: Observation
+    seen_as: str
+    step_points: dict[str, float]
+    was_away: bool
 
 
 @dataclass(eq=False)
-class Pair:
-    """One supergame of two members. `sitters` are the subjects in their places, if any.
+class Meeting:
+    """The players of a round, with a place for each role.
 
-    `since` is when the open round began, or play ended. `cleared` has the time at which each step
-    before the open round was last finished, and `bot_wrote` that of a bot's last message.
-    `proposals` go by round and side, and `messages` by round. A hidden bot takes as long as the
-    person in the place `pacer`, and got through the open round's steps at `bot_ready`.
+    They stay together for the whole supergame, unless they are rematched in each round. `length`
+    is the supergame's, and `played` counts its finished rounds. `since` is when the open round
+    began, or play ended. `cleared` has the time at which each step before the open round was last
+    finished, and `bot_wrote` that of a bot's last message. A hidden bot got through the open
+    round's steps at `bot_ready`.
     """
 
     group: "Group"
     run: "Run"
     supergame: int
-    index: int
-    members: tuple[Member, Member]
-    sitters: "tuple[Subject | None, Subject | None]"
     length: int
+    index: int
     since: float
-    rounds: list[PlayedRound] = field(default_factory=list)
-    pending: list[Chosen | None] = field(default_factory=lambda: [None, None])
+    played: int = 0
+    places: "list[Place]" = field(default_factory=list)
+    awaits_rematch: bool = False
     cleared: dict[str, float] = field(default_factory=dict)
     bot_wrote: float = 0.0
     bot_ready: float = 0.0
-    pacer: "Place | None" = None
-    proposals: dict[tuple[int, int], Proposed] = field(default_factory=dict)
-    messages: dict[int, list[Said]] = field(default_factory=dict)
 
     @property
     def design(self) -> Design:
@@ -76,12 +75,13 @@ class Pair:
 
     @property
     def done(self) -> bool:
-        return len(self.rounds) >= rounds_played(self.length, self.design.rules.block_length)
+        """Whether the supergame is over."""
+        return self.played >= rounds_played(self.length, self.design.rules.block_length)
 
     @property
     def round(self) -> int:
         """The number of the open round, or of the last one once the supergame is over."""
-        return len(self.rounds) + (not self.done)
+        return self.played + (not self.done)
 
     @property
     def match(self) -> int:
@@ -90,7 +90,17 @@ class Pair:
 
     @property
     def subjects(self) -> "list[Subject]":
-        return [subject for subject in self.sitters if subject]
+        return [place.subject for place in self.places if place.subject]
+
+    @property
+    def tied(self) -> "list[Place]":
+        """The places whose play can't go on without this round."""
+        return self.group.places if self.design.matching == "each_round" else self.places
+
+    @property
+    def is_attended(self) -> bool:
+        """Whether anybody is there who needs this round to be played."""
+        return any(place.subject and place.subject.playing for place in self.tied)
 
     @property
     def opened(self) -> float:
@@ -98,44 +108,81 @@ class Pair:
         return max([self.since, self.bot_wrote, self.bot_ready, *self.cleared.values()])
 
 
-class Place(NamedTuple):
-    """One side of a pair."""
+@dataclass(eq=False)
+class Place:
+    """One player's history of a supergame, and the `meeting` in which they now have a `role`.
 
-    pair: Pair
-    side: int
+    `subject` is paid for it: its player, or the payee of its bot. `index` counts the places of the
+    matching group's supergame. `pending` is the choice in the open round. `proposals` go by round,
+    and so do the `messages` that the player wrote or received. A hidden bot takes as long as the
+    person in the place `pacer`.
+    """
+
+    member: Member
+    subject: "Subject | None"
+    index: int
+    meeting: Meeting
+    role: int
+    rounds: list[PlayedRound] = field(default_factory=list)
+    pending: Chosen | None = None
+    proposals: dict[int, Proposed] = field(default_factory=dict)
+    messages: dict[int, list[Said]] = field(default_factory=dict)
+    pacer: "Place | None" = None
 
     @property
-    def member(self) -> Member:
-        return self.pair.members[self.side]
-
-    @property
-    def sitter(self) -> "Subject | None":
-        """The subject who is paid for this place: its player, or the payee of its bot."""
-        return self.pair.sitters[self.side]
+    def pair(self) -> Meeting:
+        """The meeting, as a lab's step for two players calls it: ``turn.place.pair.length``."""
+        return self.meeting
 
     @property
     def person(self) -> "Subject | None":
         """The subject who plays in this place, unless a bot does."""
-        return None if self.member.is_bot else self.sitter
+        return None if self.member.is_bot else self.subject
+
+    @property
+    def others(self) -> "list[Place]":
+        """The other players of the open round, or of the last one, in the order of their roles."""
+        return [place for place in self.meeting.places if place is not self]
 
     @property
     def opposite(self) -> "Place":
-        return Place(self.pair, 1 - self.side)
+        """The partner's place, in a game of two."""
+        (other,) = self.others
+        return other
 
     @property
-    def pending(self) -> Chosen | None:
-        return self.pair.pending[self.side]
+    def earlier(self) -> "list[Place]":
+        """The players who move before this one in the open round."""
+        places = self.meeting.places
+        return [places[role] for role in self.meeting.design.stage.moves_before(self.role)]
 
-    def was_away(self, played: PlayedRound) -> bool:
-        """Whether the subject of this place missed a round, which then earns them nothing."""
-        if self.member.is_bot:
-            return played.unwatched[self.side]
-        return played.choices[self.side].by == BY_STAND_IN
+    @property
+    def earlier_moves(self) -> Profile:
+        """The choices in the open round that this player may see."""
+        return tuple(place.pending.action for place in self.earlier if place.pending)
+
+    @property
+    def opened(self) -> float:
+        """Since when a choice could be made here in the open round."""
+        return max([self.meeting.opened, *(p.pending.at for p in self.earlier if p.pending)])
+
+    def meeting_in(self, number: int) -> Meeting:
+        """The meeting of the round of this number, counted from 1."""
+        return self.rounds[number - 1].meeting if 0 < number <= len(self.rounds) else self.meeting
+
+    def others_in(self, number: int) -> "list[Place]":
+        """The other players of the round of this number."""
+        return [place for place in self.meeting_in(number).places if place is not self]
 
     def outcomes(self, rounds: int | None = None) -> list[str]:
-        """The first `rounds` rounds, or all so far, as seen from here: ``["CC", "CD"]``."""
-        played = self.pair.rounds[:rounds]
-        return [each.actions[self.side] + each.signals[self.side] for each in played]
+        """The first `rounds` rounds, or all so far, as seen from here: ``["CC", "CD"]``.
+
+        Each is the own action and then the others'. If a name is longer than one character, they
+        have semicolons between them.
+        """
+        actions = self.meeting.design.stage.actions
+        between = SEPARATOR if any(len(name) > 1 for own in actions for name in own) else ""
+        return [between.join((one.seen.action, *one.seen.others)) for one in self.rounds[:rounds]]
 
 
 class BotFailure(NamedTuple):
@@ -179,10 +226,11 @@ class Subject:
     timings: dict[str, dict[tuple[int, int], Timing]] = field(default_factory=dict)
     money: dict[str, Decimal] = field(default_factory=dict)
 
-    def order(self, design: Design) -> tuple[Action, Action]:
-        """The order of the actions on their screen."""
+    def order(self, design: Design, role: int = 0) -> tuple[str, ...]:
+        """The order of a role's actions on their screen."""
         by_chance = design.label_order == "random" and self.drew_defect_first
-        return ("D", "C") if by_chance or design.label_order == "defect_first" else ("C", "D")
+        is_reversed = by_chance or design.label_order == "defect_first"
+        return design.stage.actions[role][:: -1 if is_reversed else 1]
 
     @property
     def ready(self) -> bool:
@@ -198,9 +246,9 @@ class Subject:
     def took_part(self) -> bool:
         """Whether they chose in any round, or were there while a program chose for them."""
         return any(
-            not place.was_away(played) and played.choices[place.side].by != BY_DEADLINE
+            not played.was_away and played.choice.by != BY_DEADLINE
             for place in self.places
-            for played in place.pair.rounds
+            for played in place.rounds
         )
 
     @property
@@ -224,7 +272,7 @@ class Run:
     supergames: int = 0
     is_last: bool = False
     paid_supergame: int | None = None
-    own_choices: Counter[Action] = field(default_factory=Counter)
+    own_choices: Counter[str] = field(default_factory=Counter)
 
     @property
     def limit(self) -> float | None:
@@ -238,7 +286,8 @@ class Run:
 class Group:
     """A matching group, with the design of each of its parts.
 
-    `pairs` are those of the running supergame. `is_final` says that no other supergame follows.
+    `places` are those of the running supergame, and `meetings` those of its open round. `is_final`
+    says that no other supergame follows.
     """
 
     number: int
@@ -247,7 +296,8 @@ class Group:
     subjects: list[Subject] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
     supergame: int = 0
-    pairs: list[Pair] = field(default_factory=list)
+    places: list[Place] = field(default_factory=list)
+    meetings: list[Meeting] = field(default_factory=list)
     is_final: bool = False
 
     @property

@@ -29,7 +29,32 @@ def read_log(log: Sequence[Stored]) -> Iterator[Event]:
     old = log[0]["version"] == 1
     for stored in log:
         old = old and stored["kind"] != Upgraded.kind
-        yield read_event(_from_version_1(dict(stored)) if old else _mended(stored))
+        event = _from_version_1(dict(stored)) if old else _mended(stored)
+        yield read_event(_from_version_2(event) if log[0]["version"] < 3 else event)
+
+
+def _from_version_2(event: Stored) -> Stored:
+    """An event that may be of version 2, which knew only pairs in the dilemma.
+
+    Later events in such a log have version 3, and lack the fields that are replaced here.
+    """
+    event = dict(event)
+    if event["kind"] == "created":
+        event["designs"] = [_with_its_game(keys) for keys in event["designs"]]
+    elif "side" in event:
+        event["place"] = 2 * event.pop("pair") + event.pop("side")
+    elif "pair" in event:
+        event["meeting"], event["seen_as"] = event.pop("pair"), event.pop("signals", [])[::-1]
+    elif "pairs" in event:
+        event["meetings"] = event.pop("pairs")
+    return event
+
+
+def _with_its_game(keys: dict[str, Any]) -> dict[str, Any]:
+    """A design with the game and the name that version 2 worked out from its keys."""
+    design = Design.unchecked(keys)
+    known = {"stage": design.stage.stored(), "name": design.seed_key, "seed_key": design.seed_key}
+    return keys | {"context": keys.get("context", {}) | known}
 
 
 def _mended(event: Stored) -> Stored:
@@ -98,7 +123,7 @@ def _from_version_1(event: Stored) -> Stored:
 def _name(keys: dict[str, Any]) -> str:
     """A treatment's name as version 1 exported it, which never had the matching group's size."""
     context = {"one_group": True, "tags": ["beliefs"] if keys["belief_prize"] else []}
-    return Design.stored(keys | {"context": context}).name
+    return Design.unchecked(keys | {"context": context}).seed_key
 
 
 def _facts(player: str) -> dict[str, str]:

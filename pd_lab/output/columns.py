@@ -6,6 +6,7 @@ from pd_game.table import (
     CORE,
     OF_FAILED_GAMES,
     OF_OTHER_FILES,
+    OF_OTHER_GAMES,
     OF_THE_LAB,
     ROUND_DETAILS,
     SIDE,
@@ -38,6 +39,7 @@ ALL = {
     column.name: column
     for column in (
         *CORE,
+        *OF_OTHER_GAMES,
         *OF_OTHER_FILES,
         SIDE,
         *OF_THE_LAB,

@@ -50,18 +50,18 @@ class Earnings:
 
 def counts(place: Place, round_number: int) -> bool:
     """Whether a round's points go to the place's subject, be its supergame paid or not."""
-    was_away = place.was_away(place.pair.rounds[round_number - 1])
-    return place.sitter is not None and round_number <= place.pair.length and not was_away
+    was_away = place.rounds[round_number - 1].was_away
+    return place.subject is not None and round_number <= place.meeting.length and not was_away
 
 
 def is_paid(place: Place, round_number: int) -> bool | None:
     """Whether a round's points become money; None until the paid supergame is drawn."""
-    run = place.pair.run
+    run = place.meeting.run
     if run.design.practice or not counts(place, round_number):
         return False
     if run.design.payment == "all":
         return True
-    return place.pair.supergame == run.paid_supergame if run.is_last else None
+    return place.meeting.supergame == run.paid_supergame if run.is_last else None
 
 
 def awaits_draw(subject: Subject) -> bool:
@@ -69,7 +69,7 @@ def awaits_draw(subject: Subject) -> bool:
     return any(
         is_paid(place, number) is None
         for place in subject.places
-        for number in range(1, len(place.pair.rounds) + 1)
+        for number in range(1, len(place.rounds) + 1)
     )
 
 
@@ -80,10 +80,10 @@ def earnings(
     points = 0.0
     from_steps: Counter[str] = Counter()
     for place in subject.places:
-        for number, played in enumerate(place.pair.rounds, 1):
+        for number, played in enumerate(place.rounds, 1):
             if is_paid(place, number):
-                points += played.points[place.side]
-                from_steps.update(played.step_points[place.side])
+                points += played.seen.points
+                from_steps.update(played.step_points)
     parts = lab.arms[subject.treatment]
     for (step, part, _, _), entries in subject.answers.items():
         won = sum(entry.points for entry in entries)
@@ -111,13 +111,13 @@ def earnings(
 def _awaits_partner(subject: Subject) -> bool:
     """Whether points can still come in the running supergame, though the subject has left.
 
-    A choice made before leaving earns them once the partner has chosen.
+    A choice made before leaving earns them once the others have chosen.
     """
     if not subject.places:
         return False
     place = subject.places[-1]
     has_chosen = place.person is not None and place.pending is not None
-    return has_chosen and any(other.playing for other in place.pair.subjects)
+    return has_chosen and place.meeting.is_attended
 
 
 def _is_over(lab: Lab, subject: Subject) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pd_lab.config.part import Part
-from pd_lab.log.model import Group, Subject
+from pd_lab.log.model import Group, Run, Subject
 from pd_lab.output.view import phase_of
 from pd_lab.play import agenda
 from pd_lab.play.flow import Flow
@@ -56,7 +56,7 @@ class SubjectStatus:
 class GroupStatus:
     """How far a matching group is.
 
-    `rounds` are those of its slowest and fastest pair. `cooperation` is of subjects' own choices.
+    `rounds` are its slowest and fastest players'. `cooperation` is of subjects' own choices.
     """
 
     group: Group
@@ -103,11 +103,12 @@ def _doing(lab: Lab, subject: Subject) -> tuple[str, float | None]:
     if not subject.playing:
         return "ready", None
     place, phase = subject.places[-1], phase_of(lab, subject)
-    since = max(place.pair.opened, subject.since)
+    since = max(place.opened, subject.since)
     if due:
         return f"at the step {due.step.name}", since
     if phase == "chosen":
-        return "waiting for a bot" if place.opposite.member.is_bot else "has chosen", None
+        awaited = [other.member for other in place.others if not other.pending]
+        return "waiting for a bot" if all(one.is_bot for one in awaited) else "has chosen", None
     return _PHASE_WORDS[phase], since if phase in ("choose", "ended") else None
 
 
@@ -121,15 +122,22 @@ def group_status(group: Group, now: float) -> GroupStatus:
         state = "last supergame" if group.is_final else "last supergame of the part"
     else:
         state = "finished" if group.is_final else "between parts"
-    rounds = [pair.round for pair in group.pairs]
+    rounds = [meeting.round for meeting in group.meetings]
     limit = run.limit if run and not run.is_last else None
     return GroupStatus(
         group,
         state,
         (min(rounds), max(rounds)) if rounds else None,
         None if limit is None else max(limit - now, 0),
-        run.own_choices["C"] / run.own_choices.total() if run and run.own_choices else None,
+        _cooperation(run) if run and run.own_choices else None,
     )
+
+
+def _cooperation(run: Run) -> float | None:
+    """The share of subjects' own choices that were their part of the best profile."""
+    if best := run.design.cooperative_action:
+        return run.own_choices[best] / run.own_choices.total()
+    return None
 
 
 def describe_design(part: Part) -> dict[str, str]:
@@ -156,7 +164,10 @@ def describe_design(part: Part) -> dict[str, str]:
         "treatment": design.name,
         "part": f"{design.context.part_number}: {design.context.part}" if design.parts else "",
         "length": length[design.termination],
-        "payoffs": ", ".join(f"{points:g}" for points in design.game.payoffs),
+        "payoffs": ", ".join(
+            f"{cell:g}" if isinstance(cell, float) else str(cell)
+            for cell in design.stage.columns.values()
+        ),
         "supergames": str(design.supergames),
         "partners": ", ".join(partners),
         "features": ", ".join(features + [step.tag for step in part.steps if step.tag]),
@@ -172,7 +183,7 @@ def bot_failures(lab: Lab, most: int = 20) -> list[str]:
         if place.person:
             who += f" for subject {place.member.id}"
         else:
-            who += f" against subject {place.opposite.member.id}"
+            who += f" against subject {', '.join(other.member.id for other in place.others)}"
         what = "" if purpose == "choice" else f"no {purpose}: "
-        lines.append(f"{who}, supergame {place.pair.supergame}, round {number}: {what}{reason}")
+        lines.append(f"{who}, supergame {place.meeting.supergame}, round {number}: {what}{reason}")
     return lines

@@ -1,13 +1,13 @@
 """The rows of the decision table, and of the logs of every stored choice and answer."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from pd_game.table import DETAILS, HUMAN, ROUND_DETAILS
+from pd_game.table import BY_PLAYER, DETAILS, HUMAN, ROUND_DETAILS, SEPARATOR, others_type
 from pd_lab.log.events import Chosen, Proposed, Said
-from pd_lab.log.model import Place, Subject
+from pd_lab.log.model import Place, PlayedRound, Subject
 from pd_lab.output.earnings import is_paid
 from pd_lab.play.state import Lab
 from pd_lab.step import ON_OWN_PAGE, Turn
@@ -24,15 +24,14 @@ ANSWER_COLUMNS = (
 Row = dict[str, Any]
 
 
-def places(lab: Lab) -> Iterator[Place]:
-    """Both sides of every pair, by matching group and supergame."""
-    for pair in sorted(lab.pairs, key=lambda pair: pair.group.number):
-        yield from (Place(pair, 0), Place(pair, 1))
+def places(lab: Lab) -> list[Place]:
+    """Every history, by matching group and supergame."""
+    return sorted(lab.places, key=lambda place: place.meeting.group.number)
 
 
 def choices(place: Place) -> Iterator[tuple[int, Chosen]]:
     """Each stored choice with its round, one that awaits the partner's included."""
-    made = [played.choices[place.side] for played in place.pair.rounds]
+    made = [played.choice for played in place.rounds]
     return enumerate([*made, place.pending] if place.pending else made, 1)
 
 
@@ -47,14 +46,12 @@ class Act(NamedTuple):
 
 def acts(place: Place) -> Iterator[Act]:
     """All that was written, proposed and chosen in a place."""
-    pair, side = place
-    for number, talk in pair.messages.items():
+    for number, talk in place.messages.items():
         for said in talk:
-            if said.side == side:
+            if said.place == place.index:
                 yield Act(number, "message", place.member.player, said)
-    for (number, proposed_to), proposal in pair.proposals.items():
-        if proposed_to == side:
-            yield Act(number, "proposal", proposal.player, proposal)
+    for number, proposal in place.proposals.items():
+        yield Act(number, "proposal", proposal.player, proposal)
     for number, choice in choices(place):
         yield Act(number, "choice", place.member.player, choice)
 
@@ -62,41 +59,47 @@ def acts(place: Place) -> Iterator[Act]:
 def decision_rows(lab: Lab, session: str) -> Iterator[Row]:
     """A row for each player and finished round."""
     for place in places(lab):
-        pair, side = place
+        meeting = place.meeting
+        others_actions = "partner_action" if len(meeting.places) == 2 else "others_actions"
         constant = {"session": session, **_supergame_columns(lab, place)}
-        steps = [step for step in lab.part_in(pair).steps if step.moment not in ON_OWN_PAGE]
-        for number, played in enumerate(pair.rounds, 1):
-            own = played.choices[side]
+        steps = [step for step in lab.part_in(meeting).steps if step.moment not in ON_OWN_PAGE]
+        met, of_meeting = None, {}
+        for number, played in enumerate(place.rounds, 1):
+            if played.meeting is not met:
+                met, of_meeting = played.meeting, _meeting_columns(lab, place, number)
+            own = played.choice
+            others = [other.rounds[number - 1] for other in met.places if other is not place]
             row = constant | {
+                **of_meeting,
                 "round": number,
-                "action": played.actions[side],
-                "partner_action": played.actions[1 - side],
-                "intended_action": own.action if pair.design.noise else None,
-                "payoff": _number(played.points[side]),
+                "action": played.seen.action,
+                others_actions: SEPARATOR.join(other.seen.action for other in others),
+                "intended_action": own.action if meeting.design.noise else None,
+                "payoff": _number(played.seen.points),
                 "decided_by": own.by,
-                "partner_decided_by": played.choices[1 - side].by,
+                "partner_decided_by": _decider(others),
                 "response_ms": own.ms,
                 "paid": is_paid(place, number),
-                "after_end": number > pair.length,
+                "after_end": number > meeting.length,
             }
             row |= {name: own.details[name] for name in ROUND_DETAILS if name in own.details}
             for step in steps:
                 row |= step.columns(Turn(place.person, place, number))
                 if step.name in own.answers:
-                    row[f"{step.name}_points"] = played.step_points[side].get(step.name)
+                    row[f"{step.name}_points"] = played.step_points.get(step.name)
             yield row
 
 
 def choice_rows(lab: Lab, session: str) -> Iterator[Row]:
     """A row for each stored choice, with the answers that came with it."""
     for place in places(lab):
-        riders = lab.part_in(place.pair).at["with_choice"]
+        riders = lab.part_in(place.meeting).at["with_choice"]
         for number, choice in choices(place):
             row = identify(lab, place, session) | {
                 "round": number,
                 "choice": choice.action,
                 "decided_by": choice.by,
-                "round_finished": number <= len(place.pair.rounds),
+                "round_finished": number <= len(place.rounds),
                 "failure": choice.failure,
                 "stored_at": _time(choice.timestamp),
             }
@@ -143,17 +146,17 @@ def bot_notes(lab: Lab, session: str) -> Iterator[tuple[Row, str, str]]:
     """
     late = defaultdict(list)
     for event in lab.late:
-        late[event.group, event.supergame, event.pair, event.side].append(event)
+        late[event.group, event.supergame, event.place].append(event)
     for place in places(lab):
-        pair, side = place
+        meeting = place.meeting
         found = [(act.round, act.purpose, act.player, act.event.notes) for act in acts(place)]
-        for event in late[pair.group.number, pair.supergame, pair.index, side]:
+        for event in late[meeting.group.number, meeting.supergame, place.index]:
             found.append((event.round, "late", event.player, event.notes))
         for number, purpose, player, notes in sorted(found, key=lambda entry: entry[0]):
             if notes:
                 who = identify(lab, place, session) | {
                     "player_type": lab.bots[player].player_type,
-                    "partner": place.opposite.member.id,
+                    "partner": SEPARATOR.join(each.member.id for each in place.others_in(number)),
                     "round": number,
                     "purpose": purpose,
                 }
@@ -166,7 +169,7 @@ def identify(lab: Lab, place: Place, session: str) -> Row:
         "session": session,
         "subject": place.member.id,
         "player_type": player_type(lab, place),
-        "supergame": place.pair.supergame,
+        "supergame": place.meeting.supergame,
     }
 
 
@@ -175,39 +178,53 @@ def player_type(lab: Lab, place: Place) -> str:
 
 
 def _supergame_columns(lab: Lab, place: Place) -> Row:
-    pair, design = place.pair, place.pair.design
-    own, other = _details(place), _details(place.opposite)
+    meeting, design = place.meeting, place.meeting.design
+    own = _details(place)
     return {
         "treatment": design.name,
-        "matching_group": pair.group.number,
+        "matching_group": meeting.group.number,
         "subject": place.member.id,
-        "partner": place.opposite.member.id,
-        "supergame": pair.supergame,
+        "supergame": meeting.supergame,
         "delta": None if design.termination == "fixed" else design.delta,
-        **dict(zip("RSTP", map(_number, design.game.payoffs), strict=True)),
+        **{name: _number(cell) for name, cell in design.stage.columns.items()},
         "player_type": player_type(lab, place),
-        "partner_type": player_type(lab, place.opposite),
         **{key: own.get(key) for key in DETAILS},
-        "partner_policy": other.get("policy"),
-        "partner_opening": other.get("opening"),
-        "complete": pair.done,
+        "complete": meeting.done,
         "termination": design.termination,
         "noise": _number(design.noise),
         "matching": design.matching,
         "partner_info": design.partner_info,
         "seed": lab.seed,
         "part": design.context.part,
-        "part_number": pair.run.part,
+        "part_number": meeting.run.part,
         "practice": design.practice,
         **{factor: level for factor, level in design.levels.items() if factor != "delta"},
     }
 
 
-def _details(place: Place) -> dict[str, str]:
+def _meeting_columns(lab: Lab, place: Place, number: int) -> Row:
+    """The columns that say whom a player met in the round of this number."""
+    meeting, others = place.meeting_in(number), place.others_in(number)
+    row: Row = {"partner_type": others_type(player_type(lab, other) for other in others)}
+    if len(others) == 1:
+        details = _details(others[0])
+        row["partner"] = others[0].member.id
+        row |= {f"partner_{name}": details.get(name) for name in ("policy", "opening")}
+    if "game" in meeting.design.stage.columns:
+        row |= {"role": meeting.places.index(place) + 1, "group": meeting.index + 1}
+    return row
+
+
+def _decider(others: list[PlayedRound]) -> str:
+    """Who made the others' choices. If not all made their own, it is the first who didn't."""
+    return next((one.choice.by for one in others if one.choice.by != BY_PLAYER), BY_PLAYER)
+
+
+def _details(place: Place) -> Mapping[str, str | None]:
     if subject := place.person:
-        design = place.pair.design
-        first = subject.order(design)[0]
-        return {"cooperate_label": design.label("C"), "first_label": design.label(first)}
+        design = place.meeting.design
+        first, best = subject.order(design, place.role)[0], design.cooperative_action
+        return {"cooperate_label": best and design.label(best), "first_label": design.label(first)}
     return next((choice.details for _, choice in choices(place) if choice.details), {})
 
 
@@ -223,5 +240,5 @@ def _time(at: float) -> str:
     return datetime.fromtimestamp(at, UTC).isoformat("T", "milliseconds")
 
 
-def _number(value: float) -> float:
-    return int(value) if value == int(value) else value
+def _number(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -1,5 +1,6 @@
-"""All that a subject's browser is told of play. It has no length and no pending choice of others.
+"""All that a subject's browser is told of play.
 
+It has no length, and no pending choice of others but for those that come before the subject's own.
 Actions go by their labels. docs/architecture.md describes the messages.
 """
 
@@ -20,9 +21,9 @@ def view(flow: Flow, subject: Subject, now: float, *, earlier: bool = False) -> 
         return {"page": page}
     if not (subject.playing or subject.away) or not subject.places:
         return {"page": "play", "phase": "lobby"}
-    places = [place for place in subject.places if place.pair.run.part == subject.part]
+    places = [place for place in subject.places if place.meeting.run.part == subject.part]
     place = places[-1]
-    pair, design = place.pair, place.pair.design
+    meeting, design = place.meeting, place.meeting.design
     phase = phase_of(lab, subject)
     due = deadline(flow, subject, phase, now)
     asked = agenda.riders(lab, place, "with_result")
@@ -32,16 +33,19 @@ def view(flow: Flow, subject: Subject, now: float, *, earlier: bool = False) -> 
         "page": "play",
         "phase": phase,
         **_supergame(place),
-        "round": pair.round,
+        "round": meeting.round,
         "partner": _partner(lab, places),
         "draw": _draw(place),
         "total": round(sum(map(_points, places)), 6),
         "choice": design.label(pending.action) if pending else None,
         "choice_by": pending.by if pending else None,
-        **dict.fromkeys(lab.part_in(pair).riders, False),
+        **dict.fromkeys(lab.part_in(meeting).riders, False),
         **{rider.step.name: True for rider in asked},
         "seconds": None if due is None else round(max(due - now, 0), 2),
     }
+    if design.stage.has_roles:
+        shown["role"] = place.role + 1
+        shown["moves"] = [design.label(action) for action in place.earlier_moves]
     if earlier:
         shown["earlier"] = [_supergame(past) for past in places[:-1]]
     return shown
@@ -59,8 +63,8 @@ def phase_of(lab: Lab, subject: Subject) -> str:
         return "away"
     if agenda.step_due(lab, subject):
         return "step"
-    if place.pair.done:
-        return "waiting" if subject.continued == place.pair.supergame else "ended"
+    if place.meeting.done:
+        return "waiting" if subject.continued == place.meeting.supergame else "ended"
     if agenda.has_to_choose(lab, place):
         return "choose"
     if not agenda.round_is_open(lab, place):
@@ -79,66 +83,81 @@ def deadline(flow: Flow, subject: Subject, phase: str, now: float) -> float | No
     if phase == "choose":
         return agenda.choice_deadline(subject.places[-1], presence.resumed)
     if phase == "ended":
-        pair = subject.places[-1].pair
-        if pair.design.round_seconds and waiting.ahead(pair.group):
-            since = waiting.group_waiting_since(presence, pair.group, now)
+        meeting = subject.places[-1].meeting
+        if meeting.design.round_seconds and waiting.ahead(meeting.group):
+            since = waiting.group_waiting_since(presence, meeting.group, now)
             awaited = waiting.awaited_since(lab, presence, subject, since, now)
-            return awaited + pair.design.round_seconds
+            return awaited + meeting.design.round_seconds
     return None
 
 
 def _known_length(place: Place) -> int:
     """The rounds that count as far as the subject knows: within a block, all of them."""
-    pair = place.pair
-    return pair.length if pair.done or pair.supergame < pair.group.supergame else len(pair.rounds)
+    meeting = place.meeting
+    return (
+        meeting.length
+        if meeting.done or meeting.supergame < meeting.group.supergame
+        else meeting.played
+    )
 
 
 def _points(place: Place) -> float:
-    rounds, side = place.pair.rounds[: _known_length(place)], place.side
-    return sum(each.points[side] for each in rounds if not place.was_away(each))
+    counted = place.rounds[: _known_length(place)]
+    return sum(played.seen.points for played in counted if not played.was_away)
 
 
 def _supergame(place: Place) -> dict[str, Any]:
-    pair, side = place
-    design, counted = pair.design, _known_length(place)
-    history = []
-    for number, played in enumerate(pair.rounds, 1):
-        own, other = played.choices[side], played.choices[1 - side]
-        row: dict[str, Any] = {
-            "own": design.label(played.actions[side]),
-            "other": design.label(played.signals[side]),
-            "points": played.points[side],
-        }
-        if design.monitoring == "perfect":  # Otherwise they would give the action away.
-            row["other_points"] = played.points[1 - side]
-        elif design.monitoring == "public":
-            row["seen_as"] = design.label(played.signals[1 - side])
-        if own.action != played.actions[side]:
-            row["chose"] = design.label(own.action)
-        if own.by != BY_PLAYER:
-            row["by"] = own.by
-        is_hidden_bot = design.hides_partner and place.opposite.member.is_bot
-        if other.by in (BY_DEADLINE, BY_STAND_IN) and not is_hidden_bot:
-            row["other_by"] = other.by
-        if number > counted or place.was_away(played):
-            row["unpaid"] = True
-        history.append(row)
-    shown = {"supergame": pair.supergame, "history": history, "points": round(_points(place), 6)}
-    return shown | ({"match": pair.match} if pair.run.earlier else {})
+    meeting, counted = place.meeting, _known_length(place)
+    history = [_round(place, number, counted) for number in range(1, len(place.rounds) + 1)]
+    points = round(_points(place), 6)
+    shown = {"supergame": meeting.supergame, "history": history, "points": points}
+    return shown | ({"match": meeting.match} if meeting.run.earlier else {})
+
+
+def _round(place: Place, number: int, counted: int) -> dict[str, Any]:
+    """A row of the history. With more than two players, what is of the `other` is a list."""
+    design = place.meeting.design
+    meeting, choice, seen, _, _, was_away = place.rounds[number - 1]
+    others = [other for other in meeting.places if other is not place]
+    theirs = [other.rounds[number - 1] for other in others]
+
+    def of_others(values: list[Any]) -> Any:
+        return values[0] if len(values) == 1 else values
+
+    row: dict[str, Any] = {
+        "own": design.label(seen.action),
+        "other": of_others([design.label(action) for action in seen.others]),
+        "points": seen.points,
+    }
+    if design.monitoring == "perfect":  # Otherwise they would give the action away.
+        row["other_points"] = of_others([played.seen.points for played in theirs])
+    if seen.own_signal is not None:
+        row["seen_as"] = design.label(seen.own_signal)
+    if choice.action != seen.action:
+        row["chose"] = design.label(choice.action)
+    if choice.by != BY_PLAYER:
+        row["by"] = choice.by
+    for other, played in zip(others, theirs, strict=True):
+        is_replaced = played.choice.by in (BY_DEADLINE, BY_STAND_IN)
+        if is_replaced and not (design.hides_partner and other.member.is_bot):
+            row["other_by"] = played.choice.by
+    if number > counted or was_away:
+        row["unpaid"] = True
+    return row
 
 
 def _draw(place: Place) -> dict[str, Any] | None:
     """The text that tells the outcome of the continuation draw, and the round it names."""
-    pair, design = place.pair, place.pair.design
-    played = len(pair.rounds)
+    meeting, design = place.meeting, place.meeting.design
+    played = meeting.played
     if design.termination == "fixed":
-        return {"text": "fixed_end"} if pair.done else None
+        return {"text": "fixed_end"} if meeting.done else None
     if not played:
         return None
     if design.termination == "random":
-        return {"text": "draw_end" if pair.done else "draw_continue"}
-    if pair.done:
-        return {"text": "block_end", "number": pair.length}
+        return {"text": "draw_end" if meeting.done else "draw_continue"}
+    if meeting.done:
+        return {"text": "block_end", "number": meeting.length}
     if left := -played % design.block_length:
         return {"text": "block_hidden", "number": played + left}
     return {"text": "block_continue"}
@@ -146,19 +165,20 @@ def _draw(place: Place) -> dict[str, Any] | None:
 
 def _partner(lab: Lab, places: list[Place]) -> dict[str, Any]:
     place = places[-1]
-    say, other, person = lab.part_in(place.pair).say, place.opposite.member, place.opposite.person
+    say, people = lab.part_in(place.meeting).say, [o.person for o in place.others if o.person]
+    bots = [other.member for other in place.others if other.member.is_bot]
     if place.member.is_bot:
         who = say("with_passive_role", program=say.program(place.member.player))
     elif say.design.hides_partner:
         who = ""
-    elif person:
+    elif not bots:
         who = say("with_person")
     else:
-        who = say("with_program", program=say.program(other.player))
+        who = say("with_program", program=say.program(bots[0].player))
     return {
         "notice": _notice(places),
         "who": who,
-        "stand_in": bool(person and not person.playing and not place.pair.done),
+        "stand_in": not (place.meeting.done or all(person.playing for person in people)),
     }
 
 
@@ -169,9 +189,9 @@ def _notice(places: list[Place]) -> str:
     """
     if len(places) == 1:
         return "first_partner"
-    design = places[-1].pair.design
-    before, now = (place.opposite.member for place in places[-2:])
-    drawn_again = design.pairing == "random" and not design.opponents
+    design = places[-1].meeting.design
+    before, now = (place.others[0].member for place in places[-2:])
+    drawn_again = design.pairing in ("random", "each_round") and not design.opponents
     if design.hides_partner or any(place.member.is_bot for place in places[-2:]):
         return "rematched" if drawn_again else "next_match"
     if drawn_again:

@@ -42,10 +42,10 @@ def _payoff_table(say: Wording, order: tuple[Action, Action]) -> str:
         return escape(say(key, **values))
 
     def cell(own: Action, other: Action) -> str:
-        mine = text("table_own_points", points=say.number(design.game.payoff(own, other)))
+        mine = text("table_own_points", points=say.number(design.dilemma.payoff(own, other)))
         if design.monitoring != "perfect":  # The partner's points follow another signal.
             return f"<td><strong>{mine}</strong></td>"
-        theirs = text("table_other_points", points=say.number(design.game.payoff(other, own)))
+        theirs = text("table_other_points", points=say.number(design.dilemma.payoff(other, own)))
         return f"<td><strong>{mine}</strong><br>{theirs}</td>"
 
     head = "".join(

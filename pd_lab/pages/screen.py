@@ -101,7 +101,7 @@ def _play_pieces(
 ) -> dict[str, Piece]:
     part = flow.lab.part_of(subject)
     place = subject.places[shown["supergame"] - 1]
-    turn = Turn(place.person, place, place.pair.round)
+    turn = Turn(place.person, place, place.meeting.round)
     aside = blocks_html(part.say, [block for step in part.steps for block in step.aside(turn)])
     pieces = {"aside": _by_content(aside), "panel": _EMPTY, "form": _EMPTY, "rider": _EMPTY}
     if due:
@@ -126,13 +126,14 @@ def _add_refusal(flow: Flow, subject: Subject, shown: dict[str, Any], form: str)
 
 def _awaits_bot(lab: Lab, place: Place) -> bool:
     """Whether a place waits for its own controller, or for a partner that is known to be a bot."""
-    pair, other = place.pair, place.opposite
-    has_proposal = (pair.round, place.side) in pair.proposals
+    meeting = place.meeting
+    has_proposal = meeting.round in place.proposals
     if agenda.controller_of(lab, place) and not has_proposal and agenda.round_is_open(lab, place):
         return True
-    if not other.member.is_bot or pair.design.hides_partner:
+    awaited = [other for other in place.others if not other.pending]
+    if meeting.design.hides_partner or not all(other.member.is_bot for other in awaited):
         return False
-    return place.pending is not None or agenda.wants_message(lab, other)
+    return place.pending is not None or any(agenda.wants_message(lab, bot) for bot in awaited)
 
 
 def _asked(due: Due) -> dict[str, Any]:

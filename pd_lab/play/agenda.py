@@ -59,16 +59,16 @@ def pages_due(lab: Lab, subject: Subject) -> Iterator[Due]:
 
 def due_in_play(lab: Lab, place: Place) -> Due | None:
     """The first step that the person in a place has yet to do in their supergame."""
-    if not lab.part_in(place.pair).has_steps_in_play:
+    if not lab.part_in(place.meeting).has_steps_in_play:
         return None
-    pair, subject = place.pair, place.person
-    if subject is None or place.pending or subject.continued >= pair.supergame:
+    meeting, subject = place.meeting, place.person
+    if subject is None or place.pending or subject.continued >= meeting.supergame:
         return None
-    at, played = lab.part_in(pair).at, len(pair.rounds)
+    at, played = lab.part_in(meeting).at, meeting.played
     # Two moments lie between one choice and the next. Each comes with the number of its round.
     first = ("after_round", played) if played else ("before_supergame", 1)
-    second = ("after_supergame", played) if pair.done else ("before_round", played + 1)
-    for moment, number in (first, second):
+    second = ("after_supergame", played) if meeting.done else ("before_round", played + 1)
+    for moment, number in (first,) if meeting.awaits_rematch else (first, second):
         for step in at[moment]:
             if (due := Due(step, Turn(subject, place, number))).is_open:
                 return due
@@ -76,7 +76,7 @@ def due_in_play(lab: Lab, place: Place) -> Due | None:
 
 
 def step_due(lab: Lab, subject: Subject) -> Due | None:
-    """The step that is on a subject's screen. One done together waits for the partner."""
+    """The step that is on a subject's screen. One done together waits for the others."""
     if subject.out:
         return None
     if subject.stage != "play":
@@ -87,23 +87,24 @@ def step_due(lab: Lab, subject: Subject) -> Due | None:
         return None
     place = subject.places[-1]
     due = due_in_play(lab, place)
-    if due and due.step.together and not place.pair.done:
-        others = due_in_play(lab, place.opposite)
-        if others and others.step is not due.step and Due(due.step, due.turn.partner).is_open:
-            return None
+    if due and due.step.together and not place.meeting.done:
+        for other in place.others:
+            theirs, turn = due_in_play(lab, other), Turn(other.person, other, due.turn.round)
+            if theirs and theirs.step is not due.step and Due(due.step, turn).is_open:
+                return None
     return due
 
 
 def riders(lab: Lab, place: Place, moment: str) -> list[Due]:
     """The steps that are answered `with_choice` or `with_result` in a place now."""
-    turn = Turn(place.person, place, place.pair.round)
-    steps = lab.part_in(place.pair).at[moment] if place.person else []
+    turn = Turn(place.person, place, place.meeting.round)
+    steps = lab.part_in(place.meeting).at[moment] if place.person else []
     return [Due(step, turn) for step in steps if step.asks(turn)]
 
 
 def click_token(place: Place, moment: str) -> str:
     """Names this asking of the questions `with_choice` or `with_result`."""
-    return f"{moment}:{place.pair.supergame}:{place.pair.round}"
+    return f"{moment}:{place.meeting.supergame}:{place.meeting.round}"
 
 
 def has_only_optional_left(lab: Lab, subject: Subject) -> bool:
@@ -129,50 +130,56 @@ def step_deadline(due: Due, resumed: float) -> float | None:
     seconds, subject, place = due.step.seconds(), due.turn.subject, due.turn.place
     if not (seconds and subject):
         return None
-    starts = [resumed, subject.since, place.pair.since if place else 0.0]
+    starts = [resumed, subject.since, place.meeting.since if place else 0.0]
     if place and due.step.together:  # It begins when both have finished their other steps.
-        starts += [at for name, at in place.pair.cleared.items() if name != due.step.name]
+        starts += [at for name, at in place.meeting.cleared.items() if name != due.step.name]
     return max(starts) + seconds
 
 
 def wants_message(lab: Lab, place: Place) -> bool:
     """Whether the bot in a place should write to its partner now."""
-    if not place.member.is_bot or place.pending or place.pair.done:
+    if not place.member.is_bot or place.pending or place.meeting.done:
         return False
-    turn = Turn(None, place, place.pair.round)
-    return any(step.wants_message(turn) for step in lab.part_in(place.pair).steps)
+    if place.meeting.awaits_rematch:
+        return False
+    turn = Turn(None, place, place.meeting.round)
+    return any(step.wants_message(turn) for step in lab.part_in(place.meeting).steps)
 
 
 def steps_to_mimic(lab: Lab, place: Place) -> list[Step]:
     """The steps before the open round over which the hidden bot in a place has yet to take time."""
-    pair = place.pair
-    if not (place.member.is_bot and pair.design.hides_partner) or pair.bot_ready or pair.done:
+    meeting = place.meeting
+    if (
+        not (place.member.is_bot and meeting.design.hides_partner)
+        or meeting.bot_ready
+        or meeting.done
+    ):
         return []
-    at, turn = lab.part_in(pair).at, Turn(place.opposite.person, place.opposite, pair.round)
-    steps = at["after_round" if pair.rounds else "before_supergame"] + at["before_round"]
-    return [step for step in steps if step.together and step.asks(turn)]
+    at = lab.part_in(meeting).at
+    steps = at["after_round" if meeting.played else "before_supergame"] + at["before_round"]
+    turns = [Turn(other.person, other, meeting.round) for other in place.others if other.person]
+    return [step for step in steps if step.together and any(map(step.asks, turns))]
 
 
 def round_is_open(lab: Lab, place: Place) -> bool:
-    """Whether choices can be made: no step or message is due that the round waits for."""
-    part = lab.part_in(place.pair)
-    if place.pair.done:
+    """Whether a choice can be made: no rematching, earlier move, step or message is awaited."""
+    meeting, part = place.meeting, lab.part_in(place.meeting)
+    if meeting.done or meeting.awaits_rematch or not all(each.pending for each in place.earlier):
         return False
     if not part.waits_for_partner:
         return due_in_play(lab, place) is None
-    if any(place.pair.pending) or not part.has_steps_in_play:
+    if not part.has_steps_in_play or any(each.pending for each in meeting.places):
         return True
-    sides = (place, place.opposite)
     return not any(
-        due_in_play(lab, side) or wants_message(lab, side) or steps_to_mimic(lab, side)
-        for side in sides
+        due_in_play(lab, each) or wants_message(lab, each) or steps_to_mimic(lab, each)
+        for each in meeting.places
     )
 
 
 def controller_of(lab: Lab, place: Place) -> Controller | None:
     """The player that proposes or makes the moves of the person in a place, if there is one."""
-    for step in lab.part_in(place.pair).controlling if place.person else ():
-        if controller := step.controller(Turn(place.person, place, place.pair.round)):
+    for step in lab.part_in(place.meeting).controlling if place.person else ():
+        if controller := step.controller(Turn(place.person, place, place.meeting.round)):
             return controller
     return None
 
@@ -188,18 +195,18 @@ def has_to_choose(lab: Lab, place: Place) -> bool:
     controller = controller_of(lab, place)
     if controller is None:
         return True
-    proposal = place.pair.proposals.get((place.pair.round, place.side))
+    proposal = place.proposals.get(place.meeting.round)
     return proposal is not None and not (controller.decided_by and proposal.action)
 
 
 def choosing_since(place: Place) -> float:
     """Since when the person in a place has been able to choose in the open round."""
-    proposal = place.pair.proposals.get((place.pair.round, place.side))
+    proposal = place.proposals.get(place.meeting.round)
     back = place.person.since if place.person else 0.0
-    return max(place.pair.opened, back, proposal.at if proposal else 0.0)
+    return max(place.opened, back, proposal.at if proposal else 0.0)
 
 
 def choice_deadline(place: Place, resumed: float) -> float | None:
     """When a subject's time for their choice is up."""
-    seconds = place.pair.design.round_seconds
+    seconds = place.meeting.design.round_seconds
     return max(choosing_since(place), resumed) + seconds if seconds else None

@@ -21,8 +21,7 @@ def store_answers(lab: Lab, due: Due, typed: Mapping[str, Any], now: float) -> d
     if outcome.errors:
         return outcome.errors
     if outcome.said:
-        pair, side = turn.at
-        lab.record(Said(now, pair.group.number, pair.index, side, outcome.said))
+        lab.record(Said(now, turn.at.meeting.group.number, turn.at.index, outcome.said))
     number, points = turn.subject.number, float(outcome.points)
     key = step.key(turn)
     lab.record(Answered(now, number, *key, values=outcome.values, done=outcome.done, points=points))

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, NamedTuple, Protocol
 
-from pd_game.dilemma.game import Action
 from pd_game.player import Rules
 from pd_game.seeds import derive_seed
 from pd_game.table import BY_PLAYER
@@ -21,8 +20,7 @@ class Position(NamedTuple):
     """Where in a lab session a bot is asked. It has `written` so many messages in the round."""
 
     group: int
-    pair: int
-    side: int
+    place: int
     supergame: int
     round: int
     written: int
@@ -55,7 +53,7 @@ class Request:
 class BotReply:
     """A bot's action or message, or the `failure` for which it has none."""
 
-    action: Action | None = None
+    action: str | None = None
     message: str = ""
     heard: int = 0
     ms: int | None = None
@@ -79,23 +77,30 @@ class Bots(Protocol):
 
 def partner_request(lab: Lab, place: Place, task: Literal["choose", "write"]) -> Request:
     """The request to the bot that sits in a place."""
-    bot, pair = place.member, place.pair
-    kept = pair.design.keep_bots
-    part = lab.part_in(pair)
-    rules = part.rules
+    bot, meeting = place.member, place.meeting
+    kept = meeting.design.keep_bots
+    part = lab.part_in(meeting)
+    rules = part.rules.for_role(place.role)
     # Bots are counterbalanced by their number. That of a new bot goes up by one from subject to
     # subject and from supergame to supergame, starting at 0.
-    partner = place.opposite.member.id
-    number = list(lab.bot_places).index(bot.id) if kept else int(partner) + pair.supergame - 2
-    history = partial(_partner_history, lab.bot_places[bot.id], rules)
-    slot = bot.id if kept else partner
+    number = list(lab.bot_places).index(bot.id) if kept else _number(place)
+    history = partial(_partner_history, lab.bot_places[bot.id], part.rules)
+    slot = bot.id if kept else f"{meeting.group.number}-{place.index}"
     request = _request(lab, place, bot.id, slot, bot.player, task, rules, number, history)
     if task == "write" and rules.chat and rules.chat.menu:  # Both pick without seeing the other's.
         request = replace(request, heard=0, history=lambda: _without_unread(history()))
-    if pair.design.hides_partner:  # A wait beyond a person's deadline would give the bot away.
-        people_have = longest_choice(pair.design) if task == "choose" else part.seconds_together
+    if meeting.design.hides_partner:  # A wait beyond a person's deadline would give the bot away.
+        people_have = longest_choice(meeting.design) if task == "choose" else part.seconds_together
         request = replace(request, seconds=min(request.seconds, people_have or request.seconds))
     return request
+
+
+def _number(place: Place) -> int:
+    """A new bot's number, from the first subject that it meets and its rank among their bots."""
+    places = place.meeting_in(1).places
+    subject = min((each.person.number for each in places if each.person), default=place.index + 1)
+    rank = [each for each in places if each.member.is_bot].index(place)
+    return (subject + place.meeting.supergame - 2) * (len(places) - 1) + rank
 
 
 def _without_unread(calls: list[Call]) -> list[Call]:
@@ -104,11 +109,12 @@ def _without_unread(calls: list[Call]) -> list[Call]:
 
 def controller_request(lab: Lab, place: Place, player: str) -> Request:
     """The request to a player that proposes a subject's moves. It lasts for one supergame."""
-    pair, slot = place.pair, f"for-{place.member.id}"
-    number = int(place.member.id) + pair.supergame - 2
+    meeting, slot = place.meeting, f"for-{place.member.id}"
+    number = int(place.member.id) + meeting.supergame - 2
     history = partial(_controller_history, place)
-    bot = f"{slot}-s{pair.supergame}"
-    return _request(lab, place, bot, slot, player, "choose", pair.design.rules, number, history)
+    bot = f"{slot}-s{meeting.supergame}"
+    rules = meeting.design.rules.for_role(place.role)
+    return _request(lab, place, bot, slot, player, "choose", rules, number, history)
 
 
 def _request(
@@ -122,20 +128,22 @@ def _request(
     number: int,
     history: Callable[[], list[Call]],
 ) -> Request:
-    pair, side = place
-    messages = pair.messages.get(pair.round, [])
-    written = sum(said.side == side for said in messages)
+    meeting = place.meeting
+    messages = place.messages.get(meeting.round, [])
+    written = sum(said.place == place.index for said in messages)
     return Request(
         bot=bot,
         slot=slot,
         player=player,
         task=task,
-        position=Position(pair.group.number, pair.index, side, pair.supergame, pair.round, written),
+        position=Position(
+            meeting.group.number, place.index, meeting.supergame, meeting.round, written
+        ),
         rules=rules,
         file=lab.bots[player].file,
         seed=derive_seed(lab.seed, "bot", bot),
         number=number,
-        seconds=pair.design.bot_deadline_seconds,
+        seconds=meeting.design.bot_deadline_seconds,
         heard=len(messages) - written,
         history=history,
     )
@@ -144,45 +152,46 @@ def _request(
 def _partner_history(places: list[Place], rules: Rules) -> list[Call]:
     calls: list[Call] = []
     for place in places:
-        pair = place.pair
-        calls.append(("begin", rules))
-        for number, choice in enumerate(
-            [*(played.choices[place.side] for played in pair.rounds), place.pending], 1
-        ):
+        calls.append(("begin", rules.for_role(place.role)))
+        choices = [*(played.choice for played in place.rounds), place.pending]
+        for number, choice in enumerate(choices, 1):
             calls += _talk(place, number)
+            calls += _earlier(place, number)
             if choice and choice.by == BY_PLAYER:
                 calls.append(("recall", choice.action, choice.notes))
-            if number <= len(pair.rounds):
-                calls += _seen(place, number)
+            if number <= len(place.rounds):
+                calls.append(("observe_round", place.rounds[number - 1].seen))
     return calls
 
 
 def _controller_history(place: Place) -> list[Call]:
-    calls: list[Call] = [("begin", place.pair.design.rules)]
-    for number in range(1, len(place.pair.rounds) + 1):
-        proposal = place.pair.proposals.get((number, place.side))
+    calls: list[Call] = [("begin", place.meeting.design.rules.for_role(place.role))]
+    for number, played in enumerate(place.rounds, 1):
+        calls += _earlier(place, number)
+        proposal = place.proposals.get(number)
         if proposal and proposal.action:
             calls.append(("recall", proposal.action, proposal.notes))
-        calls += _seen(place, number)
-    return calls
+        calls.append(("observe_round", played.seen))
+    return [*calls, *_earlier(place, len(place.rounds) + 1)]
+
+
+def _earlier(place: Place, number: int) -> Iterator[Call]:
+    """What a later mover is told before their choice in the round of this number."""
+    if count := len(place.meeting.design.stage.moves_before(place.role)):
+        is_open = number > len(place.rounds)
+        moves = place.earlier_moves if is_open else place.rounds[number - 1].seen.others[:count]
+        if len(moves) == count:
+            yield "observe_earlier", moves
 
 
 def _talk(place: Place, number: int) -> Iterator[Call]:
     """A round's messages in the order in which the bot read and wrote them."""
-    messages = place.pair.messages.get(number, [])
-    received = [("read", said.text) for said in messages if said.side != place.side]
+    messages = place.messages.get(number, [])
+    received = [("read", said.text) for said in messages if said.place != place.index]
     heard = 0
     for said in messages:
-        if said.side == place.side and not said.failure:
+        if said.place == place.index and not said.failure:
             yield from received[heard : said.heard]
             heard = said.heard
             yield "recall_message", said.text, said.notes
     yield from received[heard:]
-
-
-def _seen(place: Place, number: int) -> Iterator[Call]:
-    """As much of a round as a subject in the place would see."""
-    played, side = place.pair.rounds[number - 1], place.side
-    if place.pair.design.monitoring == "public":
-        yield "observe_own_signal", played.signals[1 - side]
-    yield "observe", played.choices[side].action, played.actions[side], played.signals[side]

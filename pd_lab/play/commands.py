@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pd_game.dilemma.game import Action
 from pd_game.table import BY_PLAYER
 from pd_lab.content.questions import field_name, read_answers
 from pd_lab.log.events import Answered, Continued, Status, Values
@@ -87,33 +86,32 @@ def _keep_report(lab: Lab, subject: Subject, message: Mapping[str, Any], now: fl
     """Store what a step keeps of the page's report, with the round that is on the screen."""
     for step in lab.part_of(subject).steps:
         if step.name == message.get("step") and (values := step.observe(subject, message)):
-            pair = subject.places[-1].pair if subject.playing else None
-            where = (subject.part, pair.supergame, pair.round) if pair else (0, 0, 0)
+            meeting = subject.places[-1].meeting if subject.playing else None
+            where = (subject.part, meeting.supergame, meeting.round) if meeting else (0, 0, 0)
             lab.record(Answered(now, subject.number, step.name, *where, values=values, done=False))
 
 
 def _choose(flow: Flow, place: Place, message: Mapping[str, Any], now: float) -> None:
-    lab, design, label = flow.lab, place.pair.design, message.get("choice")
-    if not _is(message.get("round"), place.pair.round) or not agenda.has_to_choose(lab, place):
+    lab, design, label = flow.lab, place.meeting.design, message.get("choice")
+    if not _is(message.get("round"), place.meeting.round) or not agenda.has_to_choose(lab, place):
         return
     answers = _answers_with_click(flow, place, "with_choice", message)
-    if answers is not None and label in (design.cooperate_label, design.defect_label):
-        action: Action = "C" if label == design.cooperate_label else "D"
+    if answers is not None and (action := design.action_of(label, place.role)) is not None:
         ms = max(0, round(1000 * (now - agenda.choosing_since(place))))
         store_choice(lab, place, action, BY_PLAYER, now, ms=ms, answers=answers)
 
 
 def _continue(flow: Flow, subject: Subject, message: Mapping[str, Any], now: float) -> None:
     lab, place = flow.lab, subject.places[-1]
-    at_result = place.pair.done and subject.continued < place.pair.supergame
+    at_result = place.meeting.done and subject.continued < place.meeting.supergame
     if at_result and agenda.step_due(lab, subject) is None:
         answers = _answers_with_click(flow, place, "with_result", message)
         if answers is not None:
             lab.record(Continued(now, subject.number, answers))
-            for step in lab.part_in(place.pair).steps:
+            for step in lab.part_in(place.meeting).steps:
                 if not step.built_in and step.moment not in ON_OWN_PAGE:
                     # A fault in its columns should show in the monitor, not first in an export.
-                    step.columns(Turn(subject, place, place.pair.round))
+                    step.columns(Turn(subject, place, place.meeting.round))
 
 
 def _answers_with_click(

@@ -105,7 +105,7 @@ def knows_draw(subject: Subject) -> bool:
     runs = subject.group.runs if subject.group else []
     if subject.stage == "after" or not runs or subject.part > len(runs):
         return False
-    pair = subject.places[-1].pair
-    block = pair.design.rules.block_length or 1
+    meeting = subject.places[-1].meeting
+    block = meeting.design.rules.block_length or 1
     # A block's first round always counts, so only the points of later ones give anything away.
-    return bool(runs[-1].paid_supergame) or (not pair.done and len(pair.rounds) % block > 1)
+    return bool(runs[-1].paid_supergame) or (not meeting.done and meeting.played % block > 1)

@@ -6,9 +6,9 @@ from typing import Any
 
 from pd_game.table import BY_DEADLINE
 from pd_lab.design.money import paid_supergame
-from pd_lab.design.pairing import pair_up
+from pd_lab.design.pairing import meet
 from pd_lab.design.seating import part_seed
-from pd_lab.log.events import CameLate, Continued, MadeLast, Paired, Started, Status
+from pd_lab.log.events import CameLate, Continued, MadeLast, Matched, Started, Status
 from pd_lab.log.model import Group, Run, Subject
 from pd_lab.play import agenda, lobby, roll_call, waiting
 from pd_lab.play.agenda import step_due
@@ -135,8 +135,8 @@ class Flow:
 
     def _play(self, group: Group, now: float) -> None:
         mover = Mover(self.lab, self.bots, self.presence.resumed, now, self.hurry)
-        for pair in group.pairs:
-            mover.advance(pair)
+        for meeting in group.meetings:
+            mover.advance(meeting)
         run, finished = group.runs[-1], group.finished
         everyone = bool(finished) and len(finished) == len(group.playing)
         # The time limit is looked at as late as can be, so that time can be added until then.
@@ -153,32 +153,34 @@ class Flow:
         self._stop_waiting_for_the_slow(group, now)
 
     def _stop_waiting_for_the_slow(self, group: Group, now: float) -> None:
-        """Look at each pair that has stood still for the shortest of the design's time limits."""
+        """Look at each meeting that has stood still for the design's shortest time limit."""
         design = group.design
         limits = (60 * design.longest_wait_minutes, design.gone_seconds, design.round_seconds)
         long_ago = now - min(limit for limit in limits if limit)
-        if slow := [each for each in group.playing if each.places[-1].pair.since <= long_ago]:
+        if slow := [each for each in group.playing if each.places[-1].meeting.since <= long_ago]:
             since = waiting.group_waiting_since(self.presence, group, now)
             for subject in slow:
                 self._stop_waiting_for(subject, since, now)
 
     def _stop_waiting_for(self, subject: Subject, group_since: float, now: float) -> None:
         """Go on without a subject who has kept their partner or their group waiting too long."""
-        pair = subject.places[-1].pair
-        design = pair.design
+        meeting = subject.places[-1].meeting
+        design = meeting.design
         if not waiting.is_awaited(self.lab, subject):
             return
         waited = now - waiting.awaited_since(self.lab, self.presence, subject, group_since, now)
         gone = waiting.is_gone(self.presence, subject, waited, design.gone_seconds, now)
         if gone or waited >= 60 * design.longest_wait_minutes:
             self.lab.record(Status(now, subject.number, away=True))
-        elif pair.done and 0 < design.round_seconds <= waited and not step_due(self.lab, subject):
+        elif (
+            meeting.done and 0 < design.round_seconds <= waited and not step_due(self.lab, subject)
+        ):
             self.lab.record(Continued(now, subject.number))
 
     def _next_supergame(self, group: Group, now: float) -> None:
-        """Draw the next pairs. A pair that nobody was there to finish stays unfinished."""
+        """Draw who meets whom. A meeting that nobody was there to finish stays unfinished."""
         run = group.runs[-1]
-        pairs = pair_up(
+        meetings = meet(
             run.design,
             [subject.number for subject in group.subjects],
             part_seed(self.lab.seed, run.design),
@@ -187,9 +189,9 @@ class Flow:
             ordinal=group.seating.ordinal,
             earlier=run.earlier,
         )
-        members = [[astuple(member) for member in pair] for pair in pairs]
+        members = [[astuple(member) for member in meeting] for meeting in meetings]
         length = group.lengths(run.part)[run.supergames]
-        self.lab.record(Paired(now, group.number, length, members))
+        self.lab.record(Matched(now, group.number, length, members))
 
     def _draw_paid(self, group: Group, run: Run, now: float) -> int:
         """The number of the supergame that is paid.
@@ -200,7 +202,7 @@ class Flow:
             self.presence.connected_since(subject.number, now) is not None
             for subject in group.playing
         )
-        unplayed = not present and not any(pair.rounds for pair in group.pairs)
+        unplayed = not present and not any(meeting.played for meeting in group.meetings)
         played = max(run.supergames - unplayed, 1)
         seed = part_seed(self.lab.seed, run.design)
         return run.earlier + paid_supergame(seed, group.number, played)
@@ -208,8 +210,8 @@ class Flow:
     def _keep_late_replies(self, now: float) -> None:
         for request, reply in self.bots.late():
             if reply.notes:
-                group, pair, side, supergame, number, _ = request.position
-                where = group, pair, side, supergame, number
+                group, place, supergame, number, _ = request.position
+                where = group, place, supergame, number
                 self.lab.record(CameLate(now, *where, request.player, reply.notes))
 
 

@@ -14,7 +14,7 @@ def is_ready(presence: Presence, group: Group, now: float) -> bool:
     if not group.is_between_parts or not (ready := group.in_lobby):
         return False
     design = group.designs[len(group.runs)]
-    play_ended = max((pair.since for pair in group.pairs), default=0.0)
+    play_ended = max((meeting.since for meeting in group.meetings), default=0.0)
     waited = now - min(waiting_since(presence, subject, now, play_ended) for subject in ready)
     missing = [each for each in group.subjects if not (each.ready or each.out or each.away)]
     if group.runs:  # A later part waits only for those who have come, and are still there.

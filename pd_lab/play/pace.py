@@ -8,7 +8,7 @@ each other's, and so wait just as if they had been paired.
 from collections.abc import Callable, Sequence
 
 from pd_lab.design.design import Design
-from pd_lab.log.model import CHOICE, Pair, Place
+from pd_lab.log.model import CHOICE, Meeting, Place
 
 LONGEST_PAUSE = 30.0
 """The most seconds that a hidden bot pauses where people have no deadline."""
@@ -23,19 +23,22 @@ Draw = Callable[[str], float]
 """Gives a uniform draw for a purpose."""
 
 
-def assign_pacers(pairs: Sequence[Pair]) -> None:
+def assign_pacers(places: Sequence[Place]) -> None:
     """Give each hidden bot of a matching group's new supergame a pacer, if there is anybody."""
-    places = [Place(pair, side) for pair in pairs for side in (0, 1)]
     people = [place for place in places if place.person]
-    facing = [place for place in people if place.opposite.member.is_bot]
-    if not facing or not pairs[0].design.hides_partner:
+    facing = [place for place in people if any(other.member.is_bot for other in place.others)]
+    if not facing or not places[0].meeting.design.hides_partner:
         return
-    turn = pairs[0].supergame % len(facing)  # A new supergame brings another pacer.
+    supergame = places[0].meeting.supergame
+    turn = supergame % len(facing)  # A new supergame brings another pacer.
     facing = facing[turn:] + facing[:turn]
-    for first, second in zip(facing[::2], facing[1::2], strict=False):
-        first.pair.pacer, second.pair.pacer = second, first
+    paced = [*zip(facing[::2], facing[1::2], strict=False)]
+    paced += [(second, first) for first, second in paced]
     if len(facing) % 2 and (others := [place for place in people if place != facing[-1]]):
-        facing[-1].pair.pacer = others[pairs[0].supergame % len(others)]
+        paced.append((facing[-1], others[supergame % len(others)]))
+    for place, pacer in paced:
+        for bot in place.others:
+            bot.pacer = pacer if bot.member.is_bot else None
 
 
 def longest_choice(design: Design) -> float | None:
@@ -45,7 +48,7 @@ def longest_choice(design: Design) -> float | None:
 
 def choice_pause(place: Place, draw: Draw) -> float:
     """The seconds from the opening of a round to the move of the bot in a place."""
-    design = place.pair.design
+    design = place.meeting.design
     if not design.hides_partner:
         return 2 * design.bot_delay_seconds * draw("delay")
     return borrowed_seconds(place, CHOICE, longest_choice(design) or LONGEST_PAUSE, draw)
@@ -64,22 +67,24 @@ def borrowed_seconds(place: Place, task: str, longest: float, draw: Draw) -> flo
     behind or away, it is one of their recent times. Without any, `bot_delay_seconds` decides, or
     else one of the times of the subject whom the bot meets.
     """
-    pair, pacer = place.pair, place.pair.pacer
-    latest_start = pair.since + _SAME_START
+    meeting, pacer = place.meeting, place.pacer
+    latest_start = meeting.since + _SAME_START
     if pacer and pacer.person:
-        timing = pacer.person.timings.get(task, {}).get((pair.supergame, pair.round))
+        timing = pacer.person.timings.get(task, {}).get((meeting.supergame, meeting.round))
         if timing and timing.round_began <= latest_start:
             return min(timing.seconds, longest)
-        is_level = pacer.pair.round == pair.round and pacer.pair.since <= latest_start
+        is_level = pacer.meeting.round == meeting.round and pacer.meeting.since <= latest_start
         if is_level and pacer.person.playing and not timing:
             return longest
-    delay = pair.design.bot_delay_seconds
-    times = _recent(pacer, task, pair) or ([] if delay else _recent(place.opposite, task, pair))
+    delay = meeting.design.bot_delay_seconds
+    times = _recent(pacer, task, meeting) or (
+        [] if delay else _recent(place.others[0], task, meeting)
+    )
     chance = draw("delay")
     return min(times[int(chance * len(times))] if times else 2 * delay * chance, longest)
 
 
-def _recent(place: Place | None, task: str, pair: Pair) -> list[float]:
-    """The latest times of the person in a place, as known when a pair's open round began."""
+def _recent(place: Place | None, task: str, meeting: Meeting) -> list[float]:
+    """The latest times of the person in a place, as known when a meeting's open round began."""
     timings = place.person.timings.get(task, {}).values() if place and place.person else ()
-    return [timing.seconds for timing in timings if timing.ended <= pair.since][-_RECENT:]
+    return [timing.seconds for timing in timings if timing.ended <= meeting.since][-_RECENT:]

@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import singledispatchmethod
 from pathlib import Path
 
+from pd_game.rules.rounds import observation
 from pd_game.seeds import uniform
 from pd_game.table import BY_DEADLINE, BY_PLAYER, BY_STAND_IN
 from pd_lab.config.own_steps import stored_step_types
@@ -23,7 +24,7 @@ from pd_lab.log.model import (
     CHOICE,
     BotFailure,
     Group,
-    Pair,
+    Meeting,
     Place,
     PlayedRound,
     Run,
@@ -59,7 +60,7 @@ class Lab:
         self.subjects: dict[int, Subject] = {}
         for keys in created.groups:
             self._add_group(Seating(**keys))
-        self.pairs: list[Pair] = []
+        self.places: list[Place] = []
         self.bot_places: dict[str, list[Place]] = defaultdict(list)
         self.late: list[events.CameLate] = []
         self.bot_failures: list[BotFailure] = []
@@ -89,9 +90,9 @@ class Lab:
         """The part that a subject has got to."""
         return self.arms[subject.treatment][subject.part - 1]
 
-    def part_in(self, pair: Pair) -> Part:
+    def part_in(self, meeting: Meeting) -> Part:
         """The part to which a supergame belongs."""
-        return self.arms[pair.group.seating.treatment][pair.run.part - 1]
+        return self.arms[meeting.group.seating.treatment][meeting.run.part - 1]
 
     def _part(self, created: events.Created, index: int, folder: Path) -> Part:
         design = Design.stored(created.designs[index])
@@ -115,12 +116,12 @@ class Lab:
             subject.group = group
 
     def _place(self, event: events.PlaceEvent) -> Place:
-        return Place(self.groups[event.group - 1].pairs[event.pair], event.side)
+        return self.groups[event.group - 1].places[event.place]
 
     def _keep_riders(self, turn: Turn, event: events.Chosen | events.Continued) -> None:
         """Keep the answers that came with a choice or a result, like those to any other step."""
         assert turn.subject is not None
-        for step in self.part_in(turn.at.pair).steps:
+        for step in self.part_in(turn.at.meeting).steps:
             if step.name in event.answers:
                 key, values = step.key(turn), event.answers[step.name]
                 entry = events.Answered(
@@ -130,7 +131,9 @@ class Lab:
 
     def _keep_failure(self, place: Place, purpose: str, player: str, failure: str) -> None:
         if failure:
-            self.bot_failures.append(BotFailure(place, place.pair.round, purpose, player, failure))
+            self.bot_failures.append(
+                BotFailure(place, place.meeting.round, purpose, player, failure)
+            )
 
     @singledispatchmethod
     def _apply(self, event: Event) -> None:
@@ -144,7 +147,7 @@ class Lab:
                 setattr(subject, name, value)
         subject.since, subject.missed = event.at, 0
         _time_the_wait(subject, event.at)
-        self.touched.update(subject.places[-1].pair.subjects if subject.places else [subject])
+        self.touched.update(subject.places[-1].meeting.subjects if subject.places else [subject])
 
     @_apply.register
     def _answered(self, event: events.Answered) -> None:
@@ -157,12 +160,12 @@ class Lab:
         if any(step.name == event.step for step in self.part_of(subject).at["in_lobby"]):
             subject.called = None
         if event.supergame:
-            pair = subject.places[event.supergame - 1].pair
-            if self.part_in(pair).waits_for_partner:
-                self.touched.update(pair.subjects)
+            meeting = subject.places[event.supergame - 1].meeting
+            if self.part_in(meeting).waits_for_partner:
+                self.touched.update(meeting.subjects)
                 if event.done:
-                    pair.cleared[event.step] = event.at
-                    _keep_timing(subject, pair, event.step, pair.since, event)
+                    meeting.cleared[event.step] = event.at
+                    _keep_timing(subject, meeting, event.step, meeting.since, event)
 
     @_apply.register
     def _paid(self, event: events.Paid) -> None:
@@ -197,29 +200,42 @@ class Lab:
             _time_the_wait(subject, event.at)
 
     @_apply.register
-    def _paired(self, event: events.Paired) -> None:
+    def _matched(self, event: events.Matched) -> None:
         group = self.groups[event.group - 1]
         run = group.runs[-1]
         group.supergame += 1
         run.supergames += 1
-        group.pairs = []
-        for index, (first, second) in enumerate(event.pairs):
-            members = Member(*first), Member(*second)
-            sitters = self._sitter(members[0]), self._sitter(members[1])
-            pair = Pair(
-                group, run, group.supergame, index, members, sitters, event.length, event.at
-            )
-            group.pairs.append(pair)
-            for place in (Place(pair, 0), Place(pair, 1)):
-                if place.sitter:
-                    place.sitter.places.append(place)
-                if place.member.is_bot:
-                    self.bot_places[place.member.id].append(place)
-        assign_pacers(group.pairs)
-        self.pairs += group.pairs
+        group.places, group.meetings = [], []
+        for index, members in enumerate(event.meetings):
+            meeting = Meeting(group, run, group.supergame, event.length, index, event.at)
+            group.meetings.append(meeting)
+            for role, member in enumerate(Member(*fields) for fields in members):
+                place = Place(member, self._paid_for(member), len(group.places), meeting, role)
+                group.places.append(place)
+                meeting.places.append(place)
+                if place.subject:
+                    place.subject.places.append(place)
+                if member.is_bot:
+                    self.bot_places[member.id].append(place)
+        assign_pacers(group.places)
+        self.places += group.places
         self.touched.update(group.subjects)
 
-    def _sitter(self, member: Member) -> Subject | None:
+    @_apply.register
+    def _rematched(self, event: events.Rematched) -> None:
+        group = self.groups[event.group - 1]
+        last, group.meetings = group.meetings[0], []
+        for index, numbers in enumerate(event.meetings):
+            places = [group.places[number] for number in numbers]
+            meeting = Meeting(
+                group, last.run, last.supergame, last.length, index, event.at, last.played, places
+            )
+            group.meetings.append(meeting)
+            for role, place in enumerate(places):
+                place.meeting, place.role = meeting, role
+        self.touched.update(group.subjects)
+
+    def _paid_for(self, member: Member) -> Subject | None:
         if member.is_bot:
             return self.subjects[member.payee] if member.payee else None
         return self.subjects[int(member.id)]
@@ -227,20 +243,22 @@ class Lab:
     @_apply.register
     def _chosen(self, event: events.Chosen) -> None:
         place = self._place(event)
-        place.pair.pending[place.side] = event
+        place.pending = event
+        if place.meeting.design.stage.sequential:
+            self.touched.update(place.meeting.subjects)
         self._keep_failure(place, "choice", place.member.player, event.failure)
         if subject := place.person:
             if event.by == BY_PLAYER:
-                place.pair.run.own_choices[event.action] += 1
+                place.meeting.run.own_choices[event.action] += 1
             subject.missed = subject.missed + 1 if event.by == BY_DEADLINE else 0
-            _keep_timing(subject, place.pair, CHOICE, place.pair.opened, event)
-            self._keep_riders(Turn(subject, place, place.pair.round), event)
+            _keep_timing(subject, place.meeting, CHOICE, place.opened, event)
+            self._keep_riders(Turn(subject, place, place.meeting.round), event)
             self.touched.add(subject)
 
     @_apply.register
     def _proposed(self, event: events.Proposed) -> None:
         place = self._place(event)
-        place.pair.proposals[place.pair.round, place.side] = event
+        place.proposals[place.meeting.round] = event
         self._keep_failure(place, "proposal", event.player, event.failure)
         if place.person:
             self.touched.add(place.person)
@@ -248,17 +266,18 @@ class Lab:
     @_apply.register
     def _said(self, event: events.Said) -> None:
         place = self._place(event)
-        place.pair.messages.setdefault(place.pair.round, []).append(event)
+        for reader in place.meeting.places:
+            reader.messages.setdefault(place.meeting.round, []).append(event)
         self._keep_failure(place, "message", place.member.player, event.failure)
         if place.member.is_bot:
-            place.pair.bot_wrote = event.at
-        self.touched.update(place.pair.subjects)
+            place.meeting.bot_wrote = event.at
+        self.touched.update(place.meeting.subjects)
 
     @_apply.register
     def _bot_ready(self, event: events.BotReady) -> None:
-        pair = self._place(event).pair
-        pair.bot_ready = event.at
-        self.touched.update(pair.subjects)
+        meeting = self._place(event).meeting
+        meeting.bot_ready = event.at
+        self.touched.update(meeting.subjects)
 
     @_apply.register
     def _came_late(self, event: events.CameLate) -> None:
@@ -266,32 +285,34 @@ class Lab:
 
     @_apply.register
     def _resolved(self, event: events.Resolved) -> None:
-        pair = self.groups[event.group - 1].pairs[event.pair]
-        first, second = pair.pending
-        assert first and second
-        signals = event.signals or event.actions[::-1]
-        unwatched = [
-            member.is_bot and sitter is not None and not sitter.playing
-            for member, sitter in zip(pair.members, pair.sitters, strict=True)
-        ]
-        pair.rounds.append(
-            PlayedRound(
-                (first, second), event.actions, signals, event.points, event.step_points, unwatched
-            )
-        )
-        pair.pending, pair.cleared, pair.since = [None, None], {}, event.at
-        pair.bot_ready = 0.0
-        self.touched.update(pair.subjects)
+        meeting = self.groups[event.group - 1].meetings[event.meeting]
+        actions, seen_as = tuple(event.actions), tuple(event.seen_as or event.actions)
+        public = meeting.design.rules.errors.public
+        for role, place in enumerate(meeting.places):
+            choice, place.pending = place.pending, None
+            assert choice is not None
+            seen = observation(role, choice.action, actions, seen_as, event.points[role], public)
+            was_away = choice.by == BY_STAND_IN
+            if place.member.is_bot:
+                was_away = place.subject is not None and not place.subject.playing
+            won = event.step_points[role] if event.step_points else {}
+            place.rounds.append(PlayedRound(meeting, choice, seen, seen_as[role], won, was_away))
+        meeting.played += 1
+        meeting.awaits_rematch = meeting.design.matching == "each_round" and not meeting.done
+        meeting.cleared, meeting.since, meeting.bot_ready = {}, event.at, 0.0
+        self.touched.update(meeting.subjects)
 
     @_apply.register
     def _continued(self, event: events.Continued) -> None:
         subject = self.subjects[event.subject]
-        pair = subject.places[-1].pair
-        members = pair.group.subjects
-        if pair.design.round_seconds and all(each.continued < pair.supergame for each in members):
+        meeting = subject.places[-1].meeting
+        members = meeting.group.subjects
+        if meeting.design.round_seconds and all(
+            each.continued < meeting.supergame for each in members
+        ):
             # The first to leave a result starts the countdown of those who are at theirs.
-            self.touched.update(each for each in members if each.places[-1].pair.done)
-        subject.continued, subject.since = pair.supergame, event.at
+            self.touched.update(each for each in members if each.places[-1].meeting.done)
+        subject.continued, subject.since = meeting.supergame, event.at
         self._keep_riders(Turn(subject, subject.places[-1]), event)
         self.touched.add(subject)
 
@@ -308,12 +329,16 @@ class Lab:
 
 
 def _keep_timing(
-    subject: Subject, pair: Pair, task: str, began: float, event: events.Chosen | events.Answered
+    subject: Subject,
+    meeting: Meeting,
+    task: str,
+    began: float,
+    event: events.Chosen | events.Answered,
 ) -> None:
     """Keep how long a subject took, for a hidden bot to take as long."""
-    if pair.design.hides_partner and event.by != BY_STAND_IN:
-        timing = Timing(event.at - began, pair.since, event.at)
-        subject.timings.setdefault(task, {})[pair.supergame, pair.round] = timing
+    if meeting.design.hides_partner and event.by != BY_STAND_IN:
+        timing = Timing(event.at - began, meeting.since, event.at)
+        subject.timings.setdefault(task, {})[meeting.supergame, meeting.round] = timing
 
 
 def _time_the_wait(subject: Subject, now: float) -> None:

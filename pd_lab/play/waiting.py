@@ -31,21 +31,23 @@ def group_waiting_since(presence: Presence, group: Group, now: float) -> float:
 def is_awaited(lab: Lab, subject: Subject) -> bool:
     """Whether a playing subject has something to do before their supergame can go on or end."""
     place = subject.places[-1]
-    if place.pair.done:
-        return subject.continued < place.pair.supergame
+    if place.meeting.done:
+        return subject.continued < place.meeting.supergame
     return agenda.step_due(lab, subject) is not None or agenda.has_to_choose(lab, place)
 
 
 def awaited_since(
     lab: Lab, presence: Presence, subject: Subject, group_since: float, now: float
 ) -> float:
-    """Since when an awaited subject has kept their partner or their group waiting."""
+    """Since when an awaited subject has kept other players or their group waiting."""
     place, since = subject.places[-1], group_since
-    pair, partner = place.pair, place.opposite.sitter
-    if partner and partner.playing and not pair.done and not is_awaited(lab, partner):
-        chosen = place.opposite.pending
-        since = min(since, waiting_since(presence, partner, now, chosen.at if chosen else 0.0))
-    return max(since, pair.since if pair.done else pair.opened, subject.since)
+    meeting = place.meeting
+    for other in () if meeting.done else meeting.tied:
+        waiter = other.subject
+        if waiter and waiter is not subject and waiter.playing and not is_awaited(lab, waiter):
+            began = other.pending.at if other.pending else other.meeting.since
+            since = min(since, waiting_since(presence, waiter, now, began))
+    return max(since, meeting.since if meeting.done else place.opened, subject.since)
 
 
 def is_gone(presence: Presence, subject: Subject, waited: float, limit: float, now: float) -> bool:

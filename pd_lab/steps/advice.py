@@ -7,8 +7,9 @@ from pd_game.errors import PdlabError
 from pd_game.table import Column
 from pd_lab.content.blocks import Block, Heading, Notice
 from pd_lab.content.questions import Question
-from pd_lab.design import design as designs
-from pd_lab.design.design import Design, Listed, split_names
+from pd_lab.design import keys
+from pd_lab.design.design import Design, split_names
+from pd_lab.design.keys import Listed
 from pd_lab.log.events import Proposed
 from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Controller, Step, Turn
@@ -18,13 +19,14 @@ from pd_lab.steps.quiz import worded_item
 
 class Advice(Step):
     name = "advice"
+    only_dilemma = True
     moment = "never"
     codebook = (
         Column("adviser", "name", "The computer player that gave advice."),
         Column("advice", "action", "The action that was advised."),
     )
 
-    class Settings(designs.Settings):
+    class Settings(keys.Settings):
         adviser: Listed = ""
         """A player that recommends each move, from the true history. The subject decides."""
 
@@ -70,7 +72,7 @@ class Advice(Step):
         return Controller(self.players[0])
 
     def aside(self, turn: Turn) -> Iterable[Block]:
-        advice = None if turn.at.pair.done else self._advice(turn)
+        advice = None if turn.at.meeting.done else self._advice(turn)
         if advice and advice.action:
             yield Notice(self.say("advice_given", label=self.design.label(advice.action)))
         elif advice:
@@ -85,4 +87,4 @@ class Advice(Step):
         """The round's proposal, unless another step's controller made it."""
         if any(step.controller(turn) for step in self.others):
             return None
-        return turn.at.pair.proposals.get((turn.round, turn.at.side))
+        return turn.at.proposals.get(turn.round)

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pd_game.table import Column
 from pd_lab.content.blocks import Block
-from pd_lab.design import design as designs
+from pd_lab.design import keys
 from pd_lab.design.design import Design
 from pd_lab.design.scope import Scope
 from pd_lab.log.events import Values
@@ -37,7 +37,7 @@ class Attention(Step):
         Column("times_pasted", "whole", "Number of times that text was pasted.", per_subject=True),
     )
 
-    class Settings(designs.Settings):
+    class Settings(keys.Settings):
         record_attention: Annotated[bool, Scope.ALL_PARTS] = False
         """Records the time away from the study's tab, and text that is pasted into it. The consent
         form says so."""
@@ -65,7 +65,7 @@ class Attention(Step):
     def columns(self, turn: Turn) -> Mapping[str, Any]:
         if turn.subject is None:
             return {}
-        key = self.name, turn.at.pair.run.part, turn.at.pair.supergame, turn.round
+        key = self.name, turn.at.meeting.run.part, turn.at.meeting.supergame, turn.round
         reports = [entry.values for entry in turn.subject.answers.get(key, ())]
         return {"seconds_away": _seconds_away(reports)}
 

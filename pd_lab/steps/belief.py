@@ -10,12 +10,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from pd_game.dilemma.game import Action
 from pd_game.errors import PdlabError
 from pd_lab.content.blocks import Block, Heading
 from pd_lab.content.questions import Question
-from pd_lab.design import design as designs
-from pd_lab.design.design import Design, Word
+from pd_lab.design import keys
+from pd_lab.design.design import Design
+from pd_lab.design.keys import Word
 from pd_lab.log.events import Values
 from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Step, Turn
@@ -29,10 +29,11 @@ def belief_wins(belief: Any, partner_cooperates: Any, draw: Any) -> Any:
 
 class Belief(Step):
     name = "belief"
+    only_dilemma = True
     moment = "with_choice"
     used_if = "there is a belief_prize"
 
-    class Settings(designs.Settings):
+    class Settings(keys.Settings):
         belief_prize: float = Field(default=0.0, ge=0, le=1e6)
         """Above 0, subjects state with their choice the chance that the partner's carried-out
         action is C. By the binarised scoring rule, a belief b in a paid round wins this many points
@@ -103,7 +104,7 @@ class Belief(Step):
                 yield self.say("belief_stated", number=number, chance=chance)
                 return
 
-    def round_points(self, values: Values, partner_action: Action, draw: float) -> float:
+    def round_points(self, values: Values, partner_action: str, draw: float) -> float:
         won = belief_wins(values["belief"] / 100, partner_action == "C", draw)
         return float(self.settings.belief_prize) if won else 0.0
 

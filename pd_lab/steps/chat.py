@@ -14,8 +14,9 @@ from pd_game.table import Column
 from pd_lab.content.blocks import Block, Folded, Heading, Lines
 from pd_lab.content.questions import Question
 from pd_lab.content.wording import Wording
-from pd_lab.design import design as designs
-from pd_lab.design.design import Design, Listed, Word
+from pd_lab.design import keys
+from pd_lab.design.design import Design
+from pd_lab.design.keys import Listed, Word
 from pd_lab.log.events import Said, Values
 from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Outcome, Step, Turn
@@ -30,6 +31,8 @@ _SILENCE = "0"
 
 class Talk(Step):
     name = "chat"
+    only_dilemma = True
+    needs_partner = True
     together = True
     used_if = 'chat is "free" or "menu"'
     codebook = (
@@ -42,7 +45,7 @@ class Talk(Step):
         Column("partner_message_failed", "flag", "1 if the partner failed to write."),
     )
 
-    class Settings(designs.Settings):
+    class Settings(keys.Settings):
         chat: Annotated[Literal["none", "free", "menu"], Word] = "none"
         """`free`: partners write to each other, up to 20 messages of 200 characters each time.
         `menu`: each picks one message from `chat_menu`, or none, before seeing the other's."""
@@ -169,11 +172,11 @@ class Talk(Step):
 
     def wants_message(self, turn: Turn) -> bool:
         """A bot that talks writes when the chat opens, and in free chat answers what is new."""
-        pair, side = turn.at
-        if not self._is_before(pair.round) or not self.say.bot(turn.at.member.player).talks:
+        meeting = turn.at.meeting
+        if not self._is_before(meeting.round) or not self.say.bot(turn.at.member.player).talks:
             return False
-        messages = pair.messages.get(pair.round, [])
-        own = [said for said in messages if said.side == side]
+        messages = turn.at.messages.get(meeting.round, [])
+        own = [said for said in messages if said.place == turn.at.index]
         if not own:
             return True
         unanswered = own[-1].heard < len(messages) - len(own)
@@ -188,17 +191,17 @@ class Talk(Step):
 
     def columns(self, turn: Turn) -> Mapping[str, Any]:
         """Messages stand in the row of the round before which they were written."""
-        written = turn.at.pair.messages.get(turn.round, [])
+        written = turn.at.messages.get(turn.round, [])
         messages = [said for said in written if said.text]
-        failed = {said.side for said in written if said.failure}
-        own = [said.text for said in messages if said.side == turn.at.side]
-        other = [said.text for said in messages if said.side != turn.at.side]
+        failed = {said.place for said in written if said.failure}
+        own = [said.text for said in messages if said.place == turn.at.index]
+        other = [said.text for said in messages if said.place != turn.at.index]
         return {
             "chat": self.settings.chat,
             "message": " / ".join(own),
             "partner_message": " / ".join(other),
-            "message_failed": turn.at.side in failed,
-            "partner_message_failed": turn.at.opposite.side in failed,
+            "message_failed": turn.at.index in failed,
+            "partner_message_failed": turn.at.opposite.index in failed,
         }
 
     def _is_before(self, number: int) -> bool:
@@ -215,8 +218,8 @@ class Talk(Step):
     def _lines(self, turn: Turn) -> list[str]:
         def line(said: Said) -> str:
             return self.say(
-                "chat_own" if said.side == turn.at.side else "chat_other", message=said.text
+                "chat_own" if said.place == turn.at.index else "chat_other", message=said.text
             )
 
         number = turn.round if self.moment == "before_round" else 1
-        return [line(said) for said in turn.at.pair.messages.get(number, []) if said.text]
+        return [line(said) for said in turn.at.messages.get(number, []) if said.text]

@@ -8,8 +8,9 @@ from pd_game.errors import PdlabError
 from pd_game.table import BY_DELEGATE, Column
 from pd_lab.content.blocks import Block, Folded, Heading, Notice
 from pd_lab.content.questions import Question
-from pd_lab.design import design as designs
-from pd_lab.design.design import Design, Listed, Word, split_names
+from pd_lab.design import keys
+from pd_lab.design.design import Design, split_names
+from pd_lab.design.keys import Listed, Word
 from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Controller, Step, Turn
 from pd_lab.steps.disclosure import how_it_works
@@ -21,6 +22,8 @@ _SELF = "self"
 
 class Delegation(Step):
     name = "delegation"
+    only_dilemma = True
+    needs_partner = True
     moment = "before_supergame"
     used_if = "there are delegates"
     codebook = (
@@ -37,7 +40,7 @@ class Delegation(Step):
         Column("delegation_told", "flag", "1 if partners were told of a delegation."),
     )
 
-    class Settings(designs.Settings):
+    class Settings(keys.Settings):
         delegates: Listed = ""
         """Up to 9 players. Before each supergame, a subject may hand it to one of them."""
         delegation: Annotated[Literal["binding", "override"], Word] = "binding"
@@ -119,7 +122,7 @@ class Delegation(Step):
         return Controller(player, decided_by, self.design.watch_seconds)
 
     def aside(self, turn: Turn) -> Iterable[Block]:
-        pair, side = turn.at
+        meeting = turn.at.meeting
         both_decided = self.entries(turn) and self.entries(turn.partner)
         if self.settings.delegation_told and both_decided:
             did = self._delegate(turn.partner) is not None
@@ -130,7 +133,7 @@ class Delegation(Step):
         chosen = self.say("delegation_chosen", letter=letter)
         described = how_it_works(self.say, player, always=True)
         yield Folded(chosen, described) if described else chosen
-        proposal = None if pair.done else pair.proposals.get((pair.round, side))
+        proposal = None if meeting.done else turn.at.proposals.get(meeting.round)
         if proposal and proposal.action is None:
             yield Notice(self.say("delegation_failed"), warning=True)
         elif proposal and proposal.action and not self.replaces_choices:
@@ -138,9 +141,8 @@ class Delegation(Step):
             yield Notice(self.say("delegation_proposal", letter=letter, label=label))
 
     def columns(self, turn: Turn) -> Mapping[str, Any]:
-        pair, side = turn.at
         delegate = self._delegate(turn)
-        proposal = pair.proposals.get((turn.round, side)) if delegate else None
+        proposal = turn.at.proposals.get(turn.round) if delegate else None
         return {
             "delegation": self.settings.delegation,
             "delegate": delegate and self.say.bot(delegate).player_type,

@@ -13,8 +13,9 @@ from pd_lab.content.blocks import Block, Folded, Heading
 from pd_lab.content.plain_words import MOST_DESCRIBED_STATES, as_diagram, in_words, states_of
 from pd_lab.content.questions import Question
 from pd_lab.content.wording import Wording
-from pd_lab.design import design as designs
-from pd_lab.design.design import Design, Word
+from pd_lab.design import keys
+from pd_lab.design.design import Design
+from pd_lab.design.keys import Word
 from pd_lab.step import Step, Turn
 from pd_lab.steps.quiz import worded_item
 
@@ -23,6 +24,7 @@ _DETAILED = ("description", "strategy")
 
 class Disclosure(Step):
     name = "disclosure"
+    needs_partner = True
     moment = "never"
     codebook = (
         Column("computer_chance", "chance", "The stated chance of meeting a computer."),
@@ -40,7 +42,7 @@ class Disclosure(Step):
         ),
     )
 
-    class Settings(designs.Settings):
+    class Settings(keys.Settings):
         bot_info: Annotated[Literal["none", "kind", "description", "strategy"], Word] = "kind"
         """What subjects are told of a bot. `none`: only that it is a program. `kind`: what kind of
         program. `description`: its whole strategy in plain words. `strategy`: that and a diagram.
@@ -98,7 +100,7 @@ class Disclosure(Step):
             yield Folded(self.say("bot_info_present"), blocks)
 
     def columns(self, turn: Turn) -> Mapping[str, Any]:
-        payees = [member.payee for member in turn.at.pair.members if member.payee]
+        payees = [place.member.payee for place in turn.at.meeting.places if place.member.payee]
         return {
             "computer_chance": round(self.design.computer_chance, 6),
             "bot_info": self.settings.bot_info,

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from pd_lab.content.blocks import Block, Heading
-from pd_lab.design import design as designs
+from pd_lab.design import keys
 from pd_lab.design.design import Design
 from pd_lab.design.scope import Scope
 from pd_lab.log.model import Subject
@@ -18,7 +18,7 @@ class Endowment(Step):
     name = "endowment"
     moment = "never"
 
-    class Settings(designs.Settings):
+    class Settings(keys.Settings):
         endowment: Annotated[float, Scope.ALL_PARTS] = Field(default=0.0, ge=0, le=1e9)
         """Points to start with, once for the whole study, for everyone who takes part in a round.
         They are added to the points that are paid, so that losses count until they are used up."""

@@ -6,7 +6,7 @@ from typing import Any
 from pd_game.errors import PdlabError
 from pd_lab.content.blocks import Block, Heading
 from pd_lab.content.questions import Question
-from pd_lab.design import design as designs
+from pd_lab.design import keys
 from pd_lab.design.design import Design
 from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Step, Turn
@@ -14,9 +14,10 @@ from pd_lab.step import Step, Turn
 
 class Guess(Step):
     name = "guess"
+    needs_partner = True
     moment = "with_result"
 
-    class Settings(designs.Settings):
+    class Settings(keys.Settings):
         guess_partner: bool = False
         """Subjects guess after each supergame whether their partner was a bot. This is unpaid, and
         needs `partner_info` to be `chance`."""

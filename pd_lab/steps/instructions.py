@@ -1,8 +1,8 @@
 """The instructions, made from the design so that they say what will really happen."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
-from pd_game.dilemma.game import Action
 from pd_lab.content.blocks import Block, Heading, Notice, PayoffTable
 from pd_lab.content.wording import Wording
 from pd_lab.design.design import Design
@@ -13,6 +13,8 @@ _FIXED_PROGRAMS = ("program_strategy", "program_q")
 
 class Instructions(Step):
     name = "instructions"
+    only_dilemma = True
+    needs_partner = True
     moment = "before_part"
 
     def title(self) -> str:
@@ -26,7 +28,7 @@ class Instructions(Step):
         return instructions(self.say, self.others, turn.subject.order(self.design))
 
 
-def instructions(say: Wording, steps: Iterable[Step], order: tuple[Action, Action]) -> list[Block]:
+def instructions(say: Wording, steps: Iterable[Step], order: tuple[Any, ...]) -> list[Block]:
     """A part's instructions, with each step's section, and the actions in the given order."""
     steps = list(steps)
     blocks: list[Block] = []

@@ -6,7 +6,7 @@ The signals themselves are part of the rules of a round, in pd_game/supergame.py
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pd_game.table import Column
+from pd_game.table import SEPARATOR, Column
 from pd_lab.content.blocks import Block, Heading
 from pd_lab.content.questions import Question
 from pd_lab.design.design import Design
@@ -22,6 +22,7 @@ _REWORDED = (
 
 class Signals(Step):
     name = "monitoring"
+    only_dilemma = True
     moment = "never"
     codebook = (
         Column("monitoring", "choice", "Who saw the signals.", ("public", "private")),
@@ -59,11 +60,10 @@ class Signals(Step):
         yield yes_no_item(self.say, "signal_seen", self.design.monitoring == "public")
 
     def columns(self, turn: Turn) -> Mapping[str, Any]:
-        pair, side = turn.at
-        signals = pair.rounds[turn.round - 1].signals
+        played = turn.at.rounds[turn.round - 1]
         return {
             "monitoring": self.design.monitoring,
             "signal_error": self.design.signal_error,
-            "signal": signals[side],
-            "partner_signal": signals[1 - side],
+            "signal": SEPARATOR.join(played.seen.others),
+            "partner_signal": played.seen_as,
         }

@@ -10,14 +10,15 @@ from typing import Annotated, Any, Literal
 
 from pd_game.automata.strategies import State, Strategy
 from pd_game.dilemma.catalogue import strategy
-from pd_game.dilemma.game import OUTCOMES, Action
+from pd_game.dilemma.game import OUTCOMES
 from pd_game.errors import PdlabError
 from pd_game.table import BY_PLAN, BY_PLAYER, Column
 from pd_lab.content.blocks import Block, Folded, Heading, Lines
 from pd_lab.content.plain_words import MOST_DESCRIBED_STATES, in_words
 from pd_lab.content.questions import Question
-from pd_lab.design import design as designs
-from pd_lab.design.design import Design, Listed, Word, split_names
+from pd_lab.design import keys
+from pd_lab.design.design import Design, split_names
+from pd_lab.design.keys import Listed, Word
 from pd_lab.log.events import Values
 from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Controller, Outcome, Step, Turn
@@ -31,6 +32,7 @@ class Plans(Step):
     """The stored plan is a strategy's name, or five letters: C or D for each of `_CASES`."""
 
     name = "plans"
+    only_dilemma = True
     moment = "before_supergame"
     used_if = 'plans is "memory_one" or "menu"'
     codebook = (
@@ -44,7 +46,7 @@ class Plans(Step):
         Column("plan_binding", "flag", "1 if the stated strategy played for the subject."),
     )
 
-    class Settings(designs.Settings):
+    class Settings(keys.Settings):
         plans: Annotated[Literal["none", "memory_one", "menu"], Word] = "none"
         """Subjects state a plan before each supergame. `memory_one`: an action for the first round,
         and one after each outcome. `menu`: a strategy from `plan_menu`."""
@@ -140,16 +142,15 @@ class Plans(Step):
         yield Folded(self.say("plans_heading"), [self._in_words(plan)])
         if self.settings.plan_binding:
             return
-        pair, side = turn.at
         state, left, latest = 0, [], ""
-        for number, played in enumerate(pair.rounds, 1):
-            planned, choice = plan.states[state].action or "C", played.choices[side]
+        for number, played in enumerate(turn.at.rounds, 1):
+            planned, choice = plan.states[state].action or "C", played.choice
             latest = ""
             if choice.by == BY_PLAYER:
                 key = "plans_kept" if choice.action == planned else "plans_left"
                 latest = self.say(key, number=number, label=self.design.label(planned))
                 left += [] if choice.action == planned else [str(number)]
-            state = plan.step(state, played.actions[side], played.signals[side])
+            state = plan.step(state, played.seen.action, *played.seen.others)
         yield f"{latest} {self.say('plans_left_in', rounds=', '.join(left)) if left else ''}"
 
     def columns(self, turn: Turn) -> Mapping[str, Any]:
@@ -201,6 +202,6 @@ def _is_letters(plan: str) -> bool:
     return len(plan) == len(_CASES) and set(plan) <= {"C", "D"}
 
 
-def _cases_in(order: tuple[Action, Action]) -> list[str]:
+def _cases_in(order: tuple[Any, ...]) -> list[str]:
     """The cases in the order in which a subject sees the actions."""
     return ["first", *(f"after_{own}{other}".lower() for own in order for other in order)]

@@ -12,7 +12,7 @@ from pydantic import Field
 from pd_game.errors import PdlabError
 from pd_lab.content.blocks import Block, Heading
 from pd_lab.content.questions import Question
-from pd_lab.design import design as designs
+from pd_lab.design import keys
 from pd_lab.design.design import Design
 from pd_lab.design.scope import Scope
 from pd_lab.log.events import Values
@@ -25,7 +25,7 @@ class RollCall(Step):
     moment = "in_lobby"
     pays = False
 
-    class Settings(designs.Settings):
+    class Settings(keys.Settings):
         confirm_seconds: Annotated[float, Scope.ALL_PARTS] = Field(default=0.0, ge=0, le=3600)
         """Above 0, a matching group forms only from those who confirm within this time that they
         are there. It needs `grouping` to be `arrival`."""

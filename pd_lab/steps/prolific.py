@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pd_game.errors import PdlabError
 from pd_game.table import BY_DEADLINE
 from pd_lab.content.blocks import Block
-from pd_lab.design import design as designs
+from pd_lab.design import keys
 from pd_lab.design.design import Design
 from pd_lab.design.scope import Scope
 from pd_lab.log.model import Subject
@@ -44,7 +44,7 @@ class Prolific(Step):
     moment = "never"
     used_if = "prolific is true"
 
-    class Settings(designs.Settings):
+    class Settings(keys.Settings):
         prolific: Annotated[bool, Scope.LAB_SESSION] = False
         """Takes subjects' ids from Prolific's link, sends each back with a completion code, and
         lists their bonuses. It needs all five codes, and `currency` to be `GBP` or `USD`."""
@@ -93,9 +93,7 @@ class Prolific(Step):
         if subject.took_part:
             return ""
         was_asked = subject.away or any(
-            played.choices[place.side].by == BY_DEADLINE
-            for place in subject.places
-            for played in place.pair.rounds
+            played.choice.by == BY_DEADLINE for place in subject.places for played in place.rounds
         )
         return "never_chose" if was_asked else "too_late"
 

@@ -16,12 +16,12 @@ from pd_lab.content.blocks import Block, Folded, Notice
 from pd_lab.content.questions import Question
 from pd_lab.content.questions_file import own_questions
 from pd_lab.content.wording import Wording
-from pd_lab.design import design as designs
+from pd_lab.design import keys
 from pd_lab.log.events import Answered, Values
 from pd_lab.step import Outcome, Step, Turn
 from pd_lab.steps.instructions import instructions, meets_group
 
-_Order = tuple[Action, Action]
+_Order = tuple[Any, ...]
 
 
 def worded_item(say: Wording, name: str, right: str, *options: str) -> Question:
@@ -49,6 +49,7 @@ def _item(name: str, text: str, options: dict[str, str], right: str) -> Question
 
 class Quiz(Step):
     name = "quiz"
+    only_dilemma = True
     moment = "before_part"
     skippable = False
     codebook = (
@@ -58,7 +59,7 @@ class Quiz(Step):
         Column("quiz_answers", "text", "Each attempt at the quiz, as JSON.", per_subject=True),
     )
 
-    class Settings(designs.Settings):
+    class Settings(keys.Settings):
         quiz_attempts: int = Field(default=50, ge=1, le=100)
         """After this many failed attempts at the quiz, the subject leaves with the fee."""
 
@@ -162,15 +163,15 @@ def _right(item: Question) -> Any:
 def _design_items(say: Wording, order: _Order) -> Iterator[Question]:
     design = say.design
     first, second = order
-    points = {f"{value:.10g}": say.number(value) for value in sorted(design.game.payoffs)}
+    points = {f"{value:.10g}": say.number(value) for value in sorted(design.dilemma.payoffs)}
 
     def payoff(name: str, text: str, own: Action, other: Action, right: float) -> Question:
         asked = say(text, own=design.label(own), other=design.label(other))
         return _item(name, asked, points, f"{right:.10g}")
 
-    yield payoff("points_alike", "quiz_own", first, first, design.game.payoff(first, first))
-    yield payoff("points_own", "quiz_own", first, second, design.game.payoff(first, second))
-    yield payoff("points_other", "quiz_other", first, second, design.game.payoff(second, first))
+    yield payoff("points_alike", "quiz_own", first, first, design.dilemma.payoff(first, first))
+    yield payoff("points_own", "quiz_own", first, second, design.dilemma.payoff(first, second))
+    yield payoff("points_other", "quiz_other", first, second, design.dilemma.payoff(second, first))
     if design.termination == "fixed":
         length = design.fixed_length
         lengths = map(str, sorted({max(length // 2, 1), length, length + 5, 2 * length}))

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from pd_game.table import Column
 from pd_lab.content.blocks import Block, Heading
-from pd_lab.design import design as designs
+from pd_lab.design import keys
 from pd_lab.design.design import Design
 from pd_lab.design.scope import Scope
 from pd_lab.log.model import Subject
@@ -25,7 +25,7 @@ class WaitingPay(Step):
         ),
     )
 
-    class Settings(designs.Settings):
+    class Settings(keys.Settings):
         waiting_pay: Annotated[float, Scope.ALL_PARTS] = Field(default=0.0, ge=0, le=1e6)
         """Money for each minute of waiting before the first supergame, pro rata, while the
         subject is connected and for at most `longest_wait_minutes`."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pd_lab.design.design import Design
-from pd_lab.design.pairing import Member, pair_up
+from pd_lab.design.pairing import Member, meet
 
 NOBODY = -1
 _FEWEST_DRAWS, _MOST_DRAWS = 20, 200
@@ -42,7 +42,7 @@ def pairs_of(
     table = np.full((len(draws), people, 4), NOBODY)
     partners = np.empty(table.shape[:2], object)
     for row, draw in enumerate(draws.tolist()):
-        drawn = pair_up(design, range(people), seed, draw + 1, supergame)
+        drawn = meet(design, range(people), seed, draw + 1, supergame)
         table[row, : len(drawn)] = [_as_numbers(design, *pair) for pair in drawn]
         partners[row, : len(drawn)] = [second.id for _, second in drawn]
     rows, places = np.nonzero(table[own_draw, :, 0] != NOBODY)

@@ -97,7 +97,7 @@ def choose_population(
 ) -> Population:
     """What `given` describes or names; without it the pilot's, or the nearest published mix."""
     if given is None:
-        return _from_pilot(piloted, design) if piloted else _nearest(design.game)
+        return _from_pilot(piloted, design) if piloted else _nearest(design.dilemma)
     if not isinstance(given, str):
         return _given(dict(given.items()), own)
     if "=" in given and given not in piloted:
@@ -132,7 +132,7 @@ def _from_pilot(piloted: Mapping[str, Population], design: Design) -> Population
     """The pilot's only group, or the one of the design's treatment, part or game."""
     name, part = design.name, design.context.part
     names = [f"{name}, {part}", part] if part else []
-    for wanted in (*names, name, design.game.label):
+    for wanted in (*names, name, design.rules.game.label):
         if wanted in piloted:
             return piloted[wanted]
     if len(piloted) == 1:

@@ -17,7 +17,8 @@ from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range
 from pd_lab.config.keys import DEFAULTS
 from pd_lab.config.setup import Setup, read_arms, read_setup
-from pd_lab.design.design import MOST_SUBJECTS, Design
+from pd_lab.design.design import Design
+from pd_lab.design.keys import MOST_SUBJECTS
 from pd_lab.design.seating import Seating, people, seats_in_a_turn
 from pdlab.lab.folder import config_folder, session_config
 from pdlab.planning.keys import others_left_out

@@ -209,7 +209,7 @@ class PlannedTreatment:
 
     def _rounds_in(self, place: int) -> float:
         design = self.parts[place].design
-        each = design.rules.known_length or design.game.expected_rounds
+        each = design.rules.known_length or design.rules.game.expected_rounds
         if self.lengths_are_set:
             each = max(sum(one.lengths[place]) for one in self.schedules) / design.supergames
         each += (design.rules.block_length or 1) - 1

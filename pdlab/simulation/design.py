@@ -7,7 +7,7 @@ from bots.actr.player import MOST_REMEMBERED_ROUNDS, AgentSource
 from bots.source import PlayerSource
 from pd_game.errors import PdlabError, check_range
 from pd_game.player import Rules
-from pd_game.rules.matching import AnyMatching, check_matching
+from pd_game.rules.matching import Matching, check_matching
 
 MOST_GAMES = 1_000_000
 MOST_SUPERGAMES = 1_000_000
@@ -33,7 +33,7 @@ class Treatment:
     supergames: int = 1
     rounds: int | None = None
     keep_players: bool = True
-    matching: AnyMatching = "random"
+    matching: Matching = "random"
     suffix: str = ""
 
     def __post_init__(self) -> None:

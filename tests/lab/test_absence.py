@@ -165,7 +165,7 @@ def test_the_amount_of_someone_who_stays_away_is_final_once_their_group_is_done(
 
 def test_the_screen_and_the_payment_agree_on_a_block_that_was_left_unfinished():
     room = Room(4, termination="block", block_length=4, lengths="1,4", supergames=2)
-    pair = [subject.number for subject in room.lab.subjects[1].places[0].pair.subjects]
+    pair = [subject.number for subject in room.lab.subjects[1].places[0].meeting.subjects]
     for number in pair * 3:
         room.choose(number)
     for number in pair:

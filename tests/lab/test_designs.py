@@ -13,7 +13,7 @@ from bots import background
 from bots.background import BackgroundBots
 from pd_game import STRATEGIES, PdlabError
 from pd_lab.config.setup import read_designs, read_setup
-from pd_lab.design.pairing import pair_up
+from pd_lab.design.pairing import meet
 from pd_lab.log.events import Status
 from pd_lab.output.overview import bot_failures
 from pd_lab.output.rows import bot_notes
@@ -154,7 +154,7 @@ def test_signals_are_wrong_at_their_rate_and_bots_follow_them():
 
 def test_a_message_reaches_only_the_partner_as_text_and_within_its_limits():
     room = Room(4, chat="free", chat_seconds=60, **SIX)
-    one, two = (subject.number for subject in room.lab.groups[0].pairs[0].subjects)
+    one, two = (subject.number for subject in room.lab.groups[0].meetings[0].subjects)
     room.fill_in(one, message="<b>hi</b>\n$fee")
     room.fill_in(one, message="again", action="send")
     assert "wait a moment" in room.screen(one).shown["refused"]["errors"]["message"]
@@ -250,7 +250,7 @@ def test_who_is_told_may_be_had_the_stated_chance(passive):
     (design,) = read_designs(keys | {"partner_info": "chance", "matching_group_size": 4}, 4)
     met = []
     for seed in range(3000):
-        for first, second in pair_up(design, [1, 2, 3, 4], seed, 1 + seed % 3, 1):
+        for first, second in meet(design, [1, 2, 3, 4], seed, 1 + seed % 3, 1):
             if "1" in (first.id, second.id):
                 met.append(second.is_bot)
     assert design.computer_chance == pytest.approx(3 / 17 if passive else 0.3)
@@ -259,7 +259,7 @@ def test_who_is_told_may_be_had_the_stated_chance(passive):
 
 def test_a_passive_subject_watches_and_is_paid_the_bots_points():
     room = real_room(opponent="AllD", passive_subject=True)
-    active, passive = (subject.number for subject in room.lab.groups[0].pairs[0].subjects)
+    active, passive = (subject.number for subject in room.lab.groups[0].meetings[0].subjects)
     assert room.choose(passive)["phase"] == "watching"
     room.play()
     assert (room.earned(active).points, room.earned(passive).points) == (72, 300)
@@ -272,7 +272,7 @@ def test_a_passive_subject_watches_and_is_paid_the_bots_points():
 @pytest.mark.parametrize("comes", [False, True])
 def test_a_passive_subject_earns_only_what_they_are_there_for(comes):
     keys = {"opponent": "AllC", "passive_subject": True, "lengths": "2,3", "supergames": 2}
-    active, passive = (subject.number for subject in Room(**keys).lab.pairs[0].subjects)
+    active, passive = (subject.number for subject in Room(**keys).lab.places[0].meeting.subjects)
     room = Room(ready=False, **keys)
     room.arrive(active)
     if comes:
@@ -302,7 +302,7 @@ def test_waiting_for_a_step_does_not_give_a_hidden_partner_away(step):
         room.wait(5)
         room.fill_in(2, **answers)
         seen.append(room.screen(1).shown)
-        screens[room.lab.pairs[0].members[1].player] = seen
+        screens[room.lab.places[1].member.player] = seen
         room.play()
         assert len(room.rows(1)) == 4
     assert screens["human"] == screens["TFT"]

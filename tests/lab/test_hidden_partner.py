@@ -35,18 +35,18 @@ def waits_in(room, seconds_of):
             if not subject.playing:
                 continue
             place = subject.places[-1]
-            key = place, len(place.pair.rounds)
-            if place.pair.done and subject.continued < place.pair.supergame:
+            key = place, len(place.rounds)
+            if place.meeting.done and subject.continued < place.meeting.supergame:
                 room.press(number, "continue")
-            elif place.person and not place.pair.done and not place.pending:
+            elif place.person and not place.meeting.done and not place.pending:
                 if key not in due:
-                    due[key] = place.pair.since + seconds_of(number)
+                    due[key] = place.meeting.since + seconds_of(number)
                 if room.now >= due[key]:
                     chose[key] = room.now
                     room.choose(number)
         room.tick(TICK)
     for (place, index), at in chose.items():
-        shown = max(choice.at for choice in place.pair.rounds[index].choices)
+        shown = max(each.rounds[index].choice.at for each in place.meeting.places)
         waits.setdefault(place, []).append(shown - at)
     return waits
 

@@ -100,7 +100,7 @@ def test_a_config_that_may_not_do_what_was_meant_is_warned_of(keys, doubt):
 def test_a_part_does_not_begin_while_a_pair_is_playing_the_one_before():
     keys = {"parts": "a: | b:", "supergames": 1, "lengths": "30,1", "longest_wait_minutes": 0.1}
     room = Room(4, **keys)
-    quick = [subject.number for subject in room.lab.groups[0].pairs[0].subjects]
+    quick = [subject.number for subject in room.lab.groups[0].meetings[0].subjects]
     room.play(quick)
     for _ in range(29):
         room.wait(2)
@@ -168,7 +168,7 @@ def test_wrong_parts_are_refused_with_the_cause(keys, cause):
 
 def test_a_game_can_be_given_by_gain_and_loss():
     (design,) = read_setup({"gain": 0.5, "loss": 1, "reward": 40, "punishment": 20}, 10).designs
-    assert design.game.payoffs == (40, 0, 50, 20)
+    assert design.rules.game.payoffs == (40, 0, 50, 20)
 
 
 @pytest.mark.parametrize(

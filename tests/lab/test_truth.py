@@ -50,12 +50,12 @@ class Seen:
 
     def __init__(self, room, subject, number):
         self.design = room.lab.arms[subject.treatment][number - 1].design
-        self.places = [place for place in subject.places if place.pair.run.part == number]
+        self.places = [place for place in subject.places if place.meeting.run.part == number]
         self.own = [place for place in self.places if place.person]
         self.partners = [place.opposite.member for place in self.own]
         self.bots = [member for member in self.partners if member.is_bot]
         self.people = [member for member in self.partners if not member.is_bot]
-        ids = {(place.member.id, place.pair.supergame) for place in self.places}
+        ids = {(place.member.id, place.meeting.supergame) for place in self.places}
         everything = [row for row in room.rows() if row["part_number"] == number]
         self.rows = [row for row in everything if (row["subject"], row["supergame"]) in ids]
         self.bot_rows = [row for row in everything if row["player_type"] != "human"]
@@ -82,9 +82,9 @@ CLAIMS = {
     "monitoring_choice": lambda s: all(r["payoff"] == points(r, "signal") for r in s.rows),
     "feedback": lambda s: all("signal" not in row for row in s.rows),
     "noise": lambda s: all(r["intended_action"] and "signal" not in r for r in s.rows),
-    "length_fixed": lambda s: all(place.pair.length == 2 for place in s.places),
+    "length_fixed": lambda s: all(place.meeting.length == 2 for place in s.places),
     "length_random": lambda s: all(row["delta"] == 0.5 for row in s.rows),
-    "length_block": lambda s: all(len(p.pair.rounds) % 2 == 0 for p in s.places if p.pair.done),
+    "length_block": lambda s: all(len(p.rounds) % 2 == 0 for p in s.places if p.meeting.done),
     "count_limited": lambda s: len(s.places) <= 3,
     "partner_people": lambda s: not s.bots,
     "partner_bot": lambda s: not s.people,
@@ -92,7 +92,7 @@ CLAIMS = {
     "partner_list": lambda s: s.people and s.bots,
     "partner_drawn": lambda s: not (s.people and s.bots),
     "partner_cycle": lambda s: len(s.bots) == 2,
-    "partner_group": lambda s: len(s.places[0].pair.group.subjects) == 4,
+    "partner_group": lambda s: len(s.places[0].meeting.group.subjects) == 4,
     "partner_told": lambda s: not s.design.hides_partner,
     "partner_chance": lambda s: s.design.hides_partner and len(s.own) == len(s.places),
     "matching_random": lambda s: not s.design.opponents and s.design.matching == "random",
@@ -158,18 +158,18 @@ def check_screen(room, subject):
         return
     place = subject.places[shown["supergame"] - 1]
     other, notice = place.opposite.member, shown["partner"]["notice"]
-    earlier = [p.opposite.member for p in subject.places if p.pair.run is place.pair.run][:-1]
-    if place.pair is subject.places[-1].pair:
+    earlier = [p.opposite.member for p in subject.places if p.meeting.run is place.meeting.run][:-1]
+    if place.meeting is subject.places[-1].meeting:
         assert (notice == "first_partner") == (not earlier)
         assert notice != "new_partner" or other != earlier[-1]
         assert notice != "same_partner" or other == earlier[-1]
-        assert notice != "rematched" or place.pair.design.matching == "random"
+        assert notice != "rematched" or place.meeting.design.matching == "random"
     who = shown["partner"]["who"]
     assert ("another participant" not in who or not other.is_bot) and (
         "paired with a computer" not in who or other.is_bot
     )
     if subject.playing and "has not handed" in room.text(subject.number, "aside"):
-        assert not any(side != place.side for _, side in place.pair.proposals)
+        assert not place.opposite.proposals
 
 
 @settings(max_examples=40)

@@ -11,7 +11,7 @@ from pd_game.dilemma.catalogue import strategy
 from pd_game.rules.lengths import rounds_played
 from pd_game.supergame import play_supergame
 from pd_lab.design.money import paid_supergame
-from pd_lab.design.pairing import pair_up
+from pd_lab.design.pairing import meet
 from pd_people.fits import load_people
 from pdlab.planning.guesses import read_guesses
 from pdlab.planning.populations import Learners, Population
@@ -60,7 +60,7 @@ def chain(first, second, errors, game):
 
 def supergame_value(first, second, errors, design):
     """(I − δM)⁻¹u from the opening state, or the sum of Mᵗu over a known length."""
-    moves, points = chain(first, second, errors, design.game)
+    moves, points = chain(first, second, errors, design.rules.game)
     if known := design.rules.known_length:
         return sum(np.linalg.matrix_power(moves, t) @ points for t in range(known))[0]
     return np.linalg.solve(np.eye(len(points)) - design.delta * moves, points)[0]
@@ -89,12 +89,12 @@ def by_the_labs_rules(planned, strategies, seed, group):
         if design.payment == "random" and supergame != paid:
             continue
         length = design.length(seed, group, supergame)
-        for pair in pair_up(design, range(design.people), seed, group, supergame):
+        for pair in meet(design, range(design.people), seed, group, supergame):
             own = [strategy(m.player) if m.is_bot else strategies[int(m.id)] for m in pair]
             rounds = rounds_played(length, design.rules.block_length)
             for one in play_supergame([*map(StrategyPlayer, own)], design.rules, rounds)[:length]:
-                points[pair[0].id] += design.game.payoff(*one.actions)
-                points[pair[1].id] += design.game.payoff(*one.actions[::-1])
+                points[pair[0].id] += design.rules.game.payoff(*one.actions)
+                points[pair[1].id] += design.rules.game.payoff(*one.actions[::-1])
     return [points[str(subject)] for subject in range(design.people)]
 
 
