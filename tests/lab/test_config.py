@@ -27,7 +27,7 @@ from tests.support import SAMPLES, pdlab
         ({}, 5000, "from 1 to 1,000"),
         ({"matching_group_size": 5}, 10, "can't be split into pairs"),
         ({"detla": 0.5}, 10, 'Unknown key "detla". Did you mean delta'),
-        ({"matching": "strangers"}, 10, "'random', 'perfect_stranger' or 'fixed'"),
+        ({"matching": "strangers"}, 10, "'random', 'perfect_stranger', 'fixed' or"),
         ({"matching": "Perfect stranger"}, 10, "at most 9 supergames"),
         ({"seed": "1.5"}, 10, "whole number"),
         ({"lengths": "3,4"}, 10, "set supergames to 2"),
