@@ -2,21 +2,17 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
-from tabulate import LATEX_ESCAPE_RULES, tabulate
+from tabulate import tabulate
 
 from pd_game.files.output_files import drafting
 from pd_game.table import TABLE_VERSION, spreadsheet_text
 
-_MATHS = {
-    **{"α": r"\alpha", "β": r"\beta", "γ": r"\gamma", "δ": r"\delta", "ν": r"\nu"},
-    **{"σ": r"\sigma", "χ": r"\chi", "²": "^2", "−": "-", "±": r"\pm", "≥": r"\geq"},
-    **{"≤": r"\leq", "×": r"\times", "→": r"\to", "|": "|", "†": r"\dagger"},
-}
-_LATEX_SYMBOLS = str.maketrans({"–": "--"} | {sign: f"${tex}$" for sign, tex in _MATHS.items()})
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+"""Characters that neither LaTeX nor Word's XML can hold."""
 
 
 def to_text(table: pd.DataFrame, digits: int = 3) -> str:
@@ -26,15 +22,29 @@ def to_text(table: pd.DataFrame, digits: int = 3) -> str:
 
 def to_latex(table: pd.DataFrame, digits: int = 3) -> str:
     """A tabular for the booktabs package, which pdflatex accepts."""
-    latex = _render(table, "latex_booktabs", digits).translate(_LATEX_SYMBOLS)
-    latex = re.sub(r"(?<=[ (\[])-(?=\d)", "$-$", latex)
-    # After the \\ that ends a row, LaTeX would take a leading [ or * for an option.
-    return re.sub(r"(?m)^( *)([\[*])", r"\1{}\2", latex)
+    rows, align = _cells(table, digits)
+
+    def line(cells: Iterable[object]) -> str:
+        # After the \\ that ends a row, LaTeX would take a leading [ or * for an option.
+        return re.sub(r"^(?=\s*[\[*])", "{}", " & ".join(map(latex_text, cells))) + r" \\"
+
+    columns = "".join(side[0] for side in align)
+    top = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(table.columns), r"\midrule"]
+    return "\n".join([*top, *map(line, rows), r"\bottomrule", r"\end{tabular}"])
+
+
+def latex_text(text: object) -> str:
+    """Any text as LaTeX. A character that has no macro is shown by its number, as in ⟨U+4E2D⟩."""
+    from pylatexenc.latexencode import unicode_to_latex
+
+    plain = re.sub(r"(?<![^ (\[])-(?=\d)", "−", _CONTROL.sub(" ", str(text)))
+    latex = unicode_to_latex(plain, unknown_char_policy="unihex", unknown_char_warning=False)
+    return re.sub(r"\\ensuremath\{([^{}]*)\}", r"$\1$", latex).replace("|", "$|$")
 
 
 def latex_notes(notes: Sequence[str]) -> str:
     """Sentences in small type, to stand below a tabular."""
-    text = " ".join(notes).translate(str.maketrans(LATEX_ESCAPE_RULES)).translate(_LATEX_SYMBOLS)
+    text = latex_text(" ".join(notes))
     return rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {text}}}"
 
 
@@ -47,7 +57,7 @@ def to_word(table: pd.DataFrame, notes: Sequence[str] = ()) -> bytes:
     from docx.shared import Pt
 
     def printable(text: object) -> str:
-        return re.sub(r"[\x00-\x1f]", " ", str(text))  # Word's XML can't hold these.
+        return _CONTROL.sub(" ", str(text))
 
     document = docx.Document()
     document.core_properties.author = document.core_properties.comments = ""
@@ -111,7 +121,16 @@ def write_decisions(decisions: pd.DataFrame, path: str | Path) -> None:
 
 
 def _render(table: pd.DataFrame, style: str, digits: int) -> str:
-    """The table in one of tabulate's styles, with floats rounded and missing cells blank."""
+    """The table in one of tabulate's styles."""
+    rows, align = _cells(table, digits)
+    headers = [str(name) for name in table.columns]
+    return str(
+        tabulate(rows, headers, style, colalign=align if rows else None, disable_numparse=True)
+    )
+
+
+def _cells(table: pd.DataFrame, digits: int) -> tuple[list[list[str]], list[str]]:
+    """The rows as text, with floats rounded and missing cells blank, and each column's alignment."""
 
     def cell(value: object) -> str:
         if pd.api.types.is_scalar(value) and pd.isna(value):
@@ -123,10 +142,7 @@ def _render(table: pd.DataFrame, style: str, digits: int) -> str:
         "right" if all(re.match(r"[-−<(\[]*\d(?![a-zA-Z])|$", text) for text in column) else "left"
         for column in zip(*rows, strict=True)
     ]
-    headers = [str(name) for name in table.columns]
-    return str(
-        tabulate(rows, headers, style, colalign=align if rows else None, disable_numparse=True)
-    )
+    return rows, align or ["left"] * table.shape[1]
 
 
 def _for_spreadsheets(table: pd.DataFrame) -> pd.DataFrame:

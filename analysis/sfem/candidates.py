@@ -34,7 +34,10 @@ def from_design(sample: Sample) -> Candidates:
     Noise in any group gives all of them the lenient strategies, so that they can be compared. A
     group that knew the length of its supergames also gets the threshold strategies for that length.
     """
-    if sample.groups["noisy"].any():
+    if "partner_flipped" in sample.table:
+        usual = strategy_set("all")
+        note = "As the data are from a probe, the strategies are those of Kasberger et al. (all)"
+    elif sample.groups["noisy"].any():
         usual = strategy_set("frd2012")
         note = "As play had noise, the strategies are those of Fudenberg, Rand and Dreber (frd2012)"
     else:

@@ -16,6 +16,7 @@ from analysis.sfem.counts import Counts
 from analysis.sfem.likelihood import Block, Points, log_shares_at, make_problem, posterior_at
 from analysis.sfem.maximum import maximise
 from analysis.sfem.model import Model
+from analysis.statistics.contrasts import MANY_UNITS
 
 _WORKING_CORRELATION = 0.3
 """The correlation within units from which the degrees of freedom are bounded."""
@@ -92,6 +93,8 @@ def difference_test(scores: Sequence[np.ndarray], units: Sequence[np.ndarray]) -
         return Significance(0.0, 1.0)
 
     first, second = (_influences(*side) for side in zip(scores, unit, sizes, strict=True))
+    if not (sizes > 0).all(axis=0).any():
+        first, second = first * _stretch(scores, sizes, 0), second * _stretch(scores, sizes, 1)
     influence = first - second
     covariance = influence.T @ influence
     variance = float(np.trace(covariance))
@@ -108,6 +111,17 @@ def _influences(scores: np.ndarray, unit: np.ndarray, sizes: np.ndarray) -> np.n
     sums = np.zeros((len(sizes), scores.shape[1]))
     np.add.at(sums, unit, scores - scores.mean(axis=0))
     return sums / len(scores) / np.sqrt(1 - sizes / len(scores))[:, None]
+
+
+def _stretch(scores: Sequence[np.ndarray], sizes: np.ndarray, side: int) -> float:
+    """The factor on a group's errors, above 1 if its subjects vary less than those of both groups.
+
+    A few units that happen to have one strategy also happen to agree, as in `contrasts`.
+    """
+    own = [float(group.var(axis=0, ddof=1).sum()) for group in scores]
+    pooled = np.average(own, weights=[len(group) - 1 for group in scores])
+    few = np.count_nonzero(sizes[side]) < MANY_UNITS
+    return math.sqrt(max(pooled / max(own[side], _NO_VARIANCE), 1)) if few else 1.0
 
 
 def _without_variation(scores: Sequence[np.ndarray], sizes: np.ndarray) -> Significance:
