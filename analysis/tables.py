@@ -130,7 +130,7 @@ def _render(table: pd.DataFrame, style: str, digits: int) -> str:
 
 
 def _cells(table: pd.DataFrame, digits: int) -> tuple[list[list[str]], list[str]]:
-    """The rows as text, with floats rounded and missing cells blank, and each column's alignment."""
+    """The rows as text, with floats rounded and missing cells blank, and each column's side."""
 
     def cell(value: object) -> str:
         if pd.api.types.is_scalar(value) and pd.isna(value):

@@ -142,7 +142,7 @@ def rank_level(
 
 
 def main() -> None:
-    experiments = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
+    experiments = int(sys.argv[1]) if len(sys.argv) > 1 else 5000
     generator = np.random.default_rng(1)
     worst = {
         name: pd.DataFrame([between(generator, design, *s, experiments) for s in SETTINGS]).max()

@@ -1,9 +1,9 @@
 """How often `regress` rejects a true null at 5%, and how often its 95% intervals miss.
 
-    python -m benchmarks.regression_levels [EXPERIMENTS]
+    python -m benchmarks.regression_levels [EXPERIMENTS] [SHARE]
 
-The designs and subjects are those of `benchmarks.levels`. The model is cooperate ~ treatment, and a
-figure is the worse of the mean shares 0.5 and 0.75 at a correlation of 0.3.
+The designs and subjects are those of `benchmarks.levels`. The model is cooperate ~ treatment, the
+correlation is 0.3, and the mean share of cooperators is SHARE, by default 0.75.
 """
 
 import sys
@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from analysis.regression.cells import gather
-from analysis.regression.effects import marginal_effects
 from analysis.regression.fitting import fit_binary, fit_linear
 from analysis.regression.formulas import Formula
 from analysis.regression.inference import Fit
@@ -28,6 +27,11 @@ from benchmarks.levels import CHOICES, DESIGNS, Sizes, simulate
 
 DRAWS = 199
 CORRELATION = 0.3
+CHOSEN = (
+    *("3 × 10 each", "4 × 10 each", "6 × 10 each", "12 × 10 each", "3 × 10 against 9 × 10"),
+    *("8, 8, 12, 20 against 8, 10, 10, 10, 14", "4 × 12 against 8 × 6", "4 × 10 against 40 × 1"),
+    *("6 × 10 against 60 × 1", "4, 6, 10, 20 against 40 × 1"),
+)
 
 
 def layout(arms: list[Sizes]) -> Terms:
@@ -77,12 +81,10 @@ def joint(terms: Terms) -> float:
     return Fit(terms, fit_linear(terms), Method()).joint_test(claims)["p"]
 
 
-def probit(terms: Terms) -> tuple[float, float]:
-    """The p of the treatment's coefficient and of its marginal effect."""
+def probit(terms: Terms) -> float:
+    """The p of the treatment's coefficient in a probit model."""
     fit = Fit(terms, fit_binary(terms, "probit", False), Method("probit"))
-    coefficients = fit.solution.coefficients
-    effect = fit.test(*marginal_effects(terms, coefficients, "probit"))
-    return fit.test(terms.names, coefficients, terms.contrasts())["p"].iloc[1], effect["p"].iloc[0]
+    return fit.test(terms.names, fit.solution.coefficients, terms.contrasts())["p"].iloc[1]
 
 
 def errors(
@@ -97,9 +99,8 @@ def errors(
         term, effect = linear(null, wild=DRAWS, seed=seed).iloc[1], linear(differing)
         truths = np.array([0.05 + 0.9 * share, -0.9 * 0.3])
         misses = ((truths < effect["low"]) | (effect["high"] < truths)).to_numpy()
-        p = pd.Series([term["p"], term["p_wild"], joint(of_three)], ["linear", "wild", "joint"])
-        if seed % 2:  # A probit takes long.
-            p["probit"], p["its effect"] = probit(null)
+        p = pd.Series({"linear": term["p"], "wild": term["p_wild"], "probit": probit(null)})
+        p["joint"] = joint(of_three)
         rejects = (p <= 0.05).astype(float).where(p.notna())
         found.append({**rejects, "misses a difference": misses[1], "the intercept": misses[0]})
     return pd.DataFrame(found).mean()
@@ -107,13 +108,13 @@ def errors(
 
 def main() -> None:
     count = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+    share = float(sys.argv[2]) if len(sys.argv) > 2 else 0.75
     generator = np.random.default_rng(1)
-    worst = {}
-    for name, design in DESIGNS.items():
-        found = [errors(generator, design, share, count) for share in (0.5, 0.75)]
-        worst[name] = 100 * pd.DataFrame(found).max()
-        print(name, worst[name].round(1).to_dict(), file=sys.stderr)
-    print(to_text(pd.DataFrame(worst).T.reset_index(names="units × subjects"), 1))
+    found = {}
+    for name in CHOSEN:
+        found[name] = 100 * errors(generator, DESIGNS[name], share, count)
+        print(name, found[name].round(1).to_dict(), file=sys.stderr)
+    print(to_text(pd.DataFrame(found).T.reset_index(names="units × subjects"), 1))
 
 
 if __name__ == "__main__":

@@ -2,13 +2,15 @@
 
     python -m benchmarks.sfem_coverage [intervals|tests|fit|bayes] [EXPERIMENTS] [JOBS]
 
-Each experiment is simulated and then estimated with df2011, as a user would do it.
+Each experiment is simulated and then estimated with df2011. For the tests, its matching groups are
+drawn from 600 simulated ones.
 """
 
 import sys
 import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -18,9 +20,15 @@ from joblib import Parallel, delayed
 from scipy.special import expit, logit, ndtri
 
 from analysis.readers import Checked
+from analysis.sample import prepare
 from analysis.sfem import sfem, simulate_subjects
+from analysis.sfem.counts import Counts
 from analysis.sfem.fit import METHODS
+from analysis.sfem.model import make_model
+from analysis.sfem.samples import split
+from analysis.sfem.score_test import score_tests
 from analysis.tables import to_text
+from pd_game.dilemma.catalogue import strategy_set
 from pd_game.seeds import derive_seed
 
 SHARES = {"AllD": 0.4, "TFT": 0.3, "Grim": 0.2, "AllC": 0.1}
@@ -29,6 +37,7 @@ TRUTH = {**SHARES, **ZEROS, "sigma": 0.95}
 OTHER_SHARES = {"AllD": 0.1, "TFT": 0.45, "Grim": 0.3, "AllC": 0.15}
 DRAWS, BAYES_DRAWS = 200, 1000
 TREMBLE_SPREAD = 1.0
+MODEL = make_model(strategy_set("df2011"))
 
 Row = dict[str, Any]
 
@@ -69,18 +78,13 @@ class Arm:
 SIZES = [(3, 16), (4, 12), (6, 10), (12, 10)]
 ARMS = [Arm(*size, correlation) for size, correlation in product(SIZES, (0.0, 0.2, 0.3))]
 PAIRS = {
-    **{f"{groups} groups each": (Arm(groups, size, 0.2),) * 2 for groups, size in SIZES},
-    "6 groups each, correlation 0": (Arm(6, 10, 0),) * 2,
-    "3 groups of 16, 24 pairs": (Arm(3, 16, 0.2), Arm(24, 2, 0.2)),
-    "12 groups each, trembles 0.02 and 0.15": (Arm(12, 10, 0.2, 0.02), Arm(12, 10, 0.2, 0.15)),
-    **{
-        f"power, {groups} groups each": (
-            Arm(groups, size, 0.1),
-            Arm(groups, size, 0.1, differs=True),
-        )
-        for groups, size in SIZES[::2]
-    },
+    **{f"{groups} x {size} each": (Arm(groups, size, 0.3),) * 2 for groups, size in SIZES},
+    "3 x 16 against 24 x 2": (Arm(3, 16, 0.3), Arm(24, 2, 0.3)),
+    "4 x 12 against 8 x 6": (Arm(4, 12, 0.3), Arm(8, 6, 0.3)),
+    "12 x 10 each, trembles 0.02 and 0.15": (Arm(12, 10, 0.3, 0.02), Arm(12, 10, 0.3, 0.15)),
+    "power, 6 x 10 each": (Arm(6, 10, 0.1), Arm(6, 10, 0.1, differs=True)),
 }
+POOL = 600
 
 
 def intervals(arm: Arm, seed: int) -> list[Row]:
@@ -117,14 +121,26 @@ def hierarchical(arm: Arm, seed: int) -> list[Row]:
     ]
 
 
+@cache
+def pool(arm: Arm) -> Counts:
+    """The counts of errors in many matching groups like the arm's, to draw experiments from."""
+    sample = prepare(Checked(replace(arm, groups=POOL).play(0)))
+    (data,) = split(sample, sample.scored, MODEL)
+    return data.counts
+
+
 def tests(design: str, seed: int) -> list[Row]:
-    """Whether each method's tests between two treatments reject at 5%."""
-    arms = [arm.play(2 * seed + n).assign(treatment=n) for n, arm in enumerate(PAIRS[design])]
-    fit = sfem(Checked(pd.concat(arms, ignore_index=True)))
+    """Whether the default tests between two treatments reject at 5%."""
+    generator = np.random.default_rng(derive_seed(seed, design))
+    counts, units = [], []
+    for side, arm in enumerate(PAIRS[design]):
+        groups = generator.integers(POOL, size=arm.groups)
+        subjects = (groups[:, None] * arm.size + np.arange(arm.size)).ravel()
+        counts.append(Counts(pool(replace(arm, groups=0)).events[subjects]))
+        units.append(np.repeat(np.arange(arm.groups), arm.size) + side * POOL)
     return [
-        {"design": design, "test": f"{test.test}, {method}", "rejects": test.p <= 0.05}
-        for method in METHODS
-        for test in fit.compare(draws=99, seed=seed, method=method).itertuples()
+        {"design": design, "test": test, "rejects": outcome.p <= 0.05}
+        for test, outcome in score_tests(MODEL, counts, None, units).items()
     ]
 
 

@@ -86,8 +86,12 @@ def _has_constant(terms: Terms) -> bool:
     """Whether the model has an intercept, or terms that add up to one, as all treatments' do."""
     if INTERCEPT in terms.names or len(terms.cells.effects.columns):
         return True
-    size = terms.cells.size
-    return bool(np.allclose(terms.matrix @ _step(terms.matrix, size, size), 1))
+    return bool(np.allclose(terms.matrix @ coefficients_of_ones(terms), 1))
+
+
+def coefficients_of_ones(terms: Terms) -> Matrix:
+    """The least-squares coefficients of an outcome that is always 1."""
+    return _step(terms.matrix, terms.cells.size, terms.cells.size)
 
 
 def fit_binary(terms: Terms, model: str, observed_information: bool) -> Solution:
@@ -141,7 +145,7 @@ def without_constant_groups(cells: Cells, model: str) -> Cells:
 
     Its coefficient would be infinite, and its observations say nothing of the others.
     """
-    if cells.mean.min() < 0 or cells.mean.max() > 1 or cells.spread.sum() > _most_spread(cells):
+    if not has_rates(cells):
         raise PdlabError(
             f'A {model} model needs an outcome from 0 to 1, and that of "{cells.formula.text}" '
             "isn't. Use the linear model."
@@ -160,6 +164,12 @@ def without_constant_groups(cells: Cells, model: str) -> Cells:
                 constant = ((shares == 0) | (shares == 1))[codes]
                 cells = cells.without(constant, f"in groups of {name} whose outcome never varies")
     return cells
+
+
+def has_rates(cells: Cells) -> bool:
+    """Whether the outcome lies from 0 to 1."""
+    within = cells.mean.min() >= 0 and cells.mean.max() <= 1
+    return bool(within and cells.spread.sum() <= _most_spread(cells))
 
 
 def _most_spread(cells: Cells) -> float:

@@ -13,18 +13,21 @@ from analysis.regression.effects import marginal_effects
 from analysis.regression.fitting import (
     LINEAR,
     Solution,
+    coefficients_of_ones,
     fit_binary,
     fit_linear,
+    has_rates,
     without_constant_groups,
 )
 from analysis.regression.labels import Pieces, label, split_terms
 from analysis.regression.randomisation import randomisation_p
 from analysis.regression.restrictions import Restrictions, read_restrictions
-from analysis.regression.results import CLASSICAL, CR1, FittedModel, Method
+from analysis.regression.results import CLASSICAL, CR1, CR2, FittedModel, Method
 from analysis.regression.sizes import cr2_by_class, size_classes
 from analysis.regression.terms import Terms
 from analysis.regression.variables import Variables
 from analysis.regression.wild import FEWEST_FOR_WILD, wild_p
+from analysis.statistics.means import korn_graubard
 from analysis.statistics.sandwich import Matrix
 from analysis.units import Mask, Units
 from pd_game.errors import PdlabError
@@ -45,14 +48,14 @@ class Fit:
         """A row for each estimate. `contrasts` (columns, estimates) are their gradients."""
         variances, freedom = self._variances(contrasts)
         errors = np.where(self.solution.perfect | (variances <= 0), np.nan, np.sqrt(variances))
-        margins = stdtrit(freedom, 0.975) * errors
+        low, high = self._intervals(estimates, errors, freedom, contrasts)
         columns = {
             "estimate": estimates,
             "standard_error": errors,
             "df": freedom,
             "p": 2 * stdtr(freedom, -np.abs(estimates) / errors),
-            "low": estimates - margins,
-            "high": estimates + margins,
+            "low": low,
+            "high": high,
             "p_wild": np.nan,
             "p_randomisation": np.nan,
         }
@@ -103,6 +106,22 @@ class Fit:
     def wild_holds(self, contrasts: Matrix) -> Mask:
         """Whether the wild bootstrap holds its level for each contrast."""
         return ~self.compares_sizes(contrasts) & (self.terms.cells.units.count >= FEWEST_FOR_WILD)
+
+    def _intervals(
+        self, estimates: Matrix, errors: Matrix, freedom: Matrix, contrasts: Matrix
+    ) -> tuple[Matrix, Matrix]:
+        """Student's 95% intervals. A rate's, as the intercept's, also holds Korn and Graubard's."""
+        margins, cells = stdtrit(freedom, 0.975) * errors, self.terms.cells
+        low, high = estimates - margins, estimates + margins
+        if (self.method.model, self.method.errors) == (LINEAR, CR2) and has_rates(cells):
+            rates = np.isclose(coefficients_of_ones(self.terms) @ contrasts, 1)
+            rates &= (estimates >= 0) & (estimates <= 1)
+            subjects = float(np.asarray(cells.units.subjects).sum())
+            least, most = korn_graubard(
+                estimates[rates], errors[rates] ** 2, freedom[rates], subjects
+            )
+            low[rates], high[rates] = np.minimum(low[rates], least), np.maximum(high[rates], most)
+        return low, high
 
     def _variances(self, contrasts: Matrix) -> tuple[Matrix, Matrix]:
         """Each contrast's variance and its degrees of freedom."""

@@ -39,9 +39,8 @@ def means_of_counts(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 def rates_of_counts(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """Like `means_of_counts`, for values from 0 to 1. The rows also name their `subject`.
 
-    The interval is Korn and Graubard's: Clopper and Pearson's at the effective number of subjects,
-    which is shrunk by (z/t)² and never above the real number. Units of unequal size count as fewer
-    degrees of freedom, and their residuals are corrected for their weight in the mean.
+    The interval is `korn_graubard`'s. Units of unequal size count as fewer degrees of freedom, and
+    their residuals are corrected for their weight in the mean.
     """
     sums, levels = _unit_sums(counts, by), list(range(len(by)))
     table = _pooled(sums, levels)
@@ -53,15 +52,26 @@ def rates_of_counts(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     freedom = np.maximum(1 / np.bincount(place, weights**2) - 1, 1)
     subjects = counts.groupby(list(by), dropna=False)["subject"].nunique().to_numpy()
 
-    rate = table["mean"].clip(0, 1).to_numpy()
+    low, high = korn_graubard(table["mean"].clip(0, 1).to_numpy(), variance, freedom, subjects)
+    table["low"], table["high"] = np.where(table["units"] > 1, [low, high], np.nan)
+    return table.reset_index()
+
+
+def korn_graubard(
+    rate: np.ndarray, variance: np.ndarray, freedom: np.ndarray, subjects: np.ndarray | float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Korn and Graubard's 95% interval of a rate with this clustered variance.
+
+    It is Clopper and Pearson's at the effective number of subjects, which is shrunk by (z/t)² and
+    is never above the real number.
+    """
     shrinkage = (ndtri(0.975) / stdtrit(freedom, 0.975)) ** 2
     varies = variance > _TINY**2
     effective = np.where(varies, rate * (1 - rate) / np.where(varies, variance, 1), subjects)
     size = np.minimum(effective * shrinkage, subjects)
     low = np.where(rate > 0, betaincinv(size * rate, size * (1 - rate) + 1, 0.025), 0)
     high = np.where(rate < 1, betaincinv(size * rate + 1, size * (1 - rate), 0.975), 1)
-    table["low"], table["high"] = np.where(table["units"] > 1, [low, high], np.nan)
-    return table.reset_index()
+    return low, high
 
 
 def _unit_sums(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
