@@ -64,6 +64,7 @@ nav:
       - how-to/choose-a-design.md
       - how-to/people-and-algorithms.md
       - how-to/own-questions.md
+      - how-to/state-a-study.md
       - how-to/plan-an-experiment.md
       - how-to/forecast-an-experiment.md
       - how-to/rehearse.md

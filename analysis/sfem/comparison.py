@@ -58,7 +58,13 @@ def compare(
     hopeless = found[(found["test"] == "shares") & (found["least_p"] > 0.05)]
     if len(hopeless):
         labels = list(hopeless["first"] + " and " + hopeless["second"])
-        lacking = "independent units or draws" if method == "classic" else "independent units"
-        warn(f"Too few {lacking} for any p below 0.05: {some_of(labels)}.")
+        needed = (
+            "4 in each group, and 40 draws"
+            if method == "classic"
+            else "2 in each group, or 4 if all agree"
+        )
+        warn(
+            f"Too few independent units for any p below 0.05: {some_of(labels)}. It takes {needed}."
+        )
     found.attrs |= {"seed": seed, "method": method}
     return found

@@ -30,6 +30,10 @@ if TYPE_CHECKING:
 
 METHODS = ("adjusted", "classic")
 MOST_DRAWS = 100_000
+_ASSUMED = (
+    "The data don't say who met whom, so the errors and intervals treat each subject as "
+    "independent. If subjects met, name their lab session or matching group with --cluster."
+)
 
 Progress = Callable[[float, float], None]
 
@@ -106,7 +110,10 @@ class Fit:
         seed = fresh_seed() if seed is None else seed
         clusters = clusters_of(self._roster, self._samples, cluster)
         groups = bootstrap(self._joints, self.groups, clusters, method, draws, seed, progress)
-        return replace(self, groups=groups, draws=draws, seed=seed, method=method)
+        notes = self.notes
+        if _ASSUMED not in notes and not all(own.units.are_known for own in clusters):
+            notes += (_ASSUMED,)
+        return replace(self, groups=groups, notes=notes, draws=draws, seed=seed, method=method)
 
     def compare(
         self,

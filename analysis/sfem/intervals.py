@@ -25,7 +25,7 @@ _NORMAL = 1.959964
 """The 97.5% point of the normal distribution."""
 
 _MOST_LEFT_OUT = 50
-"""More units than this are left out in as many lots."""
+"""More units than this are left out in as many batches."""
 
 _MOST_EXACT = 100
 """With more followers and more others than this, their number is taken to be normal."""
@@ -74,14 +74,14 @@ def _layout(joint: JointFit, clusters: Sequence[Clusters], mixture: int) -> _Lay
     own = [n for n, block in enumerate(problem.blocks) if block.mixture == mixture]
     pattern = np.concatenate([problem.blocks[n].pattern for n in own])
     _, unit = np.unique(np.concatenate([clusters[n].codes for n in own]), return_inverse=True)
-    sizes, lot = np.bincount(unit), unit % _MOST_LEFT_OUT
-    lots, subjects = np.bincount(lot), len(unit)
+    sizes, batch = np.bincount(unit), unit % _MOST_LEFT_OUT
+    batches, subjects = np.bincount(batch), len(unit)
     pairs = float(sizes @ (sizes - 1) / subjects**2)
     refits = None
-    if len(lots) > 1 and pairs > 0:
-        left_out = pattern_weights(lot, pattern, (len(lots), len(problem.weights)))
+    if len(batches) > 1 and pairs > 0:
+        left_out = pattern_weights(batch, pattern, (len(batches), len(problem.weights)))
         refits = joint.maximum.refit(problem.weights - left_out)
-    return _Layout(subjects, pairs, float(subjects**2 / (lots @ lots) - 1), refits)
+    return _Layout(subjects, pairs, float(subjects**2 / (batches @ batches) - 1), refits)
 
 
 def _jackknife_variances(
