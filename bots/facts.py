@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from bots.kinds import kind_of
+from bots.kinds import check_game, kind_of
 from bots.names import PlayerName
 from bots.registry import prepare
 from bots.source import PlayerSource
@@ -73,7 +73,8 @@ def checked_facts(
 
 
 def _quick_facts_of(player: str, rules: Rules) -> BotFacts:
-    preview = kind_of(player).preview
+    if preview := kind_of(player).preview:
+        check_game(PlayerName.parse(player), rules)
     source = preview(PlayerName.parse(player), rules) if preview else prepare(player, rules)
     return facts_of(player, source, summary=False)
 

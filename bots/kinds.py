@@ -10,6 +10,7 @@ from typing import Any
 from bots.names import PlayerName
 from bots.source import PlayerSource
 from pd_game.dilemma.catalogue import STRATEGIES
+from pd_game.dilemma.game import as_dilemma
 from pd_game.player import Rules
 
 Rows = list[dict[str, Any]]
@@ -29,6 +30,7 @@ class Kind:
         trace: Turns a move's notes into rows of the trace.
         transcript: Turns them into rows of the lab's transcripts, which otherwise keep their text.
         priced: Whether asking a player may cost money.
+        any_game: Whether it can play other games than the prisoner's dilemma.
         users_code: Whether it runs a user's Python, which the lab interrupts if it hangs.
     """
 
@@ -40,6 +42,7 @@ class Kind:
     trace: Callable[[str], Rows] = lambda notes: [{"notes": notes}]
     transcript: Callable[[str], Rows] = lambda notes: [{"role": "notes", "text": notes}]
     priced: bool = False
+    any_game: bool = False
     users_code: bool = False
 
 
@@ -60,6 +63,31 @@ KINDS = {
             "strategy:FILE?name=NAME": "A strategy of your own, from a JSON file.",
         },
         files=_named_file,
+    ),
+    "random": Kind(
+        _later("bots.any_game:automaton_source"),
+        {"random": "Plays each action with the same chance."},
+        any_game=True,
+    ),
+    "always": Kind(
+        _later("bots.any_game:automaton_source"),
+        {"always:ACTION": "Plays one action in every round."},
+        any_game=True,
+    ),
+    "best-reply": Kind(
+        _later("bots.any_game:best_reply_source"),
+        {"best-reply": "Plays what would have paid the most against the others' last actions."},
+        any_game=True,
+    ),
+    "repeat": Kind(
+        _later("bots.any_game:automaton_source"),
+        {"Repeat": "Begins at random, and then repeats its own last action."},
+        any_game=True,
+    ),
+    "proportional": Kind(
+        _later("bots.any_game:automaton_source"),
+        {"Proportional": "Cooperates at first, and then with the share of the others who did."},
+        any_game=True,
     ),
     "switch": Kind(
         _later("bots.switching:prepare"),
@@ -121,9 +149,16 @@ KINDS = {
         _later("bots.user_code:prepare"),
         {"python:FILE.py?class=NAME": "A player of your own, in a few lines of Python."},
         files=_named_file,
+        any_game=True,
         users_code=True,
     ),
 }
+
+
+def check_game(name: PlayerName, rules: Rules) -> None:
+    """Refuse a player of a kind that can't play this game."""
+    if not kind_of(name.text).any_game:
+        as_dilemma(rules.game, name.head)
 
 
 def kind_of(player: str) -> Kind:

@@ -2,14 +2,17 @@
 
 from typing import TYPE_CHECKING, TypeAlias
 
+from bots.any_game import automaton_source
 from bots.fixed import strategy_source
-from bots.kinds import KINDS
+from bots.kinds import KINDS, check_game
 from bots.names import PlayerName
 from bots.source import PlayerSource
 from bots.user_code import class_source
 from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import ALIASES, strategy
+from pd_game.dilemma.game import Game, as_dilemma
 from pd_game.errors import PdlabError, pick, unknown
+from pd_game.games.automata import BUILT_IN
 from pd_game.player import Player, Rules
 
 if TYPE_CHECKING:
@@ -42,6 +45,7 @@ def prepare(player: PlayerLike, rules: Rules) -> PlayerSource:
     if isinstance(player, PlayerSource):
         return player
     if isinstance(player, Strategy):
+        as_dilemma(rules.game, player.name)
         return strategy_source(player)
     if isinstance(player, type) and issubclass(player, Player):
         return class_source(player, rules)
@@ -57,6 +61,7 @@ def prepare(player: PlayerLike, rules: Rules) -> PlayerSource:
         )
     name = PlayerName.parse(player)
     if name.kind in KINDS:
+        check_game(name, rules)
         return KINDS[name.kind].prepare(name, rules)
     try:
         found = strategy(name.text.partition("?")[0])
@@ -64,6 +69,9 @@ def prepare(player: PlayerLike, rules: Rules) -> PlayerSource:
         raise _unknown_player(name) from None
     if name.options:
         raise PdlabError(f"The strategy {found.name} has no options.")
+    if not isinstance(rules.game, Game) and found.name in BUILT_IN:
+        return automaton_source(PlayerName.parse(found.name), rules)
+    check_game(name, rules)
     return strategy_source(found)
 
 

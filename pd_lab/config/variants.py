@@ -24,6 +24,7 @@ SESSION_WIDE = {
 }
 TREATMENT_WIDE = {
     *("part_order", "language", "round_up_to", "completion_link", "questions_file"),
+    "real_world_currency_per_point",
     *_keys_of_steps(Scope.ALL_PARTS),
 }
 

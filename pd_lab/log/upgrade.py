@@ -52,9 +52,14 @@ def _from_version_2(event: Stored) -> Stored:
 
 def _with_its_game(keys: dict[str, Any]) -> dict[str, Any]:
     """A design with the game and the name that version 2 worked out from its keys."""
-    design = Design.unchecked(keys)
+    design = _dilemma_design(keys)
     known = {"stage": design.stage.stored(), "name": design.seed_key, "seed_key": design.seed_key}
     return keys | {"context": keys.get("context", {}) | known}
+
+
+def _dilemma_design(keys: dict[str, Any]) -> Design:
+    """A design from before other games, when a lab's step could have its own key `game`."""
+    return Design.unchecked(keys | {"game": "", "moves": "simultaneous"})
 
 
 def _mended(event: Stored) -> Stored:
@@ -123,7 +128,7 @@ def _from_version_1(event: Stored) -> Stored:
 def _name(keys: dict[str, Any]) -> str:
     """A treatment's name as version 1 exported it, which never had the matching group's size."""
     context = {"one_group": True, "tags": ["beliefs"] if keys["belief_prize"] else []}
-    return Design.unchecked(keys | {"context": context}).seed_key
+    return _dilemma_design(keys | {"context": context}).seed_key
 
 
 def _facts(player: str) -> dict[str, str]:
