@@ -7,8 +7,8 @@ import numpy as np
 
 from bots.names import PlayerName
 from bots.source import PlayerSource
+from pd_game.automata.automaton import Automaton, built_in
 from pd_game.errors import PdlabError
-from pd_game.games.automata import Automaton, built_in
 from pd_game.games.theory import replies
 from pd_game.player import Player, Rules
 from pd_game.rules.rounds import Observation

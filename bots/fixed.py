@@ -6,9 +6,9 @@ from pydantic import BaseModel
 
 from bots.names import PlayerName
 from bots.source import PlayerSource
-from pd_game.automata.strategies import Strategy
-from pd_game.automata.strategy_file import read_strategies
 from pd_game.dilemma.game import Action
+from pd_game.dilemma.strategies import Strategy
+from pd_game.dilemma.strategy_file import read_strategies
 from pd_game.errors import PdlabError, pick
 from pd_game.player import Player, Rules
 

@@ -8,11 +8,11 @@ from bots.kinds import KINDS, check_game
 from bots.names import PlayerName
 from bots.source import PlayerSource
 from bots.user_code import class_source
-from pd_game.automata.strategies import Strategy
+from pd_game.automata.automaton import BUILT_IN
 from pd_game.dilemma.catalogue import ALIASES, strategy
 from pd_game.dilemma.game import Game, as_dilemma
+from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, pick, unknown
-from pd_game.games.automata import BUILT_IN
 from pd_game.player import Player, Rules
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from pd_game.automata.strategies import Strategy
+from pd_game.dilemma.strategies import Strategy
 from pd_game.player import Player
 
 

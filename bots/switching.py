@@ -5,9 +5,9 @@ from pydantic import BaseModel, Field
 from bots.fixed import StrategyPlayer, strategy_source
 from bots.names import PlayerName
 from bots.source import PlayerSource
-from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import strategy
 from pd_game.dilemma.game import Action
+from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError
 from pd_game.player import Player, Rules
 from pd_game.seeds import derive_seed

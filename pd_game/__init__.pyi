@@ -1,12 +1,12 @@
-from .automata.strategies import State as State
-from .automata.strategies import Strategy as Strategy
-from .automata.strategy_file import read_strategies as read_strategies
 from .dilemma.catalogue import FAMILIES as FAMILIES
 from .dilemma.catalogue import STRATEGIES as STRATEGIES
 from .dilemma.catalogue import strategy as strategy
 from .dilemma.catalogue import strategy_set as strategy_set
 from .dilemma.game import Action as Action
 from .dilemma.game import Game as Game
+from .dilemma.strategies import State as State
+from .dilemma.strategies import Strategy as Strategy
+from .dilemma.strategy_file import read_strategies as read_strategies
 from .errors import PdlabError as PdlabError
 from .errors import PdlabWarning as PdlabWarning
 from .player import Chat as Chat

@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from pd_game.automata.strategies import Strategy
+from pd_game.dilemma.strategies import Strategy
 from pd_game.player import Rules
 from pd_game.table import Column
 from pd_lab.content.blocks import Block

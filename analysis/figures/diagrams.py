@@ -28,8 +28,8 @@ from analysis.figures.style import (
     plain,
     styled,
 )
-from pd_game.automata.strategies import State, Strategy
 from pd_game.dilemma.game import OUTCOMES
+from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError, check_range
 
 MOST_IN_FULL = MOST_ON_A_RING

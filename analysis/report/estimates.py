@@ -12,7 +12,7 @@ from analysis.report.material import Material
 from analysis.sfem import Fit
 from analysis.sfem.plots import MOST_LINES, NOTABLE, moving_figure
 from analysis.sfem.printing import INTERVALS, interval_table, remarks, with_symbols
-from pd_game.automata.strategies import Strategy
+from pd_game.dilemma.strategies import Strategy
 
 _FEW = 8
 _MOST_REMARKS = 12

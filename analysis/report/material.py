@@ -10,7 +10,7 @@ from analysis.sfem.candidates import from_design
 from analysis.sfem.estimate import sfem
 from analysis.statistics.choices import Choices
 from analysis.study import Study
-from pd_game.automata.strategies import Strategy
+from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabWarning
 from pd_people.model import PeopleModel
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from analysis.sample import Sample
 from analysis.sample.designs import known_lengths
-from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import MOST_THRESHOLD, strategy_set, threshold
+from pd_game.dilemma.strategies import Strategy
 
 MOST_THRESHOLDS = 20
 """A longer game gets threshold strategies for only this many of its last rounds."""

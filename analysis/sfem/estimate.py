@@ -22,8 +22,8 @@ from analysis.sfem.printing import cautions
 from analysis.sfem.results import JointFit, describe
 from analysis.sfem.samples import GroupData, per_subject, split, traits
 from analysis.units import combined_codes
-from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import strategy_set
+from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, pick, warn
 
 Strategies = str | Path | Iterable[str | Path | Strategy]

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from pd_game.automata.strategies import State, Strategy
 from pd_game.dilemma.catalogue import FAMILIES, STRATEGIES
+from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError, check_range, pick
 
 TREMBLE = "tremble"

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.sfem.model import Automata, make_model
-from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import strategy_set
 from pd_game.dilemma.game import Game
 from pd_game.dilemma.outcomes import seen_outcomes
+from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, check_range
 from pd_game.rules.round_arrays import as_pairs, resolve_rounds
 from pd_game.seeds import derive_seed, fresh_seed

@@ -11,8 +11,8 @@ from typing import cast
 from bots.actr.memory import Memory, Retrieval
 from bots.actr.parameters import ModelerParameters, OutcomeParameters, Parameters
 from bots.actr.trace import write_notes
-from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.game import OUTCOMES, Action, Game, as_dilemma
+from pd_game.dilemma.strategies import Strategy
 from pd_game.player import Player, Rules
 
 TRANSITIONS = tuple(outcome + move for outcome in OUTCOMES for move in "CD")

@@ -14,8 +14,8 @@ from bots.qlearning.runs import Runs, expected_rounds, train_runs
 from bots.qlearning.settings import Cell, Stopping
 from bots.source import Learning, PlayerSource, Seat
 from bots.summary import cooperativeness
-from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.game import OUTCOMES, Action, Game
+from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, warn
 from pd_game.player import Player, Rules
 from pd_game.seeds import derive_seed, uniform

@@ -11,8 +11,8 @@ import numpy as np
 from bots.qlearning.runs import Runs, expected_rounds, train_runs
 from bots.qlearning.settings import PAPER_WINDOW, Cell, Stopping
 from bots.qlearning.states import mirror, state_names
-from pd_game.automata.strategies import State, Strategy
 from pd_game.dilemma.game import Action
+from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError
 
 TRAINED = "trained"

@@ -1,1 +1,1 @@
-"""Strategies as finite automata, and their files."""
+"""Strategies for any stage game, as automata that read a summary of each round."""

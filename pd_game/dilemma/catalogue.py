@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import MappingProxyType
 
-from pd_game.automata.strategies import State, Strategy
+from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError, check_range, pick, unknown
 
 
@@ -252,6 +252,6 @@ def _expand(member: str | Path | Strategy) -> Iterable[Strategy]:
     except PdlabError:
         if not (Path(text).suffix or isinstance(member, Path)):
             raise unknown("strategy or set", text, [*SETS, "thresholds:N", *_NAMED]) from None
-    from pd_game.automata.strategy_file import read_strategies
+    from pd_game.dilemma.strategy_file import read_strategies
 
     return read_strategies(text)

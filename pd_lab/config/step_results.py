@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, get_args
 
-from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.game import Action
+from pd_game.dilemma.strategies import Strategy
 from pd_game.table import BY_PLAYER, CORE, OF_THE_LAB, STAGES, names
 from pd_lab.content.blocks import Block, Diagram, Folded, Heading, Lines, Notice, PayoffTable
 from pd_lab.content.questions import Question

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from pd_game.automata.strategies import State
 from pd_game.dilemma.catalogue import STRATEGIES, threshold
 from pd_game.dilemma.game import OUTCOMES, Action, opposite
+from pd_game.dilemma.strategies import State
 from pd_lab.content.blocks import Diagram
 from pd_lab.content.wording import Wording
 

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
+from pd_game.automata.automaton import Automaton, stand_in_for
 from pd_game.dilemma.game import ACTIONS, Dilemma, Game, as_dilemma
 from pd_game.errors import PdlabError
-from pd_game.games.automata import Automaton, stand_in_for
 from pd_game.games.kinds import read_stored, repeated
 from pd_game.games.names import read_game
 from pd_game.games.theory import cooperative_action

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pd_game.automata.strategies import State, Strategy
 from pd_game.dilemma.catalogue import strategy
 from pd_game.dilemma.game import OUTCOMES
+from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError
 from pd_game.table import BY_PLAN, BY_PLAYER, Column
 from pd_lab.content.blocks import Block, Folded, Heading, Lines

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pd_game.automata.strategies import Strategy
+from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError
 from pd_people.model import CompiledModel, Floats, Parameter
 from pd_people.models.kernels import kernel

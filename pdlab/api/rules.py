@@ -1,8 +1,8 @@
 """The rules."""
 
-from pd_game.automata.strategies import State, Strategy
 from pd_game.dilemma.catalogue import FAMILIES, STRATEGIES, strategy, strategy_set
 from pd_game.dilemma.game import Action, Game
+from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.player import Chat, Player, PlayerFailure, Rules
 

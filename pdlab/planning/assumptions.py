@@ -5,7 +5,7 @@ from itertools import chain
 
 from analysis.labels import counted
 from analysis.people.model_error import distance
-from pd_game.automata.strategies import Strategy
+from pd_game.dilemma.strategies import Strategy
 from pd_lab.design.seating import lengths_differ
 from pd_people.catalogue import ABOUT_BEST
 from pdlab.planning.comparisons import Comparison

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from analysis.readers import Source
 from analysis.sfem import sfem
-from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import strategy_set
+from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError
 from pd_lab.design.design import Design
 from pd_people.fits import People, load_people

@@ -6,10 +6,10 @@ import numpy as np
 
 from analysis.sfem.model import Model
 from bots.source import PlayerSource, Seat
-from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import strategy
 from pd_game.dilemma.game import ACTIONS, COOPERATE
 from pd_game.dilemma.outcomes import seen_outcomes
+from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError
 from pd_game.player import Player, PlayerFailure, Rules
 from pd_game.rules.round_arrays import Rounds

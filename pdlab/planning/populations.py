@@ -15,9 +15,9 @@ from typing import Any
 
 from analysis.sfem import Fit
 from analysis.sfem.model import make_model
-from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import strategy, strategy_set
 from pd_game.dilemma.game import Game
+from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, check_range, pick
 from pd_lab.design.design import Design
 from pd_people.fits import People

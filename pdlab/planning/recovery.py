@@ -14,8 +14,8 @@ import pandas as pd
 from analysis.sfem import GroupFit, sfem
 from analysis.sfem.counts import Histories, walk
 from analysis.sfem.model import Model
-from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import strategy_set
+from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabWarning
 from pd_game.seeds import derive_seed
 from pd_game.table import BY_PLAYER

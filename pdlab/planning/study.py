@@ -13,8 +13,8 @@ import pandas as pd
 
 from analysis.readers import Source
 from analysis.sfem.estimate import Strategies
-from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import strategy_set
+from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, check_range
 from pd_game.seeds import derive_seed, fresh_seed
 from pd_people.fits import People

@@ -10,8 +10,8 @@ from scipy.special import expit, logit
 
 from analysis.sfem.model import Model
 from analysis.sfem.simulation import assign_strategies
-from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.outcomes import seen_outcomes
+from pd_game.dilemma.strategies import Strategy
 from pd_game.player import Rules
 from pd_game.rules.round_arrays import Rounds
 from pd_people.crowd import SimulatedSubjects

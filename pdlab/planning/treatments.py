@@ -9,8 +9,8 @@ from bots.llm.player import read_options
 from bots.names import PlayerName
 from bots.registry import prepare
 from bots.source import PlayerSource
-from pd_game.automata.strategies import Strategy
 from pd_game.dilemma.catalogue import strategy
+from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError
 from pd_game.player import Rules
 from pd_lab.config.part import Part

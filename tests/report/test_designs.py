@@ -5,8 +5,8 @@ from pytest import approx
 
 from analysis.readers import read_decisions
 from analysis.report import attrition, best_responses, build, designs, report
-from pd_game.automata.strategies import play_alike
 from pd_game.dilemma.catalogue import STRATEGIES
+from pd_game.dilemma.strategies import play_alike
 from tests.report.tables import played, together
 
 pytestmark = pytest.mark.filterwarnings("ignore::pd_game.errors.PdlabWarning")

@@ -10,9 +10,9 @@ from analysis.figures.diagrams import strategy_diagram
 from analysis.figures.geometry import RADIUS, arrange
 from analysis.figures.policies import policy_diagram
 from analysis.figures.style import look, render
-from pd_game.automata.strategies import State, Strategy
 from pd_game.dilemma.catalogue import STRATEGIES
 from pd_game.dilemma.game import OUTCOMES
+from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError
 
 

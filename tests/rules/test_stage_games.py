@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pd_game import Game, PdlabError
-from pd_game.games.automata import built_in
+from pd_game.automata.automaton import built_in
 from pd_game.games.kinds import read_stored, repeated
 from pd_game.games.names import read_game
 from pd_game.games.tables import Table

@@ -13,8 +13,8 @@ from analysis.sfem.likelihood import make_problem
 from analysis.sfem.maximum import maximise
 from analysis.sfem.model import make_model
 from analysis.sfem.results import JointFit, describe
-from pd_game.automata.strategies import State, Strategy
 from pd_game.dilemma.catalogue import strategy_set
+from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError, PdlabWarning
 from tests.report.tables import played, together
 

@@ -18,8 +18,8 @@ from analysis.report.designs.shares import (
 from analysis.report.layout import add_table
 from analysis.report.material import Material
 from analysis.statistics.printing import estimates
-from pd_game.automata.strategies import State, Strategy, play_alike
 from pd_game.dilemma.catalogue import STRATEGIES, strategy
+from pd_game.dilemma.strategies import State, Strategy, play_alike
 from pd_game.errors import PdlabError
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from pd_game.automata.strategies import State, Strategy
+from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError
 from pd_game.files.validation import read_json, validated
 

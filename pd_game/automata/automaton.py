@@ -1,4 +1,4 @@
-"""Strategies for any stage game, as automata that read a summary of each round."""
+"""An automaton for one role of any stage game, and the built-in ones."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -6,11 +6,11 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from pd_game.automata.strategies import Strategy
+from pd_game.automata.summaries import Summary, best_ids, summary
 from pd_game.dilemma.catalogue import STRATEGIES, strategy
 from pd_game.dilemma.game import Game
+from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, pick
-from pd_game.games.summaries import Summary, best_ids, summary
 from pd_game.games.theory import cooperative_action, theory_of
 from pd_game.rules.rounds import Observation
 from pd_game.rules.stage import RepeatedGame, StageGame
