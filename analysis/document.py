@@ -2,7 +2,8 @@
 
 import base64
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from html import escape
 from importlib.metadata import version
 from importlib.resources import files as package_files
@@ -39,13 +40,34 @@ class Document:
         self._latex: dict[str, str] = {}
         self._headings: list[str] = []
         self._body: list[str] = []
+        self._folding = self._in_folded_section = False
         self._short_forms: dict[str, str] = {}
 
     def heading(self, text: str) -> None:
         """Start a section, which the contents link to."""
+        self._end_section()
         self._headings.append(text)
         shown = escape(text + self.heading_suffix)
-        self._body.append(f'<h2 id="section-{len(self._headings)}">{shown}</h2>')
+        title = f'<h2 id="section-{len(self._headings)}">{shown}</h2>'
+        if self._folding:
+            title = f'<details class="section"><summary>{title}</summary>'
+        self._body.append(title)
+        self._in_folded_section = self._folding
+
+    @contextmanager
+    def folded(self) -> Iterator[None]:
+        """The sections that are started in this block show only their headings until clicked."""
+        before, self._folding = self._folding, True
+        try:
+            yield
+        finally:
+            self._folding = before
+            self._end_section()
+
+    def _end_section(self) -> None:
+        if self._in_folded_section:
+            self._body.append("</details>")
+        self._in_folded_section = False
 
     def subheading(self, text: str) -> None:
         """Start a part of a section."""

@@ -1,10 +1,11 @@
 """The report's sections, in order.
 
 A section is a module with a function `add(page, material)`, which adds its heading, tables and
-figures to the page, or nothing if the data have nothing for it. To add one, list it in SECTIONS.
+figures to the page, or nothing if the data have nothing for it. To add one, list it below.
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Unpack
 
@@ -31,6 +32,7 @@ from analysis.report import (
     regressions,
     rounds,
     summary,
+    sweeps,
 )
 from analysis.report.material import Material
 from analysis.report.study import add as add_study
@@ -42,28 +44,37 @@ from pd_game.dilemma.catalogue import strategy_set
 from pd_game.errors import PdlabError
 from pd_people.catalogue import Models, find_models
 
-SECTIONS: list[Callable[[Document, Material], None]] = [
+Section = Callable[[Document, Material], None]
+
+SECTIONS: list[Section] = [
     add_study,
     kinds.add,
     bots.add,
     predictions.add,
     summary.add,
     attrition.add,
-    games.add,
+    *designs.SECTIONS,
+    beliefs.add,
+    guesses.add,
+    sweeps.add,
+    people.add,
     learning.add,
+    estimates.add,
+]
+"""The sections that answer the study's question."""
+
+DETAILS: list[Section] = [
+    games.add,
     rounds.add,
     differences.add,
     regressions.add,
     earnings.add,
     outcomes.add,
-    beliefs.add,
-    guesses.add,
-    estimates.add,
+    estimates.add_details,
     best_responses.add,
-    *designs.SECTIONS,
-    people.add,
     methods.add,
 ]
+"""The sections that follow, folded."""
 
 _BYTES_PER_ROW = 130
 """The most that the sections need beside the table itself."""
@@ -112,7 +123,7 @@ def report(
 
     def advance(done: float, total: float) -> None:
         if progress:
-            progress(finished + done / total, len(SECTIONS))
+            progress(finished + done / total, len(SECTIONS) + len(DETAILS))
 
     candidates = None if strategies is None else strategy_set(strategies)
     declared = None if study is None else read_study(study)
@@ -130,11 +141,20 @@ def report(
         study=declared,
     )
     page = Document(title or (declared and declared.title) or _TITLE, subtitle)
-    for add in SECTIONS:
-        add(page, material)
+    for add in (*SECTIONS, *DETAILS):
+        with page.folded() if _is_folded(add, page, material) else nullcontext():
+            add(page, material)
         finished += 1
         advance(0, 1)
     return page
+
+
+def _is_folded(add: Section, page: Document, material: Material) -> bool:
+    """Whether a section is a detail, given the answers that the page has so far."""
+    if material.study:
+        return add is not add_study
+    compares_players = not {"kinds-of-player", "bots"}.isdisjoint(page.tables)
+    return add in DETAILS or (compares_players and add in (learning.add, estimates.add))
 
 
 def _check_memory(rows: int) -> None:

@@ -42,6 +42,17 @@ def add(page: Document, material: Material) -> None:
     material.methods.append(method)
 
 
+def add_details(page: Document, material: Material) -> None:
+    """Add the intervals, the shares over time, and what the strategies do."""
+    fit, table = material.fit, material.fit.table()
+    minor = _shares(table)[1]
+    page.heading("Strategies in detail")
+    if fit.draws:
+        _add_intervals(page, fit, table, minor)
+    _add_over_time(page, fit)
+    _add_diagrams(page, [one for one in material.candidates if one.name not in minor])
+
+
 def _add_strategies(
     page: Document,
     fit: Fit,
@@ -57,11 +68,7 @@ def _add_strategies(
     if cautions:
         page.note(" ".join(cautions))
     table = fit.table()
-    found = table[table["kind"] == "share"].rename(
-        columns={"name": "strategy", "estimate": "share"}
-    )
-    largest = found[["share", "most"]].max(axis=1).groupby(found["strategy"], sort=False).max()
-    minor = list(largest.index[largest < NOTABLE]) if len(largest) > _FEW else []
+    found, minor = _shares(table)
     omitted = f" Strategies that stay below {NOTABLE:.0%} are left out." if minor else ""
     intervals = ", with 95% intervals" if fit.draws else ""
     add_figures(
@@ -71,11 +78,17 @@ def _add_strategies(
         "group",
         shares,
         f"Estimated shares{intervals}.{omitted}",
-        most=12 if len(largest) - len(minor) <= _FEW else 8,
+        most=12 if found["strategy"].nunique() - len(minor) <= _FEW else 8,
     )
     _add_table(page, fit, table, minor, omitted)
-    _add_over_time(page, fit)
-    _add_diagrams(page, [one for one in candidates if one.name not in minor])
+
+
+def _shares(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """The rows of strategies' shares, and the strategies that are too rare to be shown."""
+    found = table[table["kind"] == "share"]
+    found = found.rename(columns={"name": "strategy", "estimate": "share"})
+    largest = found[["share", "most"]].max(axis=1).groupby(found["strategy"], sort=False).max()
+    return found, list(largest.index[largest < NOTABLE]) if len(largest) > _FEW else []
 
 
 def _add_table(
@@ -99,8 +112,6 @@ def _add_table(
         caption += " A ? marks a share that the data can't identify."
     shown.insert(0, "", shown.index, allow_duplicates=True)
     add_table(page, "strategies", table, caption, shown)
-    if fit.draws:
-        _add_intervals(page, fit, table, minor)
     sentences = [sentence.removeprefix("? ") for sentence in remarks(fit.groups, 0, None)]
     if len(sentences) > _MOST_REMARKS:
         listed = pd.DataFrame({"Remark": sentences})
@@ -133,7 +144,8 @@ def _add_over_time(page: Document, fit: Fit) -> None:
         return
     table = fit.over_time()
     table = table[table.groupby("group")["last"].transform("max") >= _LEAST_SUPERGAMES]
-    if not table["identified"].any():
+    table = table[table.groupby("group")["identified"].transform("any")]
+    if table.empty:
         return
     caption = (
         "Shares over time, each estimated from a moving window of a third of the group's "

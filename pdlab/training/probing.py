@@ -16,7 +16,7 @@ from bots.qlearning.states import mirror
 from pd_game.files.output_files import check_file, replacing
 from pd_game.seeds import derive_seed
 from pd_game.table import TABLE_VERSION
-from pdlab.training.sweep import Sweep, read_sweep, trained_pairs
+from pdlab.training.sweep import MEASURES, Sweep, read_sweep, trained_pairs
 
 ROUNDS = 50
 _MEANS = 20, 1, 1  # Of the Poisson draws for the three flipped rounds.
@@ -68,7 +68,7 @@ def write_probe(sweep: Sweep, out: Path, cell: str | None, seed: int | None) -> 
 
 def probe_cell(sweep: Sweep, cell: Cell, seed: int | None = None) -> pd.DataFrame:
     """The decision table of one cell's probe."""
-    runs = sweep.read(cell, "run", "converged", "state", "policy_1", "policy_2")
+    runs = sweep.read(cell, "run", "converged", "state", "policy_1", "policy_2", *MEASURES)
     key = derive_seed(sweep.settings.seed if seed is None else seed, "probe", cell.label)
     flipped = flipped_rounds(len(runs), key)[runs["converged"]]
     runs = runs[runs["converged"]]
@@ -93,6 +93,9 @@ def probe_cell(sweep: Sweep, cell: Cell, seed: int | None = None) -> pd.DataFram
             "alpha": cell.alpha,
             "nu": cell.nu,
             "partner_flipped": flipped.ravel().astype(np.int8),
+            "cycle_cooperation": runs["cooperation"].to_numpy().repeat(ROUNDS),
+            "cycle_length": runs["cycle_length"].to_numpy().repeat(ROUNDS),
+            "same_action": runs["same_action"].to_numpy().repeat(ROUNDS),
         }
     )
 

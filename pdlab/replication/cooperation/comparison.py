@@ -12,11 +12,12 @@ import pandas as pd
 
 from analysis.regression.theory import LABELS, MODELS
 from analysis.sample.games import with_theory
+from analysis.sweeps import CATEGORIES
 from bots.qlearning.settings import BASELINE_RUNS
 from pdlab.replication.agreement import judged
 from pdlab.replication.cooperation import paper
 from pdlab.replication.cooperation.estimation import share_differences
-from pdlab.replication.cooperation.paper import CATEGORIES, CELL, GAME, LEARNER, at
+from pdlab.replication.cooperation.paper import CELL, GAME, LEARNER, at
 
 _OUTCOMES = {
     "cooperation": "Cooperation (%)",

@@ -4,19 +4,16 @@ import pandas as pd
 
 from analysis.document import Document
 from analysis.figures.charts import cooperation_by_game, lines
-from analysis.regression.results import FittedModel
 from analysis.regression.theory import (
     MODELS,
     coefficients,
     least_squares,
-    side_by_side,
     stacked,
-    theory_regressions,
     with_theory,
 )
 from analysis.statistics.means import means
 from analysis.statistics.printing import estimates
-from pdlab.replication.cooperation.display import settings
+from analysis.sweeps import add_cycle_means, add_models, cooperation_models, cycle_models, settings
 from pdlab.replication.cooperation.paper import (
     CELL,
     GAME,
@@ -72,7 +69,7 @@ def add_regressions(report: Document, runs: pd.DataFrame, full: bool) -> None:
     """Add the paper's four models of a run's cooperation rate."""
     report.heading("Regressions")
     baseline = at(runs).assign(percent=lambda table: 100 * table["cooperation"])
-    models = theory_regressions(baseline, "percent", dummies=["memory"])
+    models = cooperation_models(baseline)
     caption = "Least squares of a run's cooperation rate in percent"
     add_models(report, "regressions", models, f"{caption}, at the baseline.")
 
@@ -86,8 +83,7 @@ def add_regressions(report: Document, runs: pd.DataFrame, full: bool) -> None:
     report.table("regressions-published", both, "The same, beside the paper's.", shown=shown)
     report.note(_model_2_note(baseline))
     if full:
-        percent = runs[[*CELL, *LEARNER]].assign(percent=100 * runs["cooperation"])
-        models = theory_regressions(percent, "percent", controls=LEARNER, dummies=["memory"])
+        models = cooperation_models(runs[[*CELL, *LEARNER, "cooperation"]])
         add_models(report, "regressions-full", models, f"{caption}, in the full study.", 4)
 
 
@@ -106,28 +102,12 @@ def _model_2_note(baseline: pd.DataFrame) -> str:
 def add_cycles(report: Document, runs: pd.DataFrame, full: bool) -> None:
     """Add the length and the same-action share of the final cycles, with their regressions."""
     report.heading("Cycles")
-    outcomes = {"cycle_length": "Cycle length", "same_action": "Same-action share"}
-    groups = at(runs).groupby(CELL)[list(outcomes)]
-    table = groups.mean().join(groups.sem().add_suffix("_se")).reset_index()
-    shown = settings(table, CELL)
-    for name, title in outcomes.items():
-        shown[title] = estimates(table[name], table[f"{name}_se"], scale=1, digits=3)
     caption = "The final cycle's length, and the share of it in which both act alike (baseline)."
-    report.table("cycles", table, caption, shown=shown, folded=True)
-
-    samples = {"baseline": (at(runs), GAME)}
-    if full:
-        samples["full"] = runs, [*GAME, *LEARNER]
+    add_cycle_means(report, at(runs), CELL, caption)
+    samples = {"baseline": at(runs), "full": runs} if full else {"baseline": at(runs)}
     models = {
-        f"{title} ({sample})": least_squares(rows, name, terms, dummies=["memory"])
-        for sample, (rows, terms) in samples.items()
-        for name, title in outcomes.items()
+        f"{title} ({sample})": model
+        for sample, rows in samples.items()
+        for title, model in cycle_models(rows).items()
     }
     add_models(report, "cycle-regressions", models, "Least squares of the two.", 5 if full else 3)
-
-
-def add_models(
-    report: Document, name: str, models: dict[str, FittedModel], caption: str, digits: int = 2
-) -> None:
-    """Add a table with a column for each model."""
-    report.table(name, stacked(models), caption, shown=side_by_side(models, digits))

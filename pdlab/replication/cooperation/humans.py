@@ -14,9 +14,9 @@ from analysis.statistics.choices import tally
 from analysis.statistics.comparisons import unit_means
 from analysis.statistics.means import means
 from analysis.statistics.printing import estimates
+from analysis.sweeps import settings
 from analysis.units import Mask, chose_defection, is_human
 from pd_game.errors import PdlabError, warn
-from pdlab.replication.cooperation.display import settings
 from pdlab.replication.cooperation.paper import (
     GAME,
     GAMES,

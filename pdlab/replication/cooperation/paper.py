@@ -18,7 +18,6 @@ GAME, CELL = ["delta", "R"], ["memory", "delta", "R"]
 LEARNER = ["alpha", "nu"]
 """The columns that the full study varies too."""
 
-CATEGORIES = ("cooperative", "lenient", "forgiving")
 SAMPLES = {"baseline": "baseline", "full": "full study"}
 
 CYCLE_MEANS = {

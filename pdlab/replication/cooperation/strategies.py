@@ -1,18 +1,15 @@
 """The report's part on strategies."""
 
 import pandas as pd
-from scipy.stats import binomtest
 
 from analysis.document import Document
-from analysis.figures.charts import lines, shares
-from analysis.regression.theory import least_squares
+from analysis.figures.charts import shares
 from analysis.statistics.printing import estimates
+from analysis.sweeps import add_families_by_nu, add_family_regressions, game_titles, settings
 from bots.qlearning.settings import BASELINE_ALPHA
 from pd_game.dilemma.catalogue import FAMILIES
-from pdlab.replication.cooperation.cooperation import add_models
-from pdlab.replication.cooperation.display import settings
 from pdlab.replication.cooperation.estimation import share_differences
-from pdlab.replication.cooperation.paper import CATEGORIES, CELL, GAME, at
+from pdlab.replication.cooperation.paper import CELL, GAME, at
 
 _VISIBLE = 0.05
 
@@ -54,7 +51,7 @@ def _add_shares(report: Document, rows: pd.DataFrame, memory: int) -> None:
     )
     pooled = pooled[pooled.groupby("strategy")["published"].transform("max") > 0]
     caption = f"Memory {memory}: shares beside the published ones, with DWShLSh added to WShLSh."
-    report.figure(name, shares(pooled.assign(group=_titles(pooled))), caption)
+    report.figure(name, shares(pooled.assign(group=game_titles(pooled))), caption)
 
 
 def _shown_shares(rows: pd.DataFrame) -> pd.DataFrame:
@@ -89,42 +86,14 @@ def add_families(report: Document, strategies: pd.DataFrame, full: bool) -> None
     report.paragraph("The families and categories have these members.")
     report.bullets(f"{name}: {', '.join(members)}" for name, members in FAMILIES.items())
     if full:
-        _add_families_by_nu(report, families)
-
-    terms = [*GAME, "alpha", "nu"] if full else GAME
-    percent = families.assign(percent=100 * families["estimate"])
-    is_category = percent["name"].isin(CATEGORIES)
-    for kind, part in (("category", percent[is_category]), ("family", percent[~is_category])):
-        models = {
-            str(name): least_squares(rows, "percent", terms, dummies=["memory"])
-            for name, rows in part.groupby("name", sort=False)
-        }
-        caption = f"Least squares of each {kind}'s share in percent; a cell is an observation."
-        add_models(report, f"{kind}-regressions", models, caption, 3 if full else 2)
-
-
-def _add_families_by_nu(report: Document, families: pd.DataFrame) -> None:
-    rows = families.query(f"memory == 1 and alpha == {BASELINE_ALPHA} and delta >= 0.9 and R >= 40")
-    rows = rows[~rows["name"].isin(CATEGORIES)].sort_values([*GAME, "nu"])
-    rows = rows.assign(game=_titles(rows))[[*GAME, "game", "nu", "name", "estimate", "subjects"]]
-    rows[["low", "high"]] = [
-        tuple(binomtest(round(share * count), count).proportion_ci())
-        for share, count in zip(rows["estimate"], rows["subjects"], strict=True)
-    ]
-    figure = lines(rows, "nu", "estimate", series="name", panel="game", ylabel="Share", log_x=True)
-    caption = "Families of strategies against ν, for memory 1 and α = 0.15"
-    report.figure("families-by-nu", figure, f"{caption}, with binomial 95% intervals.")
-    shown = settings(rows, [*GAME, "nu"])
-    shown = shown.assign(Family=rows["name"], Share=estimates(rows["estimate"]))
-    report.table("families-by-nu", rows, f"{caption}, in percent.", shown=shown, folded=True)
-
-
-def _titles(rows: pd.DataFrame) -> list[str]:
-    return [f"δ = {delta:g}, R = {reward:g}" for delta, reward in rows[GAME].to_numpy()]
+        shown = f"memory == 1 and alpha == {BASELINE_ALPHA} and delta >= 0.9 and R >= 40"
+        caption = "Families of strategies against ν, for memory 1 and α = 0.15"
+        add_families_by_nu(report, families.query(shown), caption)
+    add_family_regressions(report, families, 3 if full else 2)
 
 
 def _by_game(rows: pd.DataFrame, text: pd.Series) -> pd.DataFrame:
     """`text` in a row per name and a column per game."""
-    games = pd.Series(_titles(rows), rows.index)
+    games = pd.Series(game_titles(rows), rows.index)
     wide = rows.assign(text=text, game=games).pivot(index="name", columns="game", values="text")
     return wide.loc[rows["name"].unique(), games.unique()].reset_index(names="Strategy")

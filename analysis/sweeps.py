@@ -1,0 +1,103 @@
+"""The analyses of Kasberger et al. (2023) for any grid of trained Q-learners.
+
+A table of runs has a row for each, with its `SETTINGS` and its final cycle's cooperation,
+cycle_length and same_action. A table of families has a row for each cell and family, with the
+`SETTINGS`, the family's `name`, its `estimate` and the number of `subjects`.
+"""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from scipy.stats import binomtest
+
+from analysis.document import Document
+from analysis.figures.charts import lines
+from analysis.regression.results import FittedModel
+from analysis.regression.theory import least_squares, side_by_side, stacked, theory_regressions
+from analysis.statistics.printing import estimates
+
+SETTINGS = ["memory", "delta", "R", "alpha", "nu"]
+CATEGORIES = ("cooperative", "lenient", "forgiving")
+
+_HEADINGS = {"delta": "δ", "alpha": "α", "nu": "ν", "memory": "Memory"}
+_OF_CYCLES = {"cycle_length": "Cycle length", "same_action": "Same-action share"}
+
+
+def varying(table: pd.DataFrame, names: Sequence[str] = SETTINGS) -> list[str]:
+    """Those of the settings that have several values."""
+    return [name for name in names if table[name].nunique() > 1]
+
+
+def settings(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """These columns as short text under their symbols."""
+    return table[columns].map("{:g}".format).rename(columns=_HEADINGS)
+
+
+def game_titles(rows: pd.DataFrame) -> list[str]:
+    return [f"δ = {delta:g}, R = {reward:g}" for delta, reward in rows[["delta", "R"]].to_numpy()]
+
+
+def cooperation_models(runs: pd.DataFrame) -> dict[str, FittedModel]:
+    """The paper's four models of a run's cooperation in percent, given the learners' settings."""
+    percent = runs.assign(percent=100 * runs["cooperation"])
+    controls, dummies = varying(runs, ["alpha", "nu"]), varying(runs, ["memory"])
+    return theory_regressions(percent, "percent", controls=controls, dummies=dummies)
+
+
+def cycle_models(runs: pd.DataFrame) -> dict[str, FittedModel]:
+    """Models of the final cycle's length and same-action share, where those vary."""
+    return {_OF_CYCLES[name]: _on_settings(runs, name) for name in varying(runs, list(_OF_CYCLES))}
+
+
+def add_models(
+    page: Document, name: str, models: dict[str, FittedModel], caption: str, digits: int = 2
+) -> None:
+    """Add a table with a column for each model, if there is one."""
+    if models:
+        page.table(name, stacked(models), caption, shown=side_by_side(models, digits))
+
+
+def add_cycle_means(page: Document, runs: pd.DataFrame, by: list[str], caption: str) -> None:
+    """Add the mean length and same-action share of the final cycles, for each value of `by`."""
+    groups = runs.groupby(by)[list(_OF_CYCLES)]
+    table = groups.mean().join(groups.sem().add_suffix("_se")).reset_index()
+    shown = settings(table, by)
+    for name, title in _OF_CYCLES.items():
+        shown[title] = estimates(table[name], table[f"{name}_se"], scale=1, digits=3)
+    page.table("cycles", table, caption, shown=shown, folded=True)
+
+
+def add_family_regressions(page: Document, families: pd.DataFrame, digits: int = 2) -> None:
+    """Add the regressions of each category's share, and each family's, on the cells' settings."""
+    percent = families.assign(percent=100 * families["estimate"])
+    is_category = percent["name"].isin(CATEGORIES)
+    for kind, part in (("category", percent[is_category]), ("family", percent[~is_category])):
+        models = {
+            str(name): _on_settings(rows, "percent")
+            for name, rows in part.groupby("name", sort=False)
+            if rows["percent"].nunique() > 1
+        }
+        caption = f"Least squares of each {kind}'s share in percent; a cell is an observation."
+        add_models(page, f"{kind}-regressions", models, caption, digits)
+
+
+def add_families_by_nu(page: Document, families: pd.DataFrame, caption: str) -> None:
+    """Add a figure and a table of the families' shares against ν, from a row per game and ν."""
+    rows = families[~families["name"].isin(CATEGORIES)].sort_values(["delta", "R", "nu"])
+    rows = rows.assign(game=game_titles(rows))
+    rows = rows[["delta", "R", "game", "nu", "name", "estimate", "subjects"]]
+    rows[["low", "high"]] = [
+        tuple(binomtest(round(share * count), count).proportion_ci())
+        for share, count in zip(rows["estimate"], rows["subjects"], strict=True)
+    ]
+    figure = lines(rows, "nu", "estimate", series="name", panel="game", ylabel="Share", log_x=True)
+    page.figure("families-by-nu", figure, f"{caption}, with binomial 95% intervals.")
+    shown = settings(rows, ["delta", "R", "nu"])
+    shown = shown.assign(Family=rows["name"], Share=estimates(rows["estimate"]))
+    page.table("families-by-nu", rows, f"{caption}, in percent.", shown=shown, folded=True)
+
+
+def _on_settings(table: pd.DataFrame, outcome: str) -> FittedModel:
+    """Least squares on the settings that vary, with an indicator for each memory."""
+    terms = varying(table, SETTINGS[1:])
+    return least_squares(table, outcome, terms, dummies=varying(table, ["memory"]))
