@@ -50,11 +50,18 @@ def cycle_models(runs: pd.DataFrame) -> dict[str, FittedModel]:
 
 
 def add_models(
-    page: Document, name: str, models: dict[str, FittedModel], caption: str, digits: int = 2
+    page: Document,
+    name: str,
+    models: dict[str, FittedModel],
+    caption: str,
+    digits: int = 2,
+    folded: bool = False,
 ) -> None:
     """Add a table with a column for each model, if there is one."""
     if models:
-        page.table(name, stacked(models), caption, shown=side_by_side(models, digits))
+        page.table(
+            name, stacked(models), caption, shown=side_by_side(models, digits), folded=folded
+        )
 
 
 def add_cycle_means(page: Document, runs: pd.DataFrame, by: list[str], caption: str) -> None:
@@ -78,7 +85,7 @@ def add_family_regressions(page: Document, families: pd.DataFrame, digits: int =
             if rows["percent"].nunique() > 1
         }
         caption = f"Least squares of each {kind}'s share in percent; a cell is an observation."
-        add_models(page, f"{kind}-regressions", models, caption, digits)
+        add_models(page, f"{kind}-regressions", models, caption, digits, kind == "family")
 
 
 def add_families_by_nu(page: Document, families: pd.DataFrame, caption: str) -> None:

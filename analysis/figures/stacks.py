@@ -9,10 +9,11 @@ from matplotlib.patches import Patch
 from analysis.figures.parts import add_legend, numbers
 from analysis.figures.style import INK, WIDTH, PaperFigure, plain, styled
 
-OTHER = "Other"
-"""The column of shares that is drawn in grey."""
+OTHER, UNIDENTIFIED = "Other", "Unidentified"
+"""The columns of shares that are drawn in grey."""
 
 _FILLS = ("#F6C7A3", "#8FC1E0", "#8FD4BE", "#E5BCD3", "#F5E27A", "#C9DFF0", "#D9C3A0", "#C5BDE8")
+_GREYS = {OTHER: "#CFCFCF", UNIDENTIFIED: "#EDEDED"}
 _ROW = 0.2
 """Inches for a row."""
 _LETTER = 0.021
@@ -53,7 +54,7 @@ def estimate_and_shares(
     add_legend(figure, _stack(right, places, shares))
     for ax, title in zip((left, right), titles, strict=True):
         ax.set_xlabel(title)
-        ax.tick_params(axis="y", length=0)
+        ax.tick_params(axis="y", length=0, pad=6)
     return figure
 
 
@@ -61,7 +62,7 @@ def _stack(ax: Axes, places: np.ndarray, shares: pd.DataFrame) -> list[tuple[Pat
     """Draw the split bars, with each share's name in it where that fits, and give the legend."""
     start, keys = np.zeros(len(shares)), []
     for number, (name, column) in enumerate(shares.fillna(0).items()):
-        fill = "#E0E0E0" if name == OTHER else _FILLS[number % len(_FILLS)]
+        fill = _GREYS.get(str(name), _FILLS[number % len(_FILLS)])
         widths = column.to_numpy(float)
         ax.barh(places, 100 * widths, 0.85, 100 * start, color=fill, ec="white", lw=0.5)
         fits = widths > _LETTER * len(str(name)) + 0.01

@@ -20,7 +20,7 @@ def add(page: Document, material: Material) -> None:
             return
     page.heading("Best responses")
     page.paragraph(
-        "What each strategy would earn against the strategies that were estimated. The figures "
+        "What each strategy would earn against the group's partners. The figures "
         "take the shares as given, so small differences between them mean little."
     )
     for warning in caught:
@@ -29,8 +29,6 @@ def add(page: Document, material: Material) -> None:
     shown = turned(shown) if shown.shape[1] - 1 > MOST_COLUMNS else shown
     add_table(page, "strategy-payoffs", payoffs, ON_PAYOFFS, shown.rename(columns={"payoff": ""}))
     remarks = list(payoffs.attrs["notes"])
-    if material.choices.groups["players"].str.contains(" vs ").any():
-        remarks.append("A group's population is its own players, also where they met other kinds.")
     if any(group.unidentified for group in fit):
         remarks.append("Where shares aren't identified, the payoffs are for the ones printed.")
     page.bullets(remarks)

@@ -5,7 +5,7 @@ import warnings
 import pandas as pd
 
 from analysis.document import Document
-from analysis.figures.stacks import OTHER, estimate_and_shares
+from analysis.figures.stacks import OTHER, UNIDENTIFIED, estimate_and_shares
 from analysis.labels import counted
 from analysis.report.layout import MOST_DRAWN, add_table
 from analysis.report.material import Material
@@ -56,10 +56,12 @@ def add(page: Document, material: Material) -> None:
     caption = (
         "Cooperation (standard error) and estimated strategy shares by kind of player, in percent. "
         f"Each p is of the difference from the first row of that game. {too_few_units(tests)}"
-    )
-    if any(material.fit[group].unidentified for group in table.index):
-        caption += " Some shares can't be told apart; the section on strategies marks them."
-    add_table(page, "kinds-of-player", table.join(shares).reset_index(), caption.strip(), shown)
+    ).strip()
+    if UNIDENTIFIED in shares:
+        caption += f" {UNIDENTIFIED} is the share whose play fits several strategies equally well."
+    if table["game"].nunique() == 1:
+        shown = shown.drop(columns="Game")
+    add_table(page, "kinds-of-player", table.join(shares).reset_index(), caption, shown)
     drawn = table.head(MOST_DRAWN).rename(
         columns={"game": "block", "players": "label", "cooperation": "value"}
     )
@@ -92,13 +94,23 @@ def _rivals(groups: pd.DataFrame) -> pd.DataFrame:
 
 
 def _main_shares(fit: Fit, groups: pd.Index) -> pd.DataFrame:
-    """Each group's shares of the strategies that are commonest somewhere, and of all others."""
+    """Each group's shares of the strategies that are commonest somewhere, and of all others.
+
+    A share that isn't identified is at its least, and the remainder stands apart.
+    """
     shares = pd.DataFrame([fit[group].shares for group in groups], groups).fillna(0)
+    unclear = pd.Series(0.0, groups)
+    for group in groups:
+        names = list(fit[group].unidentified)
+        least = [fit[group].ranges[name][0] for name in names]
+        unclear[group] = shares.loc[group, names].sum() - sum(least)
+        shares.loc[group, names] = least
     largest = shares.max()
     main = largest[largest >= _LEAST_SHARE].nlargest(_MOST_STRATEGIES).index
     others = shares.drop(columns=main).sum(axis=1)
     shares = shares.loc[:, shares.columns.isin(main)]
-    return shares.assign(**{OTHER: others}) if others.max() >= 0.005 else shares
+    rest = {OTHER: others, UNIDENTIFIED: unclear}
+    return shares.assign(**{name: share for name, share in rest.items() if share.max() >= 0.005})
 
 
 def _p_of_shares(fit: Fit, first: str, second: str) -> float:
@@ -126,7 +138,7 @@ def _in_brief(table: pd.DataFrame) -> str:
     for column, what in (("p_holm", "cooperation"), ("p_shares_holm", "strategy shares")):
         if tested := int(compared[column].count()):
             text += (
-                f" Of {counted(tested, 'test')} of {what}, {(compared[column] <= LEVEL).sum()} "
-                f"reach {LEVEL} after Holm's correction."
+                f" Of {counted(tested, 'test')} of {what}, Holm's p is at most {LEVEL} in "
+                f"{(compared[column] <= LEVEL).sum()}."
             )
     return text

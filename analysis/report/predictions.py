@@ -105,7 +105,13 @@ def _add_by_round(page: Document, rows: pd.DataFrame) -> None:
         table,
         "agent",
         lambda part: lines(
-            part, "round", "accuracy", series="guess", panel="agent", xlabel="Round", ylabel="Right"
+            part,
+            "round",
+            "accuracy",
+            series="guess",
+            panel="agent",
+            xlabel="Round",
+            ylabel="Accuracy",
         ),
         f"{caption}, with 95% intervals.",
     )

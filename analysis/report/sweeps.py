@@ -44,7 +44,9 @@ def add(page: Document, material: Material) -> None:
     sweeps.add_cycle_means(page, runs, varying or ["memory"], caption)
     if varying:
         caption = "Least squares of the final cycle's length and same-action share."
-        sweeps.add_models(page, "cycle-regressions", sweeps.cycle_models(runs), caption, 3)
+        sweeps.add_models(
+            page, "cycle-regressions", sweeps.cycle_models(runs), caption, 3, folded=True
+        )
         if not runs[["group", *varying]].drop_duplicates()["group"].duplicated().any():
             _add_strategies(page, material, runs)  # Only if each group is one cell.
     material.methods.append(_METHOD)

@@ -15,7 +15,8 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 from analysis.labels import some_of
-from analysis.sample.games import find_games
+from analysis.sample.games import ERRORS, GAME, find_games
+from analysis.sample.groups import kinds_of_player
 from analysis.sfem.model import Automata, Model
 from analysis.sfem.results import GroupFit
 from analysis.sfem.samples import GroupData
@@ -25,11 +26,6 @@ from pd_game.errors import PdlabError, check_range, warn
 MOST_ROUNDS = 10_000
 _MOST_PAIRS_OF_STATES = 1_000_000
 _TIE = 1e-9
-_COLUMNS = (
-    *("treatment", "delta", "R", "S", "T", "P", "payoff", "termination", "round"),
-    *("action", "partner_action", "intended_action", "noise", "signal", "signal_error"),
-)
-"""The columns that tell of the game."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +39,8 @@ class Conditions:
     """A known length, which takes the place of δ."""
     noise: float = 0.0
     signal_error: float = 0.0
+    partner: str | None = None
+    """The kind of player that the group met, unless they met each other."""
 
 
 def conditions_of(
@@ -57,74 +55,80 @@ def conditions_of(
     found: list[Conditions | None] = []
     notes: list[str] = []
     for sample in samples:
-        played = table.filter(_COLUMNS).iloc[sample.rows]
+        played = table.iloc[sample.rows]
+        games, assumed = find_games(played, np.zeros(len(played), np.int32))
+        delta, *payoffs = games.loc[0, GAME].astype(float)
+        length, noise, signal_error = games.loc[0, ["length", *ERRORS]].astype(float)
         if game is None:
-            games, assumed = find_games(played, np.zeros(len(played), np.int32))
-            delta, *payoffs = games.loc[0, ["delta", "R", "S", "T", "P"]].astype(float)
             notes += assumed
         else:
             delta, payoffs = game.delta, list(game.payoffs)
-        length = rounds or _known_length(played)
-        noise = _error_rate(played, "noise", "intended_action", "action")
-        signal_error = _error_rate(played, "signal_error", "partner_action", "signal")
+        length = rounds or (int(length) if length > 0 else None)
         known = np.isfinite([*payoffs, noise, signal_error]).all() and (length or 0 <= delta < 1)
-        conditions = Conditions(tuple(payoffs), delta, length, noise, signal_error)
+        conditions = Conditions(
+            tuple(payoffs), delta, length, noise, signal_error, _partner(played)
+        )
         found.append(conditions if known else None)
     return found, list(dict.fromkeys(notes))
 
 
-def _known_length(played: pd.DataFrame) -> int | None:
-    if "termination" in played and (played["termination"] == "fixed").all():
-        return int(played["round"].max())
-    return None
-
-
-def _error_rate(played: pd.DataFrame, stated: str, meant: str, result: str) -> float:
-    """The chance in the column `stated`, or else how often `result` differs from `meant`.
-
-    It is NaN if the rows state several chances.
-    """
-    if stated in played and played[stated].notna().any():
-        chances = pd.to_numeric(played[stated].astype(object), errors="coerce").fillna(0)
-        return float(chances.iloc[0]) if chances.nunique() == 1 else np.nan
-    if meant not in played or result not in played:
-        return 0.0
-    both = played[[meant, result]].dropna()
-    return float(((both[meant] == "C") != (both[result] == "C")).mean()) if len(both) else 0.0
+def _partner(played: pd.DataFrame) -> str | None:
+    """The kinds of partner in these rows, if they aren't the kinds who play."""
+    if "partner_type" not in played:
+        return None
+    own, other = (set(kinds_of_player(played, name)) for name in ("player_type", "partner_type"))
+    return None if own == other else " and ".join(sorted(other))
 
 
 def payoffs_of_groups(
     model: Model, groups: Sequence[GroupFit], conditions: Sequence[Conditions | None]
 ) -> pd.DataFrame:
     """The groups' `payoff_table`s as one, with a warning for those whose game isn't known."""
-    tables, missing = [], []
+    tables, no_game, no_partner = [], [], []
     for group, own in zip(groups, conditions, strict=True):
         if own is None:
-            missing.append(group.group)
+            no_game.append(group.group)
+        elif own.partner is not None and own.partner not in model.names:
+            no_partner.append(group.group)
         else:
             tables.append(payoff_table(model, group, own))
-    if missing:
-        message = (
-            f"The data don't give one game for {some_of(missing)}. Expected payoffs need δ or a "
+    reasons = []
+    if no_game:
+        reasons.append(
+            f"The data don't give one game for {some_of(no_game)}. Expected payoffs need δ or a "
             "known length, and R, S, T and P: add these columns, or give the game."
         )
-        if not tables:
-            raise PdlabError(message)
-        warn(message)
+    if no_partner:
+        reasons.append(
+            f"There are no expected payoffs for {some_of(no_partner)}, whose partners are another "
+            "kind of player and not among the candidate strategies."
+        )
+    if not tables:
+        raise PdlabError(" ".join(reasons))
+    for reason in reasons:
+        warn(reason)
     return pd.concat(tables, ignore_index=True)
 
 
 def payoff_table(model: Model, group: GroupFit, conditions: Conditions) -> pd.DataFrame:
-    """A row per strategy with its points per round against the group's population."""
+    """A row per strategy with its points per round against the group's population.
+
+    Where the group met a bot, they are against that bot, which never trembles.
+    """
     shares = np.array(list(group.shares.values()))
     chances, guessed = _chances(model, group)
     is_tremble = np.array([parameter.is_tremble for parameter in model.parameters], bool)
     table = pd.DataFrame({"group": group.group, "strategy": model.names, "share": shares})
     for ending, values in {"": chances, "_without_trembles": chances * ~is_tremble}.items():
         cooperate = model.automata.chance_of_c(values)
+        weights, theirs = shares, cooperate
+        if conditions.partner is not None:
+            weights = np.equal(model.names, conditions.partner).astype(float)
+            theirs = model.automata.chance_of_c(chances * ~is_tremble)
         points = sum(
-            shares[partner] * points_against(model.automata, cooperate, partner, conditions)
-            for partner in np.flatnonzero(shares).tolist()
+            weights[partner]
+            * points_against(model.automata, cooperate, partner, conditions, theirs)
+            for partner in np.flatnonzero(weights).tolist()
         )
         points = np.where(guessed, np.nan, points)
         table[f"payoff{ending}"] = points
@@ -145,16 +149,21 @@ def _chances(model: Model, group: GroupFit) -> tuple[np.ndarray, np.ndarray]:
 
 
 def points_against(
-    automata: Automata, cooperate: np.ndarray, partner: int, conditions: Conditions
+    automata: Automata,
+    cooperate: np.ndarray,
+    partner: int,
+    conditions: Conditions,
+    theirs: np.ndarray | None = None,
 ) -> np.ndarray:
     """Each strategy's expected points per round against the one with the number `partner`.
 
-    `cooperate` is each state's chance of choosing C.
+    `cooperate` is each state's chance of choosing C, and `theirs` the partner's if that differs.
     """
     start, stop = np.append(automata.first, len(cooperate))[partner : partner + 2]
     if len(cooperate) * (stop - start) > _MOST_PAIRS_OF_STATES:
         raise PdlabError("These strategies have too many states for exact payoffs. Use fewer.")
-    points, moves = _chain(automata, cooperate, start, stop, conditions)
+    chances = np.stack([cooperate, cooperate if theirs is None else theirs])
+    points, moves = _chain(automata, chances, start, stop, conditions)
     if conditions.rounds is None:
         system = sparse.eye_array(len(points)) - conditions.delta * moves
         values = (1 - conditions.delta) * np.atleast_1d(spsolve(system.tocsc(), points))
@@ -168,8 +177,11 @@ def points_against(
 def _chain(
     automata: Automata, cooperate: np.ndarray, start: int, stop: int, conditions: Conditions
 ) -> tuple[np.ndarray, sparse.csr_array]:
-    """The points and transitions of all states paired with a partner's, from `start` to `stop`."""
-    size = len(cooperate) * (stop - start)
+    """The points and transitions of all states paired with a partner's, from `start` to `stop`.
+
+    `cooperate` (2, states) has the chances of C for the player and for the partner.
+    """
+    size = cooperate.shape[1] * (stop - start)
     own, other = np.divmod(np.arange(size), stop - start)
     other += start
     carried_out = cooperate * (1 - conditions.noise) + (1 - cooperate) * conditions.noise
@@ -179,7 +191,7 @@ def _chain(
     # 0 is C and 1 is D. Each side sees a signal of the other's action.
     for mine, theirs, i_see, they_see in product((0, 1), repeat=4):
         if of_signals := misread[i_see != theirs] * misread[they_see != mine]:
-            chance = of_signals * plays[mine, own] * plays[theirs, other]
+            chance = of_signals * plays[mine, 0, own] * plays[theirs, 1, other]
             points += chance * conditions.payoffs[2 * mine + i_see]
             target = automata.next[own, 2 * mine + i_see] * (stop - start)
             target += automata.next[other, 2 * theirs + they_see] - start

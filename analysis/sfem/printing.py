@@ -17,8 +17,8 @@ from analysis.tables import to_html, to_latex, to_text
 _WIDTH = 110
 ON_PAYOFFS = (
     "A strategy's expected points per round against a partner drawn from the group's estimated "
-    "shares, when both tremble as estimated and, in brackets, when nobody does. The best response "
-    "is the best of these strategies."
+    "shares, or against the bot that the group met, with the estimated trembles and, in brackets, "
+    "without any. The best response is the best of these strategies."
 )
 COMPARISONS = {
     "adjusted": "Groups are compared by an F test on the independent units' scores.",

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::pd_game.errors.PdlabWarning")
 @pytest.fixture(autouse=True)
 def only_these_sections(monkeypatch):
     monkeypatch.setattr(build, "SECTIONS", [attrition.add, best_responses.add, *designs.SECTIONS])
+    monkeypatch.setattr(build, "DETAILS", [])
 
 
 def page_of(table, **options):

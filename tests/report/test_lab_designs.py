@@ -40,8 +40,21 @@ def export(config, path, subjects=8):
 
 @pytest.mark.parametrize("table", DESIGNS)
 def test_each_design_gets_its_table(table, tmp_path, monkeypatch):
-    monkeypatch.setattr(build, "SECTIONS", [best_responses.add, *designs.SECTIONS])
+    monkeypatch.setattr(build, "SECTIONS", designs.SECTIONS)
+    monkeypatch.setattr(build, "DETAILS", [best_responses.add])
     page = report(export(DESIGNS[table], tmp_path / "decisions.csv"), bootstrap=0)
     assert page.tables[table]["share"].between(0, 1).all()
-    assert page.tables["strategy-payoffs"]["payoff"].between(12, 50).all()
-    assert page.html().count("<h2") == 2
+    if table != "learners":  # Nobody knows the best response to a bot that learns.
+        assert page.tables["strategy-payoffs"]["payoff"].between(12, 50).all()
+        assert page.html().count("<h2") == 2
+
+
+def test_the_disclosure_table_tells_whether_a_subject_watched(tmp_path, monkeypatch):
+    monkeypatch.setattr(build, "SECTIONS", designs.SECTIONS)
+    monkeypatch.setattr(build, "DETAILS", [])
+    config = DESIGNS["disclosure"] | {"passive_subject": True}
+    page = report(export(config, tmp_path / "decisions.csv", subjects=16), bootstrap=0)
+    cells = page.tables["disclosure"][["partner", "passive"]].drop_duplicates()
+    assert sorted(cells.to_numpy().tolist()) == [["algorithm", "yes"], ["person", "no"]]
+    _, all_rounds = page.tables["disclosure-tests"].itertuples()
+    assert (all_rounds.first_units, all_rounds.second_units) == (2, 4)

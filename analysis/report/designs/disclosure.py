@@ -1,14 +1,28 @@
 """The section on who the partner was, and what subjects were told about it."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 
 from analysis.document import Document
 from analysis.report.designs.shares import add_shares, cooperation_in, has, in_words, with_columns
+from analysis.report.differences import as_printed
+from analysis.report.layout import add_table
 from analysis.report.material import Material
+from analysis.sample.games import ERRORS, GAME
+from analysis.sample.labels import game_labels
+from analysis.statistics.choices import tally
+from analysis.statistics.comparisons import compare_measures, too_few_units
 from analysis.units import is_human
 
 _COLUMNS = ["partner_type", "partner_info", "computer_chance", "bot_info", "passive_subject"]
+_IN_NAMES = {
+    "told": "told {}",
+    "explained": "explained: {}",
+    "passive": "watched: {}",
+    "met_first": "{} first",
+}
 _EXPLAINED = {
     "none": "nothing",
     "kind": "its kind",
@@ -48,6 +62,52 @@ def add(page: Document, material: Material) -> None:
     )
     caption = "Cooperation by partner and information. N counts choices."
     add_shares(page, "disclosure", rows, keys, cooperation_in(rows), caption)
+    _add_tests(page, material, rows, [key for key in keys if rows[key].nunique() > 1])
+
+
+def _add_tests(page: Document, material: Material, rows: pd.DataFrame, keys: list[str]) -> None:
+    """Test each two cells of one game and part that differ in just one of the `keys`."""
+    groups = material.choices.groups
+    game = groups.filter([*GAME, "length", *ERRORS])
+    played = game_labels(game)
+    if "part" in groups and groups["part"].nunique() > 1:
+        played = groups["part"].astype("str") + ", " + played
+    rows = rows.assign(game=played.loc[rows["group"]].to_numpy())
+    firsts = rows.drop_duplicates(["game", *keys]).sort_values(["group", *keys])
+    named = [key for key in ("game", *keys) if firsts[key].nunique() > 1]
+    if len(firsts) < 2:
+        return
+    firsts["cell"] = [
+        ", ".join(_IN_NAMES.get(key, "{}").format(cell[key]) for key in named)
+        for cell in firsts.to_dict("records")
+    ]
+    cells = firsts.set_index("cell")
+    # Only a bot can have a watcher or an explanation, so those go with the partner.
+    crossed = [key for key in keys if not _follows_partner(cells, key)]
+    pairs = [
+        (one, other)
+        for one, other in combinations(cells.index, 2)
+        if cells.at[one, "game"] == cells.at[other, "game"]
+        and (cells.loc[one, crossed] != cells.loc[other, crossed]).sum() == 1
+    ]
+    rows = rows.merge(firsts[["game", *keys, "cell"]], on=["game", *keys])
+    rows["group"] = pd.Categorical(rows["cell"], cells.index)
+    measures = {name: rows.assign(value=values) for name, values in cooperation_in(rows).items()}
+    counts = [tally(some, ["group", "unit", "subject"], "value") for some in measures.values()]
+    found = compare_measures(counts, groups.loc[cells["group"]].set_axis(cells.index), 0, pairs)
+    tests = pd.concat(
+        [table.assign(measure=name) for name, table in zip(measures, found, strict=True)],
+        ignore_index=True,
+    )
+    if len(tests):
+        shown = as_printed(tests, name_all=True).drop(columns="Statistic")
+        shown.insert(0, "Measure", tests["measure"])
+        caption = f"Tests between the cells that differ in one respect. {too_few_units(tests)}"
+        add_table(page, "disclosure-tests", tests, caption.strip(), shown)
+
+
+def _follows_partner(cells: pd.DataFrame, key: str) -> bool:
+    return key != "partner" and bool(cells.groupby("partner")[key].nunique().max() == 1)
 
 
 def _told(rows: pd.DataFrame) -> pd.Series:
