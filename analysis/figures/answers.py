@@ -13,7 +13,7 @@ _MOST_DOTS = 300
 
 @styled
 def answer_figure(
-    cells: Sequence[tuple[str, ArrayLike]],
+    cells: Sequence[tuple[Sequence[str], ArrayLike]],
     outcome: str,
     estimate: str,
     interval: tuple[float, float, float],
@@ -21,7 +21,7 @@ def answer_figure(
     """Each cell's units as dots with their mean as a bar, and the estimate with its interval.
 
     Args:
-        cells: Each cell's label, and the mean outcome of each of its units.
+        cells: Each cell's conditions, and the mean outcome of each of its units.
         outcome: The name of the outcome.
         estimate: The name of the estimate.
         interval: The lower end, the estimate and the upper end.
@@ -34,7 +34,9 @@ def answer_figure(
         heights = row + np.linspace(-0.2, 0.2, len(shown))
         units.plot(shown, heights, "o", color=BLUE, alpha=0.55, markeredgewidth=0)
         units.vlines(rates.mean(), row - 0.34, row + 0.34, color=INK, linewidth=2, zorder=3)
-    units.set_yticks(range(len(cells)), [plain(label, 34) for label, _ in cells])
+    units.set_yticks(
+        range(len(cells)), ["\n".join(plain(line, 34) for line in lines) for lines, _ in cells]
+    )
     units.set(ylim=(len(cells) - 0.5, -0.5), xlabel=plain(f"Mean of {outcome}", 40))
     units.grid(axis="x")
 

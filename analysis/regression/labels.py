@@ -28,9 +28,12 @@ class Piece:
     variable: str
     category: str | None = None
 
+    def variable_label(self, own: Mapping[str, str]) -> str:
+        return own.get(self.factor, own.get(self.variable, self.variable))
+
     def label(self, own: Mapping[str, str]) -> str:
         """Its label, with the user's `own` for itself or for its variable."""
-        variable = own.get(self.factor, own.get(self.variable, self.variable))
+        variable = self.variable_label(own)
         if self.category is None:
             return variable
         plain = f"{self.variable} = {self.category}"
@@ -51,7 +54,7 @@ def split_terms(cells: Cells, terms: Iterable[str]) -> dict[str, list[Piece]]:
             for category in map(str, cells.steps[name].cat.categories):
                 for text in (f"{name}[T.{category}]", f"{name}[{category}]"):
                     known[text] = Piece(text, name, variable, category)
-    pattern = re.compile(f"(?:^|:)({any_of(known)})(?=:|$)")
+    pattern = re.compile(f"(?:^|:)({_any_of(known)})(?=:|$)")
     split = {}
     for term in terms:
         names = pattern.findall(term)
@@ -91,7 +94,12 @@ def _plain(text: str) -> str:
     return text.replace(" ", "").replace('"', "'")
 
 
-def any_of(texts: Collection[str]) -> str:
+def replace_names(text: str, new: Mapping[str, str]) -> str:
+    """The text with each whole name, in backticks or not, replaced by its `new` one."""
+    return re.sub(rf"(?<![\w.])`?({_any_of(new)})`?(?![\w.\[:])", lambda match: new[match[1]], text)
+
+
+def _any_of(texts: Collection[str]) -> str:
     """A regular expression for the longest of the texts that stands at a place."""
     return "|".join(map(re.escape, sorted(texts, key=len, reverse=True)))
 

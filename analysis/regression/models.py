@@ -1,6 +1,5 @@
 """`regress`: from a decision table and formulas to a table of fitted models."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
@@ -13,7 +12,7 @@ from analysis.regression.expressions import Expression
 from analysis.regression.fitting import MODELS
 from analysis.regression.formulas import Formula
 from analysis.regression.inference import estimate
-from analysis.regression.labels import Labels, Piece, any_of, label, read_labels
+from analysis.regression.labels import Labels, Piece, label, read_labels, replace_names
 from analysis.regression.notes import method_notes, model_notes
 from analysis.regression.results import ERRORS, FittedModel, Method, RegressionTable
 from analysis.regression.variables import Variables
@@ -198,8 +197,11 @@ def _labelled(
     texts = (*method.combine, *method.joint)
     own = read_labels(labels, {text: [Piece(text, text, text)] for text in texts} | terms)
     of_terms = {term: label(term, pieces, own) for term, pieces in terms.items()}
-    names = re.compile(rf"(?<![\w.])({any_of(terms)})(?![\w.\[:])")
-    of_texts = {text: own.get(text, names.sub(lambda m: of_terms[m[0]], text)) for text in texts}
+    wholes = {  # A variable or an interaction, as a joint test names all its terms.
+        ":".join(p.factor for p in pieces): " × ".join(p.variable_label(own) for p in pieces)
+        for pieces in terms.values()
+    }
+    of_texts = {text: own.get(text, replace_names(text, wholes | of_terms)) for text in texts}
     return [
         replace(fit, labels=of_texts | {term: of_terms[term] for term in fit.pieces})
         for fit in models

@@ -11,7 +11,7 @@ from formulaic.errors import FormulaicError
 from formulaic.utils.constraints import LinearConstraints
 
 from analysis.regression.expressions import LONGEST
-from analysis.regression.labels import Pieces, any_of, label
+from analysis.regression.labels import Pieces, label, replace_names
 from analysis.statistics.sandwich import Matrix
 
 
@@ -37,10 +37,9 @@ def read_restrictions(text: str, terms: Pieces) -> Restrictions | None:
     for number, (term, pieces) in enumerate(terms.items()):
         meanings |= {name: [f"b{number}"] for name in (term, label(term, pieces, {}))}
 
-    def symbols(match: re.Match[str]) -> str:
-        return "__".join(f"_{name}_" for name in meanings[match[1]])
-
-    coded = re.sub(rf"(?<![\w.])`?({any_of(meanings)})`?(?![\w.\[:])", symbols, text)
+    # Each term becomes a symbol such as _b3_. Several together, as _b3____b4_, are no known name.
+    symbols = {name: "__".join(f"_{one}_" for one in some) for name, some in meanings.items()}
+    coded = replace_names(text, symbols)
     claims = [
         claim.replace("____", "_,_") if re.fullmatch(r"\s*\w+\s*(=\s*0\s*)?", claim) else claim
         for claim in coded.split(",")

@@ -110,9 +110,8 @@ def _add_answer(page: Document, number: int, answer: Answer) -> None:
     hypothesis = answer.hypothesis
     page.subheading(f"{number}. {hypothesis.name}")
     page.paragraph(sentence(answer))
-    cells = list(zip(hypothesis.conditions, answer.cells, strict=True))
     figure = answer_figure(
-        [(condition, cell.rates) for condition, cell in cells],
+        [(own, cell.rates) for own, cell in zip(hypothesis.cells, answer.cells, strict=True)],
         hypothesis.outcome,
         _kind(answer),
         (answer.low, answer.estimate, answer.high),

@@ -117,11 +117,18 @@ class Hypothesis(Entry):
     effect: Annotated[float, Field(strict=True), _passing(_check_effect)] | None = None
 
     @property
-    def conditions(self) -> tuple[str, ...]:
-        """The condition of each cell, in the order of `weights`."""
+    def cells(self) -> list[tuple[str, ...]]:
+        """The one or two conditions of each cell, in the order of `weights`."""
         if not self.across:
-            return self.compare
-        return tuple(f"({own}) and ({side})" for side in self.across for own in self.compare)
+            return [(own,) for own in self.compare]
+        return [(own, side) for side in self.across for own in self.compare]
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """The same, as one condition for each cell."""
+        return tuple(
+            "({}) and ({})".format(*cell) if self.across else cell[0] for cell in self.cells
+        )
 
     @property
     def variables(self) -> list[str]:

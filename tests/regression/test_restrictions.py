@@ -69,8 +69,8 @@ def test_rows_have_readable_labels_which_the_user_can_change(choices):
     formula = "cooperate ~ C(delta) * rival + I(mood**2)"
     assert "(delta = 0.9) × (rival = B:[x])" in repr(regress(table, formula))
     labels = ["delta=δ", "rival = B:[x]=Bot", "I(mood**2)=Mood = x²"]
-    result = regress(table, formula, labels=labels)
-    assert {"δ = 0.9", "(δ = 0.9) × Bot", "Mood = x²"} <= set(result.summary()[""])
+    result = regress(table, formula, labels=labels, joint="C(delta):rival")
+    assert {"δ = 0.9", "(δ = 0.9) × Bot", "Mood = x²", "δ × rival"} <= set(result.summary()[""])
     assert "C(delta)[T.0.9]" in result[0].terms.index
     with pytest.raises(PdlabError, match='Unknown row to label "delt"'):
         regress(table, formula, labels={"delt": "δ"})
