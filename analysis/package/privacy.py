@@ -76,7 +76,7 @@ def _is_as_defined(table: pd.DataFrame, column: Column) -> bool:
 
 
 def _describes_the_design(table: pd.DataFrame, name: str) -> bool:
-    """Whether a column is the known length, or a factor that the treatments' names spell out."""
+    """Whether a column is the known length, or a factor: a setting, or in the treatment's name."""
     lengths = known_lengths(table) if "round" in table and cells.is_number(table[name]) else None
     if lengths is not None and (lengths == table[name])[lengths.notna()].all():
         return True
@@ -84,8 +84,10 @@ def _describes_the_design(table: pd.DataFrame, name: str) -> bool:
         return False
     levels = pd.DataFrame({"name": table["treatment"], "level": cells.labels(table[name])})
     levels = levels.dropna().drop_duplicates()
-    spelled_out = all(level in str(name) for name, level in levels.to_numpy())
-    return bool(spelled_out and levels["name"].is_unique and levels["level"].nunique() > 1)
+    spelled_out = all(level in str(label) for label, level in levels.to_numpy())
+    is_setting = setting_type(name) in (bool, int, float)
+    is_factor = spelled_out or is_setting
+    return bool(is_factor and levels["name"].is_unique and levels["level"].nunique() > 1)
 
 
 def hide_locations(

@@ -103,8 +103,12 @@ def test_the_script_rebuilds_the_report_elsewhere_and_notices_a_difference(lab, 
 
 
 def test_the_script_of_a_version_1_package_still_runs(tmp_path):
-    done = rebuild(shutil.copytree(SAMPLES / "package-v1", tmp_path / "old"))
-    assert "have the same numbers" in done.stdout, done.stderr
+    """Its table counted a sixth choice, a C after the supergame's end, which isn't scored now."""
+    old = shutil.copytree(SAMPLES / "package-v1", tmp_path / "old")
+    assert "differ from those in results/tables: cooperation. " in rebuild(old).stderr
+    (row,) = pd.read_csv(old / "rebuilt/tables/cooperation.csv").itertuples()
+    assert (row.subjects, row.choices, row.first_round) == (1, 5, 1)
+    assert row.cooperation == pytest.approx(3 / 5)
 
 
 @pytest.mark.parametrize("ending", ["dta", "rds"])
@@ -149,6 +153,7 @@ def test_each_column_has_a_label_that_stata_takes_whole():
         ("plan", ["CCDCD", "TFT", None, None], False),
         ("horizon", [4, 4, 8, 8], False),
         ("rival", ["told", "told", "hidden", "hidden"], False),
+        ("keep_bots", [1, 1, 0, 0], False),
         ("assistant", ["Anna", "Anna", "Ben", "Ben"], True),
     ],
 )
