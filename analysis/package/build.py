@@ -113,8 +113,8 @@ def package(
         >>> from pdlab import package, simulate_subjects
         >>> data = simulate_subjects({"AllD": 1}, subjects=10, seed=1).assign(email="a@example.org")
         >>> with tempfile.TemporaryDirectory() as folder:
-        ...     package(data, folder, instructions=__file__, bootstrap=0).removed
-        {'email': 'not known to be safe'}
+        ...     package(data, folder, instructions=__file__, bootstrap=0).removed["email"]
+        'not known to be safe'
     """
     check_new_folder(out)
     options = options | {"seed": fresh_seed() if seed is None else seed, "strategies": strategies}

@@ -80,7 +80,7 @@ def _bands(people: pd.DataFrame) -> dict[str, str]:
     if start < len(counts):  # The oldest are too few, and join the bands below.
         while starts and not is_safe(counts.iloc[starts[-1] :]):
             starts.pop()
-    band_of = {}
+    band_of: dict[float, str] = {}
     for first, end in zip(starts, [*starts[1:], len(counts)], strict=False):
         members = counts.index[first:end]
         band_of |= dict.fromkeys(members, _label(counts.index, first, end))

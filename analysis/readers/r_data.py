@@ -95,7 +95,7 @@ def _integer64(stored: np.ndarray, _: Mapping[str, Any]) -> Any:
     values = np.ascontiguousarray(stored, float).view(np.int64)
     is_missing = values == np.iinfo(np.int64).min
     if (np.abs(values[~is_missing]) > 2**53).any():  # Codes, of which a double would lose digits.
-        return pd.array(np.where(is_missing, None, values.astype(str)), dtype="str")
+        return pd.Series(values).astype("str").mask(is_missing).array
     return np.ma.masked_array(values, is_missing)
 
 

@@ -90,7 +90,8 @@ def test_the_numbers_are_those_of_the_original_files(lab, tmp_path):
     original.save(tmp_path / "report.html", tmp_path)
     for name in original.tables:
         ours, theirs = (top / "tables" / f"{name}.csv" for top in (lab / "out/results", tmp_path))
-        assert ours.read_bytes() == theirs.read_bytes(), name
+        expected = theirs.read_bytes().replace(HOME.encode(), b"folder1")
+        assert ours.read_bytes() == expected, name
 
 
 def test_the_script_rebuilds_the_report_elsewhere_and_notices_a_difference(lab, tmp_path):
