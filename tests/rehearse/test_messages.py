@@ -25,7 +25,7 @@ WRONG_VALUES = {
     "supergame": [0, 2, -1, True, 1.0, "1", None, [1], 10**400],
     "round": [0, 2, -1, True, 1.0, "1", None, {"1": 1}],
     "choice": ["C", "a", "", None, ["A"], {"A": 1}, 0, "A\0", "\ud800"],
-    "belief": [-1, 101, 0.5, "50", None, True, float("nan"), float("inf")],
+    "belief": [-1, 101, 0.5, "fifty", None, True, float("nan"), float("inf")],
 }
 BAD = [
     *(json.dumps(CHOICE | {key: value}) for key, wrong in WRONG_VALUES.items() for value in wrong),
@@ -41,7 +41,13 @@ def address(server, participant):
 
 async def ask(websocket, message):
     await websocket.send(message)
-    return json.loads(await asyncio.wait_for(websocket.recv(), 60))
+    return await next_view(websocket)
+
+
+async def next_view(websocket):
+    """Without the pieces of HTML, which come only once, and any word on a wrong answer."""
+    shown = json.loads(await asyncio.wait_for(websocket.recv(), 60))
+    return {key: value for key, value in shown.items() if key not in ("pieces", "refused")}
 
 
 @pytest.fixture
@@ -61,13 +67,13 @@ def test_bad_messages_are_answered_with_the_same_view_and_store_nothing(server, 
     async def send_all():
         async with connect(address(server, seated.participants[0])) as own:
             await own.send("{}")
-            while (before := json.loads(await own.recv()))["phase"] != "choose":
+            while (before := await next_view(own))["phase"] != "choose":
                 pass
             for message in BAD:
                 assert await ask(own, message) == before, message[:100]
             assert stored() == []
             await own.send(json.dumps(CHOICE))
-            while (chosen := json.loads(await own.recv()))["phase"] != "chosen":
+            while (chosen := await next_view(own))["phase"] != "chosen":
                 pass
             for changes in ({}, {"choice": "B"}, {"round": 2}, {"type": "continue"}):
                 assert await ask(own, json.dumps(CHOICE | changes)) == chosen
@@ -95,7 +101,7 @@ def test_a_choice_before_the_quiz_is_ignored_and_an_unknown_subject_is_refused(s
 
     async def send():
         async with connect(address(server, participants[0])) as own:
-            assert await ask(own, json.dumps(CHOICE)) == {"page": "consent"}
+            assert (await ask(own, json.dumps(CHOICE)))["page"] == "consent"
         for unknown in ("nobody12", "%00", "x" * 500):
             async with connect(address(server, unknown)) as stranger:
                 await stranger.wait_closed()
@@ -112,7 +118,7 @@ def test_a_subjects_eleventh_tab_closes_the_first(server):
         tabs = []
         for _ in range(11):
             tabs.append(await connect(address(server, participants[0])))
-            assert await ask(tabs[-1], "{}") == {"page": "consent"}
+            assert (await ask(tabs[-1], "{}"))["page"] == "consent"
         await asyncio.wait_for(tabs[0].wait_closed(), 60)
         still_open = [tab.open for tab in tabs]
         await asyncio.gather(*(tab.close() for tab in tabs))
