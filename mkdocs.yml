@@ -94,6 +94,7 @@ nav:
   - Reference:
       - reference/config.md
       - reference/players.md
+      - reference/games.md
       - reference/commands.md
       - reference/formats.md
       - reference/api.md

@@ -6,6 +6,9 @@ from .api.estimation import read_decisions as read_decisions
 from .api.estimation import sfem as sfem
 from .api.estimation import simulate_subjects as simulate_subjects
 from .api.estimation import write_decisions as write_decisions
+from .api.games import Observation as Observation
+from .api.games import game as game
+from .api.games import game_theory as game_theory
 from .api.people import Forecast as Forecast
 from .api.people import ModelScore as ModelScore
 from .api.people import Prediction as Prediction

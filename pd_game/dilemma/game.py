@@ -74,6 +74,11 @@ class Dilemma(StageGame):
         return "dilemma"
 
     @property
+    def options(self) -> tuple[str, dict[str, Any]]:
+        reward, sucker, temptation, punishment = self.payoffs
+        return "dilemma", {"cooperate": (sucker, reward), "defect": (punishment, temptation)}
+
+    @property
     def columns(self) -> dict[str, Any]:
         payoffs = dict(zip("RSTP", self.payoffs, strict=True))
         return payoffs | (super().columns if self.sequential else {})

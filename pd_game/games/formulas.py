@@ -45,6 +45,10 @@ class GroupDilemma(StageGame):
     def label(self) -> str:
         return f"dilemma{self.players}"
 
+    @property
+    def options(self) -> tuple[str, dict[str, Any]]:
+        return self.kind, {"cooperate": self.cooperate, "defect": self.defect}
+
 
 @dataclass(frozen=True)
 class PublicGoods(StageGame):
@@ -74,6 +78,10 @@ class PublicGoods(StageGame):
     @property
     def label(self) -> str:
         return f"public-goods{self.size}"
+
+    @property
+    def options(self) -> tuple[str, dict[str, Any]]:
+        return self.kind, {"players": self.size, "endowment": self.endowment, "mpcr": self.mpcr}
 
 
 @dataclass(frozen=True)
@@ -105,6 +113,11 @@ class Bertrand(StageGame):
     @property
     def label(self) -> str:
         return f"bertrand{self.size}"
+
+    @property
+    def options(self) -> tuple[str, dict[str, Any]]:
+        market = {"highest": self.highest, "buyers": self.buyers, "value": self.value}
+        return self.kind, {"players": self.size, **market}
 
 
 @dataclass(frozen=True)
@@ -168,6 +181,12 @@ class Logit(StageGame):
     @property
     def label(self) -> str:
         return f"logit{self.size}"
+
+    @property
+    def options(self) -> tuple[str, dict[str, Any]]:
+        demand = {name: getattr(self, name) for name in ("quality", "outside", "mu", "cost")}
+        changed = {name: value for name, value in demand.items() if value != getattr(Logit, name)}
+        return self.kind, {"players": self.size, "prices": self.prices, **changed}
 
     def _common_price(self, firms: int) -> float:
         """The price of all at which (p − c)(1 − `firms`·sales) = μ, a first-order condition."""

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from pd_game.dilemma.game import Dilemma
 from pd_game.errors import PdlabError, pick
 from pd_game.games.formulas import Bertrand, GroupDilemma, Logit, PublicGoods
 from pd_game.games.tables import Table
@@ -23,6 +24,8 @@ class GameName(Name):
 class _Options(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
+    moves: str = Field(default="simultaneous", exclude=True)
+
 
 class _TwoByTwo(_Options):
     row: _Numbers
@@ -32,6 +35,19 @@ class _TwoByTwo(_Options):
 class _GroupDilemma(_Options):
     cooperate: _Numbers
     defect: _Numbers
+
+
+class _Table(_Options):
+    actions: str
+    points: _Numbers
+
+
+def _dilemma(cooperate: tuple[float, ...], defect: tuple[float, ...]) -> StageGame:
+    """A game paid by the number of others who cooperate, which may be the prisoner's dilemma."""
+    stage = GroupDilemma(cooperate, defect)
+    if stage.players == 2 and defect[1] > cooperate[1] > defect[0] > cooperate[0]:
+        return Dilemma((cooperate[1], cooperate[0], defect[1], defect[0]))
+    return stage
 
 
 class _Sized(_Options):
@@ -60,10 +76,11 @@ class _Logit(_Sized):
 # Each name with its options, and with what makes the game from those that are given.
 _GAMES: dict[str, tuple[type[_Options], Any]] = {
     "2x2": (_TwoByTwo, Table.two_by_two),
-    "dilemma": (_GroupDilemma, GroupDilemma),
+    "dilemma": (_GroupDilemma, _dilemma),
     "public-goods": (_PublicGoods, PublicGoods),
     "bertrand": (_Bertrand, Bertrand),
     "logit": (_Logit, Logit),
+    "table": (_Table, Table.from_lists),
 }
 
 
@@ -74,9 +91,15 @@ def read_game(text: str, *, sequential: bool = False) -> StageGame:
     if name.argument:
         raise PdlabError(f"Game {kind}: options follow a question mark, as in bertrand?players=3.")
     options, make = _GAMES[kind]
-    given = name.read_options(options).model_dump(by_alias=True, exclude_none=True)
+    given = name.read_options(options)
+    sequential |= is_sequential(given.moves)
     try:
-        stage: StageGame = make(**given)
+        stage: StageGame = make(**given.model_dump(by_alias=True, exclude_none=True))
     except PdlabError as error:
         raise PdlabError(f"Game {kind}: {error}") from None
     return replace(stage, sequential=True) if sequential else stage
+
+
+def is_sequential(moves: str) -> bool:
+    """Whether the order of moves that a user gave is "sequential" rather than "simultaneous"."""
+    return pick("order of moves", moves, ("simultaneous", "sequential")) == "sequential"

@@ -48,8 +48,21 @@ class StageGame(ABC):
         """A short name of the game, whatever its order of moves."""
 
     @property
+    @abstractmethod
+    def options(self) -> tuple[str, dict[str, Any]]:
+        """The word and the options of the game's `name`."""
+
+    @cached_property
+    def name(self) -> str:
+        """The name with all its options, from which `read_game` gives the same game again."""
+        word, options = self.options
+        options = options | ({"moves": "sequential"} if self.sequential else {})
+        query = "&".join(f"{key}={_spelled(value)}" for key, value in options.items())
+        return f"{word}?{query}" if query else word
+
+    @property
     def title(self) -> str:
-        """What messages and the decision table call the game."""
+        """What messages call the game."""
         return f"{self.label}-sequential" if self.sequential else self.label
 
     @property
@@ -60,7 +73,7 @@ class StageGame(ABC):
     @property
     def columns(self) -> dict[str, Any]:
         """The cells that name the game in each row of the decision table."""
-        return {"game": self.title}
+        return {"game": self.name}
 
     @property
     def is_symmetric(self) -> bool:
@@ -106,6 +119,12 @@ class StageGame(ABC):
         """Refuse points that are no numbers, or past the limit."""
         for value in points:
             check_range("A player's payoff", value, -MOST_POINTS, MOST_POINTS)
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(_spelled, value))
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 class RepeatedGame:

@@ -18,8 +18,8 @@ from pdlab.cli.output import say
 __all__ = ["main"]
 
 _MODULES = (
-    *("plan", "lab", "rehearse", "sfem", "report", "regress", "people", "package", "play"),
-    *("qlearning", "llm"),
+    *("game", "plan", "lab", "rehearse", "sfem", "report", "regress", "people", "package"),
+    *("play", "qlearning", "llm"),
 )
 """The modules of this package that have commands in an `app`."""
 _REPLICATIONS = ("qlearning", "metacognition", "llm")

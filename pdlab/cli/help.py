@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 STAGES = {
-    "Plan a study": "plan forecast",
+    "Plan a study": "game plan forecast",
     "Run it in the lab": "init texts instructions rehearse serve backup",
     "Analyse and share the data": "report sfem regress predict package",
     "Let computer players play": "players play tournament prompts transcripts",
@@ -25,8 +25,8 @@ EVERYDAY = {
     "regress": "--formula --model --where --cluster --out --columns --cooperate",
     "predict": "--models --hold-out --save --out --columns --cooperate --seed",
     "package": "--out --keep --drop --include --seed",
-    "play": "--out --delta --reward --rounds --supergames --pairs --seed",
-    "tournament": "--out --delta --reward --rounds --repetitions --seed",
+    "play": "--out --game --delta --reward --rounds --supergames --pairs --seed",
+    "tournament": "--out --game --delta --reward --rounds --repetitions --seed",
     "train": "--delta --reward --memory --runs --out --seed",
     "algorithmic-cooperation": "--out --full --runs --seed",
     "language-models": "--out --games --rounds --dry-run --budget",

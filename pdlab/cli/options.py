@@ -7,6 +7,7 @@ import typer
 
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
+from pd_game.rules.stage import RepeatedGame
 
 
 class Format(StrEnum):
@@ -32,6 +33,15 @@ Payoffs = Annotated[
         help="The whole payoff table, instead of --reward; or the gain and loss, as in g=0.5,l=1.",
     ),
 ]
+GameName = Annotated[
+    str | None,
+    typer.Option(
+        "--game", metavar="NAME", help="Another game than the prisoner's dilemma: see pdlab game."
+    ),
+]
+Moves = Annotated[
+    str, typer.Option(help="sequential: the roles move in turn, and see the earlier moves.")
+]
 
 
 def numbers(option: str, text: str) -> list[float]:
@@ -51,3 +61,18 @@ def game_from(delta: float, reward: float | None, payoffs: str | None) -> Game:
     if reward is not None:
         raise PdlabError("Give either --reward or --payoffs, not both.")
     return Game.from_payoffs(payoffs, delta)
+
+
+def any_game_from(
+    delta: float, reward: float | None, payoffs: str | None, name: str | None, moves: str
+) -> RepeatedGame:
+    """The game from --delta, --moves, and one of --reward, --payoffs and --game."""
+    from pd_game.games.description import game
+    from pd_game.games.names import is_sequential
+
+    if name is None:
+        dilemma = game_from(delta, reward, payoffs)
+        return game(dilemma.stage.name, delta, moves) if is_sequential(moves) else dilemma
+    if reward is not None or payoffs is not None:
+        raise PdlabError("--reward and --payoffs are for the prisoner's dilemma, not for --game.")
+    return game(name, delta, moves)

@@ -11,7 +11,18 @@ from pd_game.errors import PdlabError, pick
 from pd_game.files.output_files import check_file, check_page, write_file
 from pd_game.player import Chat
 from pdlab.cli.llm import DryRun, emit_dry_run, say_usage
-from pdlab.cli.options import Delta, Format, FormatOption, Jobs, Payoffs, Reward, Seed, game_from
+from pdlab.cli.options import (
+    Delta,
+    Format,
+    FormatOption,
+    GameName,
+    Jobs,
+    Moves,
+    Payoffs,
+    Reward,
+    Seed,
+    any_game_from,
+)
 from pdlab.cli.output import emit, progress_bar, say
 
 if TYPE_CHECKING:
@@ -25,7 +36,7 @@ Rounds = Annotated[
     int | None, typer.Option(help="Rounds in every supergame.  [default: drawn with delta]")
 ]
 Noise = Annotated[
-    float, typer.Option(help="The chance that an action is carried out as its opposite.")
+    float, typer.Option(help="The chance that another action is carried out than the chosen one.")
 ]
 Monitoring = Annotated[
     str, typer.Option(help="public or private: players see only a signal of the partner's action.")
@@ -55,15 +66,18 @@ KeepPlayers = Annotated[
 
 @app.command()
 def play(
-    first: Annotated[str, typer.Argument(help="A player's name: see pdlab players.")],
-    second: Annotated[str, typer.Argument(help="Its partner's name.")],
+    players: Annotated[
+        list[str], typer.Argument(help="A player's name for each role: see pdlab players.")
+    ],
     out: Annotated[Path | None, typer.Option(help="The CSV file for the decision table.")] = None,
+    game: GameName = None,
+    moves: Moves = "simultaneous",
     reward: Reward = None,
     payoffs: Payoffs = None,
     delta: Delta = 0.9,
     rounds: Rounds = None,
-    supergames: Annotated[int, typer.Option(help="Supergames that each pair plays.")] = 1,
-    pairs: Annotated[int, typer.Option(help="Independent pairs.")] = 1,
+    supergames: Annotated[int, typer.Option(help="Supergames that the same players play.")] = 1,
+    pairs: Annotated[int, typer.Option(help="Independent pairs, or groups of players.")] = 1,
     noise: Noise = 0.0,
     monitoring: Monitoring = "perfect",
     signal_error: SignalError = 0.0,
@@ -81,7 +95,7 @@ def play(
     jobs: Jobs = None,
     form: FormatOption = Format.table,
 ) -> None:
-    """Let two computer players play, and write the decision table."""
+    """Let computer players play each other, and write the decision table."""
     from pdlab.simulation.play import play, summarise_play
     from pdlab.simulation.replies import may_resume
 
@@ -89,14 +103,15 @@ def play(
         raise PdlabError("Name the file for the decision table with --out FILE.")
     if out and trace and out.resolve() == trace.resolve():
         raise PdlabError("--out and --trace name the same file.")
+    played = any_game_from(delta, reward, payoffs, game, moves)
     replies = (out or trace or Path("pdlab")).with_suffix(".replies")
     for file in filter(None, (out, trace)):
-        check_file(file, _TABLE_ENDINGS, resumes=may_resume([first, second], replies))
+        check_file(file, _TABLE_ENDINGS, resumes=may_resume(players, replies))
     with _keeping_finished_rounds(out, trace), progress_bar("Playing") as progress:
         decisions = play(
-            first,
-            second,
-            game_from(delta, reward, payoffs),
+            players[0],
+            players[1:],
+            played,
             supergames=supergames,
             rounds=rounds,
             pairs=pairs,
@@ -119,7 +134,7 @@ def play(
     say_usage(about["usage"])
     say(f"The seed was {about['seed']}.")
     _write(decisions, out, trace)
-    summary = summarise_play(decisions)
+    summary = summarise_play(decisions, played)
     emit(form, summary, {"players": summary.to_dict("records"), **about})
 
 
@@ -156,6 +171,8 @@ def tournament(
     out: Annotated[
         Path | None, typer.Option(help="A folder for the report, heat maps and decision table.")
     ] = None,
+    game: GameName = None,
+    moves: Moves = "simultaneous",
     reward: Reward = None,
     payoffs: Payoffs = None,
     delta: Delta = 0.9,
@@ -184,7 +201,7 @@ def tournament(
         ),
     ] = None,
     matching: Annotated[
-        str, typer.Option(help="For a population: random, perfect_stranger or fixed.")
+        str, typer.Option(help="For a population: random, perfect_stranger, fixed or each_round.")
     ] = "random",
     decisions: Annotated[bool, typer.Option(help="Whether --out gets the decision table.")] = True,
     dry_run: DryRun = False,
@@ -206,7 +223,7 @@ def tournament(
     with _keeping_finished_rounds(table), progress_bar("Playing") as progress:
         result = tournament(
             players,
-            game_from(delta, reward, payoffs),
+            any_game_from(delta, reward, payoffs, game, moves),
             repetitions=repetitions,
             supergames=supergames,
             rounds=rounds,

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from bots.kinds import check_game
 from bots.llm.dry_run import assumed_reasoning
 from bots.llm.model import LanguageModel
 from bots.llm.player import ModelSource, prepare_for_study
@@ -26,14 +27,15 @@ def model_names(players: Sequence[PlayerLike]) -> dict[str, PlayerName]:
 
 def prepare_players(
     players: Sequence[PlayerLike],
-    rules: Rules,
+    rules: Sequence[Rules],
     seed: int | None,
     dry_run: bool = False,
     store: Path | None = None,
 ) -> tuple[PlayerSource, ...]:
-    """Prepare a study's players. Language models whose names have no store get `store`.
+    """Prepare a study's players, each for its `rules`.
 
-    A model that is named twice is prepared once, so that its budget covers both seats.
+    Language models whose names have no store get `store`. One that is named twice is prepared
+    once, so that its budget covers both seats.
     """
     names = model_names(players)
     if dry_run and not names:
@@ -41,13 +43,18 @@ def prepare_players(
     if dry_run and any(isinstance(player, ModelSource) for player in players):
         raise PdlabError("A dry run needs each language model's name, not a prepared player.")
     default = {"store": str(store)} if store else {}
+    for name in names.values():
+        check_game(name, rules[0])
     models = {
         text: prepare_for_study(
-            replace(name, options={**default, **name.options}), rules, dry_run, seed
+            replace(name, options={**default, **name.options}), rules[0], dry_run, seed
         )
         for text, name in names.items()
     }
-    return tuple(prepare(models.get(p, p) if isinstance(p, str) else p, rules) for p in players)
+    return tuple(
+        prepare(models.get(player, player) if isinstance(player, str) else player, own)
+        for player, own in zip(players, rules, strict=True)
+    )
 
 
 def usage_of(sources: Iterable[PlayerSource]) -> list[dict[str, Any]]:

@@ -1,13 +1,16 @@
-"""Two players play each other, and the result is a decision table."""
+"""Computer players play each other, and the result is a decision table."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from bots.registry import PlayerLike
-from pd_game.dilemma.game import Game
-from pd_game.errors import check_range
+from pd_game.errors import PdlabError, check_range
+from pd_game.games.theory import cooperative_action, theory_of
 from pd_game.player import Chat
+from pd_game.rules.stage import RepeatedGame
+from pd_game.table import SEPARATOR
 from pdlab.simulation.costs import usage_of
 from pdlab.simulation.design import MOST_GAMES, Treatment, check_size
 from pdlab.simulation.engine import Progress, simulate
@@ -17,8 +20,8 @@ from pdlab.simulation.rules import make_rules, rules_suffix, warn_if_nobody_talk
 
 def play(
     first: PlayerLike,
-    second: PlayerLike,
-    game: Game | None = None,
+    second: "PlayerLike | Sequence[PlayerLike]",
+    game: RepeatedGame | None = None,
     *,
     supergames: int = 1,
     rounds: int | None = None,
@@ -35,17 +38,17 @@ def play(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """Let independent pairs of two computer players play supergames.
+    """Let independent pairs of computer players, or larger groups, play supergames.
 
     Args:
         first: A player's name, a `Strategy`, a `Policy` or a subclass of `Player`.
-        second: Its partner.
-        game: The payoffs and δ. By default R = 40 and δ = 0.9.
+        second: Its partner or, in a game of more than two, a list with one for each other role.
+        game: A `Game`, or another game from `game`. By default R = 40 and δ = 0.9.
         supergames: How many each pair plays.
         rounds: The length of every supergame, in place of lengths drawn with δ. The players aren't
             told either way.
         pairs: The number of independent pairs.
-        noise: The chance that an action is carried out as its opposite.
+        noise: The chance that another action is carried out than the one that was chosen.
         monitoring: "public" or "private" lets players see only a signal of the partner's action.
         signal_error: The chance that such a signal is wrong.
         chat: "free", or a `Chat`. Both players write at the same time, and then both read.
@@ -68,12 +71,20 @@ def play(
     """
     check_range("pairs", pairs, 1, MOST_GAMES)
     rules = make_rules(game, noise, monitoring, signal_error, chat)
+    others = second if isinstance(second, Sequence) and not isinstance(second, str) else [second]
+    players = [first, *others]
+    if len(players) != rules.stage.players:
+        raise PdlabError(
+            f"The game has {rules.stage.players} roles, so name {rules.stage.players} players, "
+            f"not {len(players)}."
+        )
+    roles = [rules.for_role(role) for role in range(len(players))]
     design = pairs, supergames, rounds, keep_players
-    with stored_run([first, second], rules, design, seed, dry_run, replies) as (members, seed):
+    with stored_run(players, roles, design, seed, dry_run, replies) as (members, seed):
         warn_if_nobody_talks(rules, members)
         treatments = [
             Treatment(
-                name=f"{rules.game.label} {members[0].name} vs {members[1].name}",
+                name=f"{rules.game.label} {' vs '.join(one.name for one in members)}",
                 members=members,
                 rules=rules,
                 games=pairs,
@@ -91,17 +102,30 @@ def play(
     return table.iloc[:0] if dry_run else table
 
 
-def summarise_play(decisions: pd.DataFrame) -> pd.DataFrame:
-    """A row for the first and for the second player of a table from `play`."""
-    cooperates = decisions["action"] == "C"
-    both = cooperates & (decisions["partner_action"] == "C")
-    used = decisions[["player_type", "round", "payoff"]].assign(cooperates=cooperates, both=both)
-    sides = used.groupby(decisions["subject"] > decisions["partner"])
-    summary = sides.agg(
-        player=("player_type", "first"),
-        decisions=("round", "size"),
-        cooperation=("cooperates", "mean"),
-        joint_cooperation=("both", "mean"),
-        payoff_per_round=("payoff", "mean"),
+def summarise_play(decisions: pd.DataFrame, game: RepeatedGame) -> pd.DataFrame:
+    """A row for each role in a table from `play`.
+
+    Cooperation is playing the best symmetric profile, in a game where that pays more than an
+    equilibrium. Games other than the dilemma also get the efficiency of each role's points.
+    """
+    stage, best = game.stage, cooperative_action(game.stage)
+    used = decisions[["player_type", "round", "payoff"]]
+    measures = {}
+    if best:
+        others = decisions["partner_action" if stage.players == 2 else "others_actions"]
+        cooperates = decisions["action"] == best
+        together = cooperates & (others == SEPARATOR.join([best] * (stage.players - 1)))
+        measures = {"cooperation": cooperates, "joint_cooperation": together}
+    summary = (
+        used.assign(**measures)
+        .groupby((decisions["subject"] - 1) % stage.players)
+        .agg(
+            player=("player_type", "first"),
+            decisions=("round", "size"),
+            **{name: (name, "mean") for name in measures},
+            payoff_per_round=("payoff", "mean"),
+        )
     )
+    if "game" in decisions:
+        summary["efficiency"] = theory_of(stage).efficiency(summary["payoff_per_round"])
     return summary.reset_index(drop=True)

@@ -40,7 +40,7 @@ class _Run(BaseModel):
 @contextmanager
 def stored_run(
     players: Sequence[PlayerLike],
-    rules: Rules,
+    rules: Sequence[Rules],
     design: object,
     seed: int | None,
     dry_run: bool,
@@ -48,8 +48,8 @@ def stored_run(
 ) -> Iterator[tuple[tuple[PlayerSource, ...], int]]:
     """Prepare a run's players, and give them with the seed to play by.
 
-    A model whose name has no `store` gets one in the folder `replies`. `design` holds the other
-    settings by which a stopped run is recognised.
+    `rules` has those of each player. A model whose name has no `store` gets one in the folder
+    `replies`. `design` holds the other settings by which a stopped run is recognised.
     """
     names = model_names(players)
     if seed is None and not dry_run and any(name.options.get("store") for name in names.values()):
@@ -61,7 +61,8 @@ def stored_run(
         seed = fresh_seed() if seed is None else seed
         yield prepare_players(players, rules, seed, dry_run), seed
         return
-    command = fingerprint([[_identity(p, names) for p in players], repr((rules, design, seed))])
+    identities = [_identity(player, names) for player in players]
+    command = fingerprint([identities, repr((rules[0], design, seed))])
     with _claim(Path(replies), command, seed) as (store, run):
         sources: tuple[PlayerSource, ...] = ()
         try:

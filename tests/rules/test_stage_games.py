@@ -1,6 +1,7 @@
 """Every kind of stage game keeps the same invariants, and its theory agrees with brute force."""
 
 import json
+from dataclasses import replace
 from itertools import product
 from math import prod
 
@@ -17,6 +18,8 @@ from pd_game.games.tables import Table
 from pd_game.games.theory import theory_of
 from pd_game.rules.round_arrays import resolve_rounds
 from pd_game.rules.rounds import Errors, resolve_round
+from pdlab import game_theory
+from tests.support import pdlab
 
 THREE = "dilemma?cooperate=0,0,800&defect=480,720,1440"
 BATTLE = "2x2?row=10,0,0,7&column=7,0,0,10"
@@ -174,3 +177,18 @@ def test_a_second_mover_answers_the_same_rounds_move():
 def test_a_strategy_without_meaning_is_refused(name, game):
     with pytest.raises(PdlabError, match=f"{name} has no meaning in 2x2"):
         built_in(name, read_game(game))
+
+
+@given(games, st.booleans())
+def test_a_games_name_gives_it_back(stage, sequential):
+    stage = replace(stage, sequential=sequential)
+    assert read_game(stage.name) == stage
+    assert stage.name in repr(game_theory(stage.name))
+
+
+def test_the_command_gives_the_theory():
+    found = json.loads(pdlab("game", THREE, "--format", "json").stdout)
+    assert (found["players"], found["actions"]) == (3, [["C", "D"]] * 3)
+    assert (found["pure_nash"], found["best"]) == ([["D"] * 3], ["C"] * 3)
+    assert found["critical_delta"] == pytest.approx(2 / 3)
+    assert game_theory(PENNIES).to_dict()["critical_delta"] is None

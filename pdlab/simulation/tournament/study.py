@@ -93,7 +93,8 @@ def tournament(
         raise PdlabError("In a population, copies of a player can always meet each other.")
     rules = make_rules(game, noise, monitoring, signal_error, chat)
     design = repetitions, supergames, rounds, keep_players, self_play, population, scheme
-    with stored_run(players, rules, design, seed, dry_run, replies) as (sources, seed):
+    each = [rules] * len(players)
+    with stored_run(players, each, design, seed, dry_run, replies) as (sources, seed):
         warn_if_nobody_talks(rules, sources)
         name, count = Counter(source.name for source in sources).most_common(1)[0]
         if count > 1:
