@@ -78,6 +78,7 @@ nav:
       - how-to/read-other-data.md
       - how-to/estimate-strategies.md
       - how-to/write-a-report.md
+      - how-to/compare-players.md
       - how-to/run-regressions.md
       - how-to/predict-people.md
       - how-to/rebuild-a-paper.md

@@ -4,6 +4,7 @@ The readers, the exports, a package's codebook and docs/reference/formats.md all
 definitions. A step defines its own columns, and pd_lab/output/columns.py puts the two together.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -168,6 +169,11 @@ ROUND_DETAILS = ("bot_policy", "prediction")
 def others_type(player_types: Iterable[str]) -> str:
     """The `partner_type` of someone who meets these players: each kind once, with + between."""
     return "+".join(sorted(set(player_types)))
+
+
+def names_practice(part: str) -> bool:
+    """Whether a part's name says that it is practice, as "Practice 2" does."""
+    return re.match(r"practi[cs]e(?![a-z])", part.lower()) is not None
 
 
 def spreadsheet_text(text: str) -> str:

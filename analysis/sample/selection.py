@@ -9,7 +9,7 @@ from analysis.labels import counted
 from analysis.sample.windows import parse_windows
 from analysis.units import GROUP_KEY, Mask, anywhere_in, combined_codes, has_value, is_human
 from pd_game.errors import PdlabError
-from pd_game.table import BY_DEADLINE, BY_DELEGATE, BY_PLAN, BY_STAND_IN
+from pd_game.table import BY_DEADLINE, BY_DELEGATE, BY_PLAN, BY_STAND_IN, names_practice
 
 
 @dataclass(frozen=True)
@@ -113,8 +113,14 @@ def _unusual_play(table: pd.DataFrame) -> list[tuple[Mask, str]]:
 
 
 def is_practice(table: pd.DataFrame) -> Mask:
-    """The rows of parts that were practice."""
-    return _is_one_of(table, "practice", [1, "1"])
+    """The rows that are marked as practice or, without a mark, whose part is named so."""
+    marked = _is_one_of(table, "practice", [1, "1"])
+    if "part" not in table:
+        return marked
+    names: list[object] = [
+        part for part in table["part"].dropna().unique() if names_practice(str(part))
+    ]
+    return marked | (_is_one_of(table, "part", names) & ~has_value(table, "practice"))
 
 
 def _in_window(table: pd.DataFrame, text: str, kept: Mask, counting: Mask) -> tuple[Mask, str]:

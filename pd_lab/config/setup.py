@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from pd_game.dilemma.game import payoffs_from_gain_loss
-from pd_game.errors import PdlabError, PdlabWarning, check_range, unknown, warn
+from pd_game.errors import PdlabError, PdlabWarning, check_range, unknown
 from pd_game.files.time_limit import Failed, call_within
 from pd_game.files.validation import validated
 from pd_game.seeds import fresh_seed
+from pd_game.table import names_practice
 from pd_lab.config.factors import Cell, cross
 from pd_lab.config.keys import COLUMNS_OF_STEPS, DEFAULTS, defaults_of
 from pd_lab.config.own_steps import describe_own_steps, step_files, step_types, try_out
@@ -189,15 +190,18 @@ class _Reader:
                 raise PdlabError(f"{where}: practice is for one of several parts.")
             return [[design]]
         listed = [
-            self._design(keys | changes, f"{where}, part {name}", name, len(parts))
+            self._design(
+                keys | _implied_by(name) | changes, f"{where}, part {name}", name, len(parts)
+            )
             for name, changes in parts.items()
         ]
         self._check_parts(listed, parts, where)
-        paid = dict.fromkeys(design.name for design in listed if not design.practice)
-        name = "+".join(paid)
+        paid = [design for design in listed if not design.practice]
+        name = "+".join(dict.fromkeys(design.name for design in paid))
+        key = "+".join(dict.fromkeys(design.seed_key for design in paid))
         orders = part_orders([design.practice for design in listed], listed[0].part_order)
         return [
-            [_placed(listed[index], name, number) for number, index in enumerate(order, 1)]
+            [_placed(listed[index], name, key, number) for number, index in enumerate(order, 1)]
             for order in orders
         ]
 
@@ -206,9 +210,6 @@ class _Reader:
             raise PdlabError(f"{where}: every part is practice, so nothing would be paid.")
         if len(parts) == 1:
             raise PdlabError(f'{where}: parts lists only "{min(parts)}". Put | between parts.')
-        for name, changes in parts.items():
-            if name.lower().startswith("practi") and "practice" not in changes:
-                warn(f"The part {name} is paid and analysed, since it lacks practice=true.")
         files = [describe_own_steps([design], self.folder) for design in listed]
         for file, moments in ChainMap(*files).items():
             runs_once = not {"before_play", "after_play"}.isdisjoint(moments.values())
@@ -254,6 +255,11 @@ class _Reader:
         return _changed(design, context=design.context.model_copy(update={"tags": tags}))
 
 
+def _implied_by(part: str) -> dict[str, Any]:
+    """The keys that follow from a part's name."""
+    return {"practice": True} if names_practice(part) else {}
+
+
 def _check_steps(design: Design, folder: Path) -> tuple[str, ...]:
     """Refuse steps that don't fit a design, and give what they add to its name."""
     part = make_part(design, folder)
@@ -268,8 +274,8 @@ def _changed(design: Design, **changes: Any) -> Design:
     return Design.model_construct(**(keys | dict(design.model_extra or {}) | changes))
 
 
-def _placed(design: Design, treatment: str, number: int) -> Design:
-    context = design.context.model_copy(update={"part_number": number})
+def _placed(design: Design, treatment: str, seed_key: str, number: int) -> Design:
+    context = design.context.model_copy(update={"part_number": number, "seed_key": seed_key})
     return _changed(design, treatment=treatment, context=context)
 
 

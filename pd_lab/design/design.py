@@ -194,8 +194,23 @@ class Design(
 
     @cached_property
     def name(self) -> str:
-        """The `treatment` in the export."""
-        return self.context.name or self.seed_key
+        """The `treatment` in the export. Designs that subjects can tell apart differ in it."""
+        differs = {
+            key for key, field in Design.model_fields.items() if getattr(self, key) != field.default
+        }
+        applies = {
+            self.seed_key: True,
+            f"rate{self.real_world_currency_per_point:g}{self.currency}": differs
+            & {"real_world_currency_per_point", "currency"},
+            f"labels{self.cooperate_label}{self.defect_label}": differs
+            & {"cooperate_label", "defect_label"},
+            f"labels_{self.label_order}": "label_order" in differs,
+            self.language: "language" in differs,
+            f"deadline{self.round_seconds:g}": self.round_seconds,
+            f"deadline{self.step_seconds:g}_for_steps": self.step_seconds,
+        }
+        default = "-".join(piece for piece in applies if applies[piece])
+        return self.context.name or self.treatment or default
 
     @cached_property
     def seed_key(self) -> str:

@@ -135,9 +135,9 @@ class TreatmentKeys(Settings):
 
     treatment: str = Field(default="", max_length=100)
     """The name in the export. By default it is `D9R40` for δ = 0.9 and R = 40, with suffixes for
-    other payoffs, noise, monitoring, termination, matching, bots, steps and payment, and for the
-    matching group's size unless that is 10 or all subjects. Give your own if treatments differ in
-    anything else."""
+    other payoffs, noise, monitoring, termination, matching, bots, steps, payment, the exchange
+    rate, labels, language and deadlines, and for the matching group's size unless that is 10 or all
+    subjects. Give your own if treatments differ in anything else."""
     treatments: str = Field(default="", max_length=20_000)
     """Designs between subjects: `"low: delta=0.5, reward=32 | high: delta=0.9"`. Matching groups
     get them in turn; beside a treatment among people, one against bots gets `matching_group_size`
@@ -158,7 +158,7 @@ class TreatmentKeys(Settings):
     Practice parts keep their places."""
     practice: bool = False
     """Set in one of the `parts`, this makes it unpaid. Analyses leave its rows out unless you ask
-    for them."""
+    for them. It is the default for a part named `practice`."""
 
 
 class BotKeys(Settings):

@@ -88,7 +88,6 @@ def test_lengths_are_compared_in_order_and_as_far_as_all_arms_play(keys, differ)
     ("keys", "doubt"),
     [
         ({"parts": "a: | b:", "part_order": "counterbalanced"}, "get 2 and 1 matching groups"),
-        ({"parts": "practice: opponent=TFT | b:"}, "is paid and analysed"),
         ({"same_lengths": True}, "give them the same seed"),
     ],
 )
@@ -178,3 +177,24 @@ def test_a_game_can_be_given_by_gain_and_loss():
 def test_a_parts_instructions_do_not_promise_another_fee(language, once):
     assert once in told(parts="low: reward=32 | high: reward=48", language=language)
     assert once not in told(language=language)
+
+
+def test_a_part_named_practice_is_not_paid():
+    (arm,) = read_setup({"parts": "Practice: supergames=1 | main: supergames=1"}, 10).arms
+    assert [design.practice for design in arm] == [True, False]
+
+
+@pytest.mark.parametrize("parts", ["", "a: delta=0.5 | b: delta=0.9"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"real_world_currency_per_point": 0.03},
+        {"cooperate_label": "Cooperate"},
+        {"language": "de"},
+        {"round_seconds": 10},
+    ],
+)
+def test_what_subjects_can_tell_apart_has_its_own_name_and_the_same_draws(change, parts):
+    usual, other = (read_setup({"parts": parts, **keys}, 10).arms[0][0] for keys in ({}, change))
+    assert usual.name != other.name
+    assert usual.seed_key == other.seed_key == usual.name

@@ -147,3 +147,8 @@ def test_many_rounds_without_supergames_are_refused():
             read_decisions(unclear)
     assert len(read_decisions(table, supergame_length=30)) == 60
     assert len(read_decisions(table.assign(delta=0.95))) == 60
+
+
+def test_a_part_named_practice_is_left_out():
+    table = played("DD | CC", part=["Practice", "main"])
+    assert cooperation(table).table()["cooperation"].tolist() == [1]
