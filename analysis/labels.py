@@ -5,6 +5,8 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 
+from analysis.locations import without_folders
+
 _MOST_NAMED = 8
 _LONGEST = 36
 _HEAD, _TAIL = 17, 10
@@ -37,7 +39,7 @@ def long_names(text: str) -> dict[str, str]:
     The short form has the name's two ends and a mark made from all of it, so that it is the same
     wherever it stands, and names that differ only in the middle stay apart.
     """
-    words = (word.rstrip(",;.") for word in text.split())
+    words = (word.rstrip(",;.") for word in without_folders(text).split())
     return {
         name: f"{name[:_HEAD]}…{name[-_TAIL:]}#{zlib.crc32(name.encode()) % 16**4:04x}"
         for name in words
@@ -46,12 +48,13 @@ def long_names(text: str) -> dict[str, str]:
 
 
 def shortened(text: str) -> str:
-    """`text` with its long player names in their short forms.
+    """`text` without folders, and with its long player names in their short forms.
 
     Example:
         >>> shortened("vs llm:a-model-with-a-long-name?temperature=0.7")[:-4]
         'vs llm:a-model-with-…rature=0.7#'
     """
+    text = without_folders(text)
     names = long_names(text)
     for name in sorted(names, key=len, reverse=True):  # One name may begin with another.
         text = text.replace(name, names[name])

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from analysis.labels import numbered
+from analysis.locations import without_folders
 from analysis.sample.designs import LENGTH
 from analysis.units import combined_codes
 from pd_game.table import HUMAN
@@ -37,7 +38,6 @@ _PIECE = (
     r"|de)\b|advice-|binding-|override-|chat_|told_|plans_|labels"
 )
 """How the pieces of a lab's default treatment name begin, after its game."""
-_FOLDERS = re.compile(r"(?<=[:=])(?:[A-Za-z]:[\\/]|[\\/~]|\.\.?[\\/])(?:[^?&]*[\\/])?")
 _ADDRESS = re.compile(r"\w+://[^?&]*")
 
 
@@ -111,7 +111,7 @@ def short_player_names(names: Iterable[str]) -> dict[str, str]:
 
 def without_places(name: str) -> str:
     """A player's name without the folders of its files and the address of its server."""
-    return _FOLDERS.sub("", _ADDRESS.sub("…", name))
+    return without_folders(_ADDRESS.sub("…", name))
 
 
 def _splitting(values: pd.DataFrame) -> pd.DataFrame:
