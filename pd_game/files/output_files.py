@@ -37,6 +37,8 @@ _COMPUTED = {
     "a fit or a policy": r'\{\s*"format": "pdlab-(?:people|q-policy)"',
 }
 """How each kind of file begins that a command can compute again."""
+_SIMULATED_PEOPLE = r"session,.*\n(?:simulated-\d+,.*\n)+[^\n]*\Z"
+"""A plan's decision table, as far as it is read."""
 _HEAD_BYTES = 2**18
 
 RECEIPT = ".pdlab-files.json"
@@ -77,6 +79,8 @@ def _irreplaceable(path: Path, resumes: bool) -> str:
     """What a file holds that can't be computed again, in words; nothing if it may be replaced."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         head = file.read(_HEAD_BYTES)
+        if re.match(_SIMULATED_PEOPLE, head):
+            return ""
         if head.strip() and not any(re.match(start, head) for start in _COMPUTED.values()):
             return "something else than a result that pdlab computed"
         lines = head + file.readline() if ",round," in head.partition("\n")[0] else ""

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from pd_game.errors import PdlabError
-from pd_game.files.output_files import check_page
+from pd_game.files.output_files import check_file, check_page
 from pdlab.cli import reading
 from pdlab.cli.options import Format, FormatOption, Payoffs, Reward, Seed, game_from
 from pdlab.cli.output import emit, progress_bar, say
@@ -36,7 +36,14 @@ def plan(
         int | None,
         typer.Option(help="In place of --subjects: each treatment's matching groups in one."),
     ] = None,
-    lab_sessions: Annotated[int, typer.Option(help="How many such lab sessions.")] = 1,
+    lab_sessions: Annotated[
+        int | None,
+        typer.Option(help="How many such lab sessions.  [default: 1, or as many as a study needs]"),
+    ] = None,
+    study: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A study file: plan its config, for its hypotheses."),
+    ] = None,
     config: Annotated[
         str | None, typer.Option(metavar="NAME", help="The session config to start from.")
     ] = None,
@@ -113,6 +120,14 @@ def plan(
     ] = 30,
     seed: Seed = None,
     out: Annotated[Path | None, typer.Option(help="An HTML page with tables and plots.")] = None,
+    preregistration: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the study's preregistration: .html, .txt or .md."),
+    ] = None,
+    simulated: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write a simulated decision table as CSV, for drafts."),
+    ] = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Simulate a design, to see what it will cost and what it can show."""
@@ -136,12 +151,25 @@ def plan(
         raise PdlabError("Give the seed with --seed.")
     if out:
         check_page(out, inputs=reading.all_inputs(pilot, pilot_subjects))
+    from analysis.study import read_study
+    from analysis.tables import write_decisions
+    from pdlab.planning.result import PREREGISTRATION_ENDINGS
     from pdlab.planning.study import plan
+
+    if preregistration and not study:
+        raise PdlabError("--preregistration is written from a study file. Give --study too.")
+    for path, endings in ((preregistration, PREREGISTRATION_ENDINGS), (simulated, (".csv",))):
+        if path:
+            check_file(path, endings)
+    if out and out == preregistration:
+        raise PdlabError("Give --out and --preregistration different files.")
+    stated = read_study(study) if study else None
 
     decisions = reading.read_files(pilot, *how_to_read) if pilot else None
     with progress_bar("Simulating") as progress:
         result = plan(
             config,
+            study=stated,
             subjects=subjects,
             groups=groups,
             lab_sessions=lab_sessions,
@@ -165,3 +193,12 @@ def plan(
     if out:
         result.save(out)
         say(f"Wrote {out}.")
+    if simulated:
+        write_decisions(result.simulated_decisions(), simulated)
+        say(f"Wrote {simulated}.")
+    if preregistration and stated:
+        result.save_preregistration(preregistration)
+        say(
+            f"Wrote {preregistration}. Once you have submitted it, add this line at the top of "
+            f'{study}: registered = "{stated.fingerprint}"'
+        )

@@ -11,8 +11,10 @@ from analysis.labels import counted
 from analysis.statistics.ranks import LEVEL
 from pdlab.planning.assumptions import for_each
 from pdlab.planning.findings import Findings
+from pdlab.planning.hypotheses import MOST_SUBJECTS
 from pdlab.planning.invitations import CONFIDENCE
 from pdlab.planning.power import WANTED
+from pdlab.planning.sample_size import SampleSize
 
 _MOST_FALSE_ALARMS = 0.08
 _NEAR = 0.4
@@ -22,6 +24,8 @@ _WORTH_A_WARNING = 0.005
 
 def sample_size(plan: Findings) -> Iterator[str]:
     """For each comparison, the fewest matching groups that would show its difference."""
+    if plan.sample_size:
+        yield from _of_study(plan, plan.sample_size)
     for (name, versus), curves in plan.power.groupby(["treatment", "versus"], sort=False):
         needed = [_needed(curve) for _, curve in curves.groupby("measure", sort=False)]
         planned = curves[curves["planned"]]
@@ -30,6 +34,45 @@ def sample_size(plan: Findings) -> Iterator[str]:
             f"{name} against {versus}: a power of {WANTED:.0%} takes {', and '.join(needed)}. "
             f"With {_size(planned.iloc[0])}, as planned, it is {powers}."
         )
+
+
+def of_hypotheses(plan: Findings) -> Iterator[str]:
+    """Each hypothesis's power at the planned size."""
+    assert plan.sample_size is not None
+    for one in plan.hypotheses:
+        if one["remark"]:
+            yield f"{one['name']}: no power is given, as {one['remark']}."
+            continue
+        (planned,) = (
+            point for point in one["power"] if point["groups"] == plan.sample_size.planned
+        )
+        effect = f"an effect of {one['effect']:+z.3g}"
+        if not one["effect_is_stated"]:
+            effect = f"the simulated subjects' own difference, {one['effect']:+z.2g}"
+        yield f"{one['name']}: the power is {planned['power']:.0%} for {effect}."
+
+
+def _of_study(plan: Findings, size: SampleSize) -> Iterator[str]:
+    sessions = counted(sum(one["count"] for one in plan.lab_sessions), "lab session")
+    invited = sum(one["count"] * one["invite"] for one in plan.lab_sessions)
+    if size.needed:
+        stated = any(one["effect_is_stated"] and one["power"] for one in plan.hypotheses)
+        yield (
+            f"A power of {WANTED:.0%} for each {'stated effect' if stated else 'hypothesis'} takes "
+            f"{counted(size.needed, 'matching group')} per treatment."
+        )
+    elif any(one["power"] for one in plan.hypotheses):
+        yield (
+            f"Even {MOST_SUBJECTS:,} subjects per treatment don't give each hypothesis a power of "
+            f"{WANTED:.0%}. Give each the least effect that matters, or change the design."
+        )
+    singles = ", and as many subjects where they meet only bots"
+    yield (
+        f"The plan is for {sessions}: {counted(size.planned, 'matching group')} per treatment"
+        f"{singles if len(set(size.groups.values())) > 1 else ''}. That is {size.subjects:,} "
+        f"subjects, and {invited:,} people to invite."
+    )
+    yield from of_hypotheses(plan)
 
 
 def time_and_money(plan: Findings) -> Iterator[str]:
@@ -63,7 +106,8 @@ def warnings(plan: Findings) -> Iterator[str]:
     """What the user may want to change in the design."""
     if plan.caveat:
         yield plan.caveat
-    yield from for_each((one["name"], x) for one in plan.lab_sessions for x in _of_lab_session(one))
+    remarks = [(one["name"], text) for one in plan.lab_sessions for text in _of_lab_session(one)]
+    yield from for_each(remarks, everyone=(one["name"] for one in plan.lab_sessions))
     for one in plan.treatments:
         if one["below_zero"] > _WORTH_A_WARNING:
             yield (
@@ -75,7 +119,8 @@ def warnings(plan: Findings) -> Iterator[str]:
     one_currency = len({one["currency"] for one in plan.treatments}) == 1
     if one_currency and max(payments) > _UNEQUAL_PAY * min(payments):
         yield "The treatments pay unequally. Time and money has the exchange rates for equal pay."
-    if (rate := plan.power.query("planned")["false_alarms"].max()) > _MOST_FALSE_ALARMS:
+    planned = plan.power[plan.power["planned"].astype(bool)]
+    if (rate := max(planned["false_alarms"], default=0)) > _MOST_FALSE_ALARMS:
         yield (
             f"At the planned size a test would reject in {rate:.0%} of experiments without any "
             "true difference. Plan for more matching groups."

@@ -20,7 +20,6 @@ _NO_LEARNING = (
     "Real groups drift apart as they learn, which lowers the power. Leave out --population for "
     f"subjects who learn, or add --correlation {CORRELATION}."
 )
-_OWN_POPULATION = "To plan for such an effect, give --effect, or a --population for each treatment."
 
 
 def caveat(treatments: Sequence[PlannedTreatment]) -> str:
@@ -34,14 +33,13 @@ def assumptions(
     treatments: Sequence[PlannedTreatment],
     imagined: Comparison | None,
     candidates: Sequence[Strategy],
+    estimates: bool,
 ) -> list[str]:
-    """The plan's notes, each once."""
+    """The plan's notes, each once. `estimates` says whether it has strategy estimates."""
     first = treatments[0]
     notes = for_each((one.name, _design(one)) for one in treatments)
-    notes += for_each(chain.from_iterable(map(_populations, treatments)))
-    models = [one.main.population for one in treatments]
-    if any(isinstance(one, Learners) and one.people.name == "best" for one in models):
-        notes.append(ABOUT_BEST)
+    notes += populations(treatments)
+    notes += for_each(chain.from_iterable(_of_the_model(one, estimates) for one in treatments))
     if imagined:
         other = imagined[1]
         source = other.treatment.parts[other.place].population.source
@@ -68,12 +66,18 @@ def assumptions(
     return list(dict.fromkeys(notes))
 
 
-def for_each(remarks: Iterable[tuple[str, str]]) -> list[str]:
-    """Each distinct remark once, after the names of all that it is about."""
+def for_each(remarks: Iterable[tuple[str, str]], everyone: Iterable[str] = ()) -> list[str]:
+    """Each distinct remark once, after the names of those that it is about, unless that is all."""
     names: dict[str, dict[str, None]] = {}
     for name, remark in remarks:
         names.setdefault(remark, {})[name] = None
-    return [f"{', '.join(about)}: {remark}" for remark, about in names.items()]
+    everyone = set(everyone)
+    return [
+        remark[0].upper() + remark[1:]
+        if about.keys() == everyone
+        else f"{', '.join(about)}: {remark}"
+        for remark, about in names.items()
+    ]
 
 
 def _design(treatment: PlannedTreatment) -> str:
@@ -94,23 +98,33 @@ def _design(treatment: PlannedTreatment) -> str:
     )
 
 
-def _populations(treatment: PlannedTreatment) -> Iterator[tuple[str, str]]:
-    """Remarks on who plays, each after the part that it is about."""
+def populations(treatments: Sequence[PlannedTreatment]) -> list[str]:
+    """Who plays in each treatment or part."""
+
+    def who(population: Population | Learners) -> str:
+        if isinstance(population, Population):
+            return f"subjects follow strategies, {population.source} ({population})."
+        about = f" {ABOUT_BEST}" if population.people.name == "best" else ""
+        return f"subjects learn as in {population.source}.{about}"
+
+    playing = {t.title(n): who(t.parts[n].population) for t in treatments for n in t.paid}
+    return for_each(playing.items(), everyone=playing)
+
+
+def _of_the_model(treatment: PlannedTreatment, estimates: bool) -> Iterator[tuple[str, str]]:
+    """Remarks on subjects who learn, each after the part that it is about."""
     for place in treatment.paid:
         part, title = treatment.parts[place], treatment.title(place)
-        population = part.population
-        if isinstance(population, Population):
-            yield title, f"subjects follow strategies, {population.source} ({population})."
+        if not isinstance(learners := part.population, Learners):
             continue
-        yield title, f"subjects learn as in {population.source}."
-        if population.people.incentives and distance(population.people, part.design.rules):
+        if learners.people.incentives and distance(learners.people, part.design.rules):
             yield (
                 title,
                 "the game lies outside those that the model was fitted to. pdlab forecast says how "
                 "far its cooperation may be off.",
             )
-        if population.mix and not part.binds("plans"):
-            yield title, f"the strategy estimates are for {population.mix.source}."
+        if estimates and learners.mix and not part.binds("plans"):
+            yield title, f"the strategy estimates are for {learners.mix.source}."
 
 
 def _of_strategies(
@@ -170,11 +184,11 @@ def _of_the_game(part: PlannedPart) -> Iterator[str]:
 def _of_partners(part: PlannedPart) -> Iterator[str]:
     design = part.design
     if design.bot_names:
-        yield f"Subjects treat bots as they treat people, whatever they are told. {_OWN_POPULATION}"
+        yield "Subjects treat bots as they treat people, whatever they are told."
     if design.bot_chance < 1:
         yield (
             "A treatment's figures pool the matching groups that draw bots with those that don't. "
-            "A hypothesis of a --study can set them apart."
+            "Only a study's hypotheses set them apart."
         )
     if design.passive_subject:
         yield "Passive subjects are paid their bot's points, and make no choices beside it."

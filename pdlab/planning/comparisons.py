@@ -1,7 +1,7 @@
 """Which treatments and parts a plan compares, and the power curve of each comparison."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import pandas as pd
 
@@ -13,6 +13,10 @@ from pdlab.planning.played import Played
 from pdlab.planning.treatments import PlannedTreatment
 
 MEASURES = {"first_rounds": "first rounds", "all_rounds": "all rounds"}
+POWER_COLUMNS = (
+    *("versus", *(field.name for field in fields(power.CurvePoint))),
+    *("planned", "on_curve", "paired"),
+)
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def add_learning(page: Document, parts: list[dict[str, Any]]) -> None:
 
 def add_power(page: Document, power: pd.DataFrame) -> None:
     """A figure for each treatment or part that others are compared with."""
-    references = power[power["on_curve"]].groupby("treatment", sort=False)
+    references = power[power["on_curve"].astype(bool)].groupby("treatment", sort=False)
     for number, (name, curves) in enumerate(references, 1):
         first = curves[curves["versus"] == curves["versus"].iloc[0]]
         table = pd.concat(
@@ -71,6 +71,22 @@ def add_power(page: Document, power: pd.DataFrame) -> None:
         )
         caption = f"The power for {name}. The dotted lines are at {LEVEL:.0%} and {WANTED:.0%}."
         page.figure("power" if number == 1 else f"power-{number}", figure, caption)
+
+
+def add_hypotheses(page: Document, hypotheses: list[dict[str, Any]]) -> None:
+    points = [{"hypothesis": one["name"], **point} for one in hypotheses for point in one["power"]]
+    if not points:
+        return
+    figure = charts.lines(
+        pd.DataFrame(points),
+        "groups",
+        "power",
+        series="hypothesis",
+        xlabel="Matching groups per treatment",
+        ylabel="Power",
+        levels=(WANTED,),
+    )
+    page.figure("power", figure, f"The power after correction. The dotted line is at {WANTED:.0%}.")
 
 
 def add_recovery(page: Document, recovery: pd.DataFrame) -> None:

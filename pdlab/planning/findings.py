@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from pdlab.planning.sample_size import SampleSize
 from pdlab.planning.sequences import Sequences
 
 
@@ -20,6 +21,10 @@ class Findings:
     """Each kind's minutes, cost, chance of being cut short, and invitations."""
     power: pd.DataFrame
     """The power of each test, by the number of matching groups."""
+    hypotheses: list[dict[str, Any]]
+    """With a study, in place of `power`: each hypothesis's effect and its power curve."""
+    sample_size: SampleSize | None
+    """With a study: the matching groups that it needs, and those that are planned."""
     recovery: pd.DataFrame
     """How precisely SFEM would estimate each strategy's share."""
     confusions: pd.DataFrame

@@ -11,7 +11,6 @@ from typing import Any
 
 import pandas as pd
 
-from bots.facts import quick_facts
 from pd_lab.log.model import Subject
 from pd_lab.pages.screen import screen
 from pd_lab.play import agenda
@@ -80,7 +79,7 @@ class _Trial:
         self._random = random.Random(seed)
         self._choices = _choices_by_last_outcome(treatment, seed)
         self._now = 0.0
-        created = setup.created(quick_facts(setup.parts()), [], self._now)
+        created = setup.created(session.bots, [], self._now)
         self._lab = Lab([created.stored()], setup.folder)
         self._flow = Flow(self._lab, Presence(self._now), self)
         self._subjects: list[Subject] = []

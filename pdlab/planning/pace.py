@@ -41,6 +41,8 @@ class Pace:
         if watching.any():
             seconds[watching] = design.watch_seconds
         delay = self._random.uniform(0, 2 * design.bot_delay_seconds, len(seconds))
+        if design.hides_partner:  # A hidden bot takes as long as another subject.
+            delay = seconds[np.minimum(np.arange(len(seconds)) ^ 1, len(seconds) - 1), 0]
         partners = np.where(subjects[:, 1] == NOBODY, delay, seconds[:, 1])
         for_steps = self.of_steps(part, subjects, AROUND_A_ROUND, number)
         return np.maximum(seconds[:, 0], partners) + for_steps

@@ -1,18 +1,17 @@
 """A plan as text and as a page. Both show the same sections."""
 
 import math
-import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from analysis.document import Document
 from analysis.statistics.ranks import LEVEL
-from analysis.tables import to_text
 from pdlab.planning import answer
 from pdlab.planning.assumptions import for_each
 from pdlab.planning.findings import Findings
+from pdlab.planning.plain_text import PlainText
 from pdlab.planning.played import Played
 from pdlab.planning.power import EXPERIMENTS, FEWEST, FEWEST_PAIRED
 
@@ -41,46 +40,11 @@ _MARGIN = 1.96 * math.sqrt(LEVEL * (1 - LEVEL) / EXPERIMENTS)
 _QUANTILES = {"p05": "5%", "p50": "median", "p95": "95%"}
 
 
-class _Text:
-    """Takes what a `Document` takes, and keeps it as plain text."""
-
-    def __init__(self) -> None:
-        self.blocks: list[str] = []
-
-    def heading(self, text: str) -> None:
-        self.blocks.append(f"{text}\n{'=' * len(text)}")
-
-    def paragraph(self, text: str) -> None:
-        self.blocks.append(textwrap.fill(text, 100))
-
-    note = paragraph
-
-    def bullets(self, texts: Iterable[str]) -> None:
-        items = (textwrap.fill(f"- {text}", 100, subsequent_indent="  ") for text in texts)
-        if block := "\n".join(items):
-            self.blocks.append(block)
-
-    def code(self, text: str) -> None:
-        self.blocks.append(textwrap.indent(text, "    "))
-
-    def table(
-        self,
-        name: str,
-        table: pd.DataFrame,
-        caption: str,
-        *,
-        shown: pd.DataFrame,
-        digits: int = 3,
-        folded: bool = False,
-    ) -> None:
-        self.blocks += [textwrap.fill(caption, 100), to_text(shown, digits)]
-
-
 def text(plan: Findings) -> str:
-    out = _Text()
+    out = PlainText()
     for section in (_answer, _power, _costs, _recovery, _theory, _lengths, _assumed):
         section(out, plan)
-    return "\n\n".join(out.blocks)
+    return str(out)
 
 
 def page(plan: Findings, played: Mapping[str, Played]) -> Document:
@@ -90,6 +54,7 @@ def page(plan: Findings, played: Mapping[str, Played]) -> Document:
     _answer(out, plan)
     _power(out, plan)
     figures.add_power(out, plan.power)
+    figures.add_hypotheses(out, plan.hypotheses)
     _costs(out, plan)
     figures.add_distributions(out, played)
     figures.add_learning(out, _parts(plan))
@@ -104,8 +69,11 @@ def page(plan: Findings, played: Mapping[str, Played]) -> Document:
 def distributions(plan: Findings) -> pd.DataFrame:
     """A row for each treatment, part or lab session and quantity."""
     entries = [(one["treatment"], one, _OF_TREATMENT) for one in plan.treatments]
-    entries += [(one["name"], one, _OF_LAB_SESSION) for one in plan.lab_sessions]
     treatments = {one["treatment"] for one in plan.treatments}
+    entries += [
+        (one["name"] if one["name"] in treatments else "all treatments", one, _OF_LAB_SESSION)
+        for one in plan.lab_sessions
+    ]
     entries += [
         (one["title"], one, _OF_PART) for one in _parts(plan) if one["title"] not in treatments
     ]
@@ -123,14 +91,14 @@ def _parts(plan: Findings) -> list[dict[str, Any]]:
     return [part for one in plan.treatments for part in one["parts"] if not part["practice"]]
 
 
-def _answer(out: Document | _Text, plan: Findings) -> None:
+def _answer(out: Document | PlainText, plan: Findings) -> None:
     out.heading("Answer")
     out.bullets([*answer.sample_size(plan), *answer.time_and_money(plan)])
     for warning in answer.warnings(plan):
         out.note(warning)
 
 
-def _assumed(out: Document | _Text, plan: Findings) -> None:
+def _assumed(out: Document | PlainText, plan: Findings) -> None:
     out.heading("Assumptions")
     invited = (
         "Someone who is invited comes with the probability {show_up:g} (--assume show_up), but a "
@@ -141,7 +109,7 @@ def _assumed(out: Document | _Text, plan: Findings) -> None:
     out.bullets([*plan.notes, invited.format_map(plan.assumed), f"The seed is {plan.seed}."])
 
 
-def _theory(out: Document | _Text, plan: Findings) -> None:
+def _theory(out: Document | PlainText, plan: Findings) -> None:
     out.heading("Theory")
     table = pd.DataFrame({"treatment": part["title"], **part["theory"]} for part in _parts(plan))
     shown = table[["treatment"]].assign(
@@ -156,10 +124,11 @@ def _theory(out: Document | _Text, plan: Findings) -> None:
         shown = shown.join(table[errors])
         caption += " The figures account for the errors. No δ meets a threshold of 1 or more."
     out.table("theory", table, caption, shown=shown)
-    out.bullets(for_each((part["title"], part["theory"]["prediction"]) for part in _parts(plan)))
+    predictions = {part["title"]: part["theory"]["prediction"] for part in _parts(plan)}
+    out.bullets(for_each(predictions.items(), everyone=predictions))
 
 
-def _costs(out: Document | _Text, plan: Findings) -> None:
+def _costs(out: Document | PlainText, plan: Findings) -> None:
     out.heading("Time and money")
     table = distributions(plan)
     shown = _once(table.rename(columns=_QUANTILES))
@@ -178,7 +147,10 @@ def _costs(out: Document | _Text, plan: Findings) -> None:
         out.table("rates", pay, caption, shown=shown, digits=2)
 
 
-def _power(out: Document | _Text, plan: Findings) -> None:
+def _power(out: Document | PlainText, plan: Findings) -> None:
+    if plan.sample_size:
+        _power_of_hypotheses(out, plan)
+        return
     out.heading("Power")
     comparisons = plan.power.groupby(["treatment", "versus"], sort=False)
     for number, ((name, versus), curves) in enumerate(comparisons, 1):
@@ -212,6 +184,24 @@ def _power(out: Document | _Text, plan: Findings) -> None:
     )
 
 
+def _power_of_hypotheses(out: Document | PlainText, plan: Findings) -> None:
+    points = [{"hypothesis": one["name"], **p} for one in plan.hypotheses for p in one["power"]]
+    if not points:
+        return
+    out.heading("Power")
+    labels = {one["name"]: f"H{number}" for number, one in enumerate(plan.hypotheses, 1)}
+    table = pd.DataFrame(points)
+    shown = pd.DataFrame({"groups per treatment": table["groups"].unique()})
+    for column, label in (("power", "power"), ("false_alarms", "no effect")):
+        for name, curve in table.groupby("hypothesis", sort=False):
+            shown[f"{label}, {labels[name]}"] = curve[column].to_numpy()
+    caption = (
+        f"How often each hypothesis is significant at {LEVEL:.0%} after Holm's correction, in "
+        f"{EXPERIMENTS:,} experiments: if all have their effect, and if none has any. "
+    ) + " ".join(f"{label}: {name}." for name, label in labels.items())
+    out.table("power", table, caption, shown=shown, folded=True)
+
+
 def _tests(curves: pd.DataFrame) -> str:
     """The test's name, with the measure that it is for if the measures' tests differ."""
     tests = dict(zip(curves["measure"], curves["test"], strict=True))
@@ -227,7 +217,7 @@ def _groups(row: Any) -> str:
     return f"{count} (planned)" if row.planned else count
 
 
-def _recovery(out: Document | _Text, plan: Findings) -> None:
+def _recovery(out: Document | PlainText, plan: Findings) -> None:
     if plan.recovery.empty:
         return
     out.heading("Strategy estimates")
@@ -245,7 +235,7 @@ def _recovery(out: Document | _Text, plan: Findings) -> None:
         _confusions(out, plan.confusions)
 
 
-def _confusions(out: Document | _Text, table: pd.DataFrame) -> None:
+def _confusions(out: Document | PlainText, table: pd.DataFrame) -> None:
     caption = (
         "Each strategy's closest rivals: the share of its followers for whom the two prescribe "
         "the same in every round, and a follower's mean number of choices in which they differ. "
@@ -257,7 +247,7 @@ def _confusions(out: Document | _Text, table: pd.DataFrame) -> None:
     out.table("confusions", table, caption, shown=_once(shown), digits=2, folded=True)
 
 
-def _lengths(out: Document | _Text, plan: Findings) -> None:
+def _lengths(out: Document | PlainText, plan: Findings) -> None:
     out.heading("Lengths to share")
     sharing = "Treatments with the same δ get the same lengths, matching group by matching group."
     if not all(one.shared for one in plan.sequences):
@@ -266,9 +256,12 @@ def _lengths(out: Document | _Text, plan: Findings) -> None:
         "Paste these lines into each lab session's config in settings.py, in place of the same "
         f"keys. {sharing}"
     )
+    blocks = []
     for one in plan.sequences:
-        title = " ".join(f"# Lab session {one.lab_session} of {one.name}".split())
-        out.code(f"{title}\n{one.config}")
+        kind = f" of {one.name}" if len(plan.lab_sessions) > 1 else ""
+        title = " ".join(f"# Lab session {one.lab_session}{kind}".split())
+        blocks.append(f"{one.config}  {title}" if len(one.keys) == 1 else f"{title}\n{one.config}")
+    out.code("\n".join(blocks))
 
 
 def _once(table: pd.DataFrame) -> pd.DataFrame:

@@ -71,6 +71,7 @@ def recovery(
         count = groups * min(batch, experiments - done)
         table = simulate(treatment, count, derive_seed(seed, done), record=True).parts[0].decisions
         assert table is not None
+        table = table.drop(columns=["payoff", "partner_payoff", "bot", "after_end"])
         table["treatment"] = (table["matching_group"] - 1) // groups
         with warnings.catch_warnings(action="ignore", category=PdlabWarning):
             fits += sfem(table, candidates, by="treatment").groups

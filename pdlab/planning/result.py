@@ -6,9 +6,21 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.document import Document
+from analysis.study import Study
+from pd_game.errors import PdlabError
+from pd_game.files.output_files import PAGE_ENDINGS, check_file, write_file
+from pd_game.seeds import derive_seed
 from pdlab.planning import presentation
 from pdlab.planning.findings import Findings
+from pdlab.planning.plain_text import PlainText
 from pdlab.planning.played import Played
+from pdlab.planning.preregistration import add_preregistration
+from pdlab.planning.simulated_table import decision_table
+from pdlab.planning.simulation import simulate
+from pdlab.planning.treatments import PlannedTreatment
+
+PREREGISTRATION_ENDINGS = (*PAGE_ENDINGS, ".txt", ".md")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,6 +35,8 @@ class Plan(Findings):
     """
 
     _played: dict[str, Played]
+    _treatments: list[PlannedTreatment]
+    _study: Study | None
 
     def table(self) -> pd.DataFrame:
         """A row for each treatment or lab session and quantity, with its mean and quantiles."""
@@ -35,6 +49,8 @@ class Plan(Findings):
             "treatments": self.treatments,
             "lab_sessions": self.lab_sessions,
             "power": self.power.to_dict("records"),
+            "hypotheses": self.hypotheses,
+            "sample_size": self.sample_size and asdict(self.sample_size),
             "recovery": self.recovery.to_dict("records"),
             "confusions": self.confusions.to_dict("records"),
             "sequences": [asdict(one) | {"config": one.config} for one in self.sequences],
@@ -46,6 +62,39 @@ class Plan(Findings):
     def save(self, path: str | Path, files: str | Path | None = None) -> None:
         """Write the HTML page, and in the folder `files` its tables and figures one by one."""
         presentation.page(self, self._played).save(path, files)
+
+    def simulated_decisions(self) -> pd.DataFrame:
+        """A decision table of the planned lab sessions, to draft the paper's tables with.
+
+        It has the simulated subjects' own differences, and not the effects that a study states.
+        """
+        count, played = self.lab_sessions[0]["count"], {}
+        for one in self._treatments:
+            one.check_size(count)
+            seed = derive_seed(self.seed, "decision table", one.name)
+            played[one.name] = simulate(one, count * one.groups, seed, record=True)
+        return decision_table(self._treatments, played)
+
+    def save_preregistration(self, path: str | Path) -> None:
+        """Write the study's preregistration.
+
+        Args:
+            path: An HTML page to print, or a .txt or .md file to paste from.
+        """
+        if self._study is None:
+            raise PdlabError(
+                "A preregistration is written from a study file. Give one to the plan."
+            )
+        check_file(path, PREREGISTRATION_ENDINGS)
+        title, out = self._study.title or "Study", PlainText(width=None)
+        if Path(path).suffix.lower() in PAGE_ENDINGS:
+            page = Document(title, "Preregistration")
+            add_preregistration(page, self._study, self, self._treatments)
+            page.save(path)
+            return
+        out.heading(f"Preregistration: {title}")
+        add_preregistration(out, self._study, self, self._treatments)
+        write_file(path, f"{out}\n")
 
     def __repr__(self) -> str:
         return presentation.text(self)

@@ -17,6 +17,7 @@ from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range
 from pd_lab.config.keys import DEFAULTS
 from pd_lab.config.setup import Setup, read_arms, read_setup
+from pd_lab.content.wording import BotFacts
 from pd_lab.design.design import Design
 from pd_lab.design.keys import MOST_SUBJECTS
 from pd_lab.design.seating import Seating, people, seats_in_a_turn
@@ -38,6 +39,7 @@ class PlannedSession:
     changes: dict[str, Any]
     """The keys that the plan sets beyond the user's config."""
     lengths_are_set: bool
+    bots: dict[str, BotFacts]
 
     @cached_property
     def treatments(self) -> dict[str, list[Design]]:
@@ -137,9 +139,9 @@ def _lab_session(
     first = read_arms(config, subjects, folder)[0][0]
     setup = read_setup(config | {"seed": first.seed or seed}, subjects, folder)
     with chdir(folder):  # A player's file is named from there.
-        quick_facts(replace(setup, folder=Path()))
+        bots = quick_facts(replace(setup, folder=Path()))
     changes = {key: _typed(key, value) for key, value in changes.items()}
-    return PlannedSession(subjects, config, setup, changes, bool(first.seed or first.lengths))
+    return PlannedSession(subjects, config, setup, changes, bool(first.seed or first.lengths), bots)
 
 
 def _typed(key: str, value: Any) -> Any:

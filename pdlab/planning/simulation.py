@@ -172,7 +172,7 @@ class _PartInPlay:
                 self._first_rounds += self._counts(pairs, cooperated, 1)
                 self._openings[supergame - 1] += cooperated[human].sum(), human.sum()
             if self._recording:
-                self._recording.add(pairs.subjects[:n], watching[:n], supergame, number, rounds)
+                self._recording.add(pairs, watching, counted, supergame, number, rounds)
         self._all_rounds += self._counts(pairs, cooperated, played[:, None])
         return points, seconds
 

@@ -13,21 +13,24 @@ import pandas as pd
 
 from analysis.readers import Source
 from analysis.sfem.estimate import Strategies
+from analysis.study import Study, read_study
 from pd_game.dilemma.catalogue import strategy_set
 from pd_game.dilemma.strategies import Strategy
-from pd_game.errors import PdlabError, check_range
+from pd_game.errors import PdlabError, check_range, pick
 from pd_game.seeds import derive_seed, fresh_seed
 from pd_people.fits import People
+from pdlab.lab.folder import read_settings
 from pdlab.planning import budget, costs, power, recovery
 from pdlab.planning.assumptions import assumptions, caveat
 from pdlab.planning.casting import Casting, Wish
-from pdlab.planning.comparisons import get_rank_tests, planned_comparisons, power_of
+from pdlab.planning.comparisons import POWER_COLUMNS, get_rank_tests, planned_comparisons, power_of
 from pdlab.planning.guesses import read_guesses
 from pdlab.planning.imagined import imagined_comparison
 from pdlab.planning.own_steps import with_own_steps_tried
 from pdlab.planning.played import Played
 from pdlab.planning.populations import CORRELATION, Learners
 from pdlab.planning.result import Plan
+from pdlab.planning.sample_size import MOST_LAB_SESSIONS, size_study
 from pdlab.planning.sequences import sequences
 from pdlab.planning.settings import Config, PlannedSession, lab_sessions_of
 from pdlab.planning.simulation import simulate
@@ -37,14 +40,16 @@ MOST_TREATMENTS = 24
 
 _GROUPS = 100, 4000
 _WORK = 15_000_000
+_RECORDED_CHOICES, _RECORDED_SUBJECTS = 400_000, 4000
 
 
 def plan(
     config: Config = None,
     *,
+    study: str | Path | Study | None = None,
     subjects: int | None = None,
     groups: int | None = None,
-    lab_sessions: int = 1,
+    lab_sessions: int | None = None,
     versus: Mapping[str, Any] | None = None,
     effect: float | None = None,
     population: Wish | Sequence[Wish] | None = None,
@@ -65,9 +70,11 @@ def plan(
 
     Args:
         config: A session config, its name, or a `Game` with the lab's defaults.
+        study: A study file. The power is then that of its hypotheses, and its config is planned.
         subjects: The subjects in one lab session.
         groups: In place of `subjects`, the matching groups of each treatment in a lab session.
-        lab_sessions: How many such lab sessions there will be.
+        lab_sessions: How many such lab sessions there will be. By default one or, with a
+            `study`, as many as give a power of 80%.
         versus: Config keys that make a second treatment, with lab sessions of its own.
         effect: Also find the power for this difference in round 1's cooperation. With only one
             treatment it is 0.2 by default.
@@ -99,7 +106,7 @@ def plan(
         >>> result.treatments[0]["rounds_without_limit"]["mean"]
         4.0
     """
-    check_range("lab_sessions", lab_sessions, 1, 200)
+    check_range("lab_sessions", 1 if lab_sessions is None else lab_sessions, 1, MOST_LAB_SESSIONS)
     check_range("tremble", tremble or 0, 0, 0.5)
     check_range("effect", effect or 0, 0, 1)
     check_range("correlation", correlation or 0, 0, 0.99)
@@ -109,6 +116,12 @@ def plan(
     seed = fresh_seed() if seed is None else seed
     candidates = () if strategies is None else strategy_set(strategies)
     wishes = [population] if isinstance(population, str | Mapping | People) else population or []
+
+    if study is not None:
+        study = read_study(study)
+        config, folder = _config_of(study, config, folder)
+        if effect is not None:
+            raise PdlabError("With a study, give each effect in its [[hypothesis]].")
 
     sessions, notes = lab_sessions_of(config, folder, keys, versus, subjects, seed, groups)
     if len(wishes) == 2 and _conditions(sessions) == 1:  # Two populations make two treatments.
@@ -128,7 +141,7 @@ def plan(
     }
     by_session = [[replace(t, **assumed) for t in _treatments(s, casting)] for s in sessions]
     for treatment in chain(*by_session):
-        treatment.check_size(lab_sessions)
+        treatment.check_size(lab_sessions or 1)
         if correlation and isinstance(treatment.main.population, Learners):
             raise PdlabError("correlation is for strategies. People who learn bring their own.")
     by_session = [
@@ -137,19 +150,25 @@ def plan(
     ]
     treatments = list(chain(*by_session))
 
-    comparisons, imagined = planned_comparisons(treatments), None
+    comparisons, imagined = [] if study else planned_comparisons(treatments), None
     simulated = list(treatments)
-    if effect is not None or not comparisons:
+    if effect is not None or not (comparisons or study):
         imagined = imagined_comparison(treatments[0], effect, derive_seed(seed, "groups"))
         if (name := imagined[1].title) in [one.name for one in treatments]:
             raise PdlabError(f'"{name}" is the name of the imagined treatment. Rename your own.')
         comparisons.append(imagined)
         simulated.append(imagined[1].treatment)
     parts = {t.title(place): recovery.followers(t, place) for t in treatments for place in t.paid}
-    estimated = [(title, alone) for title, alone in parts.items() if alone]
+    estimated = [(title, alone) for title, alone in parts.items() if alone and not study]
 
-    step = _steps(progress, len(simulated) + len(comparisons) + len(estimated))
-    played = {one.name: step(_simulate(one, seed)) for one in simulated}
+    step = _steps(progress, len(simulated) + len(comparisons) + len(estimated) + bool(study))
+    played = {one.name: step(_simulate(one, seed, record=bool(study))) for one in simulated}
+    size, hypotheses = None, []
+    if study:
+        sized = size_study(study, treatments, played, lab_sessions, most_groups, seed)
+        size, hypotheses, untried = step(sized)
+        notes += untried
+    lab_sessions = size.lab_sessions if size else lab_sessions or 1
     curves = [
         step(power_of(one, played, lab_sessions, most_groups, seed, ranks))
         for one, ranks in zip(comparisons, get_rank_tests(comparisons, played), strict=True)
@@ -164,15 +183,34 @@ def plan(
             )
             for session, own in zip(sessions, by_session, strict=True)
         ],
-        power=pd.concat(curves, ignore_index=True),
+        power=_joined(curves, POWER_COLUMNS),
+        hypotheses=hypotheses,
+        sample_size=size,
         recovery=_joined([shares for shares, _ in tables], recovery.RECOVERY_COLUMNS),
         confusions=_joined([alike for _, alike in tables], recovery.CONFUSION_COLUMNS),
         sequences=[sequences(s, n) for n in range(1, lab_sessions + 1) for s in sessions],
-        notes=[*notes, *assumptions(sessions, treatments, imagined, candidates)],
+        notes=[*notes, *assumptions(sessions, treatments, imagined, candidates, bool(estimated))],
         caveat=caveat(treatments),
         assumed=guesses.model_dump(),
         _played={one.name: played[one.name] for one in treatments},
+        _treatments=treatments,
+        _study=study,
     )
+
+
+def _config_of(
+    study: Study, config: Config, folder: str | Path | None
+) -> tuple[Config, str | Path | None]:
+    """The config that a study names. By default it is looked for beside the study file."""
+    if study.config is None:
+        return config, folder
+    if config not in (None, study.config):
+        raise study.mistake(("config",), "The study names its config, so give no other.")
+    if folder is None and (study.path.parent / "settings.py").is_file():
+        folder = study.path.parent
+    _, configs = read_settings(folder)
+    with study.at("config"):
+        return pick("session config", study.config, configs), folder
 
 
 def _conditions(sessions: list[PlannedSession]) -> int:
@@ -209,15 +247,18 @@ def _steps(progress: Callable[[float, float], None] | None, total: int) -> Calla
     return step
 
 
-def _simulate(treatment: PlannedTreatment, seed: int) -> Played:
+def _simulate(treatment: PlannedTreatment, seed: int, record: bool) -> Played:
     """Simulate as many matching groups as time allows, equally many with each schedule.
 
     All treatments get the same random numbers, so that chance adds less to a difference.
     """
-    groups, schedules = np.clip(_WORK // treatment.work, *_GROUPS), len(treatment.schedules)
-    return simulate(
-        treatment, math.ceil(groups / schedules) * schedules, derive_seed(seed, "groups")
-    )
+    affordable = _WORK // treatment.work
+    if record:
+        subjects = min(_RECORDED_CHOICES / sum(treatment.rounds), _RECORDED_SUBJECTS)
+        affordable = min(affordable, subjects // treatment.people)
+    schedules = len(treatment.schedules)
+    groups = math.ceil(np.clip(affordable, *_GROUPS) / schedules) * schedules
+    return simulate(treatment, groups, derive_seed(seed, "groups"), record=record)
 
 
 def _identification(

@@ -1,18 +1,19 @@
 """A treatment to be simulated: its parts, each with a design, subjects and computer players."""
 
 from collections.abc import Callable, Mapping
+from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 from bots.llm.player import read_options
 from bots.names import PlayerName
 from bots.registry import prepare
-from bots.source import PlayerSource
+from bots.source import PlayerSource, Seat
 from pd_game.dilemma.catalogue import strategy
 from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError
-from pd_game.player import Rules
+from pd_game.player import Player, Rules
 from pd_lab.config.part import Part
 from pd_lab.config.setup import make_part
 from pd_lab.design.design import Design
@@ -24,6 +25,8 @@ from pdlab.planning.settings import PlannedSession
 
 Machine = Strategy | PlayerSource
 """A computer player: an automaton, which plays in all pairs at once, or any other."""
+
+_TRAINED_PLAYERS = 100
 
 # What these cost to simulate, in choices of a subject who follows a strategy.
 _SLOW_MOVE = 150
@@ -42,6 +45,8 @@ class PlannedPart:
     """Who plays for each of the design's `bot_names`."""
     delegates: tuple[Machine, ...] = ()
     advisers: tuple[Machine, ...] = ()
+    bot_types: tuple[str, ...] = ()
+    """What the decision table calls each of the `bots`."""
     asked: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     """For each of the lab's own steps, how often it asks: in a first round, and in later ones."""
 
@@ -55,7 +60,8 @@ class PlannedPart:
             return tuple(_machine(name, lab.design, lab.design.rules) for name in names)
 
         bots = tuple(_machine(name, lab.design, lab.rules) for name in lab.design.bot_names)
-        return cls(lab, population, bots, players_of("delegates"), players_of("advice"))
+        types = tuple(lab.say.bot(name).player_type for name in lab.design.bot_names)
+        return cls(lab, population, bots, players_of("delegates"), players_of("advice"), types)
 
     @property
     def design(self) -> Design:
@@ -233,7 +239,9 @@ def treatments_of(
         if not session.lengths_are_set:
             schedules = [Schedule(order) for order in dict.fromkeys(s.order for s in schedules)]
         parts = (
-            PlannedPart.of(make_part(design, session.setup.folder), population_of(design))
+            PlannedPart.of(
+                make_part(design, session.setup.folder, session.bots), population_of(design)
+            )
             for design in designs
         )
         treatments.append(PlannedTreatment(name, tuple(parts), len(seated), tuple(schedules)))
@@ -255,6 +263,16 @@ def _schedule(arm: list[Design], group: Seating, designs: list[Design]) -> Sched
     return Schedule(order, tuple(lengths[place] for place in sorted(lengths)))
 
 
+def _copy_of_trained(source: PlayerSource, trained: dict[int, Player], seat: Seat) -> Player:
+    """One of a pool of Q-learners. The lab trains each anew, but a plan needs thousands."""
+    number = seat.number % _TRAINED_PLAYERS
+    if number not in trained:
+        trained[number] = source.create(seat)
+    player = deepcopy(trained[number]) if source.learning else copy(trained[number])
+    player.seed = seat.seed
+    return player
+
+
 def _machine(name: str, design: Design, rules: Rules) -> Machine:
     """The strategy or the maker of players that a name stands for in a plan.
 
@@ -264,6 +282,8 @@ def _machine(name: str, design: Design, rules: Rules) -> Machine:
         read_options(PlayerName.parse(name))
         return strategy(design.stand_in)
     source = prepare(name, rules)
+    if PlayerName.parse(name).kind == "q":
+        return replace(source, create=partial(_copy_of_trained, source, {}))
     try:
         return strategy(name)
     except PdlabError:

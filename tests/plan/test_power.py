@@ -61,7 +61,7 @@ def test_matching_groups_against_single_subjects_keep_the_level():
     """First rounds can't differ, as nobody has seen the partner. A rank test rejected in 75%."""
     shares = {"TFT": 0.6, "Grim": 0.27, "AllD": 0.13}
     groups, singles = (treatment(shares, delta=0.5, **keys) for keys in ({}, {"opponent": "TFT"}))
-    first = UnitRates(simulate(groups, 2000, 1).first_round_cooperation, 10, spread=0.1)
+    first = simulate(groups, 2000, 1).parts[0].first_rounds.units("matching group")
     second = simulate(singles, 8000, 2).parts[0].first_rounds.units("subject")
     curve = power_curve("", first, second, group_counts(12, (10, 1))[1:], 1)
     rates = curve[["power", "false_alarms"]].to_numpy()
