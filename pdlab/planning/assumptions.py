@@ -121,7 +121,7 @@ def _of_the_model(treatment: PlannedTreatment, estimates: bool) -> Iterator[tupl
             yield (
                 title,
                 "the game lies outside those that the model was fitted to. pdlab forecast says how "
-                "far its cooperation may be off.",
+                "far its cooperation, and with it the pay, may be off.",
             )
         if estimates and learners.mix and not part.binds("plans"):
             yield title, f"the strategy estimates are for {learners.mix.source}."
