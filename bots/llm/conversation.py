@@ -14,7 +14,7 @@ from bots.llm.prompts import Labels, Prompts, Templates, quoted
 from bots.llm.replies import Message, ModelReply, ModelRequest, RunStopped
 from bots.llm.transcript import Line, Notes, read_notes
 from bots.source import Seat
-from pd_game.dilemma.game import Action
+from pd_game.dilemma.game import Action, as_dilemma
 from pd_game.player import Chat, Player, PlayerFailure, Rules
 
 _NO_TEXT = "(no reply)"  # Some servers refuse a conversation with an empty message.
@@ -84,7 +84,7 @@ class ModelPlayer(Player):
         self._tell("signals_own", own_signal=self._labels.of(signal))
 
     def observe(self, intended: Action, action: Action, partner_action: Action) -> None:
-        game = self._prompts.rules.game
+        game = as_dilemma(self._prompts.rules.game, "A language model")
         self._total += game.payoff(action, partner_action)
         values = {
             "intended": self._labels.of(intended),

@@ -12,7 +12,7 @@ from string import Template
 from typing import Self
 
 from bots.source import Seat
-from pd_game.dilemma.game import Action, opposite
+from pd_game.dilemma.game import Action, as_dilemma, opposite
 from pd_game.errors import PdlabError, unknown, warn
 from pd_game.files.text_files import read_text
 from pd_game.player import Chat, Rules
@@ -155,14 +155,15 @@ class Prompts:
     def __init__(self, templates: Templates, rules: Rules, labels: Labels) -> None:
         self.rules = rules
         self._texts = templates.texts
+        game = as_dilemma(rules.game, "A language model")
         first, second = labels.first_action, opposite(labels.first_action)
         self._values: dict[str, object] = {
             "first": labels.of(first),
             "second": labels.of(second),
-            "first_first": rules.game.payoff(first, first),
-            "first_second": rules.game.payoff(first, second),
-            "second_first": rules.game.payoff(second, first),
-            "second_second": rules.game.payoff(second, second),
+            "first_first": game.payoff(first, first),
+            "first_second": game.payoff(first, second),
+            "second_first": game.payoff(second, first),
+            "second_second": game.payoff(second, second),
             "delta_percent": 100 * rules.game.delta,
             "noise_percent": 100 * rules.noise,
             "known_length": rules.known_length or "",

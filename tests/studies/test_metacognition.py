@@ -43,7 +43,13 @@ def test_the_agents_play_as_the_calibrations_model_does_and_that_meets_the_targe
     assert alone["defection"] == pytest.approx(1 - cells["cooperation"][0])
     assert alone["mostly_dd"] > 0.5
     differing = study.cells[["score_differs", "joint_cooperation_differs"]].sum(axis=None)
-    assert (~study.published_figures["agrees"][:-1]).sum() == differing
+    assert (~study.published_figures["agrees"][:-5]).sum() == differing
+    shares = study.outcomes.set_index(["agent", "opponent", "outcome"])["share"]
+    assert shares["modeler", "self-payoff", "CD"] == shares["self-payoff", "modeler", "DC"]
+    points = shares.unstack() @ [1, -10, 10, -1] * 100
+    scores = study.cells.set_index(["agent", "opponent"])["score"]
+    assert (points - scores).abs().max() < 1e-6
+    assert study.published_figures["published"][-5:-1].tolist() == [12, 5, 38, 38]
 
 
 def test_an_agent_that_stores_twice_plays_as_the_model_does():

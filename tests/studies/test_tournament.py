@@ -111,3 +111,11 @@ def test_intervals_stay_within_what_is_possible(seed):
         assert 0 <= table["cooperation_low"].min() <= table["cooperation_high"].max() <= 1
     own = result.cells[result.cells["player"] == result.cells["opponent"]]
     assert 25 <= own["score_low"].min() <= own["score_high"].max() <= 40
+
+
+def test_the_four_outcomes_have_the_players_own_action_first():
+    result = tournament(["TFT", "AllD"], rounds=4, repetitions=2, seed=1)
+    cells = {(c["player"], c["opponent"]): c["outcomes"] for c in result.to_dict()["cells"]}
+    assert cells["TFT", "AllD"] == {"CC": 0, "CD": 0.25, "DC": 0, "DD": 0.75}
+    assert result.matrix("DC").loc["AllD", "TFT"] == 0.25
+    assert result.ranking.set_index("player").loc["TFT", "CC"] == 0.5

@@ -21,6 +21,14 @@ PLAYERS = {
 SELF_PLAY_DEFECTION = 0.73
 """The self-payoff agent's share of D against itself."""
 
+OUTCOME_SHARES = {
+    ("opponent-perspective", "self-payoff", "CD"): 0.12,
+    ("opponent-perspective", "TFT", "DC"): 0.05,
+    ("opponent-perspective", "WSLS", "DD"): 0.38,
+    ("opponent-perspective", "WSLS", "DC"): 0.38,
+}
+"""The shares of rounds that the text gives, by agent, opponent and outcome (own action first)."""
+
 # How close a replication should come, on average over the cells.
 SCORE_TARGET, JOINT_TARGET = 12, 0.05
 

@@ -6,11 +6,13 @@ import pandas as pd
 from analysis.document import Document
 from analysis.tables import to_text
 from bots.actr.parameters import ModelerParameters, Parameters
+from pd_game.dilemma.game import OUTCOMES
 from pdlab.replication.agreement import add_published_figures
 from pdlab.replication.metacognition import published as paper
 from pdlab.replication.metacognition.results import MEASURES, STORED_TWICE, MetacognitionResults
 
 _NEW = "The two new agents"
+_OUTCOMES = "Outcomes in % of rounds, with the agent's action first and [published] shares"
 
 
 def as_text(study: MetacognitionResults) -> str:
@@ -20,6 +22,7 @@ def as_text(study: MetacognitionResults) -> str:
         f"{title} (± the 95% interval)\n\n{to_text(_compared(old, name))}"
         for name, (title, _) in MEASURES.items()
     ]
+    parts.append(f"{_OUTCOMES}\n\n{to_text(_outcomes(study.outcomes, old))}")
     parts.append(f"{_NEW}\n\n{to_text(_alone(new))}")
     return "\n\n".join([*parts, "\n".join(_summary(study))])
 
@@ -27,6 +30,7 @@ def as_text(study: MetacognitionResults) -> str:
 def as_document(study: MetacognitionResults) -> Document:
     """The results as a page."""
     from analysis.figures.charts import heat_map, histogram
+    from analysis.figures.stacks import estimate_and_shares
 
     document = Document(
         "Metacognition in the Prisoner's Dilemma",
@@ -46,6 +50,17 @@ def as_document(study: MetacognitionResults) -> Document:
         columns = ["agent", "opponent", *(column for column in old if name in column)]
         caption = f"{title}, ± the 95% interval."
         document.table(name.replace("_", "-"), old[columns], caption, shown=_compared(old, name))
+
+    document.heading("The four outcomes")
+    shown = _outcomes(study.outcomes, study.cells)
+    document.table("outcomes", study.outcomes, f"{_OUTCOMES}, ± the 95% interval.", shown=shown)
+    names = {"score": "value", "score_low": "low", "score_high": "high"}
+    rows = old.rename(columns=names).assign(block=old["agent"], label="against " + old["opponent"])
+    titles = MEASURES["score"][0], "Outcomes, the agent's action first (%)"
+    figure = estimate_and_shares(rows, old[list(OUTCOMES)], titles)
+    document.figure(
+        "outcomes", figure, "The paper's pairings: scores, and the outcomes behind them."
+    )
 
     document.heading("Self-play")
     runs = dict(list(study.self_play.groupby("agent", sort=False)["joint_cooperation"]))
@@ -109,6 +124,17 @@ def _compared(cells: pd.DataFrame, name: str) -> pd.DataFrame:
         pdlab=_ours(cells, name),
         published=_plus_or_minus(*theirs, MEASURES[name][1], "g"),
         differs=np.where(cells[f"{name}_differs"], "yes", ""),
+    )
+
+
+def _outcomes(outcomes: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
+    """The four shares of each of these `cells` as text, with the published ones in brackets."""
+    ours = _plus_or_minus(outcomes["share"], (outcomes["high"] - outcomes["low"]) / 2, 100, "z.1f")
+    theirs = ["" if pd.isna(share) else f" [{100 * share:.0f}]" for share in outcomes["published"]]
+    texts = outcomes.assign(text=[own + other for own, other in zip(ours, theirs, strict=True)])
+    pairing = ["agent", "opponent"]
+    return cells[pairing].join(
+        texts.pivot(index=pairing, columns="outcome", values="text"), pairing
     )
 
 

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from bots.actr.player import AGENTS
+from pd_game.dilemma.game import OUTCOMES
 from pdlab.replication.agreement import Z_95, judged
 from pdlab.replication.metacognition import published as paper
-from pdlab.simulation.tournament.result import Tournament
+from pdlab.simulation.tournament.result import Tournament, with_outcomes
 
 MEASURES = {
     "score": ("Total score in 100 rounds", 1),
@@ -57,6 +58,21 @@ class MetacognitionResults:
             margin = np.hypot(_margin(cells, name), cells[f"published_{name}_ci95"])
             cells[f"{name}_differs"] = gap > margin
         return cells.reset_index(drop=True)
+
+    @cached_property
+    def outcomes(self) -> pd.DataFrame:
+        """A row for each agent, opponent and outcome, with its share and any published one."""
+        cells = self.cells.set_index(["agent", "opponent"])
+        columns = {"share": "", "low": "_low", "high": "_high"}
+        table = pd.DataFrame(
+            {
+                name: cells[[outcome + end for outcome in OUTCOMES]]
+                .set_axis(pd.Index(OUTCOMES, name="outcome"), axis=1)
+                .stack()
+                for name, end in columns.items()
+            }
+        )
+        return table.assign(published=table.index.map(paper.OUTCOME_SHARES)).reset_index()
 
     @property
     def errors(self) -> dict[str, float]:
@@ -124,7 +140,22 @@ class MetacognitionResults:
             "ours": defection.mean(),
             "error": defection.sem(),
         }
-        return judged(pd.concat([*parts, pd.DataFrame([in_self_play])]).assign(decimals=0))
+        parts += [self._outcome_figures, pd.DataFrame([in_self_play])]
+        return judged(pd.concat(parts).assign(decimals=0))
+
+    @property
+    def _outcome_figures(self) -> pd.DataFrame:
+        """The paper gives no errors for these, so they are taken to be ours at its runs."""
+        rows = self.outcomes
+        error = 100 * (rows["high"] - rows["low"]) / 2 / Z_95
+        return rows.assign(
+            group="Outcomes in % of rounds",
+            figure=rows["agent"] + " against " + rows["opponent"] + ": " + rows["outcome"],
+            published=100 * rows["published"],
+            published_error=error * (self.runs / paper.RUNS) ** 0.5,
+            ours=100 * rows["share"],
+            error=error,
+        )
 
     @property
     def _self_payoff_defection(self) -> pd.Series:
@@ -135,7 +166,8 @@ class MetacognitionResults:
     def to_dict(self) -> dict[str, Any]:
         """The results as the command's JSON has them."""
         return {
-            "cells": self.cells.to_dict("records"),
+            "cells": with_outcomes(self.cells),
+            "outcomes": self.outcomes.to_dict("records"),
             "errors": self.errors,
             "findings": self.findings,
             "self_payoff_in_self_play": self.self_payoff_in_self_play,

@@ -53,7 +53,7 @@ def replicate_metacognition(
 
     Example:
         >>> len(replicate_metacognition(runs=2, seed=1, jobs=1).published_figures)
-        28
+        32
     """
     check_range("runs", runs, 2, MOST_RUNS)
     reward, sucker, temptation, punishment = paper.PAYOFFS

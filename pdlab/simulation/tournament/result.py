@@ -1,5 +1,6 @@
 """A finished tournament: its tables, heat maps and report."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +10,7 @@ import pandas as pd
 
 from analysis.document import Document
 from analysis.tables import to_text, write_decisions
-from pd_game.dilemma.game import as_dilemma
+from pd_game.dilemma.game import OUTCOMES, as_dilemma
 from pd_game.dilemma.outcomes import count_outcomes
 from pd_game.errors import PdlabError, pick
 from pd_game.files.output_files import remove_stale
@@ -28,6 +29,7 @@ _TITLES = {
     "cooperation": "Cooperation",
     "joint_cooperation": "Joint cooperation",
 }
+_OUTCOMES = "Shares of the four outcomes, with the player's own action first"
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,7 +89,7 @@ class Tournament:
         """A measure for each player (rows) against each opponent (columns), best player first.
 
         Args:
-            measure: "score", "cooperation" or "joint_cooperation".
+            measure: "score", "cooperation", "joint_cooperation", or an outcome such as "CD".
         """
         measure = pick("measure", measure, scores.MEASURES)
         order = self.ranking["player"].tolist()
@@ -100,7 +102,8 @@ class Tournament:
 
         matrix = self.matrix(measure).iloc[:MOST_DRAWN, :MOST_DRAWN]
         digits = 1 if matrix.abs().max(axis=None) >= 10 else 2
-        return heat_map(matrix, _TITLES[pick("measure", measure, _TITLES)], digits=digits)
+        measure = pick("measure", measure, scores.MEASURES)
+        return heat_map(matrix, _TITLES.get(measure, f"Share of {measure}"), digits=digits)
 
     def report(self) -> Document:
         """The page with the ranking, the heat maps and each pairing."""
@@ -114,6 +117,7 @@ class Tournament:
         document.table(
             "ranking", self.ranking, f"The ranking, {caption}", shown=_shown(self.ranking)
         )
+        self._add_outcomes(document)
         best = f" The best {MOST_DRAWN} are shown." if len(self.ranking) > MOST_DRAWN else ""
         for measure in "score", "cooperation":
             text = f"{_TITLES[measure]} of each player against each opponent.{best}"
@@ -122,6 +126,19 @@ class Tournament:
             "cells", self.cells, f"Each pairing, {caption}", shown=_shown(self.cells), folded=True
         )
         return document
+
+    def _add_outcomes(self, document: Document) -> None:
+        from analysis.figures.stacks import estimate_and_shares
+
+        best = self.ranking.head(MOST_DRAWN)
+        names = {"player": "label", "score": "value", "score_low": "low", "score_high": "high"}
+        titles = _TITLES["score"], "Outcomes, own action first (%)"
+        figure = estimate_and_shares(best.rename(columns=names), best[list(OUTCOMES)], titles)
+        document.figure("outcomes", figure, "Each player's score, and the outcomes behind it.")
+        for name, table in ("outcomes", self.ranking), ("outcomes-by-pairing", self.cells):
+            columns = [c for c in table if c in scores.PAIRING or c.startswith(OUTCOMES)]
+            shown, caption = _shown(table, OUTCOMES), f"{_OUTCOMES} and 95% intervals."
+            document.table(name, table[columns], caption, shown=shown, folded="opponent" in table)
 
     def save(self, folder: str | Path) -> None:
         """Write decisions.csv, report.html, tables/ and figures/ in `folder`."""
@@ -133,8 +150,8 @@ class Tournament:
     def to_dict(self) -> dict[str, Any]:
         """What `pdlab tournament --format json` prints."""
         return {
-            "players": self.ranking.to_dict("records"),
-            "cells": self.cells.to_dict("records"),
+            "players": with_outcomes(self.ranking),
+            "cells": with_outcomes(self.cells),
             "seed": self.seed,
             "failures": self.failures,
             "usage": self.usage,
@@ -145,6 +162,7 @@ class Tournament:
             return f"<Dry run of a tournament: {self.usage}>"
         parts = [f"Per round, with 95% intervals\n\n{to_text(_shown(self.ranking))}"]
         if len(self.ranking) <= _MOST_PRINTED:
+            parts.append(f"{_OUTCOMES}\n\n{to_text(self.ranking[['player', *OUTCOMES]], 3)}")
             matrix = self.matrix()
             matrix.columns = [f"({number})" for number in range(1, len(matrix) + 1)]
             matrix.insert(0, "player", matrix.index + " " + matrix.columns)
@@ -184,8 +202,14 @@ class Tournament:
         )
 
 
-def _shown(table: pd.DataFrame) -> pd.DataFrame:
+def with_outcomes(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """The rows for JSON, each with its four shares also under `outcomes`, as in a report's."""
+    rows = table.to_dict("records")
+    return [row | {"outcomes": {name: row[name] for name in OUTCOMES}} for row in rows]
+
+
+def _shown(table: pd.DataFrame, measures: Iterable[str] = _TITLES) -> pd.DataFrame:
     texts = {
-        name: scores.with_intervals(table, name, 2 if name == "score" else 3) for name in _TITLES
+        name: scores.with_intervals(table, name, 2 if name == "score" else 3) for name in measures
     }
     return table[[name for name in scores.PAIRING if name in table]].assign(**texts)

@@ -1,4 +1,4 @@
-"""Scores and cooperation per round, with 95% intervals.
+"""Scores, cooperation and the four outcomes per round, with 95% intervals.
 
 Each is a ratio: a total over all games, divided by their rounds. Only repetitions are independent
 of each other, so the intervals treat them as the units, with Student's t.
@@ -9,10 +9,11 @@ from collections.abc import Sequence
 import pandas as pd
 
 from analysis.statistics.means import means
-from pd_game.dilemma.game import as_dilemma
+from pd_game.dilemma.game import OUTCOMES, as_dilemma
 from pd_game.player import Rules
 
-MEASURES = ("score", "cooperation", "joint_cooperation")
+MEASURES = ("score", "cooperation", "joint_cooperation", *OUTCOMES)
+"""An outcome, such as CD, has the player's own action first. `joint_cooperation` is CC."""
 PAIRING = ["player", "opponent"]
 
 
@@ -27,6 +28,7 @@ def game_totals(supergames: pd.DataFrame) -> pd.DataFrame:
             "score": supergames["payoff"].astype(float),
             "cooperation": (supergames["CC"] + supergames["CD"]).astype(float),
             "joint_cooperation": supergames["CC"].astype(float),
+            **supergames[list(OUTCOMES)].astype(float),
         }
     )
     return totals.groupby([*PAIRING, "game"], observed=True, as_index=False).sum()
