@@ -6,6 +6,7 @@ cycle_length and same_action. A table of families has a row for each cell and fa
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import pandas as pd
 from scipy.stats import binomtest
@@ -14,11 +15,15 @@ from analysis.document import Document
 from analysis.figures.charts import lines
 from analysis.regression.results import FittedModel
 from analysis.regression.theory import least_squares, side_by_side, stacked, theory_regressions
-from analysis.statistics.printing import estimates
+from analysis.statistics.comparisons import holm
+from analysis.statistics.printing import estimates, p_value
+from analysis.statistics.ranks import mann_whitney
 
 SETTINGS = ["memory", "delta", "R", "alpha", "nu"]
 CATEGORIES = ("cooperative", "lenient", "forgiving")
 
+_LEARNER = ["memory", "alpha", "nu"]
+_MOST_RANK_TESTS = 200
 _HEADINGS = {"delta": "δ", "alpha": "α", "nu": "ν", "memory": "Memory"}
 _OF_CYCLES = {"cycle_length": "Cycle length", "same_action": "Same-action share"}
 
@@ -62,6 +67,56 @@ def add_models(
         page.table(
             name, stacked(models), caption, shown=side_by_side(models, digits), folded=folded
         )
+
+
+def add_rank_tests(page: Document, runs: pd.DataFrame) -> None:
+    """Add Mann-Whitney tests of cooperation between cells that are one learner's setting apart.
+
+    Each cell is compared with the next value of memory, α or ν. Runs are independent and alike,
+    so a rank test holds between them, unlike between runs and matching groups of people.
+    """
+    keys = varying(runs, [name for name in (*SETTINGS, "S", "T", "P") if name in runs])
+    if not (changed := varying(runs, _LEARNER)):
+        return
+    rates = {cell: rows["cooperation"] for cell, rows in runs.groupby(keys)}
+    cells = pd.DataFrame(list(rates), columns=keys).assign(rates=list(rates.values()))
+    pairs = []
+    for setting in changed:
+        held = [key for key in keys if key != setting]
+        for _, line in cells.groupby(held) if held else [((), cells)]:
+            pairs += [(setting, *pair) for pair in pairwise(line.to_dict("records"))]
+    if len(pairs) > _MOST_RANK_TESTS:
+        page.note(
+            f"For rank tests between cells, choose cells that need at most {_MOST_RANK_TESTS}."
+        )
+    if not 0 < len(pairs) <= _MOST_RANK_TESTS:
+        return
+    rows = []
+    for setting, first, second in pairs:
+        test = mann_whitney(first["rates"], second["rates"])
+        rows.append(
+            {
+                **{key: first[key] for key in keys},
+                "setting": setting,
+                "second_value": second[setting],
+                "first_mean": first["rates"].mean(),
+                "second_mean": second["rates"].mean(),
+                "u": test.u,
+                "p": float("nan") if test.too_few else test.p,
+            }
+        )
+    table = pd.DataFrame(rows)
+    table["p_holm"] = holm(table["p"])
+    shown = settings(table, keys)
+    shown["Cooperation"] = estimates(table["first_mean"])
+    shown["Against"] = [f"{_HEADINGS[r['setting']]} {r['second_value']:g}" for r in rows]
+    shown["Its cooperation"] = estimates(table["second_mean"])
+    shown["p"], shown["p (Holm)"] = table["p"].map(p_value), table["p_holm"].map(p_value)
+    caption = (
+        "Each cell's cooperation in percent against that with the next value of one setting: "
+        "two-sided Mann-Whitney tests, with runs as the units."
+    )
+    page.table("rank-tests", table, caption, shown=shown, folded=True)
 
 
 def add_cycle_means(page: Document, runs: pd.DataFrame, by: list[str], caption: str) -> None:

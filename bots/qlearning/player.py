@@ -14,7 +14,7 @@ from bots.qlearning.runs import Runs, expected_rounds, train_runs
 from bots.qlearning.settings import Cell, Stopping
 from bots.source import Learning, PlayerSource, Seat
 from bots.summary import cooperativeness
-from pd_game.dilemma.game import OUTCOMES, Action, Game
+from pd_game.dilemma.game import OUTCOMES, Action, Game, as_dilemma
 from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, warn
 from pd_game.player import Player, Rules
@@ -75,10 +75,11 @@ def policy_source(policy: Policy, rules: Rules) -> PlayerSource:
 def _saved(name: str, policy: Policy, options: PolicyOptions, rules: Rules) -> PlayerSource:
     if options.opening is not None:
         policy = policy.with_opening(options.opening)
-    if (trained := policy.origin.cell.game) != rules.game:
+    game = as_dilemma(rules.game, "A trained policy")
+    if (trained := policy.origin.cell.game) != game:
         warn(
             f"{name} was trained for another game: {_describe(trained)}. "
-            f"It will play {_describe(rules.game)}."
+            f"It will play {_describe(game)}."
         )
     learning = options.learning(policy.origin.cell)
     source = _source(name, lambda seat: _player(policy, options, learning, seat), learning, rules)
@@ -100,7 +101,8 @@ def _describe(game: Game) -> str:
 
 def _for_game(name: str, options: TrainingOptions, rules: Rules) -> PlayerSource:
     """The maker of ``q`` players, whose policies are trained for the game in `rules`."""
-    cell = Cell.of(rules.game, options.memory, options.alpha, options.nu, options.beta)
+    game = as_dilemma(rules.game, "The player q")
+    cell = Cell.of(game, options.memory, options.alpha, options.nu, options.beta)
     opening = read_opening(TRAINED if options.opening is None else options.opening, cell.memory)
     learning = options.learning(cell, trained=options.start == "trained")
     if learning and not learning.trained:

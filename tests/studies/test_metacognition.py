@@ -75,6 +75,6 @@ def test_the_command_reports_every_cell(tmp_path):
     assert cells["modeler", "WSLS"]["published_score"] == 103
     assert 0.9 < cells["modeler", "WSLS"]["joint_cooperation"] <= 1
     assert cells["look-ahead", "multi-perspective"]["published_score"] is None
-    assert len(pd.read_csv(tmp_path / "tables" / "published-figures.csv")) == 15 + 12 + 1
+    assert len(pd.read_csv(tmp_path / "tables" / "published-figures.csv")) == 15 + 12 + 4 + 1
     assert (tmp_path / "figures" / "self-play.pdf").is_file()
     assert len(pd.read_csv(tmp_path / "tables" / "joint-cooperation.csv")) == 15

@@ -66,7 +66,7 @@ def test_a_player_that_always_fails_leaves_the_others_ranked():
     with pytest.warns(PdlabWarning, match="6 of 12 games failed"):
         result = tournament(["TFT", "AllD", Mute], repetitions=2, seed=1)
     assert set(result.ranking["player"]) == {"TFT", "AllD"}
-    assert "Failed games are left out: 6" in repr(result)
+    assert "Games that failed: 6" in repr(result)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_the_command_writes_heat_maps_and_a_table_that_sfem_reads(tmp_path):
     assert (len(result["players"]), len(result["cells"]), result["seed"]) == (2, 4, 1)
     assert (tmp_path / "figures" / "score.pdf").read_bytes().startswith(b"%PDF")
     assert "<img" in (tmp_path / "report.html").read_text(encoding="utf-8")
-    fit = sfem(read_decisions(tmp_path / "decisions.csv"), by="player_type")
+    fit = sfem(read_decisions(tmp_path / "decisions.csv"), "TFT,WSLS,AllD,Grim", by="player_type")
     assert [round(fit[name].shares[name], 2) for name in ("TFT", "WSLS")] == [1, 1]
 
 

@@ -53,7 +53,8 @@ def as_document(study: MetacognitionResults) -> Document:
 
     document.heading("The four outcomes")
     shown = _outcomes(study.outcomes, study.cells)
-    document.table("outcomes", study.outcomes, f"{_OUTCOMES}, ± the 95% interval.", shown=shown)
+    caption = f"{_OUTCOMES}, ± the 95% interval."
+    document.table("outcomes", study.outcomes, caption, shown=shown, folded=True)
     names = {"score": "value", "score_low": "low", "score_high": "high"}
     rows = old.rename(columns=names).assign(block=old["agent"], label="against " + old["opponent"])
     titles = MEASURES["score"][0], "Outcomes, the agent's action first (%)"

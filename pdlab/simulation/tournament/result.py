@@ -135,9 +135,12 @@ class Tournament:
         titles = _TITLES["score"], "Outcomes, own action first (%)"
         figure = estimate_and_shares(best.rename(columns=names), best[list(OUTCOMES)], titles)
         document.figure("outcomes", figure, "Each player's score, and the outcomes behind it.")
-        for name, table in ("outcomes", self.ranking), ("outcomes-by-pairing", self.cells):
+        for name, table, caption in (
+            ("outcomes", self.ranking, f"{_OUTCOMES} and 95% intervals."),
+            ("outcomes-by-pairing", self.cells, "The same for each pairing."),
+        ):
             columns = [c for c in table if c in scores.PAIRING or c.startswith(OUTCOMES)]
-            shown, caption = _shown(table, OUTCOMES), f"{_OUTCOMES} and 95% intervals."
+            shown = _shown(table, OUTCOMES)
             document.table(name, table[columns], caption, shown=shown, folded="opponent" in table)
 
     def save(self, folder: str | Path) -> None:
