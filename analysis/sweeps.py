@@ -14,7 +14,13 @@ from scipy.stats import binomtest
 from analysis.document import Document
 from analysis.figures.charts import lines
 from analysis.regression.results import FittedModel
-from analysis.regression.theory import least_squares, side_by_side, stacked, theory_regressions
+from analysis.regression.theory import (
+    MODELS,
+    least_squares,
+    side_by_side,
+    stacked,
+    theory_regressions,
+)
 from analysis.statistics.comparisons import holm
 from analysis.statistics.printing import estimates, p_value
 from analysis.statistics.ranks import mann_whitney
@@ -46,7 +52,9 @@ def cooperation_models(runs: pd.DataFrame) -> dict[str, FittedModel]:
     """The paper's four models of a run's cooperation in percent, given the learners' settings."""
     percent = runs.assign(percent=100 * runs["cooperation"])
     controls, dummies = varying(runs, ["alpha", "nu"]), varying(runs, ["memory"])
-    return theory_regressions(percent, "percent", controls=controls, dummies=dummies)
+    models = theory_regressions(percent, "percent", controls=controls, dummies=dummies)
+    # In a narrow grid Grim may be risk dominant everywhere, which leaves model 2 nothing to say.
+    return {name: fit for name, fit in models.items() if fit.terms.index.isin(MODELS[name]).any()}
 
 
 def cycle_models(runs: pd.DataFrame) -> dict[str, FittedModel]:
@@ -87,7 +95,7 @@ def add_rank_tests(page: Document, runs: pd.DataFrame) -> None:
             pairs += [(setting, *pair) for pair in pairwise(line.to_dict("records"))]
     if len(pairs) > _MOST_RANK_TESTS:
         page.note(
-            f"For rank tests between cells, choose cells that need at most {_MOST_RANK_TESTS}."
+            f"Rank tests are given for up to {_MOST_RANK_TESTS} pairs of cells. Probe fewer cells."
         )
     if not 0 < len(pairs) <= _MOST_RANK_TESTS:
         return

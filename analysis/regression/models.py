@@ -18,6 +18,7 @@ from analysis.regression.results import ERRORS, FittedModel, Method, RegressionT
 from analysis.regression.variables import Variables
 from analysis.sample import Data, Sample, SampleOptions, prepare
 from analysis.sample.naming import Names, name_groups
+from analysis.sample.selection import OF_RUNS
 from analysis.units import UNKNOWN_UNITS, Codes, Mask, Roster, Units, anywhere_in, combined_codes
 from pd_game.errors import PdlabError, check_range, pick
 from pd_game.seeds import fresh_seed
@@ -54,6 +55,7 @@ def regress(
         model: "linear", "probit" or "logit". The last two come with average marginal effects.
         where: A condition on the choices to use, such as "round == 1 and supergame > 5".
         means_by: "subject" or "unit", to fit the model to their means instead of to choices.
+            A linear model of a sweep's final cycles has one observation for each run anyway.
         errors: "CR2", with Satterthwaite's degrees of freedom, or Stata's "CR1".
         wild: The number of draws of the wild cluster bootstrap, such as 9999; 0 for none.
         randomise: The variable that was assigned to whole clusters, such as "treatment", to get
@@ -80,6 +82,9 @@ def regress(
     """
     parsed = [Formula.parse(text) for text in _several(formulas)]
     condition = None if where is None else Expression(where)
+    of_runs = all(set(formula.outcome.names) <= set(OF_RUNS) for formula in parsed)
+    if means_by is None and of_runs and model == "linear":
+        means_by = "subject"
     check_range("The number of wild draws", wild, 0, MOST_DRAWS)
     check_range("The number of permutations", deals, 1, MOST_DRAWS)
     if seed is None and (wild or randomise):

@@ -8,10 +8,10 @@ from analysis.document import Document
 from analysis.report.layout import add_table
 from analysis.report.material import Material
 from analysis.sample.games import GAME
+from analysis.sample.selection import OF_RUNS
 from analysis.sfem.plots import NOTABLE
 from analysis.statistics.printing import estimates
 
-_OF_RUNS = ["cycle_cooperation", "cycle_length", "same_action"]
 _MOST_GAMES_DRAWN = 24
 _METHOD = (
     "The analyses of Q-learners are those of Kasberger, Martin, Normann and Werner (2023). A run's "
@@ -22,7 +22,7 @@ _METHOD = (
 
 def add(page: Document, material: Material) -> None:
     sample = material.choices.sample
-    columns = list(dict.fromkeys([*sweeps.SETTINGS, *GAME, *_OF_RUNS]))
+    columns = list(dict.fromkeys([*sweeps.SETTINGS, *GAME, *OF_RUNS]))
     if not set(columns) <= set(sample.table):
         return
     firsts = (sample.table["round"] == 1).to_numpy() & (sample.group_codes >= 0)

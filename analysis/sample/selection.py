@@ -11,6 +11,9 @@ from analysis.units import GROUP_KEY, Mask, anywhere_in, combined_codes, has_val
 from pd_game.errors import PdlabError
 from pd_game.table import BY_DEADLINE, BY_DELEGATE, BY_PLAN, BY_STAND_IN, names_practice
 
+OF_RUNS = ("cycle_cooperation", "cycle_length", "same_action")
+"""The columns of a probe that describe a trained pair's whole run, and not one choice."""
+
 
 @dataclass(frozen=True)
 class Scoring:

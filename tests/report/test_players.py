@@ -6,10 +6,11 @@ import random
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy.stats import mannwhitneyu
 
 from analysis.report import bots, build, kinds, outcomes, predictions, report, sweeps
 from bots.background import BackgroundBots
-from pdlab import Game, play, probe, sfem, simulate_subjects, train
+from pdlab import Game, play, probe, regress, sfem, simulate_subjects, train
 from tests.lab.room import Room, patient
 from tests.support import pdlab
 
@@ -117,3 +118,24 @@ def test_the_command_probes_a_folder_and_lists_the_players(sweep, against_bots, 
     assert (learners["points"], learners["accuracy"]) == (25, None)
     assert learners["outcomes"] == {"CC": 0, "CD": 0, "DC": 0, "DD": 1}
     assert str(against_bots.parent) not in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_regress_counts_each_run_of_a_sweep_once(sweep):
+    (fit,) = regress(probe(sweep), "cycle_cooperation ~ R").models
+    by_reward = sweep.runs().groupby("reward")["cooperation"].mean()
+    assert fit.terms.iloc[1, 0] == approx((by_reward[48] - by_reward[32]) / 16)
+
+
+def test_a_sweeps_cells_are_ranked_against_the_next_value_of_one_setting():
+    games = [Game(reward, 0.95) for reward in (40, 48)]
+    trained = train(games, memory=[1, 2], nu=[10, 20], runs=8, seed=1)
+    page = report(probe(trained), "AllD,TFT,WSLS", bootstrap=0)
+    tests, runs = page.tables["rank-tests"], trained.runs().rename(columns={"reward": "R"})
+    assert tests["setting"].value_counts().to_dict() == {"memory": 4, "nu": 4}
+    cells = runs.groupby(["R", "memory", "nu"])["cooperation"]
+    for row in tests.to_dict("records"):
+        own = {name: row[name] for name in ("R", "memory", "nu")}
+        other = own | {row["setting"]: row["second_value"]}
+        rates = (cells.get_group(tuple(cell.values())) for cell in (own, other))
+        assert row["u"] == mannwhitneyu(*rates).statistic
+    assert set(page.tables["sweep-regressions"]["model"]) == {"1", "3", "4"}

@@ -13,7 +13,14 @@ from analysis.regression.theory import (
 )
 from analysis.statistics.means import means
 from analysis.statistics.printing import estimates
-from analysis.sweeps import add_cycle_means, add_models, cooperation_models, cycle_models, settings
+from analysis.sweeps import (
+    add_cycle_means,
+    add_models,
+    add_rank_tests,
+    cooperation_models,
+    cycle_models,
+    settings,
+)
 from pdlab.replication.cooperation.paper import (
     CELL,
     GAME,
@@ -52,6 +59,7 @@ def add_cooperation(report: Document, runs: pd.DataFrame, full: bool) -> None:
     figure = cooperation_by_game(each, panel="memory")
     report.figure("cooperation-by-memory", figure, f"{caption}, with 95% intervals.")
     report.table("cooperation-by-memory", each, f"{caption}, in percent.", shown=shown_rates(each))
+    add_rank_tests(report, at(runs))
     if full:
         rates = means(runs, "cooperation", ["memory", *LEARNER]).drop(columns="units")
         figure = lines(
