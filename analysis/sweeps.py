@@ -154,6 +154,8 @@ def add_family_regressions(page: Document, families: pd.DataFrame, digits: int =
 def add_families_by_nu(page: Document, families: pd.DataFrame, caption: str) -> None:
     """Add a figure and a table of the families' shares against ν, from a row per game and ν."""
     rows = families[~families["name"].isin(CATEGORIES)].sort_values(["delta", "R", "nu"])
+    if rows.empty:  # The candidate strategies make up no whole family.
+        return
     rows = rows.assign(game=game_titles(rows))
     rows = rows[["delta", "R", "game", "nu", "name", "estimate", "subjects"]]
     rows[["low", "high"]] = [
