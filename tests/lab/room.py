@@ -1,24 +1,27 @@
 """A lab session without a server, on a clock that the test moves."""
 
+import csv
 import json
 import random
 import time
 from pathlib import Path
 
 from bots.facts import quick_facts
+from pd_game.table import TABLE_VERSION, spreadsheet_text
 from pd_lab.config.setup import read_setup
 from pd_lab.log.events import Status
+from pd_lab.output.columns import DECISION_COLUMNS
 from pd_lab.output.earnings import PaymentTerms, earnings
 from pd_lab.output.rows import decision_rows
 from pd_lab.output.view import view
-from pd_lab.pages.screen import screen
+from pd_lab.pages.screen import payment_screen, screen
 from pd_lab.play import agenda
 from pd_lab.play.bot_requests import BotReply
 from pd_lab.play.commands import arrive, receive
 from pd_lab.play.controls import control
 from pd_lab.play.flow import Flow
 from pd_lab.play.presence import Presence
-from pd_lab.play.scripted import scripted_form
+from pd_lab.play.scripted import scripted_form, scripted_riders
 from pd_lab.play.state import Lab
 
 
@@ -44,6 +47,12 @@ def patient(bots):
         return reply
 
     return ScriptedBots(answer)
+
+
+def _cell(value):
+    if isinstance(value, str):
+        return spreadsheet_text(value)
+    return int(value) if isinstance(value, bool) else value
 
 
 class Room:
@@ -107,6 +116,11 @@ class Room:
         self.send(number, message)
         return self.screen(number).shown
 
+    def answers_with_click(self, number):
+        """Scripted answers to what is asked with the choice, or with a supergame's result."""
+        part = self.lab.part_of(self.lab.subjects[number])
+        return scripted_riders(part, self.screen(number).shown, self.chance)
+
     def wait(self, seconds):
         for _ in range(seconds):
             self.tick(1)
@@ -153,6 +167,21 @@ class Room:
     def rows(self, subject=None):
         rows = decision_rows(self.lab, "test")
         return [row for row in rows if subject is None or row["subject"] == str(subject)]
+
+    def export(self, path):
+        """Save the decision table as the lab's download has it."""
+        rows = [row | {"table_version": TABLE_VERSION, "demo": False} for row in self.rows()]
+        header = dict.fromkeys([*DECISION_COLUMNS, *(name for row in rows for name in row)])
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow(header)
+            writer.writerows([_cell(row.get(name)) for name in header] for row in rows)
+        return path
+
+    def payment_page(self, number, rate=0.01, fee=4):
+        subject, earned = self.lab.subjects[number], self.earned(number, rate, fee)
+        shown = payment_screen(self.lab, subject, earned, PaymentTerms(rate, fee), "")
+        return shown.pieces["page"].html
 
     def earned(self, number, rate=0.01, fee=4):
         return earnings(self.lab, self.lab.subjects[number], PaymentTerms(rate, fee))

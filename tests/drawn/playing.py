@@ -1,0 +1,131 @@
+"""A drawn config, played on the test clock by subjects who know only their screens."""
+
+import json
+import random
+import re
+from collections import defaultdict
+from html import unescape
+
+from bots.background import BackgroundBots
+from bots.facts import quick_facts
+from pd_lab.config.setup import smallest_setup
+from pd_lab.play.bot_requests import BotReply
+from tests.drawn.features import CODES, MODEL
+from tests.lab.room import Room, ScriptedBots, patient
+
+_MOST_SECONDS = 3000
+
+
+def subjects_for(config):
+    """Enough for each treatment, and for two matching groups. Four meet a single bot each."""
+    groups = smallest_setup(config).groups
+    subjects = sum(len(group.subjects) for group in groups)
+    return subjects * (2 if len(groups) == 1 or "bot_chance" in config else 1)
+
+
+def open_lab(config, subjects):
+    """A lab session with real bots. The language model is scripted, and fails now and then."""
+    bots = BackgroundBots()
+    real = patient(bots)
+
+    def answer(request):
+        if request.player != MODEL:
+            return real.answer(request)
+        if sum(request.position) % 5 == 0:
+            return BotReply(failure="no answer")
+        menu = request.rules.chat.menu if request.rules.chat else ()
+        return BotReply("D", menu[0] if menu else "Hello", request.heard)
+
+    check = quick_facts if config.get("opponent") == MODEL else bots.check
+    return Room(subjects, ready=False, players=ScriptedBots(answer), check=check, **config)
+
+
+def check_markup(html):
+    """No value is left unfilled, no heading or table is empty, and a user's text stays text."""
+    html = re.sub(
+        r"<(style|script|template|svg)\b.*?</\1>|data-\w+=\"[^\"]*\"", "", html, flags=re.S
+    )
+    text = unescape(re.sub("<[^>]+>", " ", html))
+    assert not re.findall(r"(?:\$\{?[a-z]| nan\b| NaN\b|<NA>| inf\b).{0,60}", text)
+    assert not re.findall(r"<(h\d|caption|summary|button|li)\b[^>]*>\s*</\1>", html)
+    assert not re.findall(r"<h(\d)[^>]*>([^<]*)</h\1>\s*(?:<h\1|</section|</main|</body)", html)
+    assert not re.findall(r"<tbody>\s*</tbody>|<X>|<b>Beware", html)
+
+
+class Played:
+    """Plays a lab session to its end. One subject is gone for a while, and the server restarts.
+
+    `clicks` has each choice that was taken, `histories` what each subject last saw of each
+    supergame, and `openings` their screen at their first choice.
+    """
+
+    def __init__(self, config):
+        self.config, self.chance = config, random.Random(config["seed"])
+        self.labels = {
+            config.get("cooperate_label", "A"): "C",
+            config.get("defect_label", "B"): "D",
+        }
+        self.numbers = range(1, subjects_for(config) + 1)
+        self.room = open_lab(config, len(self.numbers))
+        self.clicks, self.histories, self.openings = {}, defaultdict(dict), {}
+        self._checked = set()
+        self._play()
+
+    def _play(self):
+        room, chance = self.room, self.chance
+        leaves, restart = chance.randrange(8, 30), chance.randrange(3, 20)
+        gone = range(leaves, leaves + chance.choice([0, 12]))
+        playing = list(self.numbers)
+        for number in playing:
+            room.open(number)
+        for second in range(_MOST_SECONDS):
+            room.connected = {n for n in self.numbers if n != 1 or second not in gone}
+            playing = [n for n in playing if n not in room.connected or self._act(n)]
+            if not playing:
+                return
+            if second == restart:
+                room.restart()
+            room.wait(1)
+        raise AssertionError(f"Subjects {playing} are stuck at {room.see(playing[0])}")
+
+    def _act(self, number):
+        """Do what the screen asks, and say whether the subject has more to do."""
+        room = self.room
+        shown, pieces = room.screen(number)
+        self._check_secrets(shown, pieces)
+        if "history" in shown:
+            self.histories[number][shown["supergame"]] = shown["history"]
+        where = {key: shown.get(key) for key in ("supergame", "round")}
+        phase = shown.get("phase")
+        if "form" in shown:
+            room.fill_in(number)
+        elif phase == "choose":
+            self.openings.setdefault(number, shown)
+            self._choose(number, where | room.answers_with_click(number))
+        elif phase == "ended":
+            room.send(number, {"type": "continue", **where, **room.answers_with_click(number)})
+        elif phase == "away":
+            room.send(number, {"type": "back"})
+        return shown["page"] != "payment"
+
+    def _choose(self, number, message):
+        """A choice changes nobody else's screen until the round is over."""
+        room, label = self.room, self.chance.choice(list(self.labels))
+        others = [other for other in self.numbers if other != number and abs(other - number) < 4]
+        before = {other: room.screen(other) for other in others} if number % 4 == 1 else {}
+        after = room.send(number, {"type": "choose", "choice": label, **message})
+        self.clicks[str(number), message["supergame"], message["round"]] = self.labels[label]
+        if after.get("phase") == "chosen" and not self.config.get("partner_info"):
+            for other, screen in before.items():
+                assert room.screen(other) == screen
+
+    def _check_secrets(self, shown, pieces):
+        fresh = [piece.html for piece in pieces.values() if piece.html not in self._checked]
+        self._checked.update(fresh)
+        sent = json.dumps(shown) + "".join(fresh)
+        for secret in (self.config["seed"], '"right"', "bot-", "127.0.0.1", *CODES.values()):
+            assert secret not in sent
+        if self.config.get("monitoring"):
+            assert '"other_points"' not in json.dumps(shown)
+        for html in fresh:
+            check_markup(html)

@@ -1,0 +1,227 @@
+"""Configs drawn across all keys, so that every two features meet.
+
+Each is refused by name, by every command alike, or else is printed, played, planned and reported.
+Planning and reporting are slow, so only a few get that far. For a long run, in which all do:
+
+    PDLAB_DRAWS=1,2,3 pytest tests/drawn
+"""
+
+import os
+import re
+import warnings
+from collections import defaultdict
+from contextlib import chdir
+from fractions import Fraction
+from functools import cache
+from math import ceil
+from typing import get_args
+
+import pytest
+
+from bots.facts import quick_facts
+from pd_game import PdlabError
+from pd_lab.config.keys import DEFAULTS
+from pd_lab.config.setup import read_setup
+from pd_lab.design.design import Design
+from pd_lab.steps import STEPS
+from pdlab import instructions, plan, report
+from tests.drawn.drawing import draw
+from tests.drawn.features import BASE, FEATURES, FILES, OWN_RATE, RATE, SET_OTHERWISE
+from tests.drawn.playing import Played, check_markup, open_lab, subjects_for
+
+LONG = os.environ.get("PDLAB_DRAWS", "")
+SEEDS = LONG.split(",") if LONG else ["0"]
+SHARES = 8
+
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::pd_game.errors.PdlabWarning")]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def lab_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lab")
+    for name, text in FILES.items():
+        (folder / name).write_text(text, "utf-8")
+    with chdir(folder):
+        yield
+
+
+def is_refused(config):
+    try:
+        quick_facts(read_setup(config, subjects_for(config)))
+    except PdlabError:
+        return True
+    return False
+
+
+@cache
+def drawn(seed):
+    with warnings.catch_warnings(action="ignore"):
+        return draw(seed, is_refused)
+
+
+def test_every_key_and_each_of_its_words_is_drawn():
+    values = defaultdict(list)
+    for keys in (BASE, *(keys for feature in FEATURES.values() for keys in feature)):
+        for key, value in keys.items():
+            values[key].append(value)
+    assert DEFAULTS.keys() - SET_OTHERWISE - values.keys() == set()
+    for model in (Design, *(step.Settings for step in STEPS)):
+        for key, field in model.model_fields.items():
+            words = {word for word in get_args(field.annotation) if isinstance(word, str)}
+            assert [word for word in words if word not in (field.default, *values[key])] == [], key
+
+
+def small_plan(config, subjects):
+    return plan(config, subjects=subjects, population="TFT=0.5,AllD=0.5", most_groups=4, seed=1)
+
+
+REFUSED_TOO = [
+    {"matching_group_size": 3},
+    {"opponent": "TitForTwat"},
+    {"opponent": "q?memory=0"},
+    {"adviser": "llm:any?temprature=1"},
+    {"lengths": "1,2"},
+    {"opponent": "q", "bot_info": "description"},
+]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_every_command_refuses_alike_and_names_the_key(seed):
+    commands = (open_lab, lambda keys, count: instructions(keys, subjects=count), small_plan)
+    assert len(drawn(seed).refused) > 10
+    for config in (*drawn(seed).refused, *(BASE | keys for keys in REFUSED_TOO)):
+        try:
+            subjects = subjects_for(config)
+        except PdlabError:
+            subjects = 48
+        messages = set()
+        for command in commands:
+            with pytest.raises(PdlabError) as refusal:
+                command(config, subjects)
+            messages.add(str(refusal.value))
+        assert len(messages) == 1, config
+        changed = {key: value for key, value in config.items() if BASE.get(key) != value}
+        names = [
+            *changed,
+            *(word for v in changed.values() for word in re.findall(r"\w{3,}", str(v))),
+        ]
+        (message,) = messages
+        assert any(name in message for name in [*names, "payoffs"]), (config, message)
+
+
+def check_choices(played, rows):
+    """The table has each click that counted, and agrees with itself and with the screens."""
+    by_place = {(row["subject"], row["supergame"], row["round"]): row for row in rows}
+    assert len(by_place) == len(rows) > 0
+    for place, row in by_place.items():
+        other = by_place[row["partner"], *place[1:]]
+        assert (other["partner"], other["action"]) == (row["subject"], row["partner_action"])
+        seen = row.get("signal") or row["partner_action"]
+        assert row["payoff"] == row["RSTP"[["CC", "CD", "DC", "DD"].index(row["action"] + seen)]]
+        if row["player_type"] == "human":
+            chosen = row["intended_action"] or row["action"]
+            assert played.clicks.get(place) == (chosen if row["decided_by"] == "player" else None)
+    assert played.clicks.keys() <= by_place.keys()
+    for number, supergames in played.histories.items():
+        for supergame, history in supergames.items():
+            for count, shown in enumerate(history, 1):
+                if row := by_place.get((str(number), supergame, count)):
+                    assert played.labels[shown["own"]] == row["action"]
+                    assert shown["points"] == row["payoff"]
+
+
+def check_payments(played, rows):
+    """Each payment follows from the config and from the rows that are marked as paid."""
+    keys = DEFAULTS | played.config
+    assert None not in {row["paid"] for row in rows}
+    assert not any(row["paid"] for row in rows if row["practice"] or row["after_end"])
+    for number in played.numbers:
+        own = [row for row in rows if str(number) in (row["subject"], _watcher(row))]
+        paid = [row for row in own if row["paid"]]
+        if keys["payment"] == "random":
+            assert len({row["supergame"] for row in paid}) == len({row["part"] for row in paid})
+        points = sum(_exact(row["payoff"]) + _exact(row.get("belief_points") or 0) for row in paid)
+        rate = OWN_RATE if own and own[0]["treatment"] == "rich" else keys[RATE]
+        earned = played.room.earned(number, keys[RATE], keys["participation_fee"])
+        waiting = _exact(sum(earned.step_money.values()))
+        assert 0 <= waiting <= keys["waiting_pay"] * keys["longest_wait_minutes"]
+        due = max(points + _exact(keys["endowment"]), 0) * _exact(rate)
+        due += _exact(keys["participation_fee"]) + waiting
+        if step := _exact(keys["round_up_to"]):
+            due = ceil(due / step) * step
+        assert earned.final
+        assert abs(_exact(earned.amount) - due) <= Fraction(1, 200)
+        check_markup(played.room.payment_page(number, keys[RATE], keys["participation_fee"]))
+
+
+def _watcher(row):
+    return str(row.get("passive_subject")) if row["player_type"] != "human" else None
+
+
+def _exact(number):
+    return Fraction(str(number))
+
+
+def check_openings(played, rows):
+    """A first screen depends neither on the supergame's length nor on a hidden partner."""
+    arms = {
+        row["subject"]: (row["treatment"], row["part"]) for row in rows if row["supergame"] == 1
+    }
+    screens = defaultdict(list)
+    for number, shown in played.openings.items():
+        if (shown["supergame"], shown["round"]) == (1, 1) and not shown["partner"]["stand_in"]:
+            told = "" if played.config.get("partner_info") else shown["partner"]["who"]
+            screens[arms[str(number)], told].append(shown | {"seconds": None})
+    for first, *others in screens.values():
+        assert all(other == first for other in others)
+
+
+SECTIONS = {
+    "advice": lambda keys: keys.get("adviser") == "WSLS",
+    "delegation": lambda keys: "delegates" in keys,
+    "stated-strategies": lambda keys: keys.get("plans") == "memory_one",
+    "messages": lambda keys: "chat" in keys,
+    "disclosure": lambda keys: "bot_chance" in keys,
+}
+
+
+def check_report(played, path):
+    page = report(played.room.export(path), bootstrap=0)
+    check_markup(page.html())
+    assert [name for name, table in page.tables.items() if table.empty] == []
+    assert {name for name, has in SECTIONS.items() if has(played.config)} <= page.tables.keys()
+
+
+def check_plan(played):
+    result = small_plan(played.config, len(played.numbers))
+    check_markup(result.html())
+    planned = {treatment["treatment"] for treatment in result.treatments}
+    assert planned == {row["treatment"] for row in played.room.rows()}
+
+
+def check_config(config, path, thorough):
+    played = Played(config)
+    check_markup(instructions(config, subjects=len(played.numbers)))
+    rows = played.room.rows()
+    check_choices(played, rows)
+    check_payments(played, rows)
+    check_openings(played, rows)
+    played.room.restart()
+    assert played.room.rows() == rows
+    if thorough:
+        check_plan(played)
+        check_report(played, path)
+
+
+@pytest.mark.parametrize("share", range(SHARES))
+@pytest.mark.parametrize("seed", SEEDS)
+def test_every_other_config_is_printed_played_planned_and_reported(seed, share, tmp_path):
+    failures = []
+    for index, config in enumerate(drawn(seed).accepted[share::SHARES]):
+        try:
+            check_config(config, tmp_path / f"{index}.csv", LONG or (index == 0 and share < 2))
+        except Exception as error:
+            error.add_note(f"The config: {config}")
+            failures.append(error)
+    if failures:
+        raise ExceptionGroup("Drawn configs failed", failures)
