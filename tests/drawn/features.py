@@ -32,7 +32,7 @@ FEATURES = {
     "ending": [
         {"termination": "block", "block_length": 2},
         {"termination": "fixed", "fixed_length": 2},
-        {"lengths": "2,1,3,1,4,2; 1,3,1,2,2,5; 4,1,1,2,1,3; 1,2,3,1,1,2"},
+        {"lengths": "; ".join(["2,1,3,1,4,2", "1,3,1,2,2,5", "4,1,1,2,1,3", "1,2,3,1,1,2"] * 2)},
         {"supergames": 1},
         {"time_limit_minutes": 0.1},
     ],

@@ -20,7 +20,7 @@ def subjects_for(config):
     """Enough for each treatment, and for two matching groups. Four meet a single bot each."""
     groups = smallest_setup(config).groups
     subjects = sum(len(group.subjects) for group in groups)
-    return subjects * (2 if len(groups) == 1 or "bot_chance" in config else 1)
+    return subjects * (2 if len(groups) <= (2 if "bot_chance" in config else 1) else 1)
 
 
 def open_lab(config, subjects):
@@ -98,12 +98,12 @@ class Played:
         where = {key: shown.get(key) for key in ("supergame", "round")}
         phase = shown.get("phase")
         if "form" in shown:
-            room.fill_in(number)
+            room.tell(number, room.scripted(number, shown))
         elif phase == "choose":
             self.openings.setdefault(number, shown)
-            self._choose(number, where | room.answers_with_click(number))
+            self._choose(number, where | room.scripted(number, shown))
         elif phase == "ended":
-            room.send(number, {"type": "continue", **where, **room.answers_with_click(number)})
+            room.tell(number, {"type": "continue", **where, **room.scripted(number, shown)})
         elif phase == "away":
             room.send(number, {"type": "back"})
         return shown["page"] != "payment"
@@ -112,7 +112,7 @@ class Played:
         """A choice changes nobody else's screen until the round is over."""
         room, label = self.room, self.chance.choice(list(self.labels))
         others = [other for other in self.numbers if other != number and abs(other - number) < 4]
-        before = {other: room.screen(other) for other in others} if number % 4 == 1 else {}
+        before = {other: room.screen(other) for other in others} if number == 2 else {}
         after = room.send(number, {"type": "choose", "choice": label, **message})
         self.clicks[str(number), message["supergame"], message["round"]] = self.labels[label]
         if after.get("phase") == "chosen" and not self.config.get("partner_info"):

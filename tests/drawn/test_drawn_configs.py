@@ -21,7 +21,7 @@ import pytest
 from bots.facts import quick_facts
 from pd_game import PdlabError
 from pd_lab.config.keys import DEFAULTS
-from pd_lab.config.setup import read_setup
+from pd_lab.config.setup import smallest_setup
 from pd_lab.design.design import Design
 from pd_lab.steps import STEPS
 from pdlab import instructions, plan, report
@@ -47,7 +47,7 @@ def lab_folder(tmp_path_factory):
 
 def is_refused(config):
     try:
-        quick_facts(read_setup(config, subjects_for(config)))
+        quick_facts(smallest_setup(config))
     except PdlabError:
         return True
     return False
@@ -194,7 +194,7 @@ def check_report(played, path):
 
 def check_plan(played):
     result = small_plan(played.config, len(played.numbers))
-    check_markup(result.html())
+    check_markup(result._repr_html_())
     planned = {treatment["treatment"] for treatment in result.treatments}
     assert planned == {row["treatment"] for row in played.room.rows()}
 

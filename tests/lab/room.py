@@ -116,10 +116,10 @@ class Room:
         self.send(number, message)
         return self.screen(number).shown
 
-    def answers_with_click(self, number):
-        """Scripted answers to what is asked with the choice, or with a supergame's result."""
+    def scripted(self, number, shown):
+        """The message that answers the form on a screen, or else the answers for its click."""
         part = self.lab.part_of(self.lab.subjects[number])
-        return scripted_riders(part, self.screen(number).shown, self.chance)
+        return (scripted_form if "form" in shown else scripted_riders)(part, shown, self.chance)
 
     def wait(self, seconds):
         for _ in range(seconds):
@@ -135,8 +135,11 @@ class Room:
     def see(self, number, **options):
         return view(self.flow, self.lab.subjects[number], self.now, **options)
 
-    def send(self, number, message):
+    def tell(self, number, message):
         receive(self.flow, self.lab.subjects[number], message, self.now)
+
+    def send(self, number, message):
+        self.tell(number, message)
         return self.see(number)
 
     def press(self, number, kind, **more):
