@@ -24,7 +24,7 @@ from pd_lab.play.answers import pass_over, store_answers
 from pd_lab.play.commands import arrive
 
 _FRAME_TEXTS = (
-    *("offline", "unsent", "paused", "seconds_left", "reminder", "reminder_step"),
+    *("offline", "unsent", "unsent_late", "paused", "seconds_left", "reminder", "reminder_step"),
     *("needs_script", "leave", "leave_question", "leave_yes"),
 )
 _STATIC_FILES = {
@@ -34,6 +34,7 @@ _STATIC_FILES = {
     "screen": "study/screen.js",
     "play": "study/play.js",
     "online": "study/online.js",
+    "drafts": "study/drafts.js",
 }
 
 

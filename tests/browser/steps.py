@@ -9,10 +9,10 @@ from playwright.sync_api import expect
 from tests.lab.words import quiz_of
 
 
-def picture(page, name):
+def picture(page, name, whole=True):
     """The manual's pictures come from these tests: PDLAB_PICTURES=folder pytest tests/browser."""
     if folder := os.environ.get("PDLAB_PICTURES"):
-        page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
+        page.screenshot(path=Path(folder) / f"{name}.png", full_page=whole)
 
 
 def accessible(page):

@@ -137,6 +137,22 @@
     showRecord();
   }
 
+  // What the subject has to use now. A step's form is read from the top, but a chat's is not.
+  function controls() {
+    if (view.phase === "step") return view.form.step === "chat" ? byId("form") : null;
+    if (view.phase === "lobby") return byId("form");
+    return ["choose", "ended", "away"].includes(view.phase) ? byId("decision") : null;
+  }
+
+  // Notices and messages push the controls down, and on a small screen out of view.
+  function bringIntoView(before) {
+    if (view.supergame !== before.supergame) scrollTo(0, 0);
+    const isNew = connection.position(view) !== connection.position(before);
+    if (isNew || view.pieces?.panel || view.pieces?.aside || view.partner?.stand_in !== before.partner?.stand_in) {
+      controls()?.scrollIntoView({ block: "nearest" });
+    }
+  }
+
   // What is typed or picked for the questions that go with a click. The server reads and checks it.
   function answersWith(button) {
     const answers = {};
@@ -192,6 +208,7 @@
       slowTimer = setTimeout(() => frame.isConnected && show("slow", view.awaits_bot), SLOW_AFTER);
     }
     render();
+    bringIntoView(before);
     if (hadFocus && !hadFocus.offsetParent) byId("title").focus({ preventScroll: true });
     if (view.earlier) showEarlier(view.earlier);
     else if (view.supergame !== before.supergame) askEarlier();

@@ -11,6 +11,10 @@ const screens = (() => {
   let deadline = null;
   let shownRefusal;
   let submittedAt = 0;
+  let sentMessage = connection.unconfirmed?.answers?.message ?? "";
+
+  const chatField = () => (view.form?.step === "chat" ? byId("message-field") : null);
+  const withoutAttempt = (id) => id?.replace(/:\d+$/, "");
 
   // Text is only written when it changes, as a screen reader would read it out again.
   function show(id, visible, text) {
@@ -22,10 +26,15 @@ const screens = (() => {
   function fill(name, piece) {
     const element = slot(name);
     if (!element || element.dataset.piece === piece.id) return;
+    if (name === "form" && chatField() && withoutAttempt(element.dataset.piece) === withoutAttempt(piece.id)) {
+      continueChat(element, piece.id);
+      return;
+    }
     const wasTyping = element.contains(document.activeElement);
     const open = [...element.querySelectorAll("details[open] > summary")].map((s) => s.textContent);
     element.dataset.piece = piece.id;
     element.innerHTML = piece.html;
+    if (name === "page" || name === "form" || name === "rider") drafts.restore();
     if (name === "page") {
       scrollTo(0, 0);
       byId("title").focus({ preventScroll: true });
@@ -33,8 +42,26 @@ const screens = (() => {
       return;
     }
     for (const summary of element.querySelectorAll("summary")) summary.parentNode.open = open.includes(summary.textContent);
-    for (const list of element.querySelectorAll(".lines")) list.scrollTop = list.scrollHeight;
+    for (const list of element.querySelectorAll(".lines")) {
+      list.scrollTop = list.scrollHeight;
+      if (list.scrollTop) list.tabIndex = 0;
+    }
     if (wasTyping) (element.querySelector("input[type=text]") ?? byId("title")).focus({ preventScroll: true });
+  }
+
+  // The chat's field stays as it is after a message, since the subject may be typing the next.
+  function continueChat(element, id) {
+    element.dataset.piece = id;
+    byId("form").setAttribute("data-form", id);
+    showErrors(element, {});
+    drafts.save();
+  }
+
+  // A chat's field is emptied when its message is sent, and gets it back if that is refused.
+  function setChatField(text) {
+    chatField().value = text;
+    chatField().focus({ preventScroll: true });
+    drafts.save();
   }
 
   function showErrors(within, errors) {
@@ -49,14 +76,15 @@ const screens = (() => {
   }
 
   function showClock() {
-    const isRunning = deadline !== null && byId("paused").hidden && byId("offline").hidden;
+    const isRunning = deadline !== null && byId("paused").hidden;
     show("clock", isRunning);
+    show("unsent-late", isRunning);
     if (!isRunning) return;
     document.body.classList.add("timed"); // The clock keeps its room, so that no button moves.
     const left = Math.max(0, (deadline - performance.now()) / 1000);
     show("timer", true, byId("timer").dataset.text.replace(/\$\{?number\}?/, Math.ceil(left)));
     const texts = byId("reminder").dataset;
-    show("reminder", left <= view.reminder, view.phase === "choose" ? texts.choose : texts.other);
+    show("reminder", left <= view.reminder && !connection.unconfirmed, view.phase === "choose" ? texts.choose : texts.other);
     byId("clock").classList.toggle("warning", left <= view.reminder);
   }
 
@@ -67,7 +95,11 @@ const screens = (() => {
     document.title = view.title;
     if (!view.history) show("title", true, view.title);
     for (const [name, piece] of Object.entries(view.pieces ?? {})) fill(name, piece);
-    if (view.refused && view.refused.id !== shownRefusal) showErrors(byId("form") ?? slot("rider"), view.refused.errors);
+    if (view.refused && view.refused.id !== shownRefusal) {
+      if (chatField() && sentMessage) setChatField(`${sentMessage} ${chatField().value}`.trimStart());
+      showErrors(byId("form") ?? slot("rider"), view.refused.errors);
+    }
+    if (!connection.unconfirmed) sentMessage = "";
     shownRefusal = view.refused?.id;
     showClock();
   });
@@ -80,6 +112,9 @@ const screens = (() => {
     submittedAt = event.timeStamp;
     const form = event.target.getAttribute("data-form"); // A field called "dataset" would hide form.dataset.
     connection.press({ type: "answer", form, id: String(Math.random()), answers });
+    if (!chatField()) return;
+    sentMessage = answers.message;
+    setChatField("");
   });
 
   // The second click of a double click must not land on the next screen's button.
