@@ -8,9 +8,10 @@ from html import unescape
 
 from bots.background import BackgroundBots
 from bots.facts import quick_facts
+from pd_lab.config.keys import DEFAULTS
 from pd_lab.config.setup import smallest_setup
 from pd_lab.play.bot_requests import BotReply
-from tests.drawn.features import CODES, MODEL
+from tests.drawn.features import CODES, MODEL, OWN_RATE, RATE
 from tests.lab.room import Room, ScriptedBots, patient
 
 _MOST_SECONDS = 3000
@@ -53,11 +54,15 @@ def check_markup(html):
 
 
 class Played:
-    """Plays a lab session to its end. One subject is gone for a while, and the server restarts.
+    """Plays a lab session to its end. Some are slow, subject 1 may be gone for a while, and the
+    server restarts.
 
-    `clicks` has each choice that was taken, `histories` what each subject last saw of each
+    `clicks` has each choice that was taken, and `waited` whether its result had to be awaited.
+    `screens` has all that each subject was shown of play, `histories` what they last saw of each
     supergame, and `openings` their screen at their first choice.
     """
+
+    longest_pause = 10
 
     def __init__(self, config):
         self.config, self.chance = config, random.Random(config["seed"])
@@ -68,8 +73,22 @@ class Played:
         self.numbers = range(1, subjects_for(config) + 1)
         self.room = open_lab(config, len(self.numbers))
         self.clicks, self.histories, self.openings = {}, defaultdict(dict), {}
-        self._checked = set()
+        self.waited, self.screens = {}, defaultdict(list)
+        self._checked, self._idle_until = set(), {}
         self._play()
+
+    def earned(self, number, fee=None):
+        keys = DEFAULTS | self.config
+        return self.room.earned(
+            number, keys[RATE], keys["participation_fee"] if fee is None else fee
+        )
+
+    def rate_of(self, number):
+        is_rich = self.room.parts_of(number)[0].design.name == "rich"
+        return OWN_RATE if is_rich else (DEFAULTS | self.config)[RATE]
+
+    def was_late(self, number):
+        return number in self._idle_until
 
     def _play(self):
         room, chance = self.room, self.chance
@@ -91,13 +110,19 @@ class Played:
     def _act(self, number):
         """Do what the screen asks, and say whether the subject has more to do."""
         room = self.room
+        if room.now < self._idle_until.get(number, 0):
+            return True
         shown, pieces = room.screen(number)
         self._check_secrets(shown, pieces)
+        beside = {name: pieces[name].html for name in ("aside", "panel") if name in pieces}
+        self.screens[number].append(shown | beside | {"at": room.now})
         if "history" in shown:
             self.histories[number][shown["supergame"]] = shown["history"]
         where = {key: shown.get(key) for key in ("supergame", "round")}
         phase = shown.get("phase")
-        if "form" in shown:
+        if "history" in shown and shown["seconds"] and number == 3 and self.chance.random() < 0.2:
+            self._idle_until[number] = room.now + self.longest_pause - 1
+        elif "form" in shown:
             room.tell(number, room.scripted(number, shown))
         elif phase == "choose":
             self.openings.setdefault(number, shown)
@@ -114,7 +139,8 @@ class Played:
         others = [other for other in self.numbers if other != number and abs(other - number) < 4]
         before = {other: room.screen(other) for other in others} if number == 2 else {}
         after = room.send(number, {"type": "choose", "choice": label, **message})
-        self.clicks[str(number), message["supergame"], message["round"]] = self.labels[label]
+        place = str(number), message["supergame"], message["round"]
+        self.clicks[place], self.waited[place] = self.labels[label], after.get("phase") == "chosen"
         if after.get("phase") == "chosen" and not self.config.get("partner_info"):
             for other, screen in before.items():
                 assert room.screen(other) == screen

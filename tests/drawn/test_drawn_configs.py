@@ -25,8 +25,9 @@ from pd_lab.config.setup import smallest_setup
 from pd_lab.design.design import Design
 from pd_lab.steps import STEPS
 from pdlab import instructions, plan, report
+from tests.drawn.claims import check_sentences
 from tests.drawn.drawing import draw
-from tests.drawn.features import BASE, FEATURES, FILES, OWN_RATE, RATE, SET_OTHERWISE
+from tests.drawn.features import BASE, FEATURES, FILES, RATE, SET_OTHERWISE
 from tests.drawn.playing import Played, check_markup, open_lab, subjects_for
 
 LONG = os.environ.get("PDLAB_DRAWS", "")
@@ -141,11 +142,11 @@ def check_payments(played, rows):
         if keys["payment"] == "random":
             assert len({row["supergame"] for row in paid}) == len({row["part"] for row in paid})
         points = sum(_exact(row["payoff"]) + _exact(row.get("belief_points") or 0) for row in paid)
-        rate = OWN_RATE if own and own[0]["treatment"] == "rich" else keys[RATE]
-        earned = played.room.earned(number, keys[RATE], keys["participation_fee"])
+        rate, earned = played.rate_of(number), played.earned(number)
         waiting = _exact(sum(earned.step_money.values()))
         assert 0 <= waiting <= keys["waiting_pay"] * keys["longest_wait_minutes"]
-        due = max(points + _exact(keys["endowment"]), 0) * _exact(rate)
+        took_part = any(row["decided_by"] != "stand_in" for row in own)
+        due = max(points + took_part * _exact(keys["endowment"]), 0) * _exact(rate)
         due += _exact(keys["participation_fee"]) + waiting
         if step := _exact(keys["round_up_to"]):
             due = ceil(due / step) * step
@@ -206,6 +207,7 @@ def check_config(config, path, thorough):
     check_choices(played, rows)
     check_payments(played, rows)
     check_openings(played, rows)
+    check_sentences(played, rows)
     played.room.restart()
     assert played.room.rows() == rows
     if thorough:

@@ -97,6 +97,9 @@ class Room:
         while self.lab.subjects[number].stage == "before" and self.due(number):
             self.fill_in(number)
 
+    def parts_of(self, number):
+        return self.lab.arms[self.lab.subjects[number].treatment]
+
     def due(self, number):
         """The name of the step on a subject's screen."""
         due = agenda.step_due(self.lab, self.lab.subjects[number])

@@ -1,0 +1,499 @@
+"""What each sentence of the instructions claims of the play that follows.
+
+A sentence without an entry in `CLAIMS` fails the test. Where a sentence states a chance, this
+checks the number against the config; tests/lab checks that draws have their keys' frequencies.
+"""
+
+import re
+from collections import defaultdict
+from unittest.mock import patch
+
+from pd_game.dilemma.catalogue import STRATEGIES
+from pd_lab.config.texts import shipped
+from pd_lab.content.wording import Wording
+from pd_lab.pages.printable import printable
+
+OWN = ("player", "human")
+
+
+def sentences(part):
+    """The texts that make up a part's instructions, as subjects read them, by their keys."""
+    said, call, texts = {}, Wording.__call__, shipped(part.design.language)
+    by_text = {text: key for key, text in texts.items()}
+
+    def noting(say, key, /, **values):
+        reworded = key if say.texts[key] == texts[key] else by_text[say.texts[key]]
+        said[reworded] = call(say, key, **values)
+        return said[reworded]
+
+    with patch.object(Wording, "__call__", noting):
+        printable([part])
+    return {k: text for k, text in said.items() if text and not k.endswith(("_heading", "_title"))}
+
+
+class Seen:
+    """What happened to one subject in one part, by the decision table and by their screens.
+
+    `own` are their rows, `others` their partners' in the same rounds, and `watched` those of a bot
+    that plays for them. `shown` pairs each of their rows with its line in the history on screen.
+    """
+
+    def __init__(self, played, rows, number, part):
+        self.played, self.number, self.keys = played, number, part.design
+        self.part = [row for row in rows if row["part"] == part.design.context.part]
+        self.own = [row for row in self.part if row["subject"] == str(number)]
+        self.others = [row for row in self.part if row["partner"] == str(number)]
+        groups = {row["matching_group"] for row in self.own}
+        self.group = [row for row in self.part if row["matching_group"] in groups]
+        self.bots = [row for row in self.others if row["player_type"] != "human"]
+        self.watched = [
+            row
+            for row in self.part
+            if row["player_type"] != "human" and row.get("passive_subject") == number
+        ]
+        self.chosen = [row for row in self.own if row["decided_by"] == "player"]
+        self.counted = [r for r in self.own if r["decided_by"] != "stand_in" and not r["after_end"]]
+        self.matches = by_supergame(self.own)
+        self.partners = [rounds[0]["partner"] for rounds in self.matches]
+        self.people = [partner for partner in self.partners if partner.isdecimal()]
+        self.programs = [partner for partner in self.partners if not partner.isdecimal()]
+        self.shown = list(self.lines(self.own))
+        place = part.design.context.part_number
+        self.screens = [one for one in played.screens[number] if one.get("part") == place]
+        self.in_play = [screen for screen in self.screens if "history" in screen]
+        self.earned = played.earned(number)
+
+    def lines(self, rows):
+        for row in rows:
+            history = self.played.histories[self.number].get(row["supergame"], [])
+            if row["round"] <= len(history):
+                yield row, history[row["round"] - 1]
+
+    def label(self, action):
+        return self.keys.cooperate_label if action == "C" else self.keys.defect_label
+
+    def forms(self, step):
+        return [one for one in self.screens if one.get("form", {}).get("step") == step]
+
+
+def by_supergame(rows):
+    found = defaultdict(list)
+    for row in rows:
+        found[row["subject"], row["supergame"]].append(row)
+    return list(found.values())
+
+
+def states(text, *numbers):
+    """Whether a sentence has these numbers."""
+    found = {round(float(n.replace(",", ".")), 6) for n in re.findall(r"\d+(?:[.,]\d+)?", text)}
+    return {round(number, 6) for number in numbers} <= found
+
+
+def chosen(row):
+    return row["intended_action"] or row["action"]
+
+
+def follows(rows, strategy_of, action_of=chosen):
+    """Whether each row has what its strategy, if any, makes of the rounds that its side saw."""
+    for rounds in by_supergame(rows):
+        seen = [row["action"] + (row.get("signal") or row["partner_action"]) for row in rounds]
+        for count, row in enumerate(rounds):
+            plan = STRATEGIES.get(strategy_of(row))
+            if plan and action_of(row) and action_of(row) != plan.after(seen[:count]).action:
+                return False
+    return True
+
+
+def programs_follow_their_rules(s, _=""):
+    """tests/lab/test_plain_words.py shows that the words say what these strategies do."""
+    return (
+        follows(s.bots, lambda row: row["decided_by"] == "player" and row["player_type"])
+        and follows(s.own, lambda row: row.get("delegate"), lambda row: row["proposed_action"])
+        and follows(s.own, lambda row: row.get("adviser"), lambda row: row["advice"])
+        and follows(s.own, lambda row: row.get("plan"), lambda row: row["plan_action"])
+    )
+
+
+def stand_in_follows_its_rule(s, rows):
+    return follows(rows, lambda r: r["decided_by"] in ("deadline", "stand_in") and s.keys.stand_in)
+
+
+def distinct(things):
+    return len(set(things)) == len(things)
+
+
+def pays_by(column):
+    def claim(s, _):
+        cells = {"CC": "R", "CD": "S", "DC": "T", "DD": "P"}
+        return all(r["payoff"] == r[cells[r["action"] + r[column]]] for r in s.own + s.others)
+
+    return claim
+
+
+def table_has_payoffs(s, text):
+    """A cell of the table states one of the four payoffs of the rows."""
+    return all(any(states(text, abs(row[cell])) for cell in "RSTP") for row in s.own)
+
+
+def names_a_label(s, text):
+    return any(label in text for label in (s.keys.cooperate_label, s.keys.defect_label))
+
+
+def changes_are_told(s, text):
+    return states(text, 100 * s.keys.noise) and all(
+        line.get("chose") == (s.label(chosen(row)) if chosen(row) != row["action"] else None)
+        for row, line in s.shown
+    )
+
+
+def begins_in_time(s, text):
+    first = {}
+    for screen in s.in_play:
+        first.setdefault(screen["supergame"], screen["at"])
+    late = max(first.values(), default=0) - min(first.values(), default=0)
+    in_time = s.number == 1 or late <= 60 * s.keys.time_limit_minutes + s.played.longest_pause
+    numbers = s.keys.supergames, s.keys.time_limit_minutes
+    return states(text, *numbers) and len(s.matches) <= s.keys.supergames and in_time
+
+
+def chance_of_a_bot(keys):
+    if keys.bots:
+        return round(keys.bot_share * keys.matching_group_size) / (keys.matching_group_size - 1)
+    listed = keys.opponent.split("; ")
+    chance = keys.bot_chance * (1 - listed.count("human") / len(listed))
+    return (chance / 2) / (chance / 2 + 1 - chance) if keys.passive_subject else chance
+
+
+def partner_is_hidden(s, text):
+    is_untold = not s.own or not any(screen["partner"]["who"] for screen in s.in_play)
+    return is_untold and states(text, round(100 * chance_of_a_bot(s.keys)))
+
+
+def partner_is_told(s, _):
+    kinds = {rounds[0]["supergame"]: rounds[0]["partner_type"] for rounds in s.matches}
+    person = shipped(s.keys.language)["with_person"]
+    told = [(one["partner"]["who"], kinds.get(one["supergame"])) for one in s.in_play]
+    return all(who and (who == person) == (kind == "human") for who, kind in told if kind)
+
+
+def stand_ins_are_told(of_bots):
+    def claim(s, _):
+        return all(
+            line.get("other_by") == (row["partner_decided_by"] if is_told else None)
+            for row, line in s.shown
+            for is_told in [
+                row["partner_decided_by"] in ("deadline", "stand_in")
+                and (of_bots or row["partner_type"] == "human")
+            ]
+        )
+
+    return claim
+
+
+def bots_make_some_wait(s, _):
+    rounds = [
+        (r["partner"], r["supergame"], r["round"]) for r in s.part if r["player_type"] != OWN[1]
+    ]
+    waited = [s.played.waited[place] for place in rounds if place in s.played.waited]
+    return len(waited) < 4 or any(waited)
+
+
+def watchers_are_paid(s, _):
+    bots = [row for row in s.part if row["player_type"] != "human"]
+    away = {one["supergame"] for one in s.in_play if one["phase"] == "away"}
+    unpaid = {row["supergame"] for row, line in s.lines(s.watched) if line.get("unpaid")}
+    ended = {row["supergame"] for row in s.watched if row["after_end"]}
+    is_never_away = s.number != 1 and not away
+    return (
+        all(row["passive_subject"] for row in bots)
+        and not (s.own and s.watched)
+        and not any(row["paid"] for row, line in s.lines(s.watched) if line.get("unpaid"))
+        and (unpaid <= ended or not is_never_away or s.played.was_late(s.number))
+    )
+
+
+def is_one_of(*kinds):
+    """A program is of the kind that it is said to be."""
+
+    def claim(s, _):
+        keys = s.keys
+        names = re.split("; ", "; ".join([keys.opponent, keys.bots, keys.delegates, keys.adviser]))
+        return any(name.startswith(kinds) for name in names)
+
+    return claim
+
+
+def chats(kind, each_round):
+    def claim(s, _):
+        rounds = {screen["round"] for screen in s.forms("chat")}
+        texts = {row["message"] for row in s.own + s.others} - {"", None}
+        reaches = all(
+            own["partner_message"] == other["message"]
+            for own, other in zip(s.own, s.others, strict=True)
+        )
+        from_menu = kind == "free" or texts <= set(s.keys.chat_menu.split("; "))
+        return reaches and from_menu and (each_round or rounds <= {1})
+
+    return claim
+
+
+def is_told_of_delegation(s, _):
+    texts = shipped(s.keys.language)
+    handed = {row["supergame"]: bool(row["delegate"]) for row in s.others}
+    told = {
+        (one["supergame"], did)
+        for one in s.in_play
+        for did, key in ((True, "delegation_other_did"), (False, "delegation_other_did_not"))
+        if texts[key] in one["aside"]
+    }
+    return told <= handed.items() if s.keys.delegation_told else not told
+
+
+def partners_have(column):
+    """A partner who is a person has the same step."""
+    return lambda s, _: all(column in row for row in s.others if row["player_type"] == "human")
+
+
+def is_asked_first(step):
+    """Whoever chooses in the first round of a supergame has been asked the step before."""
+
+    def claim(s, _):
+        asked = {screen["supergame"] for screen in s.forms(step)}
+        is_there = s.number != 1 and not s.played.was_late(s.number)
+        return not is_there or {row["supergame"] for row in s.own} <= asked
+
+    return claim
+
+
+CLAIMS = {
+    # The game.
+    "choice": pays_by("partner_action"),
+    "feedback": lambda s, _: all(
+        line["other"] == s.label(row["partner_action"]) and "other_points" in line
+        for row, line in s.shown
+    ),
+    "noise": changes_are_told,
+    "table_caption": lambda s, _: all(line["points"] == row["payoff"] for row, line in s.shown),
+    "table_you": names_a_label,
+    "table_other": names_a_label,
+    "table_own_points": table_has_payoffs,
+    "table_other_points": table_has_payoffs,
+    "monitoring_table_other": names_a_label,
+    "monitoring_choice": pays_by("signal"),
+    "monitoring_feedback": lambda s, _: not any("other_points" in line for _, line in s.shown),
+    "monitoring_signal": lambda s, text: (
+        states(text, 100 * s.keys.signal_error, 100 - 100 * s.keys.signal_error)
+        and all(line["other"] == s.label(row["signal"]) for row, line in s.shown)
+    ),
+    "monitoring_public": lambda s, _: all(
+        line["seen_as"] == s.label(row["partner_signal"]) for row, line in s.shown
+    ),
+    "monitoring_private": lambda s, _: not any("seen_as" in line for _, line in s.shown),
+    "monitoring_rules": lambda s, _: (
+        programs_follow_their_rules(s) and stand_in_follows_its_rule(s, s.own)
+    ),
+    "monitoring_noise": changes_are_told,
+    # Lengths and parts.
+    "length_fixed": lambda s, text: all(
+        states(text, len(rounds)) for rounds in s.matches if rounds[0]["complete"]
+    ),
+    "length_one": lambda s, _: all(len(rounds) == 1 for rounds in s.matches),
+    "length_random": lambda s, text: all(
+        states(text, 100 * row["delta"], 100 - 100 * row["delta"]) for row in s.own
+    ),
+    "length_in_advance": lambda s, _: (
+        s.keys.parts
+        or ",".join(str(len(rounds)) for rounds in s.matches if rounds[0]["complete"])
+        in s.keys.lengths
+    ),
+    "length_block": lambda s, text: (
+        states(text, s.keys.block_length)
+        and all(len(r) % s.keys.block_length == 0 for r in s.matches if r[0]["complete"])
+        and not any(row["paid"] for row in s.own if row["after_end"])
+    ),
+    "count_one": lambda s, _: len(s.matches) <= 1,
+    "count": lambda s, text: not s.own or states(text, len(s.matches)),
+    "count_limited": begins_in_time,
+    "count_early": lambda s, _: len(s.matches) <= s.keys.supergames,
+    "part_intro": lambda s, text: all(
+        states(text, row["part_number"], s.keys.parts.count("|") + 1) for row in s.own
+    ),
+    "part_practice": lambda s, _: not any(row["paid"] for row in s.own + s.watched),
+    # Partners.
+    "partner_people": lambda s, _: not s.programs,
+    "partner_bot": lambda s, _: not s.people,
+    "partner_programs": lambda s, _: not s.people,
+    "partner_list": lambda s, _: len(s.matches) < s.keys.supergames or (s.people and s.programs),
+    "partner_drawn": lambda s, text: (
+        states(text, 100 * s.keys.bot_chance) and not (s.people and s.programs)
+    ),
+    "partner_cycle": lambda s, text: (
+        len(s.matches) < 2 or states(text, 2, sum(not one.isdecimal() for one in s.partners[:2]))
+    ),
+    "partner_group": lambda s, text: (
+        not s.own
+        or states(text, len({r["subject"] for r in s.group if r["player_type"] == OWN[1]}))
+    ),
+    "partner_kind": lambda s, _: len({row["player_type"] in STRATEGIES for row in s.bots}) <= 1,
+    "partner_kinds": lambda s, text: text.count(";") == 1,
+    "partner_told": partner_is_told,
+    "partner_chance": partner_is_hidden,
+    "partner_chance_passive": partner_is_hidden,
+    "about": lambda s, _: round(chance_of_a_bot(s.keys), 2) != chance_of_a_bot(s.keys),
+    "partner_delay": bots_make_some_wait,
+    "partner_guess": lambda s, _: (
+        "guess" not in s.earned.step_points
+        and all(screen["guess"] for screen in s.in_play if screen["phase"] == "ended")
+    ),
+    "matching_random": lambda s, text: (
+        states(text, s.keys.matching_group_size) and all(r["matching"] == "random" for r in s.own)
+    ),
+    "matching_random_people": lambda s, _: all(row["matching"] == "random" for row in s.own),
+    "matching_perfect_stranger": lambda s, _: distinct(s.partners),
+    "matching_perfect_stranger_people": lambda s, _: distinct(s.people),
+    "matching_fixed": lambda s, _: len(set(s.people)) <= 1 and not (s.people and s.programs),
+    "matching_fixed_people": lambda s, _: len(set(s.people)) <= 1,
+    # Programs.
+    "program": is_one_of(""),
+    "program_strategy": programs_follow_their_rules,
+    "program_actr": is_one_of("actr"),
+    "program_llm": is_one_of("llm"),
+    "program_q_learning": is_one_of("q?learn=true"),
+    "bots_new": lambda s, _: distinct(s.programs),
+    "bots_kept": lambda s, _: len(set(s.programs)) <= 1,
+    "bots_kept_fixed": programs_follow_their_rules,
+    "bots_unpaid": lambda s, _: not any(row["paid"] for row in s.bots),
+    "bots_paid": watchers_are_paid,
+    "bot_info_name": lambda s, _: len(s.keys.bot_names) > 1,
+    **dict.fromkeys(
+        (key for key in shipped("en") if key.startswith("rule_")), programs_follow_their_rules
+    ),
+    # Delegates, advisers and plans.
+    "delegation_intro": is_asked_first("delegation"),
+    "delegation_binding": lambda s, _: not any(row["delegate"] for row in s.chosen),
+    "delegation_override": lambda s, _: (
+        all(row["decided_by"] != "delegate" for row in s.own)
+        and all(row["proposed_action"] for row in s.chosen if row["delegate"])
+    ),
+    "delegation_told": is_told_of_delegation,
+    "delegation_untold": is_told_of_delegation,
+    "delegation_is": programs_follow_their_rules,
+    "advice_intro": lambda s, _: all(row["advice"] or row.get("delegate") for row in s.chosen),
+    "advice_others": partners_have("advice"),
+    "advice_delegated": lambda s, _: not any(row["advice"] and row["delegate"] for row in s.own),
+    "plans_memory_one": lambda s, _: all(
+        len(screen["form"]["questions"]) == 5 for screen in s.forms("plans")
+    ),
+    "plans_menu": is_asked_first("plans"),
+    "plans_name": lambda s, _: (
+        {row["plan"] for row in s.own} <= {None, *s.keys.plan_menu.split("; ")}
+    ),
+    "plans_binding": lambda s, _: (
+        not any(row["plan"] for row in s.chosen)
+        and all(chosen(r) == r["plan_action"] for r in s.own if r["decided_by"] == "plan")
+    ),
+    "plans_free": lambda s, _: all(row["decided_by"] != "plan" for row in s.own),
+    "plans_others": partners_have("plan"),
+    # Messages and beliefs.
+    "chat_free_supergame": chats("free", each_round=False),
+    "chat_free_round": chats("free", each_round=True),
+    "chat_menu_supergame": chats("menu", each_round=False),
+    "chat_menu_round": chats("menu", each_round=True),
+    "chat_rules": lambda s, text: (
+        states(text, s.keys.chat_seconds)
+        and all(screen["seconds"] <= s.keys.chat_seconds for screen in s.forms("chat"))
+    ),
+    "chat_limits": lambda s, text: all(
+        states(text, screen["form"]["questions"][0].get("most_characters", 200))
+        for screen in s.forms("chat")
+    ),
+    "chat_menu_blind": lambda s, _: (
+        not any("Trust me" in one["aside"] + one["panel"] for one in s.forms("chat"))
+    ),
+    "chat_talking_bots": lambda s, _: all(
+        row["message"] or row["message_failed"] for row in s.bots if row["round"] == 1
+    ),
+    "chat_silent_bots": lambda s, _: not any(row["message"] for row in s.bots),
+    "chat_service": is_one_of("llm"),
+    "chat_unread": lambda s, _: all(
+        any(
+            (one["supergame"], one["round"]) == (row["supergame"], row["round"])
+            for one in s.forms("chat")
+        )
+        for row in s.own
+        if row["message"]
+    ),
+    "belief_all": lambda s, _: all(row["belief"] is not None for row in s.chosen),
+    "belief_first": lambda s, _: all(
+        (row.get("belief") is not None) == (row["round"] == 1) for row in s.chosen
+    ),
+    "belief_rule": lambda s, text: (
+        states(text, s.keys.belief_prize)
+        and {row.get("belief_points") for row in s.own} <= {None, 0, s.keys.belief_prize}
+    ),
+    # Waiting and absence.
+    "presence_rule": lambda s, text: (
+        states(text, s.keys.confirm_seconds) and (s.forms("presence") or not s.own)
+    ),
+    "deadline": lambda s, text: (
+        states(text, s.keys.round_seconds, s.keys.missed_deadlines)
+        and all(
+            0 < one["seconds"] <= s.keys.round_seconds
+            for one in s.in_play
+            if one["phase"] == "choose"
+        )
+        and stand_in_follows_its_rule(s, s.own)
+    ),
+    "step_deadline": lambda s, _: all(one["seconds"] != 0 for one in s.screens if "form" in one),
+    "stand_in_people": lambda s, _: (
+        stand_in_follows_its_rule(s, s.own)
+        and not any(row["paid"] for row in s.own if row["decided_by"] == "stand_in")
+    ),
+    "away_alone": lambda s, _: all(row["decided_by"] != "stand_in" for row in s.own),
+    "stand_in_bots": lambda s, _: stand_in_follows_its_rule(s, s.bots),
+    "stand_in_told": stand_ins_are_told(of_bots=True),
+    "stand_in_told_of_people": stand_ins_are_told(of_bots=False),
+    # Money. The test of payments works out each amount from these same keys.
+    "payment_all": lambda s, _: all(row["paid"] for row in s.counted),
+    "payment_random": lambda s, _: len({row["supergame"] for row in s.own if row["paid"]}) <= 1,
+    "payment_rate": lambda s, text: states(
+        text, 100 * s.played.rate_of(s.number), s.keys.participation_fee
+    ),
+    "payment_once": lambda s, _: (
+        s.earned.amount - s.played.earned(s.number, fee=0).amount <= s.keys.participation_fee
+    ),
+    "payment_rounding": lambda s, text: (
+        states(text, s.keys.round_up_to) and float(s.earned.amount) % s.keys.round_up_to == 0
+    ),
+    "payment_floor": lambda s, _: s.earned.amount >= s.keys.participation_fee,
+    "endowment_rule": lambda s, text: (
+        not s.chosen or states(text, s.earned.step_points["endowment"])
+    ),
+    "waiting_rule": lambda s, text: states(text, s.keys.waiting_pay, s.keys.longest_wait_minutes),
+    "prolific_payment": lambda s, _: s.earned.amount >= s.keys.participation_fee,
+}
+
+
+def check_notices(s):
+    """What opens a supergame says no more of the partner than is so."""
+    partners = {rounds[0]["supergame"]: rounds[0]["partner"] for rounds in s.matches}
+    for screen in s.in_play:
+        now, before = partners.get(screen["supergame"]), partners.get(screen["supergame"] - 1)
+        notice = screen["partner"]["notice"]
+        if now and before:
+            assert notice != "first_partner"
+            assert notice != "new_partner" or now != before
+            assert notice != "same_partner" or now == before
+            assert notice != "rematched" or s.keys.matching == "random"
+
+
+def check_sentences(played, rows):
+    """Check each sentence that each subject has read."""
+    said = {}
+    for number in played.numbers:
+        for part in played.room.parts_of(number):
+            said[part] = said.get(part) or sentences(part)
+            seen = Seen(played, rows, number, part)
+            check_notices(seen)
+            false = [key for key, text in said[part].items() if not CLAIMS[key](seen, text)]
+            assert false == [], f"subject {number}: {false}"
