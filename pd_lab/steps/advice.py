@@ -54,7 +54,7 @@ class Advice(Step):
         if len(self.players) != 1:
             raise PdlabError("adviser is one player. For several, use treatments or parts.")
         if any(step.name == "plans" and step.replaces_choices for step in self.others):
-            raise PdlabError("A binding plan leaves no choice to advise on.")
+            raise PdlabError("With plan_binding, an adviser has no choice to advise on.")
 
     def instructions(self) -> Iterable[Block]:
         yield Heading(self.say("advice_heading"))

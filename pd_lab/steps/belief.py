@@ -61,7 +61,10 @@ class Belief(Step):
 
     def check(self) -> None:
         if any(step.name == "plans" and step.replaces_choices for step in self.others):
-            raise PdlabError("Beliefs are stated with choices, and a binding plan leaves none.")
+            raise PdlabError(
+                "belief_prize asks for beliefs with each choice, and with plan_binding a binding "
+                "plan leaves none."
+            )
 
     def values(self) -> dict[str, object]:
         return {"prize": self.say.number(self.settings.belief_prize)}

@@ -87,7 +87,7 @@ class Delegation(Step):
                 'delegate. Use partner_info "identity".'
             )
         if any(step.name == "plans" for step in self.others):
-            raise PdlabError("A subject can't both state a plan and delegate. Use two parts.")
+            raise PdlabError("Subjects can't have both plans and delegates. Use two parts.")
 
     def rewordings(self) -> dict[str, str]:
         return {"quiz_who_people": "delegation_who_people"}

@@ -231,7 +231,10 @@ def chats(kind, each_round):
             own["partner_message"] == other["message"]
             for own, other in zip(s.own, s.others, strict=True)
         )
-        from_menu = kind == "free" or texts <= set(s.keys.chat_menu.split("; "))
+        promise = shipped(s.keys.language)["chat_promise"]
+        promises = [promise.replace("$label", s.label(action)) for action in "CD"]
+        menu = s.keys.chat_menu.split("; ") if s.keys.chat_menu else promises
+        from_menu = kind == "free" or texts <= set(menu)
         return reaches and from_menu and (each_round or rounds <= {1})
 
     return claim
@@ -328,7 +331,8 @@ CLAIMS = {
         states(text, 100 * s.keys.bot_chance) and not (s.people and s.programs)
     ),
     "partner_cycle": lambda s, text: (
-        len(s.matches) < 2 or states(text, 2, sum(not one.isdecimal() for one in s.partners[:2]))
+        len(s.matches) < s.keys.supergames
+        or states(text, 2, sum(not one.isdecimal() for one in s.partners[:2]))
     ),
     "partner_group": lambda s, text: (
         not s.own
@@ -399,6 +403,7 @@ CLAIMS = {
     "chat_free_round": chats("free", each_round=True),
     "chat_menu_supergame": chats("menu", each_round=False),
     "chat_menu_round": chats("menu", each_round=True),
+    "chat_promise": names_a_label,
     "chat_rules": lambda s, text: (
         states(text, s.keys.chat_seconds)
         and all(screen["seconds"] <= s.keys.chat_seconds for screen in s.forms("chat"))
@@ -408,7 +413,7 @@ CLAIMS = {
         for screen in s.forms("chat")
     ),
     "chat_menu_blind": lambda s, _: (
-        not any("Trust me" in one["aside"] + one["panel"] for one in s.forms("chat"))
+        not any("<li>" in screen["panel"] for screen in s.forms("chat"))
     ),
     "chat_talking_bots": lambda s, _: all(
         row["message"] or row["message_failed"] for row in s.bots if row["round"] == 1
@@ -444,7 +449,9 @@ CLAIMS = {
         )
         and stand_in_follows_its_rule(s, s.own)
     ),
-    "step_deadline": lambda s, _: all(one["seconds"] != 0 for one in s.screens if "form" in one),
+    "step_deadline": lambda s, _: all(
+        one.get("seconds") != 0 for one in s.screens if "form" in one
+    ),
     "stand_in_people": lambda s, _: (
         stand_in_follows_its_rule(s, s.own)
         and not any(row["paid"] for row in s.own if row["decided_by"] == "stand_in")

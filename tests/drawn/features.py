@@ -21,7 +21,7 @@ _TWO_PARTS = "a: | b: reward=48"
 
 FEATURES = {
     "payoffs": [
-        {"reward": 3, "sucker": -20, "temptation": 5.5, "punishment": -1},
+        {"reward": 20.5, "sucker": -60, "temptation": 55, "punishment": -1},
         {"gain": 0.5, "loss": 1},
     ],
     "errors": [
@@ -37,7 +37,12 @@ FEATURES = {
         {"termination": "fixed", "fixed_length": 1, "time_limit_minutes": 0},
         {"time_limit_minutes": 0.1},
     ],
-    "matching": [{"matching": "fixed"}, {"matching": "perfect_stranger"}],
+    "matching": [
+        {"matching": "fixed"},
+        {"matching": "perfect_stranger"},
+        {"matching": "each_round"},
+    ],
+    "game": [{"game": "bertrand"}, {"moves": "sequential", "roles": "kept"}],
     "grouping": [
         {"grouping": "arrival", "longest_wait_minutes": 1, "waiting_pay": 0.6},
         {"grouping": "arrival", "confirm_seconds": 5, "record_attention": True},
@@ -74,6 +79,8 @@ FEATURES = {
     ],
     "chat": [
         {"chat": "free", "chat_seconds": 8},
+        {"chat": "free", "chat_before": "round", "chat_seconds": 3},
+        {"chat": "menu"},
         {"chat": "menu", "chat_before": "round", "chat_menu": "Trust me; <b>Beware</b>"},
     ],
     "beliefs": [{"belief_prize": 3}, {"belief_prize": 2, "belief_rounds": "first"}],

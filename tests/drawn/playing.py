@@ -47,10 +47,11 @@ def check_markup(html):
         r"<(style|script|template|svg)\b.*?</\1>|data-\w+=\"[^\"]*\"", "", html, flags=re.S
     )
     text = unescape(re.sub("<[^>]+>", " ", html))
-    assert not re.findall(r"(?:\$\{?[a-z]| nan\b| NaN\b|<NA>| inf\b).{0,60}", text)
-    assert not re.findall(r"<(h\d|caption|summary|button|li)\b[^>]*>\s*</\1>", html)
-    assert not re.findall(r"<h(\d)[^>]*>([^<]*)</h\1>\s*(?:<h\1|</section|</main|</body)", html)
-    assert not re.findall(r"<tbody>\s*</tbody>|<X>|<b>Beware", html)
+    faults = re.findall(r"(?:\$\{?[a-z]| nan\b| NaN\b|<NA>| inf\b).{0,60}", text)
+    faults += re.findall(r"<(?:h\d|caption|summary|button|li|tbody)\b[^>]*>\s*</\w+>", html)
+    faults += re.findall(r"<h(\d)[^>]*>([^<]*)</h\1>\s*(?:<h\1|</section|</main|</body)", html)
+    faults += re.findall(r"<X>|<b>Beware", html)
+    assert not faults, faults
 
 
 class Played:

@@ -1,7 +1,7 @@
 """Configs drawn across all keys, so that every two features meet.
 
 Each is refused by name, by every command alike, or else is printed, played, planned and reported.
-Planning and reporting are slow, so only a few get that far. For a long run, in which all do:
+Planning and reporting are slow, so only one gets that far. For a long run, in which all do:
 
     PDLAB_DRAWS=1,2,3 pytest tests/drawn
 """
@@ -107,7 +107,10 @@ def test_every_command_refuses_alike_and_names_the_key(seed):
             *(word for v in changed.values() for word in re.findall(r"\w{3,}", str(v))),
         ]
         (message,) = messages
-        assert any(name in message for name in [*names, "payoffs"]), (config, message)
+        assert any(name in message for name in [*names, "prisoner's dilemma", "stay together"]), (
+            config,
+            message,
+        )
 
 
 def check_choices(played, rows):
@@ -221,7 +224,7 @@ def test_every_other_config_is_printed_played_planned_and_reported(seed, share, 
     failures = []
     for index, config in enumerate(drawn(seed).accepted[share::SHARES]):
         try:
-            check_config(config, tmp_path / f"{index}.csv", LONG or (index == 0 and share < 2))
+            check_config(config, tmp_path / f"{index}.csv", LONG or index == share == 0)
         except Exception as error:
             error.add_note(f"The config: {config}")
             failures.append(error)

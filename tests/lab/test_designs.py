@@ -344,7 +344,7 @@ def test_subjects_are_told_as_much_of_a_bot_as_is_set(info, said, unsaid):
     [
         ({"opponent": "TFT", "chat": "free"}, "Nobody could read"),
         ({"opponent": "actr:modeler", "bot_info": "strategy"}, "needs a strategy"),
-        ({"plans": "menu", "delegates": "TFT"}, "both state a plan and delegate"),
+        ({"plans": "menu", "delegates": "TFT"}, "both plans and delegates"),
         ({"plans": "menu", "plan_binding": True, "adviser": "TFT"}, "no choice to advise"),
         ({"plans": "menu", "plan_binding": True, "belief_prize": 1}, "leaves none"),
         ({"plans": "menu", "plan_menu": "TFT; SemiGrim"}, "plain words"),
