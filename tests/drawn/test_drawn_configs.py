@@ -29,6 +29,7 @@ from tests.drawn.claims import check_sentences
 from tests.drawn.drawing import draw
 from tests.drawn.features import BASE, FEATURES, FILES, RATE, SET_OTHERWISE
 from tests.drawn.playing import Played, check_markup, open_lab, subjects_for
+from tests.drawn.recount import check_design_sections
 
 LONG = os.environ.get("PDLAB_DRAWS", "")
 SEEDS = LONG.split(",") if LONG else ["0"]
@@ -76,6 +77,9 @@ def small_plan(config, subjects):
     return plan(config, subjects=subjects, population="TFT=0.5,AllD=0.5", most_groups=4, seed=1)
 
 
+_IN_WORDS = ("prisoner's dilemma", "stay together", "matching group of")
+"""What refusals call the payoffs or the game, the matching, and the size of groups."""
+
 REFUSED_TOO = [
     {"matching_group_size": 3},
     {"opponent": "TitForTwat"},
@@ -107,7 +111,7 @@ def test_every_command_refuses_alike_and_names_the_key(seed):
             *(word for v in changed.values() for word in re.findall(r"\w{3,}", str(v))),
         ]
         (message,) = messages
-        assert any(name in message for name in [*names, "prisoner's dilemma", "stay together"]), (
+        assert any(name in message for name in [*names, *_IN_WORDS]), (
             config,
             message,
         )
@@ -180,20 +184,11 @@ def check_openings(played, rows):
         assert all(other == first for other in others)
 
 
-SECTIONS = {
-    "advice": lambda keys: keys.get("adviser") == "WSLS",
-    "delegation": lambda keys: "delegates" in keys,
-    "stated-strategies": lambda keys: keys.get("plans") == "memory_one",
-    "messages": lambda keys: "chat" in keys,
-    "disclosure": lambda keys: "bot_chance" in keys,
-}
-
-
 def check_report(played, path):
     page = report(played.room.export(path), bootstrap=0)
     check_markup(page.html())
     assert [name for name, table in page.tables.items() if table.empty] == []
-    assert {name for name, has in SECTIONS.items() if has(played.config)} <= page.tables.keys()
+    check_design_sections(page, played.room.rows())
 
 
 def check_plan(played):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from bots import Seat, prepare
 from pd_game import PdlabError
-from pd_game.automata.strategies import State, Strategy
 from pd_game.dilemma.catalogue import STRATEGIES, strategy
+from pd_game.dilemma.strategies import State, Strategy
 from pd_lab.config.texts import shipped
 from pd_lab.content.plain_words import in_words
 from tests.lab.reader import chance_of_a

@@ -2,11 +2,11 @@
 
 import random
 
-import pandas as pd
 import pytest
 
 from analysis.report import best_responses, build, designs, report
 from bots.background import BackgroundBots
+from tests.drawn.recount import check_design_sections
 from tests.lab.room import Room, patient
 
 pytestmark = pytest.mark.filterwarnings("ignore::pd_game.errors.PdlabWarning")
@@ -26,23 +26,24 @@ DESIGNS = {
 }
 
 
-def export(config, path, subjects=8):
-    """Save the decisions of a lab session whose subjects choose at random."""
+def played(config, subjects=8):
+    """A lab session whose subjects choose at random."""
     keys = {"supergames": 3, "delta": 0.75, "matching_group_size": 4, "bot_delay_seconds": 0}
     room = Room(subjects, players=patient(BackgroundBots()), **keys | config)
     generator = random.Random(1)
     for _ in range(60):
         room.play(label=lambda _: generator.choice("AAB"))
         room.wait(3)
-    pd.DataFrame(room.rows()).to_csv(path, index=False)
-    return path
+    return room
 
 
 @pytest.mark.parametrize("table", DESIGNS)
 def test_each_design_gets_its_table(table, tmp_path, monkeypatch):
     monkeypatch.setattr(build, "SECTIONS", designs.SECTIONS)
     monkeypatch.setattr(build, "DETAILS", [best_responses.add])
-    page = report(export(DESIGNS[table], tmp_path / "decisions.csv"), bootstrap=0)
+    room = played(DESIGNS[table])
+    page = report(room.export(tmp_path / "decisions.csv"), bootstrap=0)
+    check_design_sections(page, room.rows())
     assert page.tables[table]["share"].between(0, 1).all()
     if table != "learners":  # Nobody knows the best response to a bot that learns.
         assert page.tables["strategy-payoffs"]["payoff"].between(12, 50).all()
@@ -53,7 +54,7 @@ def test_the_disclosure_table_tells_whether_a_subject_watched(tmp_path, monkeypa
     monkeypatch.setattr(build, "SECTIONS", designs.SECTIONS)
     monkeypatch.setattr(build, "DETAILS", [])
     config = DESIGNS["disclosure"] | {"passive_subject": True}
-    page = report(export(config, tmp_path / "decisions.csv", subjects=16), bootstrap=0)
+    page = report(played(config, subjects=16).export(tmp_path / "decisions.csv"), bootstrap=0)
     cells = page.tables["disclosure"][["partner", "passive"]].drop_duplicates()
     assert sorted(cells.to_numpy().tolist()) == [["algorithm", "yes"], ["person", "no"]]
     _, all_rounds = page.tables["disclosure-tests"].itertuples()
