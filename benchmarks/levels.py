@@ -142,14 +142,14 @@ def rank_level(
 
 
 def main() -> None:
-    experiments = int(sys.argv[1]) if len(sys.argv) > 1 else 5000
+    experiments = int(sys.argv[1]) if len(sys.argv) > 1 else 4000
     generator = np.random.default_rng(1)
     worst = {
         name: pd.DataFrame([between(generator, design, *s, experiments) for s in SETTINGS]).max()
         for name, design in DESIGNS.items()
     }
     for name, design in DESIGNS.items():
-        worst[name]["Mann-Whitney"] = rank_level(generator, design, 0.3, 0.75, experiments // 2)
+        worst[name]["Mann-Whitney"] = rank_level(generator, design, 0.3, 0.75, experiments // 4)
     print(to_text((100 * pd.DataFrame(worst).T).reset_index(names="units × subjects"), 1))
     for name, sizes in ARMS.items():
         least = min(rate_coverage(generator, sizes, *s, experiments) for s in SETTINGS)

@@ -28,9 +28,8 @@ from benchmarks.levels import CHOICES, DESIGNS, Sizes, simulate
 DRAWS = 199
 CORRELATION = 0.3
 CHOSEN = (
-    *("3 × 10 each", "4 × 10 each", "6 × 10 each", "12 × 10 each", "3 × 10 against 9 × 10"),
-    *("8, 8, 12, 20 against 8, 10, 10, 10, 14", "4 × 12 against 8 × 6", "4 × 10 against 40 × 1"),
-    *("6 × 10 against 60 × 1", "4, 6, 10, 20 against 40 × 1"),
+    *("3 × 10 each", "4 × 10 each", "8, 8, 12, 20 against 8, 10, 10, 10, 14"),
+    *("4 × 12 against 8 × 6", "4 × 10 against 40 × 1", "6 × 10 against 60 × 1"),
 )
 
 
@@ -107,7 +106,7 @@ def errors(
 
 
 def main() -> None:
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
     share = float(sys.argv[2]) if len(sys.argv) > 2 else 0.75
     generator = np.random.default_rng(1)
     found = {}

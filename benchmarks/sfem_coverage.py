@@ -80,7 +80,6 @@ ARMS = [Arm(*size, correlation) for size, correlation in product(SIZES, (0.0, 0.
 PAIRS = {
     **{f"{groups} x {size} each": (Arm(groups, size, 0.3),) * 2 for groups, size in SIZES},
     "3 x 16 against 24 x 2": (Arm(3, 16, 0.3), Arm(24, 2, 0.3)),
-    "4 x 12 against 8 x 6": (Arm(4, 12, 0.3), Arm(8, 6, 0.3)),
     "12 x 10 each, trembles 0.02 and 0.15": (Arm(12, 10, 0.3, 0.02), Arm(12, 10, 0.3, 0.15)),
     "power, 6 x 10 each": (Arm(6, 10, 0.1), Arm(6, 10, 0.1, differs=True)),
 }

@@ -86,7 +86,8 @@ class Fit:
         if self.method.errors == CR1:
             errors = sandwich.scores @ sandwich.directions(contrasts).T
             covariance = errors.T @ errors * variances[0] / (errors[:, 0] ** 2).sum()
-            f, freedom = estimates @ np.linalg.pinv(covariance) @ estimates / count, each_freedom[0]
+            f = float(estimates @ np.linalg.pinv(covariance) @ estimates / count)
+            freedom = float(each_freedom[0])
         else:
             f, freedom = sandwich.joint_cr2(contrasts, estimates)
         if freedom <= 0:

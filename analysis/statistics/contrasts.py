@@ -217,7 +217,7 @@ def raised(variance: Numbers, by_design: Numbers, cell: UnitRates, pooled: Numbe
 
 def satterthwaite(variances: Sequence[ArrayLike], freedom: Sequence[float]) -> Numbers:
     """The degrees of freedom of a sum of independent `variances`."""
-    shares = np.asarray(variances) / np.sum(variances, axis=0)
+    shares = np.asarray(variances) / np.asarray(variances).sum(axis=0)
     return np.asarray(1 / sum(share**2 / df for share, df in zip(shares, freedom, strict=True)))
 
 

@@ -54,6 +54,11 @@ class Answer:
     p_holm: float = np.nan
     remark: str = ""
 
+    @property
+    def units(self) -> np.ndarray:
+        """The codes of the independent units in any of the cells."""
+        return np.unique(np.concatenate([np.asarray(cell.ids) for cell in self.cells]))
+
 
 def answers(study: Study, sample: Sample) -> list[Answer]:
     """Test the study's hypotheses. One that can't be tested still counts in Holm's correction."""
@@ -71,7 +76,7 @@ def as_table(found: Sequence[Answer]) -> pd.DataFrame:
     rows = [
         {"name": answer.hypothesis.name}
         | {name: getattr(answer, name) for name in numbers}
-        | {"units": len(np.unique(np.concatenate([np.ravel(c.ids) for c in answer.cells])))}
+        | {"units": len(answer.units)}
         for answer in found
     ]
     return pd.DataFrame(rows, columns=["name", *numbers, "units"])
@@ -126,7 +131,7 @@ def _answer(study: Study, number: int, sample: Sample) -> Answer:
     test = contrast(own, hypothesis.weights)
     answer = Answer(hypothesis, own, float(test.estimate))
     units = sample_for(hypothesis, sample).units
-    if not units[np.isin(units.codes, np.concatenate([np.ravel(c.ids) for c in own]))].are_known:
+    if not units[np.isin(units.codes, answer.units)].are_known:
         return replace(answer, remark=UNKNOWN_UNITS)
     if np.isnan(test.p):
         return replace(answer, remark="A test takes at least 2 independent units in each cell.")

@@ -185,7 +185,8 @@ def _lines(text: str) -> dict[tuple[str | int, ...], int]:
 
     tomllib keeps no positions, so this parses ever more of the file and notes what has appeared.
     """
-    lines, found, begun = text.split("\n"), {}, 1
+    found: dict[tuple[str | int, ...], int] = {}
+    lines, begun = text.split("\n"), 1
     for end, line in enumerate(lines, 1):
         if begun == end and line.strip()[:1] in ("", "#"):
             begun += 1

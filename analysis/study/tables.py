@@ -19,7 +19,8 @@ from pd_game.seeds import derive_seed
 def regression(study: Study, number: int, sample: Sample, *, draws: bool = True) -> RegressionTable:
     """One of the study's tables of regressions; without `draws`, no wild or randomisation p."""
     entry = study.regressions[number]
-    arguments = _arguments(entry, "stars", "digits") | {"seed": _seed(entry.name, entry.seed)}
+    arguments = _arguments(entry, "stars", "digits")
+    arguments["seed"] = _seed(entry.name, entry.seed)
     if not draws:
         arguments |= {"wild": 0, "deals": 1}
     with study.at("regression", number):

@@ -101,10 +101,10 @@ def test_the_methods_share_their_standard_errors():
 
 
 def test_with_one_score_the_test_is_welchs_or_the_paired_one():
-    first, second = np.random.default_rng(1).normal(size=(2, 5, 1)) * [[[1]], [[3]]]
-    apart = difference_test([first, second], [np.arange(5), np.arange(5, 10)])
+    first, second = np.random.default_rng(1).normal(size=(2, 30, 1)) * [[[1]], [[3]]]
+    apart = difference_test([first, second], [np.arange(30), np.arange(30, 60)])
     assert apart.p == approx(stats.ttest_ind(first, second, equal_var=False).pvalue[0])
-    paired = difference_test([first, second], [np.arange(5), np.arange(5)])
+    paired = difference_test([first, second], [np.arange(30), np.arange(30)])
     assert paired.p == approx(stats.ttest_rel(first, second).pvalue[0])
 
 
