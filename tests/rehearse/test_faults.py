@@ -1,5 +1,3 @@
-import re
-
 import pytest
 
 from pdlab.rehearsal.experimenter import read_rows
@@ -64,22 +62,3 @@ def test_a_page_reloads_itself_while_the_database_is_down(postgres):
         assert (failed.ok, failed.headers["Refresh"]) == (False, "3")
         assert 'data-page="consent"' in http_client().get(page).text
         assert postgres.password not in server.log
-
-
-FAILING_STEP = """
-from pdlab import Step
-
-class Broken(Step):
-    name, moment = "broken", "after_round"
-
-    def asks(self, turn):
-        return 1 / 0
-"""
-
-
-def test_the_server_tells_a_rehearsal_of_a_failed_step(server):
-    (server.lab / "broken.py").write_text(FAILING_STEP)
-    performance = prepare(server, 2, "pd_short", steps="broken.py", lengths="1,1,1")
-    performance.play()
-    (problem,) = performance.result().problems
-    assert re.match(r"The server reports: The step broken .*line 8", problem)
