@@ -58,6 +58,9 @@ class Rules:
         signal_error: The chance that a signal is wrong.
         chat: How partners can talk, if they can.
         role: The player's role, from 0. It is always 0 in a game whose roles are all alike.
+        certain_rounds: The rounds that every supergame has. δ applies after the last of them.
+        discounted: Whether each certain round's points count δ times as much as the one's before.
+            Later rounds keep the weight of the last certain one.
 
     Example:
         >>> from pdlab import Game
@@ -73,6 +76,8 @@ class Rules:
     signal_error: float = 0.0
     chat: Chat | None = None
     role: int = 0
+    certain_rounds: int = 1
+    discounted: bool = False
 
     def __post_init__(self) -> None:
         check_range("noise", self.noise, 0, 0.5)
@@ -87,6 +92,22 @@ class Rules:
         if self.stage.players > 2 and (self.monitoring == "private" or self.chat):
             what = "A chat" if self.chat else "Private monitoring"
             raise PdlabError(f"{what} needs two players; {self.stage.title} has more.")
+        if self.certain_rounds > 1 and (self.known_length or self.block_length):
+            raise PdlabError('certain_rounds needs termination "random".')
+        if self.discounted and not (self.certain_rounds > 1 and self.game.delta):
+            raise PdlabError(
+                "discounted weighs the points of the certain rounds by delta, so it needs "
+                "certain_rounds of 2 or more, and a delta above 0."
+            )
+
+    @property
+    def expected_rounds(self) -> float:
+        """The mean number of rounds that count in a supergame."""
+        return self.known_length or self.certain_rounds - 1 + self.game.expected_rounds
+
+    def weight(self, number: int) -> float:
+        """What the points of the round of this number, counted from 1, are multiplied by."""
+        return self.game.delta ** (min(number, self.certain_rounds) - 1) if self.discounted else 1.0
 
     @property
     def stage(self) -> StageGame:

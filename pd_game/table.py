@@ -120,6 +120,17 @@ OF_OTHER_GAMES = (
 )
 """The columns that other games and sequential moves add."""
 
+OF_CERTAIN_ROUNDS = (
+    Column("certain_rounds", "whole", "Rounds that every supergame had, before delta applied."),
+    Column(
+        "payoff_weight",
+        "number",
+        "What this round's points were multiplied by, where they were discounted. It is part of "
+        "payoff already.",
+    ),
+)
+"""The columns that a lab session adds if its first rounds are certain, and if it discounts them."""
+
 OF_OTHER_FILES = (
     Column("g", "number", "Gain from defecting against a cooperator, (T - R)/(R - P)."),
     Column("l", "number", "Loss from cooperating against a defector, (P - S)/(R - P)."),

@@ -53,14 +53,16 @@ def format_lengths(lists: Sequence[Sequence[int]]) -> str:
     return "; ".join(",".join(map(str, lengths)) for lengths in lists)
 
 
-def implausibility(lengths: Sequence[int], delta: float) -> str | None:
+def implausibility(lengths: Sequence[int], delta: float, certain_rounds: int = 1) -> str | None:
     """The reason why these lengths hardly look drawn with δ, or None if they could well be."""
-    count, total = len(lengths), sum(lengths)
+    count, before_draws = len(lengths), certain_rounds - 1
+    total = sum(lengths) - count * before_draws
     # The chances that so many supergames last at most, and at least, `total` rounds together.
     at_most = 1 - _fewer_endings(count, total, delta)
     at_least = _fewer_endings(count, total - 1, delta)
     if 2 * min(at_most, at_least) < IMPLAUSIBLE:
-        return f"they average {total / count:.1f} rounds, where {1 / (1 - delta):.1f} are expected"
+        mean, expected = sum(lengths) / count, before_draws + 1 / (1 - delta)
+        return f"they average {mean:.1f} rounds, where {expected:.1f} are expected"
     all_alike = (1 - delta) ** count / (1 - delta**count)
     if len(set(lengths)) == 1 and all_alike < IMPLAUSIBLE:
         return "they are all the same"

@@ -47,6 +47,7 @@ class Wording:
             "time_limit": self.number(design.time_limit_minutes),
             "block_length": design.block_length,
             "fixed_length": design.fixed_length,
+            "certain_rounds": design.rules.certain_rounds,
             "group_size": design.matching_group_size,
             "round_seconds": self.number(design.round_seconds),
             "longest_wait": self.number(round(design.longest_wait_minutes, 2)),

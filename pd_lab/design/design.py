@@ -14,7 +14,7 @@ from pd_game.games.kinds import read_stored, repeated
 from pd_game.games.names import read_game
 from pd_game.games.theory import cooperative_action
 from pd_game.player import Rules
-from pd_game.rules.lengths import draw_length, draw_lengths
+from pd_game.rules.lengths import draw_length
 from pd_game.rules.matching import Matching
 from pd_game.rules.stage import StageGame
 from pd_game.table import HUMAN
@@ -110,6 +110,8 @@ class Design(
             block_length=self.block_length if self.termination == "block" else None,
             monitoring=self.monitoring,
             signal_error=self.signal_error,
+            certain_rounds=max(self.certain_rounds, 1),
+            discounted=self.discounted,
         )
 
     @property
@@ -227,6 +229,8 @@ class Design(
             f"{self.monitoring}{self.signal_error:g}": self.signal_error,
             f"block{self.block_length}": self.termination == "block",
             f"length{self.fixed_length}": self.termination == "fixed",
+            f"certain{self.certain_rounds}": self.certain_rounds > 1,
+            "discounted": self.discounted,
             f"group{self.matching_group_size}": grouped and not usual_size,
             self.matching: self.matching != "random",
             f"vs-{'+'.join(self.opponents)}": self.opponents,
@@ -262,13 +266,13 @@ class Design(
 
     def length(self, seed: int, group: int, supergame: int) -> int:
         """The rounds that count in a supergame, where no list of lengths is given."""
-        return self.rules.known_length or draw_length(self.delta, seed, group, supergame)
+        before_draws = self.rules.certain_rounds - 1
+        drawn = draw_length(self.delta, seed, group, supergame)
+        return self.rules.known_length or before_draws + drawn
 
     def all_lengths(self, seed: int, group: int) -> list[int]:
         """The `length` of each of a matching group's supergames."""
-        if known := self.rules.known_length:
-            return [known] * self.supergames
-        return draw_lengths(self.delta, seed, group, self.supergames)
+        return [self.length(seed, group, number) for number in range(1, self.supergames + 1)]
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -99,6 +99,12 @@ class LengthKeys(Settings):
     """Rounds in a block."""
     fixed_length: int = Field(default=10, ge=1, le=MOST_ROUNDS)
     """Rounds in a supergame of known length."""
+    certain_rounds: int = Field(default=1, ge=0, le=1000)
+    """The rounds that every supergame has, under `random` termination. The first draw comes after
+    the last of them."""
+    discounted: bool = False
+    """Multiplies the points of certain round t by δ^(t − 1). Later rounds keep the weight of the
+    last certain one, so that incentives are those of a random end from round 1."""
     seed: str = Field(default="", max_length=40)
     """A whole number that decides all draws: lengths, pairs, noise, bots and lotteries. It is
     exported. With the same seed and δ, matching group 1 gets the same lengths in every lab session,

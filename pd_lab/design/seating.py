@@ -95,13 +95,17 @@ def _by_part(parts: Sequence[Design], lengths: Sequence[int]) -> dict[str, tuple
     return {part.context.part: tuple(islice(remaining, part.supergames)) for part in parts}
 
 
-def _ending(design: Design) -> tuple[str, float | None, int | None]:
-    """A part's name with what decides its lengths: δ, or a known length."""
+def _ending(design: Design) -> tuple[str, float | None, int]:
+    """A part's name with what decides its lengths: δ, and the rounds that are known to come."""
     known = design.rules.known_length
-    return design.context.part, None if known else design.delta, known
+    return (
+        design.context.part,
+        None if known else design.delta,
+        known or design.rules.certain_rounds,
+    )
 
 
-def _endings(arm: Arm) -> frozenset[tuple[str, float | None, int | None]]:
+def _endings(arm: Arm) -> frozenset[tuple[str, float | None, int]]:
     """What decides a treatment's lengths. Treatments that agree in it can share them."""
     return frozenset(map(_ending, arm))
 
@@ -209,8 +213,9 @@ def _drawn_lengths(arms: Sequence[Arm], dealt: Sequence[_Seats], seed: int) -> l
 def _check_same_chances(arms: Sequence[Arm]) -> None:
     if len(arms) > 1 and len({_endings(arm) for arm in arms}) == len(arms):
         raise PdlabError(
-            "same_lengths needs treatments with the same delta, or the same fixed_length. "
-            "Otherwise subjects would be told a chance that their lengths don't have."
+            "same_lengths needs treatments with the same delta and certain_rounds, or the same "
+            "fixed_length. Otherwise subjects would be told a chance that their lengths don't "
+            "have."
         )
 
 
@@ -258,6 +263,12 @@ def _share_out(lengths: list[int], number: int, arm: Arm, listed: Sequence[str])
     as_listed = sorted(arm, key=lambda design: listed.index(design.context.part))
     by_part = _by_part(as_listed, lengths)
     for design in as_listed:
-        if doubt := implausibility(by_part[design.context.part], design.delta):
-            warn(f"List {number} of lengths is implausible for delta {design.delta:g}: {doubt}.")
+        own, certain = by_part[design.context.part], design.rules.certain_rounds
+        if min(own) < certain:
+            raise PdlabError(
+                f"List {number} of lengths has a supergame of {min(own)} rounds, but "
+                f"certain_rounds is {certain}. Lengths include the certain rounds."
+            )
+        if reason := implausibility(own, design.delta, certain):
+            warn(f"List {number} of lengths is implausible for delta {design.delta:g}: {reason}.")
     return [length for design in arm for length in by_part[design.context.part]]

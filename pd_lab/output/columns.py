@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from pd_game.table import (
     CORE,
+    OF_CERTAIN_ROUNDS,
     OF_FAILED_GAMES,
     OF_OTHER_FILES,
     OF_OTHER_GAMES,
@@ -43,6 +44,7 @@ ALL = {
         *OF_OTHER_FILES,
         SIDE,
         *OF_THE_LAB,
+        *OF_CERTAIN_ROUNDS,
         *STAGES,
         *OF_STEPS,
         *OF_SUBJECTS,

@@ -82,6 +82,8 @@ def decision_rows(lab: Lab, session: str) -> Iterator[Row]:
                 "paid": is_paid(place, number),
                 "after_end": number > meeting.length,
             }
+            if meeting.design.discounted:
+                row["payoff_weight"] = meeting.design.rules.weight(number)
             row |= {name: own.details[name] for name in ROUND_DETAILS if name in own.details}
             for step in steps:
                 row |= step.columns(Turn(place.person, place, number))
@@ -191,6 +193,7 @@ def _supergame_columns(lab: Lab, place: Place) -> Row:
         **{key: own.get(key) for key in DETAILS},
         "complete": meeting.done,
         "termination": design.termination,
+        **({"certain_rounds": design.certain_rounds} if design.certain_rounds > 1 else {}),
         "noise": _number(design.noise),
         "matching": design.matching,
         "partner_info": design.partner_info,

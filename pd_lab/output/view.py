@@ -154,6 +154,8 @@ def _draw(place: Place) -> dict[str, Any] | None:
         return {"text": "fixed_end"} if meeting.done else None
     if not played:
         return None
+    if played < design.rules.certain_rounds:
+        return {"text": "draw_certain"}
     if design.termination == "random":
         return {"text": "draw_end" if meeting.done else "draw_continue"}
     if meeting.done:

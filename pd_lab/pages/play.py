@@ -17,8 +17,8 @@ _FRAME = Template(Path(__file__).with_name("play.html").read_text("utf-8"))
 _SCRIPT_TEXTS = """
     decimal_mark connecting match round round_of part_name first_partner new_partner same_partner
     next_match rematched choose sending chosen held watching result outcome points_unpaid points_if
-    points_practice seen_as changed draw_continue draw_end block_hidden block_continue block_end
-    fixed_end waiting_group away match_points earlier_empty
+    points_practice seen_as changed block_hidden block_continue block_end fixed_end
+    draw_certain draw_continue draw_end waiting_group away match_points earlier_empty
 """.split()  # noqa: SIM905
 _SCRIPT_PREFIXES = ("own_", "other_", "mark_")
 

@@ -239,7 +239,7 @@ def _settle(lab: Lab, meeting: Meeting, now: float) -> None:
             meeting.group.number,
             meeting.index,
             list(played.actions),
-            list(played.points),
+            [points * rules.weight(meeting.round) for points in played.points],
             list(played.signals) if rules.signal_error else [],
             step_points if any(step_points) else [],
         )

@@ -61,7 +61,10 @@ def _length(say: Wording) -> Iterator[str]:
     if design.termination == "fixed":
         yield say("length_fixed" if design.fixed_length > 1 else "length_one")
     else:
-        yield f"{say('length_random')} {say('length_in_advance') if design.lengths else ''}"
+        draws = say("length_certain" if design.certain_rounds > 1 else "length_random")
+        yield f"{draws} {say('length_in_advance') if design.lengths else ''}"
+    if design.discounted:
+        yield say("discount", last_weight=say.chance(design.rules.weight(design.certain_rounds)))
     if design.termination == "block":
         yield say("length_block")
     if design.supergames == 1:

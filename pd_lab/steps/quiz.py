@@ -167,6 +167,7 @@ def _design_items(say: Wording, order: _Order) -> Iterator[Question]:
 
     def payoff(name: str, text: str, own: Action, other: Action, right: float) -> Question:
         asked = say(text, own=design.label(own), other=design.label(other))
+        asked = f"{say('quiz_first_round')} {asked}" if design.discounted else asked
         return _item(name, asked, points, f"{right:.10g}")
 
     yield payoff("points_alike", "quiz_own", first, first, design.dilemma.payoff(first, first))
@@ -176,8 +177,13 @@ def _design_items(say: Wording, order: _Order) -> Iterator[Question]:
         length = design.fixed_length
         lengths = map(str, sorted({max(length // 2, 1), length, length + 5, 2 * length}))
         yield _item("length", say("quiz_length"), {n: n for n in lengths}, str(length))
+    elif design.certain_rounds > 1:
+        yield chance_item(say, "certain", 1)
+        yield chance_item(say, "continue_later", design.delta)
     else:
         yield chance_item(say, "continue", design.delta)
+    if design.discounted:
+        yield chance_item(say, "discount", design.delta)
     if design.termination == "block" and design.block_length > 1:
         yield worded_item(say, "block", "first", "none", "first", "all")
     mixed = "hidden" if design.hides_partner else "told"
