@@ -28,6 +28,8 @@ class Folds:
     description: str
     test_units: Codes
     test_description: str
+    independent: bool = True
+    """Whether the `test_units` are known to be independent, which a p needs."""
 
     @property
     def count(self) -> int:
@@ -55,7 +57,7 @@ def find_folds(data: ScoredRounds, hold_out: str | None, most: int) -> Folds | N
         description = f"{words}, dealt into {most} folds"
     if count < data.units.count:
         return Folds(codes % most, description, codes, words)
-    return Folds(codes % most, description, data.units.codes, str(data.units))
+    return Folds(codes % most, description, data.units.codes, str(data.units), data.units.are_known)
 
 
 def _by_subject(data: ScoredRounds, most: int) -> Folds | None:

@@ -15,6 +15,7 @@ from analysis.people.rounds import ScoredRounds, find_rounds, models_that_can_be
 from analysis.people.search import log_losses
 from analysis.sample import Data, SampleOptions, prepare
 from analysis.statistics.choices import Choices
+from analysis.units import UNKNOWN_UNITS
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range, pick, warn
 from pd_game.seeds import derive_seed, fresh_seed
@@ -148,6 +149,8 @@ def compare_models(
     if forecasts and not held_out:
         raise PdlabError("Forecasts are made for held-out groups, and here none is held out.")
     notes = list(choices.notes)
+    if not data.units.are_known:
+        notes.append(UNKNOWN_UNITS)
     if any(model.uses_game for model in models):
         notes += data.game_notes
     if any(model.name.partition("?")[0] == "best" for model in models):

@@ -8,7 +8,6 @@ from analysis.document import Document
 from analysis.readers import subjects_table
 from analysis.report.layout import add_table
 from analysis.report.material import Material
-from analysis.statistics.printing import p_value
 
 _NOTABLE_GAP = 0.10
 _FINISHED = "finished"
@@ -95,13 +94,8 @@ def _on_unequal_attrition(outcomes: pd.DataFrame) -> str | None:
     return (
         f"Attrition is unequal: {shares[most]:.0%} didn't finish in {most}, and "
         f"{shares[least]:.0%} in {least}. Those who stayed may differ between the treatments, "
-        f"which would bias comparisons. Fisher's exact test gives p {_equals(p)}, allowing for all "
-        "pairs of treatments and taking subjects as independent."
+        "which would bias comparisons."
     )
-
-
-def _equals(p: float) -> str:
-    return p_value(p).replace("<", "< ") if p < 0.001 else f"= {p_value(p)}"
 
 
 def _as_printed(table: pd.DataFrame) -> pd.DataFrame:

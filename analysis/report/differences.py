@@ -6,11 +6,9 @@ from analysis.cooperation import Cooperation
 from analysis.document import Document
 from analysis.report.layout import MEASURES, add_table
 from analysis.report.material import Material
-from analysis.statistics.choices import Choices
 from analysis.statistics.comparisons import MOST_FOR_ALL_PAIRS, too_few_units
 from analysis.statistics.printing import estimates, p_value
 from analysis.statistics.ranks import PERMUTATIONS
-from analysis.units import SUBJECT_KEY, is_human
 
 _METHOD = (
     "The tests are two-sided, and take one rate from each independent unit. Units of one "
@@ -39,12 +37,6 @@ def add(page: Document, material: Material) -> None:
             "first group in the same game and the first with the same kind of player."
         )
     page.paragraph(text)
-    if _ids_recur(choices):
-        page.note(
-            "The same ids of lab sessions and subjects occur in several treatments, and are taken "
-            "for different people. If they are the same, these tests don't hold: give the column "
-            "of treatments the name part, as in --columns part=treatment."
-        )
     for first_rounds, (rounds, suffix) in MEASURES.items():
         tests = Cooperation(choices).tests(first_rounds=first_rounds)
         if not first_rounds:
@@ -58,15 +50,6 @@ def add(page: Document, material: Material) -> None:
                 caption += f" Holm's p allows for all {count:,} tests of {rounds}."
             add_table(page, name + suffix, part, caption, as_printed(part), first_rounds)
     material.methods.append(_METHOD)
-
-
-def _ids_recur(choices: Choices) -> bool:
-    """Whether a person's ids of lab session and subject occur in more than one treatment."""
-    table = choices.decisions.loc[choices.rows["subject"].drop_duplicates().index]
-    if "session" not in table or "treatment" not in table:
-        return False
-    people = table.loc[is_human(table), list(SUBJECT_KEY)].drop_duplicates().dropna()
-    return bool(people.duplicated(["session", "subject"]).any())
 
 
 def _names(tests: pd.DataFrame) -> str:

@@ -35,22 +35,32 @@ def figure_shows_all(choices: Choices) -> bool:
     )
 
 
-def _add_rates(page: Document, choices: Choices, groups: pd.DataFrame) -> None:
-    kinds = groups["players"].unique()
-    keys = groups[["players", "delta", "R"]].astype({"players": pd.CategoricalDtype(kinds)})
-    counts = choices.counts
-    counts = counts[counts["group"].isin(groups.index)].join(keys, on="group")
-    by_players = rates(counts, ["players", "delta", "R"])
+def add_figure(page: Document, choices: Choices) -> None:
+    """Add the figure of cooperation by δ and R."""
+    counts, pooled = _counts_by_game(choices, choices.groups)
+    if choices.groups["players"].nunique() == 1:
+        figure = cooperation_by_game(first_and_all_rounds(counts, ["delta", "R"]), panel="rounds")
+    else:
+        by_players = rates(counts, ["players", "delta", "R"])
+        figure = cooperation_by_game(by_players, series="players", panel="R")
+    page.figure(
+        "cooperation-by-game", figure, f"Cooperation by δ and R, with 95% intervals.{pooled}"
+    )
+
+
+def _counts_by_game(choices: Choices, groups: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """These groups' counts with their players, δ and R, and a sentence if that pools some."""
+    kinds = pd.CategoricalDtype(groups["players"].unique())
+    keys = groups[["players", "delta", "R"]].astype({"players": kinds})
+    counts = choices.counts[choices.counts["group"].isin(groups.index)].join(keys, on="group")
     pooled = " Groups that differ in nothing else are pooled." if keys.duplicated().any() else ""
-    if figure_shows_all(choices):
-        if len(kinds) == 1:
-            both = first_and_all_rounds(counts, ["delta", "R"])
-            figure = cooperation_by_game(both, panel="rounds")
-        else:
-            figure = cooperation_by_game(by_players, series="players", panel="R")
-        caption = f"Cooperation by δ and R, with 95% intervals.{pooled}"
-        page.figure("cooperation-by-game", figure, caption)
-    if 1 < len(kinds) <= MOST_COLUMNS and len(keys.groupby(["delta", "R"])) > 1:
+    return counts, pooled
+
+
+def _add_rates(page: Document, choices: Choices, groups: pd.DataFrame) -> None:
+    if 1 < groups["players"].nunique() <= MOST_COLUMNS and len(groups.groupby(["delta", "R"])) > 1:
+        counts, pooled = _counts_by_game(choices, groups)
+        by_players = rates(counts, ["players", "delta", "R"])
         add_table(
             page,
             "side-by-side",

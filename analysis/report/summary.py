@@ -19,7 +19,7 @@ from analysis.statistics.cooperation import (
     overview,
 )
 from analysis.statistics.printing import as_percentages
-from analysis.units import UNKNOWN_UNITS
+from analysis.units import SUBJECT_KEY, UNKNOWN_UNITS, is_human
 
 
 def add(page: Document, material: Material) -> None:
@@ -38,7 +38,9 @@ def add(page: Document, material: Material) -> None:
     for caution in _cautions(choices):
         page.note(caution)
     _add_first_table(page, choices)
-    if len(table) > 1 and not games.figure_shows_all(choices):
+    if games.figure_shows_all(choices):
+        games.add_figure(page, choices)
+    elif len(table) > 1:
         add_figures(
             page,
             "cooperation",
@@ -126,4 +128,19 @@ def _cautions(choices: Choices) -> list[str]:
             found[-1] += " Clustering by subject gives one, but ignores that the subjects interact."
     if not choices.groups["independent"].all():
         found.append(UNKNOWN_UNITS)
+    if len(units) > 1 and _ids_recur(choices):
+        found.append(
+            "The same ids of lab sessions and subjects occur in several treatments, and are taken "
+            "for different people. If they are the same, the tests don't hold: give the column of "
+            "treatments the name part, as in --columns part=treatment."
+        )
     return found
+
+
+def _ids_recur(choices: Choices) -> bool:
+    """Whether a person's ids of lab session and subject occur in more than one treatment."""
+    table = choices.decisions.loc[choices.rows["subject"].drop_duplicates().index]
+    if "session" not in table or "treatment" not in table:
+        return False
+    people = table.loc[is_human(table), list(SUBJECT_KEY)].drop_duplicates().dropna()
+    return bool(people.duplicated(["session", "subject"]).any())

@@ -12,7 +12,7 @@ from analysis.sample.designs import design_columns
 from analysis.sample.games import constant, find_games
 from analysis.sample.labels import PEOPLE, group_labels, short_player_names
 from analysis.sample.naming import Names, name_groups
-from analysis.sample.selection import Selection
+from analysis.sample.selection import Selection, is_practice
 from analysis.units import Codes, Mask, Roster, combined_codes, is_human
 from pd_game.errors import PdlabError
 from pd_game.table import HUMAN
@@ -71,6 +71,8 @@ def find_groups(
     if "part" in keys:
         found["part"] = list(keys["part"].iloc[firsts])
     found = found.loc[np.bincount(codes[selection.for_strategies[kept]]).nonzero()[0]]
+    if "part" in keys and roster.table["part"][~is_practice(roster.table)].nunique() > 1:
+        asked = list(dict.fromkeys([*asked, "part"]))  # Also if only one of them is scored.
     found["group"] = group_labels(keys.iloc[firsts[found.index]].reset_index(drop=True), asked)
 
     named = name_groups(list(_in_order(found)["group"]), names)

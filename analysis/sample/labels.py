@@ -54,7 +54,7 @@ def group_labels(values: pd.DataFrame, asked: Sequence[str]) -> list[str]:
         shown = players | ({PEOPLE: HUMAN} if name in asked else {})
         texts[name] = [shown.get(text, text) for text in texts[name]]
     if "treatment" in values:
-        short = _short_treatments(texts["treatment"], players)
+        short = _short_treatments(texts["treatment"], players, len(values) > 1 or "part" in asked)
         texts["treatment"] = [short[name] for name in texts["treatment"]]
 
     labels = [""] * len(values)
@@ -123,13 +123,15 @@ def _splitting(values: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(found)
 
 
-def _short_treatments(names: Sequence[str], players: dict[str, str]) -> dict[str, str]:
-    """Each treatment's label. A default name gets none if the other columns say it all."""
+def _short_treatments(
+    names: Sequence[str], players: dict[str, str], is_split: bool
+) -> dict[str, str]:
+    """Each treatment's label. A lone default name that `is_split` by other columns gets none."""
     simulated = re.compile(rf"{_GAME} \S+ vs ")
     of_lab = re.compile(rf"{_GAME}(?:\+{_GAME})*-(?:{_PIECE})|{_GAME}\+{_GAME}")
     short = {name: name for name in names}
     defaults = [name for name in short if simulated.match(name) or of_lab.match(name)]
-    if len(short) == 1 and defaults and len(names) > 1:
+    if len(short) == 1 and defaults and is_split:
         return {names[0]: ""}
     for name in defaults:
         for player in sorted(players, key=len, reverse=True):  # One name may begin with another.

@@ -40,7 +40,8 @@ def guess_table(choices: Choices) -> pd.DataFrame:
                 **_difference(some),
             }
         )
-    return pd.DataFrame(found, columns=_COLUMNS)
+    table = pd.DataFrame(found, columns=_COLUMNS)
+    return table if choices.groups["independent"].all() else table.assign(p=np.nan)
 
 
 def _guesses(choices: Choices) -> pd.DataFrame:

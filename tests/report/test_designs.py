@@ -93,10 +93,15 @@ def test_stated_strategies_stand_beside_the_estimate():
     )
     page = page_of(table)
     found = page.tables["stated-strategies"].set_index(["group", "strategy"])
-    assert found.loc["A", "share"].to_dict() == {"AllD": 0.25, "TFT": 0, "Grim": 0.5, "CDDCD": 0.25}
-    assert found.loc[("A", "Grim"), "sfem"] == approx(0.75)
+    assert found.loc["A, free", "share"].to_dict() == {
+        "AllD": 0.25,
+        "TFT": 0,
+        "Grim": 0.5,
+        "CDDCD": 0.25,
+    }
+    assert found.loc[("A, free", "Grim"), "sfem"] == approx(0.75)
     assert found.loc["A, binding", "sfem"].isna().all()
-    assert shares(page, "plans-kept", "group")["A", "Kept to the plan"] == approx(11 / 12)
+    assert shares(page, "plans-kept", "group")["A, free", "Kept to the plan"] == approx(11 / 12)
 
 
 def test_no_two_catalogued_strategies_are_mistaken_for_each_other():
