@@ -158,6 +158,6 @@ def _is_numbers(column: pd.Series) -> bool:
 
 
 def _text(value: object) -> str:
-    if pd.isna(value):  # type: ignore[call-overload]
+    if pd.isna(value):
         return "(blank)"
     return f"{value:.10g}" if isinstance(value, float) else str(value)

@@ -97,7 +97,8 @@ def prepare(
     if isinstance(decisions, Sample):
         if not options:
             return decisions
-        decisions, options = decisions.roster, decisions.options | options
+        options = decisions.options | options
+        decisions = decisions.roster
     roster = read_roster(decisions).clustered_by(options.get("cluster"))
     given: dict[str, object] = dict(options)
     scoring = Scoring(**{f.name: given[f.name] for f in fields(Scoring) if f.name in given})  # type: ignore[arg-type]
