@@ -17,7 +17,8 @@ from pdlab.planning.power import WANTED
 from pdlab.planning.sample_size import SampleSize
 
 _MOST_FALSE_ALARMS = 0.08
-_NEAR = 0.4
+_NEAR = 0.2
+_HARDLY = 0.035
 _UNEQUAL_PAY = 1.1
 _WORTH_A_WARNING = 0.005
 
@@ -27,11 +28,19 @@ def sample_size(plan: Findings) -> Iterator[str]:
     if plan.sample_size:
         yield from _of_study(plan, plan.sample_size)
     for (name, versus), curves in plan.power.groupby(["treatment", "versus"], sort=False):
+        planned, what = curves[curves["planned"]], f"{name} against {versus}"
+        if curves["imagined"].iloc[0]:
+            what = "To find an imagined change in cooperation"
+        elif planned["difference"].abs().max() < _HARDLY:
+            yield (
+                f"{what}: the simulated subjects hardly differ. Give the difference that matters "
+                "to you, with --effect or in a --study."
+            )
+            continue
         needed = [_needed(curve) for _, curve in curves.groupby("measure", sort=False)]
-        planned = curves[curves["planned"]]
         powers = " and ".join(dict.fromkeys(f"{power:.0%}" for power in planned["power"]))
         yield (
-            f"{name} against {versus}: a power of {WANTED:.0%} takes {', and '.join(needed)}. "
+            f"{what}: a power of {WANTED:.0%} takes {', and '.join(needed)}. "
             f"With {_size(planned.iloc[0])}, as planned, it is {powers}."
         )
 
@@ -144,7 +153,7 @@ def strategies(plan: Findings) -> list[str]:
             verdicts.append((str(name), f"for most followers, this design can't tell {alike}."))
         if len(compared) and not (biased or alike):
             verdicts.append((str(name), "this design can tell each strategy from its rivals."))
-    return for_each(verdicts)
+    return for_each(verdicts, everyone=plan.recovery["treatment"])
 
 
 def _of_lab_session(one: dict[str, Any]) -> Iterator[str]:
@@ -162,7 +171,7 @@ def _needed(curve: pd.DataFrame) -> str:
     curve = curve[curve["on_curve"]]
     first, enough = curve.iloc[0], curve[curve["power"] >= WANTED]
     size = _beyond_the_curve(curve.iloc[-1]) if enough.empty else _size(enough.iloc[0])
-    return f"{size} for the difference of {first['difference']:+z.2f} in {first['measure']}"
+    return f"{size} for {first['difference']:+z.2f} in {first['measure']}"
 
 
 def _beyond_the_curve(last: pd.Series) -> str:
@@ -178,5 +187,5 @@ def _beyond_the_curve(last: pd.Series) -> str:
 def _size(point: pd.Series) -> str:
     if point["groups"] != point["other_groups"]:
         return f"{point['groups']} and {point['other_groups']} matching groups"
-    groups = counted(point["groups"], "matching group")
+    groups = counted(point["groups"], point["unit"])
     return groups if point["paired"] else f"{groups} each"

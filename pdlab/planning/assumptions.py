@@ -37,9 +37,12 @@ def assumptions(
 ) -> list[str]:
     """The plan's notes, each once. `estimates` says whether it has strategy estimates."""
     first = treatments[0]
-    notes = for_each((one.name, _design(one)) for one in treatments)
+    names = [one.name for one in treatments]
+    notes = for_each(((one.name, _design(one)) for one in treatments), everyone=names)
     notes += populations(treatments)
-    notes += for_each(chain.from_iterable(_of_the_model(one, estimates) for one in treatments))
+    notes += for_each(
+        chain.from_iterable(_of_the_model(one, estimates) for one in treatments), names
+    )
     if imagined:
         other = imagined[1]
         source = other.treatment.parts[other.place].population.source

@@ -15,7 +15,7 @@ from pdlab.planning.treatments import PlannedTreatment
 MEASURES = {"first_rounds": "first rounds", "all_rounds": "all rounds"}
 POWER_COLUMNS = (
     *("versus", *(field.name for field in fields(power.CurvePoint))),
-    *("planned", "on_curve", "paired"),
+    *("planned", "on_curve", "paired", "imagined", "unit"),
 )
 
 
@@ -26,6 +26,7 @@ class Condition:
     treatment: PlannedTreatment
     place: int
     title: str
+    is_imagined: bool = False
 
     def units(self, played: Mapping[str, Played], measure: str) -> UnitRates:
         """Its simulated matching groups, as the report's test will see them."""
@@ -92,7 +93,9 @@ def power_of(
         curve["planned"] = [count == planned for count in counts]
         curve["on_curve"] = [count in on_curve for count in counts]
         curves.append(curve)
-    table = pd.concat(curves, ignore_index=True).assign(paired=paired)
+    table = pd.concat(curves, ignore_index=True)
+    unit = first.kind if first.kind == other.kind else "matching group"
+    table = table.assign(paired=paired, imagined=other.is_imagined, unit=unit)
     table.insert(0, "versus", other.title)
     table.insert(0, "treatment", first.title)
     return table

@@ -23,8 +23,10 @@ _DISTRIBUTIONS = {
 def add_distributions(page: Document, played: Mapping[str, Played]) -> None:
     for name, (label, caption) in _DISTRIBUTIONS.items():
         values = {title: getattr(one, name).ravel() for title, one in played.items()}
-        edges = _edges(np.concatenate(list(values.values())))
-        page.figure(name, charts.histogram(values, label, bins=edges), caption)
+        everyone = np.concatenate(list(values.values()))
+        if np.ptp(everyone):
+            panels = values if len(values) > 1 else {"": everyone}
+            page.figure(name, charts.histogram(panels, label, bins=_edges(everyone)), caption)
 
 
 def add_learning(page: Document, parts: list[dict[str, Any]]) -> None:
@@ -52,9 +54,11 @@ def add_power(page: Document, power: pd.DataFrame) -> None:
     references = power[power["on_curve"].astype(bool)].groupby("treatment", sort=False)
     for number, (name, curves) in enumerate(references, 1):
         first = curves[curves["versus"] == curves["versus"].iloc[0]]
+        change = "a change of " + curves["versus"].str.rpartition(" ")[2]
+        cases = change.where(curves["imagined"], "against " + curves["versus"])
         table = pd.concat(
             [
-                curves.assign(rejects=curves["power"], case="against " + curves["versus"]),
+                curves.assign(rejects=curves["power"], case=cases),
                 first.assign(rejects=first["false_alarms"], case="no true difference"),
             ]
         )

@@ -1,6 +1,7 @@
 """The comparison that a plan imagines, to give the power for an effect of a stated size."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -10,6 +11,7 @@ from scipy.optimize import brentq
 from pd_game.dilemma.catalogue import strategy
 from pd_game.errors import PdlabError
 from pdlab.planning.comparisons import Comparison, Condition
+from pdlab.planning.played import Played
 from pdlab.planning.populations import Learners, Population
 from pdlab.planning.simulation import simulate
 from pdlab.planning.treatments import PlannedTreatment, Schedule
@@ -17,7 +19,8 @@ from pdlab.planning.treatments import PlannedTreatment, Schedule
 EFFECT = 0.2
 _MOST_LEAN = 8.0
 _TOLERANCE = 0.004
-_TRIAL_WORK = 2_000_000
+_TRIAL_WORK, _TRIAL_SUBJECTS = 2_000_000, 60
+_MOST_MISS = 0.025
 
 
 def imagined_comparison(first: PlannedTreatment, effect: float | None, seed: int) -> Comparison:
@@ -30,11 +33,20 @@ def imagined_comparison(first: PlannedTreatment, effect: float | None, seed: int
     title = f"{first.title(place)} {change:+z.2f}"
     if len(first.paid) == 1:
         other = replace(first.with_population(place, population), name=title)
-        return Condition(first, place, first.name), Condition(other, place, title)
+        return Condition(first, place, first.name), Condition(other, place, title, True)
     twice = first.with_parts(place, place).with_population(1, population)
     schedules = [Schedule(order, s.lengths) for s in twice.schedules for order in ((0, 1), (1, 0))]
     both = replace(twice, name=title, schedules=tuple(schedules))
-    return Condition(both, 0, first.title(place)), Condition(both, 1, title)
+    return Condition(both, 0, first.title(place)), Condition(both, 1, title, True)
+
+
+def as_simulated(comparison: Comparison, played: Mapping[str, Played]) -> Comparison:
+    """The comparison, with the simulated change in its title if the small trials missed it."""
+    first, other = comparison
+    own, changed = (np.mean(np.asarray(c.units(played, "first_rounds").rates)) for c in comparison)
+    if abs(changed - own - float(other.title.rpartition(" ")[2])) <= _MOST_MISS:
+        return comparison
+    return first, replace(other, title=f"{first.title} {changed - own:+z.2f}")
 
 
 def _shifted(
@@ -47,7 +59,8 @@ def _shifted(
     """
     part, place = treatment.main, treatment.paid[0]
     population = part.population
-    groups = int(np.clip(_TRIAL_WORK // treatment.work, 20, 1000))
+    fewest = max(20, _TRIAL_SUBJECTS // treatment.people)
+    groups = int(np.clip(_TRIAL_WORK // treatment.work, fewest, 1000))
 
     def cooperation(subjects: Population | Learners) -> float:
         if isinstance(subjects, Population) and not part.has_machines_for_subjects:

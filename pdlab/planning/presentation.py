@@ -133,7 +133,7 @@ def _costs(out: Document | PlainText, plan: Findings) -> None:
     table = distributions(plan)
     shown = _once(table.rename(columns=_QUANTILES))
     caption = "Means and quantiles. A lab session lasts as long as its slowest matching group."
-    out.table("distributions", table, caption, shown=shown, digits=2, folded=True)
+    out.table("distributions", table, caption, shown=shown, digits=2, folded=len(shown) > 12)
     if len(plan.treatments) > 1:
         pay = pd.DataFrame(plan.treatments)[["treatment", "rate", "payment", "equal_pay_rate"]]
         pay["payment"] = pay["payment"].map(lambda payment: payment["mean"])
@@ -176,7 +176,7 @@ def _power(out: Document | PlainText, plan: Findings) -> None:
             f"{able['false_alarms'].mean():.1%} of all these experiments. {level}"
         )
     out.paragraph(
-        f"Rank tests can never reject with fewer than {FEWEST} matching groups in each treatment, "
+        f"A rank test needs {FEWEST} matching groups in each of two equal treatments, "
         f"or {FEWEST_PAIRED} that play both parts. {level} "
         f"Each figure is of {EXPERIMENTS:,} experiments, so one near the level may be off by "
         f"{_MARGIN:.2f} by chance. A power has a standard error of up to "

@@ -79,6 +79,7 @@ def recovery(
     truth = {one.name: share for one, share in _shares(treatment).items()}
     true = np.array([truth.get(name, 0.0) for name in names])
     estimates = np.array([[fit.shares[name] for name in names] for fit in fits])
+    by_chance = estimates.std(axis=0) / np.sqrt(experiments)
     return pd.DataFrame(
         {
             "strategy": names,
@@ -90,7 +91,7 @@ def recovery(
             "unidentified": [np.mean([name in f.unidentified for f in fits]) for name in names],
             "subjects": round(np.mean([fit.subjects for fit in fits])),
             "experiments": experiments,
-            "biased": np.abs(estimates.mean(axis=0) - true) > _LARGE_BIAS,
+            "biased": np.abs(estimates.mean(axis=0) - true) > _LARGE_BIAS + by_chance,
         }
     )
 

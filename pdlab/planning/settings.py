@@ -7,13 +7,14 @@ from collections.abc import Iterable, Mapping
 from contextlib import chdir
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from bots.facts import quick_facts
-from pd_game.dilemma.game import Game
+from pd_game.dilemma.game import Game, as_dilemma
 from pd_game.errors import PdlabError, check_range
 from pd_lab.config.keys import DEFAULTS
 from pd_lab.config.setup import Setup, read_arms, read_setup
@@ -136,12 +137,22 @@ def _lab_session(
     base: Mapping[str, Any], changes: dict[str, Any], subjects: int, seed: int, folder: Path
 ) -> PlannedSession:
     config = {**base, **changes}
-    first = read_arms(config, subjects, folder)[0][0]
+    arms = read_arms(config, subjects, folder)
+    _check_game(chain(*arms))
+    first = arms[0][0]
     setup = read_setup(config | {"seed": first.seed or seed}, subjects, folder)
     with chdir(folder):  # A player's file is named from there.
         bots = quick_facts(replace(setup, folder=Path()))
     changes = {key: _typed(key, value) for key, value in changes.items()}
     return PlannedSession(subjects, config, setup, changes, bool(first.seed or first.lengths), bots)
+
+
+def _check_game(designs: Iterable[Design]) -> None:
+    """Refuse games for which there is no model of how subjects play."""
+    for design in designs:
+        as_dilemma(design.rules.game, "pdlab plan")
+        if not design.has_one_partner:
+            raise PdlabError("pdlab plan needs partners who stay together for a supergame.")
 
 
 def _typed(key: str, value: Any) -> Any:

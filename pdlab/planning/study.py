@@ -25,7 +25,7 @@ from pdlab.planning.assumptions import assumptions, caveat
 from pdlab.planning.casting import Casting, Wish
 from pdlab.planning.comparisons import POWER_COLUMNS, get_rank_tests, planned_comparisons, power_of
 from pdlab.planning.guesses import read_guesses
-from pdlab.planning.imagined import imagined_comparison
+from pdlab.planning.imagined import as_simulated, imagined_comparison
 from pdlab.planning.own_steps import with_own_steps_tried
 from pdlab.planning.played import Played
 from pdlab.planning.populations import CORRELATION, Learners
@@ -163,6 +163,8 @@ def plan(
 
     step = _steps(progress, len(simulated) + len(comparisons) + len(estimated) + bool(study))
     played = {one.name: step(_simulate(one, seed, record=bool(study))) for one in simulated}
+    if imagined:
+        imagined = comparisons[-1] = as_simulated(imagined, played)
     size, hypotheses = None, []
     if study:
         sized = size_study(study, treatments, played, lab_sessions, most_groups, seed)

@@ -118,3 +118,9 @@ def test_the_plan_says_how_many_end_below_zero(quick):
     endowed = plan(population="AllC=1", tremble=0, endowment=1100, **keys, **FIXED)
     assert endowed.treatments[0]["payment"]["mean"] == pytest.approx(4 + 1000 * 0.003)
     assert "below zero" not in words(endowed) and "accounts for" not in words(endowed)
+
+
+def test_a_curve_is_labelled_with_the_change_that_was_simulated(quick, monkeypatch):
+    monkeypatch.setattr("pdlab.planning.imagined._TOLERANCE", 0.5)  # The trials end at once.
+    first = plan(**SMALL).power.iloc[0]
+    assert first["versus"] == f"D5R40 {first['difference']:+z.2f}" != "D5R40 +0.20"

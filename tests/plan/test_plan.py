@@ -115,7 +115,7 @@ def test_the_groups_needed_are_counted_in_samples_of_equal_size(quick):
     keys = {"treatments": "a: | b: opponent=AllD", "population": ["AllC=1", "AllD=1"]}
     result = plan(subjects=40, **SMALL, **keys)
     assert result.power.query("groups == 2 and other_groups == 20")["power"].min() > 0.8
-    assert " ".join(str(result).split()).count("3 and 30 matching groups for the difference") == 2
+    assert " ".join(str(result).split()).count("3 and 30 matching groups for -0.") == 2
     assert "(Welch's t)" in " ".join(str(result).split())
 
 
@@ -135,7 +135,8 @@ def test_noise_changes_the_verdict(quick):
 
 
 def test_treatments_that_play_alike_do_not_differ(quick):
-    assert not plan(versus={"participation_fee": 6}, **SMALL).power["difference"].any()
+    result = plan(versus={"participation_fee": 6}, **SMALL)
+    assert not result.power["difference"].any() and "hardly differ" in " ".join(str(result).split())
 
 
 def test_a_pilots_open_shares_are_named(quick):
@@ -250,6 +251,7 @@ def test_strategies_that_a_design_cant_tell_apart():
         ({"population": "df2011"}, "df2011_d50_r32"),
         ({"population": ["AllD=1"] * 3}, "one for each"),
         ({"effect": 0.99}, "smaller effect"),
+        ({"game": "public-goods", "matching_group_size": 4}, "only for the prisoner's dilemma"),
         ({"correlation": 1}, "correlation"),
         ({"window": "last:5"}, "no pilot"),
         ({"folder": "."}, "config's name"),
