@@ -14,7 +14,7 @@ from pdlab.planning.comparisons import Comparison, Condition
 from pdlab.planning.played import Played
 from pdlab.planning.populations import Learners, Population
 from pdlab.planning.simulation import simulate
-from pdlab.planning.treatments import PlannedTreatment, Schedule
+from pdlab.planning.treatments import PlannedPart, PlannedTreatment, Schedule
 
 EFFECT = 0.2
 _MOST_LEAN = 8.0
@@ -43,10 +43,17 @@ def imagined_comparison(first: PlannedTreatment, effect: float | None, seed: int
 def as_simulated(comparison: Comparison, played: Mapping[str, Played]) -> Comparison:
     """The comparison, with the simulated change in its title if the small trials missed it."""
     first, other = comparison
+    if _is_exact(first.treatment.parts[first.place]):
+        return comparison
     own, changed = (np.mean(np.asarray(c.units(played, "first_rounds").rates)) for c in comparison)
     if abs(changed - own - float(other.title.rpartition(" ")[2])) <= _MOST_MISS:
         return comparison
     return first, replace(other, title=f"{first.title} {changed - own:+z.2f}")
+
+
+def _is_exact(part: PlannedPart) -> bool:
+    """Whether cooperation in first rounds follows from the population alone."""
+    return isinstance(part.population, Population) and not part.has_machines_for_subjects
 
 
 def _shifted(
@@ -63,7 +70,7 @@ def _shifted(
     groups = int(np.clip(_TRIAL_WORK // treatment.work, fewest, 1000))
 
     def cooperation(subjects: Population | Learners) -> float:
-        if isinstance(subjects, Population) and not part.has_machines_for_subjects:
+        if isinstance(subjects, Population) and _is_exact(part):
             return subjects.first_round_cooperation
         played = simulate(treatment.with_population(place, subjects), groups, seed)
         return float(played.parts[place].first_rounds.rates.mean())
