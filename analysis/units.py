@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from analysis.columns import find_column
+from analysis.stages import only_dilemma
 from pd_game.errors import PdlabError
 from pd_game.table import HUMAN
 
@@ -173,11 +174,14 @@ def subject_codes(table: pd.DataFrame) -> Codes:
 def is_human(table: pd.DataFrame, column: str = "player_type") -> Mask:
     """The rows in which the player is a person or, with `column="partner_type"`, the partner is.
 
-    A blank or a missing column counts as a person.
+    A blank or a missing column counts as a person. Of several partners, one person is enough.
     """
     if column not in table:
         return np.ones(len(table), bool)
-    return np.asarray(table[column].isna() | (table[column] == HUMAN))
+    people = [HUMAN]
+    if column == "partner_type" and "others_actions" in table:
+        people += [kinds for kinds in table[column].dropna().unique() if HUMAN in kinds.split("+")]
+    return np.asarray(table[column].isna() | table[column].isin(people))
 
 
 def outcome_codes(table: pd.DataFrame) -> Codes:
@@ -185,6 +189,7 @@ def outcome_codes(table: pd.DataFrame) -> Codes:
 
     Under imperfect monitoring, what a player saw is the signal.
     """
+    only_dilemma(table, "This analysis")
     own, partner = ((table[name] == "D").to_numpy(np.int8) for name in ("action", "partner_action"))
     if "signal" in table:
         partner = np.where(table["signal"].notna(), table["signal"] == "D", partner)
@@ -193,6 +198,7 @@ def outcome_codes(table: pd.DataFrame) -> Codes:
 
 def chose_defection(table: pd.DataFrame) -> Mask:
     """Whether the choice that is scored is D. Under noise that is the intended action."""
+    only_dilemma(table, "This analysis")
     column = "intended_action" if "intended_action" in table else "action"
     return (table[column] == "D").to_numpy(bool)
 
@@ -238,9 +244,6 @@ def _connected_sets(table: pd.DataFrame, subjects: Codes, rows: Mask) -> tuple[C
     """
     if "partner" not in table:
         return subjects, np.zeros(len(table), bool)
-    from scipy.sparse import coo_array  # Slow to import, and most data have matching groups.
-    from scipy.sparse.csgraph import connected_components
-
     partners = combined_codes(table, ["partner"])
     new = (np.diff(subjects, prepend=-1) != 0) | (np.diff(partners, prepend=-1) != 0)
     meetings = table.filter([*SUBJECT_KEY, "partner"])[new].astype("str")
@@ -248,9 +251,17 @@ def _connected_sets(table: pd.DataFrame, subjects: Codes, rows: Mask) -> tuple[C
     own, other = np.split(subject_codes(pd.concat([meetings, turned])), 2)
     size = max(own.max(), other.max()) + 1
     met = rows[new] & np.isin(other, own)
-    links = coo_array((np.ones(met.sum()), (own[met], other[met])), shape=(size, size))
-    sets = connected_components(links, directed=False)[1][own][np.cumsum(new) - 1]
+    sets = linked_sets(own[met], other[met], size)[own][np.cumsum(new) - 1]
     return sets, anywhere_in(sets, met[np.cumsum(new) - 1])
+
+
+def linked_sets(own: Codes, other: Codes, size: int) -> Codes:
+    """For each of `size` subjects, a code for the set that the meetings `own`-`other` link."""
+    from scipy.sparse import coo_array  # Slow to import, and most data have matching groups.
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(own)), (own, other)), shape=(size, size))
+    return np.asarray(connected_components(links, directed=False)[1])
 
 
 def _dense(key: Codes) -> Codes:

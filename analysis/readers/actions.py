@@ -126,14 +126,18 @@ def _unknown_action(
     """The error for the first of `rows`, whose action the coding doesn't cover."""
     row = sheet.first(rows)
     found = f"the {name.replace('_', ' ')} is {sheet.cell(row, name)}"
+    other = ""
+    if len(seen) > 2:
+        other = " If this is another game than the dilemma, give --game or --actions."
     if len(coding) <= 2:
-        return sheet.fault(row, f"{found}; expected {' or '.join(map(str.upper, coding))}.")
+        return sheet.fault(row, f"{found}; expected {' or '.join(map(str.upper, coding))}.{other}")
     if {coding.get(label) for label in seen} >= {"C", "D"} and seen[0] in coding:
-        return sheet.fault(row, f"{found}; expected C or D (also 1 or 0).")
+        return sheet.fault(row, f"{found}; expected C or D (also 1 or 0).{other}")
     return sheet.fault(
         row,
         f"{found}; expected C or D (also 1 or 0). pdlab doesn't guess which of "
-        f"{listed(sorted(used(sheet.table[name])), 6)} is cooperation: name it with --cooperate.",
+        f"{listed(sorted(used(sheet.table[name])), 6)} is cooperation: name it with --cooperate."
+        + other,
     )
 
 
@@ -173,17 +177,17 @@ def say_coding(sheet: Sheet, codings: Codings) -> None:
         sheet.note(f"took {sentence} in {' and '.join(names)}.")
 
 
-def check_blanks(sheet: Sheet, last: np.ndarray) -> None:
-    """Refuse blank actions.
+def check_blanks(sheet: Sheet, last: np.ndarray, in_pairs: np.ndarray) -> None:
+    """Refuse blank actions. Only the rows that are `in_pairs` have a partner's.
 
     Under noise, published data often lack the carried-out actions of a supergame's `last` round.
     Those may be blank if the intended action is there.
     """
     table = sheet.table
     excused = last & table["intended_action"].notna() if "intended_action" in table else False
-    for name in ("action", "partner_action"):
-        if name in table and (blank := table[name].isna() & ~np.asarray(excused)).any():
+    expected = "" if sheet.games else "; expected C or D (also 1 or 0)"
+    for name, rows in (("action", True), ("partner_action", in_pairs)):
+        if name in table and (blank := table[name].isna() & rows & ~np.asarray(excused)).any():
             raise sheet.fault(
-                sheet.first(blank),
-                f"the {name.replace('_', ' ')} is blank; expected C or D (also 1 or 0).",
+                sheet.first(blank), f"the {name.replace('_', ' ')} is blank{expected}."
             )

@@ -3,11 +3,12 @@
 import pandas as pd
 
 from analysis.labels import numbered
-from analysis.readers.actions import ACTION_TYPE, ACTIONS
+from analysis.readers.actions import ACTIONS
 from analysis.readers.cells import labels, stacked_tables
 from analysis.readers.names import MOVES
 from analysis.readers.rounds import sort_rows
 from analysis.readers.sheet import LINES_PER_FILE, Sheet, check_size
+from analysis.readers.stages import action_type
 from analysis.readers.values import order_ids
 from pd_game.errors import PdlabError
 
@@ -41,9 +42,12 @@ def combine(sheets: list[Sheet]) -> Sheet:
         _notes_once(sheets),
         {old: new for sheet in sheets for old, new in sheet.original_names.items()},
         demo_sessions={session for sheet in sheets for session in sheet.demo_sessions},
+        games={name: stage for sheet in sheets for name, stage in sheet.games.items()},
+        game_files={name: file for sheet in sheets for name, file in sheet.game_files.items()},
     )
+    actions = action_type(whole).categories
     for name in whole.table.columns.intersection([*ACTIONS, *MOVES]):
-        whole.table[name] = labels(whole.table[name]).cat.set_categories(ACTION_TYPE.categories)
+        whole.table[name] = labels(whole.table[name]).cat.set_categories(actions)
     order_ids(whole)
     sort_rows(whole)
     return whole

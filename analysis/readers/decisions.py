@@ -9,11 +9,13 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from analysis.readers import actions, cells, demos, designs, exports, pairs, rounds, trials, values
+from analysis.readers import cells, demos, designs, exports, pairs, rounds, stages, trials, values
+from analysis.readers.actions import Codings, check_blanks, code_actions, say_coding
 from analysis.readers.carrying import carry_on_first_rounds
 from analysis.readers.combine import combine
 from analysis.readers.files import from_frame, open_file
 from analysis.readers.games import add_games
+from analysis.readers.groups import gather_groups
 from analysis.readers.lists import unfold_lists
 from analysis.readers.names import MOVES, Given, parse_columns
 from analysis.readers.otree import unfold_otree
@@ -24,9 +26,11 @@ from analysis.readers.sheet import Sheet
 from analysis.readers.subjects import is_subjects_export, join_subjects
 from analysis.readers.supergames import Supergames, check_one_supergame, number_supergames
 from analysis.readers.wide import unfold_wide
-from analysis.units import Roster, is_human
+from analysis.units import Mask, Roster, is_human
+from pd_game.dilemma.game import ACTIONS
 from pd_game.errors import PdlabError, check_range
 from pd_game.files.output_files import expand_patterns
+from pd_game.rules.stage import StageGame
 from pd_game.table import COLUMNS, HUMAN
 
 
@@ -49,6 +53,7 @@ class _ReadingOptions:
     cooperate: str | None
     with_demos: bool
     supergame_length: int | None
+    game: stages.StatedGame
 
 
 def read_roster(source: Source) -> Roster:
@@ -64,6 +69,8 @@ def read_decisions(
     subjects: Tables | None = None,
     with_demos: bool = False,
     supergame_length: int | None = None,
+    game: str | StageGame | None = None,
+    actions: str | Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """Read and check files or DataFrames of play, and return them as one decision table.
 
@@ -81,6 +88,11 @@ def read_decisions(
             is no other play.
         supergame_length: The rounds in each supergame, for a file in which rounds run on and no
             column numbers the supergames.
+        game: The game, as `pdlab.game` names it, if it is not the dilemma. pdlab's own tables
+            name theirs.
+        actions: The file's labels, such as ``"r,p,s"``. With `game` they stand for its actions in
+            their order. Alone they state a game whose points aren't known. A semicolon parts the
+            lists of roles that have different actions.
 
     Returns:
         A row per player and round, sorted by subject, supergame and round. Ids and other text are
@@ -100,13 +112,18 @@ def read_decisions(
         return source.table
     if supergame_length is not None:
         check_range("supergame_length", supergame_length, 1, 10**9)
-    options = _ReadingOptions(parse_columns(columns), cooperate, with_demos, supergame_length)
+    if cooperate is not None and actions is not None:
+        raise PdlabError("Give --cooperate or --actions, not both.")
+    stated = stages.StatedGame.of(game, actions)
+    given = parse_columns(columns)
+    options = _ReadingOptions(given, cooperate, with_demos, supergame_length, stated)
     opened = list(_open_all(source, options.given))
     answers = [sheet for sheet, _ in opened if is_subjects_export(sheet)]
     opened = [(sheet, earlier) for sheet, earlier in opened if not is_subjects_export(sheet)]
     givens = given_for_each([sheet for sheet, _ in opened], options.given)
     play, stored_subjects = [], None
     for (sheet, earlier), given in zip(opened, givens, strict=True):
+        sheet.game_files |= earlier.get("game_files", {})
         if "original_names" in earlier and not given:
             play.append(_check_again(sheet, earlier, replace(options, given=given)))
             stored_subjects = earlier.get("subjects", stored_subjects)
@@ -154,23 +171,58 @@ def _check_again(sheet: Sheet, earlier: Mapping[str, Any], options: _ReadingOpti
 def _convert(sheet: Sheet, options: _ReadingOptions) -> Sheet:
     """Turn one file's table into a decision table, step by step."""
     of_pairs = _lay_out(sheet, options)
+    stated = _take_game(sheet, options)
     values.read_keys(sheet)
     if not (sheet.is_ours or sheet.read_before):
         carry_on_first_rounds(sheet)
     if of_pairs:
         pairs.name_players(sheet)
     values.order_ids(sheet)
-    named_moves = [name for name in MOVES if name in options.given]
-    codings = actions.code_actions(sheet, options.cooperate, named_moves)
+    all_ours = bool(sheet.games) and not stated
+    named_moves = [name for name in MOVES if name in options.given or all_ours]
+    codings = _code_actions(sheet, options.cooperate, stated, named_moves)
     _put_in_order(sheet, of_pairs, options.supergame_length)
     if not options.with_demos:
         demos.leave_out_test_bots(sheet)
-    typed = designs.read_design_columns(sheet, options.given)
+    typed = designs.read_design_columns(sheet, options.given, named_moves)
     values.read_numbers(sheet, [*typed, *named_moves])
-    codings = check_coding(sheet, codings, chosen=options.cooperate is not None)
-    actions.say_coding(sheet, codings)
-    add_games(sheet)
+    if not sheet.games:
+        codings = check_coding(sheet, codings, chosen=options.cooperate is not None)
+    elif stated or sheet.game_files:
+        stages.check_points(sheet)
+    say_coding(sheet, codings)
+    if not sheet.games:
+        add_games(sheet)
     return sheet
+
+
+def _take_game(sheet: Sheet, options: _ReadingOptions) -> stages.StatedGame:
+    """Give each row its game and role. Returns what holds of the user's word on the game."""
+    stated = options.game
+    if stated and (sheet.games or sheet.is_ours):
+        if not sheet.game_files:
+            sheet.note("names its own game, so --game and --actions are not used.")
+        stated = stages.StatedGame()
+    if stated or sheet.games:
+        stages.name_columns(sheet, options.given)
+    if stated:
+        stages.add_stated_game(sheet, stated)
+    if sheet.games:
+        stages.read_roles(sheet)
+    return stated
+
+
+def _code_actions(
+    sheet: Sheet, cooperate: str | None, stated: stages.StatedGame, moves: list[str]
+) -> Codings:
+    """Give the actions our names. A game of C and D may be coded in the dilemma's usual ways."""
+    of_c_and_d = all(set(one.actions) == {ACTIONS} for one in sheet.games.values())
+    if of_c_and_d and not stated.labels and "others_actions" not in sheet.table:
+        return code_actions(sheet, cooperate, moves)
+    if cooperate is not None and stated:
+        raise PdlabError("With this game, list the file's labels with --actions, not --cooperate.")
+    stages.code_actions(sheet, stated, [*moves, *([] if stated else ["prediction"])])
+    return {}
 
 
 def _lay_out(sheet: Sheet, options: _ReadingOptions) -> bool:
@@ -184,6 +236,7 @@ def _lay_out(sheet: Sheet, options: _ReadingOptions) -> bool:
     unfold_wide(sheet, options.given)
     values.clear_missing(sheet)
     of_pairs = pairs.unfold_pairs(sheet, options.given)
+    stages.read_own_games(sheet, options.game)
     assign_roles(sheet, options.given)
     if not (sheet.is_ours or sheet.read_before or sheet.unfinished):
         trials.keep_choices(sheet)
@@ -210,8 +263,16 @@ def _put_in_order(sheet: Sheet, of_pairs: bool, supergame_length: int | None) ->
     unfinished = np.zeros(len(starts), bool)
     try:
         rounds.check_gaps(sheet, starts)
-        actions.check_blanks(sheet, last=np.roll(starts, -1))
-        if not of_pairs and supergames is not Supergames.PER_SUBJECT:
+        players = stages.players_by_row(sheet)
+        if of_pairs and (players > 2).any():
+            raise PdlabError(
+                f"{sheet.name} has a row for each pair, but the game has more players."
+            )
+        check_blanks(sheet, np.roll(starts, -1), players == 2)
+        if (players > 2).any():
+            unfinished = gather_groups(sheet, players)
+            _pair_some(sheet, starts, players == 2)
+        elif not of_pairs and supergames is not Supergames.PER_SUBJECT:
             unfinished = pair_partners(sheet, starts, one_supergame)
         rounds.count_from_one(sheet, starts)
     except PdlabError:
@@ -222,6 +283,13 @@ def _put_in_order(sheet: Sheet, of_pairs: bool, supergame_length: int | None) ->
         raise PdlabError(f"{sheet.name} has no round in which both partners have chosen.")
     if one_supergame:
         check_one_supergame(sheet, knows_partners=of_pairs or "partner" in sheet.table)
+
+
+def _pair_some(sheet: Sheet, starts: Mask, in_pairs: Mask) -> None:
+    """Check the rows of two players, in a table that also has larger groups."""
+    if in_pairs.any():
+        require(sheet, ["partner_action"], list(sheet.table))
+        pair_partners(replace(sheet, table=sheet.table[in_pairs]), starts[in_pairs], False)
 
 
 def _finish(sheet: Sheet) -> pd.DataFrame:
@@ -240,4 +308,6 @@ def _finish(sheet: Sheet) -> pd.DataFrame:
     ours = [name for name in COLUMNS if name in table]
     table = table[ours + [name for name in table if name not in ours]]
     table.attrs = {"notes": sheet.notes, "original_names": sheet.original_names}
+    if sheet.game_files:
+        table.attrs["game_files"] = sheet.game_files
     return table

@@ -5,7 +5,7 @@ else. So a column whose values don't fit is kept without its special meaning. On
 values in a table that pdlab wrote are an error.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
@@ -19,15 +19,15 @@ from pd_game.errors import warn
 from pd_lab.output.columns import ALL
 
 
-def read_design_columns(sheet: Sheet, given: Given) -> set[str]:
+def read_design_columns(sheet: Sheet, given: Given, coded: Sequence[str] = ()) -> set[str]:
     """Give each column of a design its type, and return the names of those that now have one.
 
-    A move that the user named in `given` is left to be coded as the actions are.
+    A move that the user named in `given`, or that is `coded` already, is left as it is.
     """
     typed = set()
     for name in sheet.table.columns.intersection(DESIGN_COLUMNS):
         column, kind = sheet.table[name], ALL[name].kind
-        if name in MOVES and name in given:
+        if name in MOVES and (name in given or name in coded):
             continue
         if kind in ("name", "text"):
             # Another researcher's numbers may be wanted as numbers, say for a regression.

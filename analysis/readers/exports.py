@@ -36,7 +36,7 @@ def refuse_other_exports(sheet: Sheet) -> None:
     kinds = {"oTree's wide export": wide} if wide else {}
     if not {"action", "round"} <= roles:
         kinds |= _WITHOUT_ACTIONS
-    if not roles & {"partner_action", "group"}:
+    if not roles & {"partner_action", "group"} and "othersactions" not in headers:
         kinds |= _WITHOUT_PARTNERS
     for kind, signs in kinds.items():
         if signs <= headers:

@@ -91,7 +91,7 @@ def parse_columns(columns: str | Given | None) -> dict[str, str]:
         entries = [entry.partition("=") for entry in columns.split(",") if entry.strip()]
     else:
         entries = [(ours, "=", str(theirs)) for ours, theirs in (columns or {}).items()]
-    valid = [*ROLES, *(role + side for role in SIDED for side in "12")]
+    valid = [*ROLES, "role", "others_actions", *(role + side for role in SIDED for side in "12")]
     by_spelling = {plain(name): name for name in valid}
     given: dict[str, str] = {}
     for ours, equals, theirs in entries:

@@ -15,7 +15,9 @@ def pair_partners(sheet: Sheet, starts: Mask, one_supergame: bool) -> Mask:
     """Fill in or check partners' actions in sorted rows, and mark the rounds left unfinished."""
     table = sheet.table
     unfinished = np.zeros(len(table), bool)
-    others = _by_group(sheet) if "group" in table else None
+    # In a table of several games, only some rows may have a group.
+    by_group = "group" in table and not (sheet.games and "partner" in table)
+    others = _by_group(sheet) if by_group else None
     if others is None and "partner" in table:
         others = _by_partner(sheet, starts)
     if others is None:
@@ -48,7 +50,9 @@ def pair_partners(sheet: Sheet, starts: Mask, one_supergame: bool) -> Mask:
         _check_agreement(sheet, actions, others)
     else:
         table["partner_action"] = actions
-        sheet.note(f"paired partners by {'group' if 'group' in table else 'their ids'}.")
+        sheet.note(f"paired partners by {'group' if by_group else 'their ids'}.")
+    if sheet.games:
+        _check_roles(sheet, others)
     _copy_from_partner(table, others)
     _check_same_partner(sheet, others, ~starts & ~alone & ~np.roll(alone, 1), one_supergame)
     if known:  # A row that states the partner's action is complete without the partner's row.
@@ -152,6 +156,15 @@ def _check_agreement(sheet: Sheet, actions: pd.Categorical, others: Codes) -> No
             f"{sheet.who(other)} is {sheet.cell(other, 'action')} "
             f"({sheet.place(other, beside=row)}).",
         )
+
+
+def _check_roles(sheet: Sheet, others: Codes) -> None:
+    """Refuse partners who have the same role in a game whose roles differ."""
+    differ = sheet.table["game"].isin([name for name, one in sheet.games.items() if one.has_roles])
+    roles = sheet.table["role"].to_numpy()
+    if (same := differ & (others != _NOBODY) & (roles == roles[others])).any():
+        row = sheet.first(same)
+        raise sheet.fault(row, f"{sheet.who(row)} has their partner's role in {sheet.when(row)}.")
 
 
 def _copy_from_partner(table: pd.DataFrame, others: Codes) -> None:

@@ -45,6 +45,7 @@ def assign_roles(sheet: Sheet, given: Given) -> None:
         if theirs and role in ROLES
     }
     taken = {names[0] for names in found.values() if len(names) == 1}
+    taken |= {"game"} if sheet.games else set()  # Elsewhere it may number the supergames.
     free = [name for name in headers if name not in taken and (guess or name in ROLES)]
     wanted = [role for role in ROLES if role not in given]
     found |= {role: [name] for role, name in recognised(free, wanted, sheet.name).items()}

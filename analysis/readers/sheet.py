@@ -10,6 +10,7 @@ import pandas as pd
 from analysis.labels import counted
 from analysis.units import Mask
 from pd_game.errors import PdlabError
+from pd_game.rules.stage import StageGame
 
 MOST_BYTES = 10**10
 MOST_ROWS = 50_000_000
@@ -40,6 +41,10 @@ class Sheet:
     """The lab sessions that were left out as demos."""
     only_demos: bool = False
     """Whether all of its play is from demos or test runs."""
+    games: dict[str, StageGame] = field(default_factory=dict)
+    """The stage game of each name in the column `game`. The dilemma's rows have none."""
+    game_files: dict[str, str] = field(default_factory=dict)
+    """Where the table lies, for each of those names that has only its file."""
 
     @property
     def name(self) -> str:

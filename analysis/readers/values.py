@@ -16,7 +16,7 @@ from pd_game.table import DECIDERS, HUMAN, names
 
 _TYPES = ("player_type", "partner_type")
 _DECIDERS = ("decided_by", "partner_decided_by")
-LABELS = names(GENERAL, "id", "name", "choice", "action")
+LABELS = tuple(name for name in names(GENERAL, "id", "name", "choice", "action") if name != "game")
 NUMBERS = names(GENERAL, "number", "chance")
 _FLAGS = names(GENERAL, "flag")
 _GAME = ("delta", "R", "S", "T", "P", "g", "l")
@@ -113,7 +113,8 @@ def read_numbers(sheet: Sheet, typed: Iterable[str] = ()) -> None:
     settings = table.columns.intersection(list(text_settings(table.columns)))
     for name in settings:
         table[name] = cells.in_natural_order(cells.labels(table[name]))
-    for name in table.columns.difference([*LABELS, *typed, *settings], sort=False):
+    games = ["game"] if sheet.games else []
+    for name in table.columns.difference([*LABELS, *typed, *settings, *games], sort=False):
         column = table[name]
         if name in _FLAGS and not cells.is_number(column):
             column = cells.relabel(

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from analysis.columns import plain
+from analysis.stages import game_columns
 from analysis.units import Mask, combined_codes, has_value, is_human
 
 LENGTH = "known_length"
 """The column of `design_columns` with the rounds of a supergame whose length the players knew."""
 
-_GAME = ("game", "role", "delta", "g", "l", "R", "S", "T", "P")
+_GAME = ("delta", "g", "l", "R", "S", "T", "P")
 _RULES = ("termination", "noise", "monitoring", "signal_error", "matching", "partner_info")
 _OF_LAB = (
     *("cooperate_label", "config_defect_label", "config_language", "config_round_seconds"),
@@ -24,11 +25,7 @@ def design_columns(table: pd.DataFrame) -> pd.DataFrame:
 
     A column that changes within a supergame records events and no design, so it is left out.
     """
-    design = table.filter(_GAME)
-    if "role" not in table:  # In other people's files, `game` numbers the supergames.
-        design = design.drop(columns="game", errors="ignore")
-    if "game" not in design:
-        design = design.drop(columns="role", errors="ignore")
+    design = pd.concat([game_columns(table), table.filter(_GAME)], axis=1)
     if (lengths := known_lengths(table)) is not None:
         design[LENGTH] = lengths
     design[list(table.filter(_RULES))] = table.filter(_RULES)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.readers.games import FROM_NAMES
 from analysis.sample.designs import known_lengths
+from analysis.stages import game_columns
 from analysis.units import Codes
 from pd_game.dilemma.game import OUTCOMES, Game
 from pd_game.dilemma.theory import GrimTheory
@@ -46,8 +47,11 @@ def find_games(table: pd.DataFrame, codes: Codes) -> tuple[pd.DataFrame, list[st
             games.update(values)
             notes.append(note)
 
-    if "payoff" in table and "partner_action" in table and "role" not in table:
-        fill(_from_payoffs(table, codes), "The payoff table was read from the points earned.")
+    if "payoff" in table and "partner_action" in table:
+        earned = _from_payoffs(table, codes)
+        if "game" in (other := game_columns(table)):
+            earned = earned.drop(codes[other["game"].notna()], errors="ignore")
+        fill(earned, "The payoff table was read from the points earned.")
     default = Game()
     sucker, temptation, punishment = default.sucker, default.temptation, default.punishment
     usual = pd.DataFrame({"S": sucker, "T": temptation, "P": punishment}, games.index, dtype=float)

@@ -13,8 +13,10 @@ from analysis.sample.games import constant, find_games
 from analysis.sample.labels import PEOPLE, group_labels, short_player_names
 from analysis.sample.naming import Names, name_groups
 from analysis.sample.selection import Selection, is_practice
+from analysis.stages import game_columns, stages_of
 from analysis.units import Codes, Mask, Roster, combined_codes, is_human
 from pd_game.errors import PdlabError
+from pd_game.rules.stage import StageGame
 from pd_game.table import HUMAN
 
 MOST_GROUPS = 10_000
@@ -35,12 +37,16 @@ class Grouping:
             it, and in `by` its value of each column that defines it.
         assumptions: Where the games' parameters came from, if not from their columns.
         notes: Sentences on groups that pool different players.
+        stages: By label, each group's stage game; None for the dilemma with simultaneous moves.
+        roles: By label, the role (from 0) of each group that has one role of a game with several.
     """
 
     codes: Codes
     table: pd.DataFrame
     assumptions: tuple[str, ...]
     notes: tuple[str, ...]
+    stages: dict[str, StageGame | None]
+    roles: dict[str, int]
 
 
 def find_groups(
@@ -84,7 +90,25 @@ def find_groups(
     of_rows[kept] = places[codes]
     sizes = _sizes(roster, of_rows, selection.for_strategies)
     notes = _pooling_notes(table, codes) if mixed_players else ()
-    return Grouping(of_rows, found.assign(**sizes), tuple(assumptions), notes)
+    stages, roles = _stages(roster.table, of_rows, list(found.index))
+    return Grouping(of_rows, found.assign(**sizes), tuple(assumptions), notes, stages, roles)
+
+
+def _stages(
+    table: pd.DataFrame, codes: Codes, labels: list[str]
+) -> tuple[dict[str, StageGame | None], dict[str, int]]:
+    """The `stages` and `roles` of the groups with these labels."""
+    stages, named = stages_of(table), game_columns(table)
+    places = dict(enumerate(labels))
+    found = {
+        name: constant(column, codes).dropna().drop(-1, errors="ignore").rename(places).to_dict()
+        for name, column in named.items()
+    }
+    games, roles = found.get("game", {}), found.get("role", {})
+    return (
+        {label: stages.get(games.get(label, "")) for label in labels},
+        {str(label): int(role) - 1 for label, role in roles.items()},
+    )
 
 
 def kinds_of_player(table: pd.DataFrame, column: str) -> pd.Series:
@@ -120,6 +144,8 @@ def _keys(
     if by is None:
         design = design_columns(table)
         keys[list(design)] = design
+    elif "game" in (games := game_columns(table)):  # No statistic is of several games.
+        keys["game"] = games["game"]
     if "part" in keys and "part_number" in table:
         order = table["part_number"].astype(float).groupby(keys["part"]).mean().sort_values()
         keys["part"] = keys["part"].astype("category").cat.set_categories(list(order.index))

@@ -12,6 +12,7 @@ from analysis.sample.groups import Grouping, find_groups
 from analysis.sample.options import SampleOptions
 from analysis.sample.selection import Scoring, Selection, scored_rows
 from analysis.units import Codes, Mask, Roster, Units
+from pd_game.rules.stage import StageGame
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,11 @@ class Sample:
     def groups(self) -> pd.DataFrame:
         """A row for each group, by its label and in the order to show them; see `Grouping`."""
         return self.grouping.table
+
+    @property
+    def stages(self) -> dict[str, StageGame | None]:
+        """By its label, each group's stage game; None for the dilemma with simultaneous moves."""
+        return self.grouping.stages
 
     @property
     def group_codes(self) -> Codes:

@@ -37,6 +37,22 @@ Cooperate = Annotated[
     str | None,
     typer.Option("--cooperate", metavar="LABEL", help="The action that is cooperation, such as A."),
 ]
+Game = Annotated[
+    str | None,
+    typer.Option(
+        "--game",
+        metavar="NAME",
+        help="The data's game, if not the dilemma: see pdlab game.",
+    ),
+]
+Actions = Annotated[
+    str | None,
+    typer.Option(
+        "--actions",
+        metavar="LABELS",
+        help="The file's actions, such as r,p,s. With --game, in the order of its actions.",
+    ),
+]
 Subjects = Annotated[
     list[Path] | None,
     typer.Option(
@@ -146,6 +162,8 @@ class Data:
     ] = False
     columns: Columns = None
     cooperate: Cooperate = None
+    game: Game = None
+    actions: Actions = None
     subjects: Subjects = None
     supergame_length: SupergameLength = None
     with_demos: WithDemos = False
@@ -183,6 +201,8 @@ class Data:
             self.subjects,
             self.supergame_length,
             self.with_demos,
+            self.game,
+            self.actions,
         )
 
 
@@ -209,6 +229,8 @@ def read_files(
     subjects: list[Path] | None = None,
     supergame_length: int | None = None,
     with_demos: bool = False,
+    game: str | None = None,
+    actions: str | None = None,
 ) -> "Checked":
     """The files as one decision table. Says what it took for what."""
     from analysis.readers import Checked, read_decisions
@@ -220,6 +242,8 @@ def read_files(
         subjects=subjects,
         supergame_length=supergame_length,
         with_demos=with_demos,
+        game=game,
+        actions=actions,
     )
     for note in decisions.attrs["notes"]:
         say(note)
