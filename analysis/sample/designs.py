@@ -10,7 +10,7 @@ from analysis.units import Mask, combined_codes, has_value, is_human
 LENGTH = "known_length"
 """The column of `design_columns` with the rounds of a supergame whose length the players knew."""
 
-_GAME = ("delta", "g", "l", "R", "S", "T", "P")
+_GAME = ("delta", "g", "l", "R", "S", "T", "P", "certain_rounds")
 _RULES = ("termination", "noise", "monitoring", "signal_error", "matching", "partner_info")
 _OF_LAB = (
     *("cooperate_label", "config_defect_label", "config_language", "config_round_seconds"),

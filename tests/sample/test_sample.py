@@ -54,8 +54,10 @@ def test_a_column_of_events_is_no_design():
 
 
 def test_the_sample_needs_no_dilemma():
-    keys = {"game": "public-goods", "supergame": 1, "round": 1, "matching_group": 1}
+    name = "public-goods?moves=sequential"
+    keys = {"game": name, "supergame": 1, "round": 1, "matching_group": 1}
     table = pd.DataFrame({"subject": [1, 2, 3], "role": [1, 1, 2], "action": [0, 5, 20], **keys})
+    table = table.astype({"game": "category"})
     assert prepare(Roster(table)).groups["subjects"].to_dict() == {"role 1": 2, "role 2": 1}
 
 
