@@ -47,7 +47,7 @@ def test_hung_requests_for_one_subject_leave_the_model_to_another(monkeypatch):
     reply, hang, hung = background._reply, threading.Event(), []
 
     def hangs_twice(player, request):
-        if request.slot == "1" and len(hung) < 2:
+        if request.number == 0 and len(hung) < 2:  # The bot of subject 1.
             hung.append(request)
             hang.wait(60)
         return reply(player, request)
