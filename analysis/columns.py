@@ -1,16 +1,13 @@
 """Finding the column that a user means, however they spell it."""
 
-import re
 from collections.abc import Iterable
 
 import pandas as pd
 
 from pd_game.errors import unknown
+from pd_game.files.sheets.sheet import plain
 
-
-def plain(name: object) -> str:
-    """`name` without letter case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", str(name).casefold())
+__all__ = ["find_column", "find_columns", "plain"]
 
 
 def find_column(table: pd.DataFrame, name: str) -> str:

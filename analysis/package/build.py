@@ -21,7 +21,7 @@ from analysis.package.copies import Files, copies_of, with_copied_files
 from analysis.package.formats import write_csv, write_r, write_stata
 from analysis.package.readme import Contents, readme
 from analysis.package.study import FOLDER, check_same_estimates, study_columns, study_files
-from analysis.readers import Checked, Source, cells, read_decisions, subjects_table
+from analysis.readers import Checked, Source, read_decisions, subjects_table
 from analysis.readers.names import IDS, MESSAGES
 from analysis.report import report
 from analysis.sample import Sample, SampleOptions, prepare
@@ -30,6 +30,7 @@ from analysis.tables import for_excel, to_csv
 from pd_game.dilemma.catalogue import in_folder
 from pd_game.errors import PdlabError, warn
 from pd_game.files.output_files import check_new_folder, drafting_folder, write_file
+from pd_game.files.sheets import cells
 from pd_game.seeds import fresh_seed
 from pd_game.table import REQUIRED
 from pd_people.catalogue import find_models

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 from pandas.io.stata import StataParser
 
-from analysis.readers.cells import used
+from pd_game.files.sheets.cells import used
 from pd_lab.output.columns import ALL
 
 _MOST_VALUES = 12

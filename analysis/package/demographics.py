@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
-from analysis.readers import cells
 from analysis.units import subject_codes
+from pd_game.files.sheets import cells
 
 DEMOGRAPHICS = ("age", "gender")
 FEWEST = 5

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.package.codebook import label_of, variable_names
-from analysis.readers import cells
 from analysis.readers.settings import text_settings
 from analysis.tables import write_decisions
+from pd_game.files.sheets import cells
 
 _WORDS = {"D": "Defect", "C": "Cooperate"}
 _MOST_LABEL_BYTES = 30_000

@@ -14,10 +14,10 @@ import pandas as pd
 
 from analysis.locations import Placeholders
 from analysis.package.demographics import DEMOGRAPHICS
-from analysis.readers import cells
 from analysis.readers.names import MESSAGES
 from analysis.readers.settings import setting_type
 from analysis.sample.designs import known_lengths
+from pd_game.files.sheets import cells
 from pd_game.table import Column
 from pd_lab.output.columns import ALL
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.readers import cells
 from analysis.readers.settings import setting_type
+from pd_game.files.sheets import cells
 from pd_lab.config.variants import read_variants
 
 _DESIGN_COLUMNS = (

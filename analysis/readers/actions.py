@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.columns import plain
-from analysis.readers.cells import labels as as_labels
-from analysis.readers.cells import relabel, used
-from analysis.readers.sheet import Sheet, listed, quoted
+from analysis.readers.sheet import Sheet
 from pd_game.errors import PdlabError
+from pd_game.files.sheets.cells import labels as as_labels
+from pd_game.files.sheets.cells import relabel, used
+from pd_game.files.sheets.sheet import listed, quoted
 
 ACTIONS = ("action", "partner_action", "intended_action")
 ACTION_TYPE = pd.CategoricalDtype(["C", "D"])

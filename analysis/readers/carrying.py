@@ -8,10 +8,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from analysis.readers import cells
 from analysis.readers.names import ROLES
 from analysis.readers.sheet import Sheet
 from analysis.units import SUBJECT_KEY, Codes, Mask, combined_codes
+from pd_game.files.sheets import cells
 
 _LASTING = (
     *("session", "treatment", "matching_group", "partner", "group", "part", "part_number"),

@@ -4,13 +4,14 @@ import pandas as pd
 
 from analysis.labels import numbered
 from analysis.readers.actions import ACTIONS
-from analysis.readers.cells import labels, stacked_tables
 from analysis.readers.names import MOVES
 from analysis.readers.rounds import sort_rows
-from analysis.readers.sheet import LINES_PER_FILE, Sheet, check_size
+from analysis.readers.sheet import Sheet
 from analysis.readers.stages import action_type
 from analysis.readers.values import order_ids
 from pd_game.errors import PdlabError
+from pd_game.files.sheets.cells import labels, stacked_tables
+from pd_game.files.sheets.sheet import LINES_PER_FILE, check_size
 
 
 def combine(sheets: list[Sheet]) -> Sheet:

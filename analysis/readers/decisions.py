@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from analysis.readers import cells, demos, designs, exports, pairs, rounds, stages, trials, values
+from analysis.readers import demos, designs, exports, pairs, rounds, stages, trials, values
 from analysis.readers.actions import Codings, check_blanks, code_actions, say_coding
 from analysis.readers.carrying import carry_on_first_rounds
 from analysis.readers.combine import combine
@@ -30,6 +30,7 @@ from analysis.units import Mask, Roster, is_human
 from pd_game.dilemma.game import ACTIONS
 from pd_game.errors import PdlabError, check_range
 from pd_game.files.output_files import expand_patterns
+from pd_game.files.sheets import cells
 from pd_game.rules.stage import StageGame
 from pd_game.table import COLUMNS, HUMAN
 

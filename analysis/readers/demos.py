@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.columns import plain
-from analysis.readers.cells import flags, labels, used
 from analysis.readers.sheet import Sheet
 from analysis.units import Mask, anywhere_in, combined_codes
+from pd_game.files.sheets.cells import flags, labels, used
 
 _OTREE_DEMO, _OTREE_BOT = "sessionisdemo", "participantisbot"
 _KEEP = "--with-demos keeps them"

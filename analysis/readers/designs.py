@@ -10,12 +10,13 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 
 from analysis.columns import plain
-from analysis.readers import cells
 from analysis.readers.actions import ACTION_TYPE, WORDS
 from analysis.readers.names import DESIGN_COLUMNS, MOVES, Given
-from analysis.readers.sheet import Sheet, listed
+from analysis.readers.sheet import Sheet
 from analysis.units import subject_codes
 from pd_game.errors import warn
+from pd_game.files.sheets import cells
+from pd_game.files.sheets.sheet import listed
 from pd_lab.output.columns import ALL
 
 

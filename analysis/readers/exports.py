@@ -1,10 +1,10 @@
 """pdlab's own exports: telling the decision table from the others, and its version."""
 
 from analysis.columns import plain
-from analysis.readers.cells import numbers
 from analysis.readers.names import meaning
 from analysis.readers.sheet import Sheet
 from pd_game.errors import PdlabError
+from pd_game.files.sheets.cells import numbers
 from pd_game.table import TABLE_VERSION
 
 _INSTEAD = (

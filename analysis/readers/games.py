@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from analysis.readers import cells
 from analysis.readers.sheet import Sheet
 from pd_game.dilemma.game import payoffs_from_gain_loss, read_label
+from pd_game.files.sheets import cells
 
 FROM_NAMES = "from the treatments' names"
 """The words by which a report finds the note that says so."""

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from analysis.readers import cells
 from analysis.readers.sheet import Sheet
 from analysis.readers.stages import joined_actions
 from analysis.stages import split_actions
 from analysis.units import GROUP_KEY, Codes, Mask, combined_codes, linked_sets, subject_codes
 from pd_game.errors import PdlabError
+from pd_game.files.sheets import cells
 
 
 def gather_groups(sheet: Sheet, players: np.ndarray) -> Mask:

@@ -5,10 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from analysis.readers import cells
 from analysis.readers.actions import ACTIONS
-from analysis.readers.sheet import Sheet, check_size
+from analysis.readers.sheet import Sheet
 from analysis.units import subject_codes
+from pd_game.files.sheets import cells
+from pd_game.files.sheets.sheet import check_size
 
 _BRACKETED = re.compile(r"(?:c|array)?\(?[\[({](.*?)[\])}]\)?", re.DOTALL)
 _SEPARATORS = re.compile(r"[\s,;|]+")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from analysis.columns import plain
-from analysis.readers.sheet import listed, quoted
 from pd_game.errors import PdlabError, unknown
+from pd_game.files.sheets.sheet import listed, quoted
 from pd_game.table import CORE, OF_OTHER_FILES, OF_OTHER_GAMES, STAGES, names
 from pd_lab.output.columns import OF_STEPS
 

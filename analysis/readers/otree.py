@@ -8,9 +8,10 @@ import pandas as pd
 
 from analysis.columns import plain
 from analysis.readers.names import Given, meaning, spelled
-from analysis.readers.sheet import Sheet, listed
+from analysis.readers.sheet import Sheet
 from analysis.readers.wide import by_round
 from pd_game.errors import PdlabError
+from pd_game.files.sheets.sheet import listed
 
 _WIDE = re.compile(r"(\w+)\.(\d+)\.((?:player|group|subsession)\.\w+)", re.IGNORECASE)
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from analysis.readers.cells import labels, stacked_tables
 from analysis.readers.names import DESIGN_COLUMNS, SIDED, Given, meaning, named, recognised, side_of
 from analysis.readers.rounds import meetings
 from analysis.readers.sheet import Sheet
 from analysis.units import combined_codes
 from pd_game.errors import PdlabError
+from pd_game.files.sheets.cells import labels, stacked_tables
 
 _SEEN_BY_PARTNER = {"subject": "partner", "action": "partner_action", "player_type": "partner_type"}
 

@@ -5,11 +5,11 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from analysis.readers import cells
 from analysis.readers.actions import WORDS, Codings, asks
 from analysis.readers.sheet import Sheet
 from analysis.units import combined_codes
 from pd_game.errors import PdlabError
+from pd_game.files.sheets import cells
 
 _PAYOFFS = ["R", "S", "T", "P"]
 _AGREEING = 0.9

@@ -13,8 +13,6 @@ from analysis.readers.names import Given
 from analysis.readers.value_labels import ValueLabels, with_value_labels
 from pd_game.errors import PdlabError
 
-ENDINGS = (".rds", ".rda", ".rdata")
-
 
 @dataclass
 class _Labelled:

@@ -2,13 +2,14 @@
 
 import pandas as pd
 
-from analysis.readers.cells import labels
 from analysis.readers.names import ROLES, Given, named, recognised, spelled
 from analysis.readers.otree import fields_of
-from analysis.readers.sheet import Sheet, listed
+from analysis.readers.sheet import Sheet
 from analysis.readers.wide import series_of
 from analysis.units import combined_codes
 from pd_game.errors import PdlabError
+from pd_game.files.sheets.cells import labels
+from pd_game.files.sheets.sheet import listed
 
 
 def given_for_each(sheets: list[Sheet], given: Given) -> list[Given]:

@@ -13,13 +13,15 @@ import numpy as np
 import pandas as pd
 
 from analysis.columns import plain
-from analysis.readers import actions, cells
+from analysis.readers import actions
 from analysis.readers.names import Given, named, spelled
-from analysis.readers.sheet import Sheet, listed, quoted
+from analysis.readers.sheet import Sheet
 from analysis.stages import ActionsOnly, is_game_name, moves_of, split_actions, stage_named
 from analysis.units import GROUP_KEY, Mask, combined_codes
 from pd_game.dilemma.game import ACTIONS, Dilemma
 from pd_game.errors import PdlabError, warn
+from pd_game.files.sheets import cells
+from pd_game.files.sheets.sheet import listed, quoted
 from pd_game.rules.stage import StageGame
 from pd_game.table import SEPARATOR
 

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from analysis.columns import plain
-from analysis.readers import cells, exports, otree, values
+from analysis.readers import exports, otree, values
 from analysis.readers.demos import without_demo_subjects
 from analysis.readers.names import Given, meaning, recognised, spelled
-from analysis.readers.sheet import Sheet, listed
+from analysis.readers.sheet import Sheet
 from analysis.units import SUBJECT_KEY, combined_codes, is_human, subject_codes
 from pd_game.errors import PdlabError, warn
+from pd_game.files.sheets import cells
+from pd_game.files.sheets.sheet import listed
 
 Key = tuple[str, ...]
 """The columns that identify a subject."""

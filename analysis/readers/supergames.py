@@ -5,12 +5,12 @@ from enum import Enum, auto
 import numpy as np
 import pandas as pd
 
-from analysis.readers import cells
 from analysis.readers.names import ROLES
 from analysis.readers.rounds import NAME_SUPERGAME, meetings, sort_rows
 from analysis.readers.sheet import Sheet
 from analysis.units import GROUP_KEY, SUBJECT_KEY, combined_codes, subject_codes
 from pd_game.errors import PdlabError
+from pd_game.files.sheets import cells
 
 _LEAST_CHANCE = 1e-6
 _FEW_ROUNDS = 10

@@ -5,10 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.columns import plain
-from analysis.readers import cells
 from analysis.readers.actions import ACTIONS
 from analysis.readers.sheet import Sheet
 from analysis.units import SUBJECT_KEY, Codes, anywhere_in, combined_codes
+from pd_game.files.sheets import cells
 from pd_game.table import BY_DEADLINE, BY_PLAYER
 
 _TIMEOUTS = ("timeout", "timedout", "timeouthappened")

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import pandas as pd
 
 from analysis.readers.actions import ACTIONS, WORDS, asks
-from analysis.readers.cells import numbers, trimmed
 from analysis.readers.names import Given, meaning, side_of, spelled
 from analysis.readers.values import NUMBERS
+from pd_game.files.sheets.cells import numbers, trimmed
 
 ValueLabels = dict[int, str]
 

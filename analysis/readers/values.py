@@ -5,13 +5,14 @@ from collections.abc import Iterable
 import pandas as pd
 
 from analysis.columns import plain
-from analysis.readers import cells
 from analysis.readers.actions import ACTIONS
 from analysis.readers.names import GENERAL, IDS, MESSAGES
 from analysis.readers.settings import text_settings
-from analysis.readers.sheet import Sheet, listed
+from analysis.readers.sheet import Sheet
 from analysis.units import combined_codes
 from pd_game.errors import PdlabError, warn
+from pd_game.files.sheets import cells
+from pd_game.files.sheets.sheet import listed
 from pd_game.table import DECIDERS, HUMAN, names
 
 _TYPES = ("player_type", "partner_type")

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from analysis.readers.cells import labels
 from analysis.readers.names import Given, meaning, spelled
-from analysis.readers.sheet import Sheet, check_size
+from analysis.readers.sheet import Sheet
+from pd_game.files.sheets.cells import labels
+from pd_game.files.sheets.sheet import check_size
 
 _ROUND = r"(?:r|rd|round|period|t|trial)[ _.]?"
 _NUMBERED = (

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from analysis.columns import plain
-from analysis.readers.cells import trimmed
 from analysis.readers.names import Given, meaning, spelled
 from analysis.readers.sheet import Sheet
 from pd_game.errors import PdlabError
+from pd_game.files.sheets.cells import trimmed
 
 _RUN = "ztree_treatment"
 _COUNTERS = ("treatmentnumber", "treatmentid")

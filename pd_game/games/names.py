@@ -1,6 +1,7 @@
 """A name gives a stage game: ``bertrand?players=3``. docs/reference/games.md lists them."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -88,9 +89,13 @@ def read_game(text: str, *, sequential: bool = False) -> StageGame:
     """The stage game of this name, with simultaneous moves unless it is `sequential`."""
     name = GameName.parse(text)
     kind = pick("game", name.kind.replace("_", "-").replace("×", "x"), _GAMES)
-    if name.argument:
-        raise PdlabError(f"Game {kind}: options follow a question mark, as in bertrand?players=3.")
     options, make = _GAMES[kind]
+    if kind == "table" and name.argument:
+        from pd_game.games.table_file import read_table  # It needs pandas, which is slow to import.
+
+        options, make = _Options, partial(read_table, name.path)
+    elif name.argument:
+        raise PdlabError(f"Game {kind}: options follow a question mark, as in bertrand?players=3.")
     given = name.read_options(options)
     sequential |= is_sequential(given.moves)
     try:

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from analysis.columns import find_columns
 from analysis.readers import read_decisions
-from analysis.readers.cells import labels, stacked
 from analysis.sample.selection import Scoring, scored_rows
 from pd_game.errors import PdlabError, PdlabWarning
+from pd_game.files.sheets.cells import labels, stacked
 from pd_game.table import REQUIRED
 from tests.support import SAMPLES
 
@@ -130,13 +130,13 @@ def test_files_that_number_subjects_alike_are_sessions(tmp_path):
 
 @pytest.mark.slow
 def test_a_long_file_in_chunks(tmp_path, monkeypatch):
-    monkeypatch.setattr("analysis.readers.text._CHUNK_CELLS", 77_000)
+    monkeypatch.setattr("pd_game.files.sheets.text._CHUNK_CELLS", 77_000)
     lines = [f"{n:06},1,1,C,D,{n / 8}" for n in range(12_000)]
     (tmp_path / "a.csv").write_text("\n".join([",".join(REQUIRED) + ",seconds", *lines]))
     table = read_decisions(tmp_path / "a.csv")
     assert table.subject.iloc[-1] == "011999"
     assert list(table.seconds) == [n / 8 for n in range(12_000)]
-    monkeypatch.setattr("analysis.readers.text._CHUNK_CELLS", 3_500)
+    monkeypatch.setattr("pd_game.files.sheets.text._CHUNK_CELLS", 3_500)
     pd.testing.assert_frame_equal(read_decisions(tmp_path / "a.csv"), table)
     lines[7_000] = "x,1,1,X,D,1"
     (tmp_path / "a.csv").write_text("\n".join([",".join(REQUIRED) + ",seconds", *lines]))

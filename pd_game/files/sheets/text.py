@@ -1,4 +1,4 @@
-"""Delimited text: CSV, TSV and z-Tree's .xls."""
+"""Delimited text: CSV, TSV and the like."""
 
 import csv
 import io
@@ -10,13 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.readers import ztree
-from analysis.readers.cells import compacted, is_number, labels, stacked_tables
-from analysis.readers.decimals import drop_thousands_separators
-from analysis.readers.headers import TITLE_ROWS, find_header, with_header
-from analysis.readers.names import Given, may_be_id
-from analysis.readers.sheet import MOST_BYTES, Sheet, check_size
 from pd_game.errors import PdlabError
+from pd_game.files.sheets.cells import compacted, is_number, labels, stacked_tables
+from pd_game.files.sheets.decimals import drop_thousands_separators
+from pd_game.files.sheets.expected import Expected
+from pd_game.files.sheets.headers import TITLE_ROWS, find_header, with_header
+from pd_game.files.sheets.sheet import MOST_BYTES, Sheet, check_size
 from pd_game.files.text_files import open_text
 
 _SPACES = " "
@@ -26,28 +25,28 @@ _CHUNK_CELLS = 3_000_000
 _JOINED_CHUNKS = 10
 
 
-def read_delimited(path: Path, given: Given) -> Sheet:
+def read_delimited(path: Path, expected: Expected) -> Sheet:
     """The table in a text file, whose separator and header are found from its first lines."""
     try:
         with open_text(path, MOST_BYTES) as file:
-            return _read(file, str(path), given)
+            return _read(file, str(path), expected)
     except csv.Error as error:
         raise PdlabError(f"{path} can't be read as a table: {error}.") from None
 
 
-def _read(file: io.TextIOBase, name: str, given: Given) -> Sheet:
-    """The table in an open file: z-Tree's if it looks so, and otherwise delimited text."""
+def _read(file: io.TextIOBase, name: str, expected: Expected) -> Sheet:
+    """The table in an open file: in a program's own format if it looks so, or else delimited."""
     lines = [line.lstrip("\ufeff") for line in islice(file, TITLE_ROWS)]
     if not lines:
         raise PdlabError(f"{name} is empty.")
     if _JSON.match("".join(lines)):
-        raise PdlabError(f"{name} is JSON. Save it as CSV, with a row for each player and round.")
+        raise PdlabError(f"{name} is JSON. Save it as CSV, with a row for each {expected.row}.")
     file.seek(0)
     splits = {mark: [_split(line, mark) for line in lines] for mark in _SEPARATORS}
     for mark, rows in splits.items():
-        if ztree.is_ztree(rows):
-            return ztree.read_ztree(_ztree_rows(file, mark), (name, "line"), given)
-    mark, above = _find_separator(splits, given)
+        if expected.has_own_format(rows):
+            return expected.read_own_format(_rows_as_typed(file, mark), (name, "line"))
+    mark, above = _find_separator(splits, expected)
     for _ in range(above + 1):
         file.readline()
     header, first_line = splits[mark][above], above + 2
@@ -57,13 +56,13 @@ def _read(file: io.TextIOBase, name: str, given: Given) -> Sheet:
         header = names if len(names) == max(widths, default=0) else header
     width = max([len(header), *widths])
     check_size(name, 0, width)
-    measures = [number for number, cell in enumerate(header) if not may_be_id(cell, given)]
+    measures = [number for number, cell in enumerate(header) if not expected.may_be_id(cell)]
     # A spare column shows where a row is too long; pandas would cut it short without a word.
     body = _gathered(_chunks(file, mark, width + 1, name, first_line), measures, mark)
     body.index = _lines(body, first_line)
     _refuse_swallowed_rows(body, name, mark)
-    drop_thousands_separators(body, header, name, either_mark=mark == ";")
-    sheet = with_header(body, header, (name, "line"), semicolons=mark == ";")
+    drop_thousands_separators(body, header, name, expected, either_mark=mark == ";")
+    sheet = with_header(body, header, (name, "line"), expected, semicolons=mark == ";")
     if mark == _SPACES and header and (short := sheet.table.iloc[:, -1].isna()).any():
         raise sheet.fault(
             sheet.first(short),
@@ -73,9 +72,9 @@ def _read(file: io.TextIOBase, name: str, given: Given) -> Sheet:
     return sheet
 
 
-def _find_separator(splits: dict[str, list[list[str]]], given: Given) -> tuple[str, int]:
+def _find_separator(splits: dict[str, list[list[str]]], expected: Expected) -> tuple[str, int]:
     """The separator that gives the best header, and the number of lines above that header."""
-    found = {mark: find_header(rows, given) for mark, rows in splits.items()}
+    found = {mark: find_header(rows, expected) for mark, rows in splits.items()}
     above_spaces, _ = found.pop(_SPACES)
 
     def score(mark: str) -> tuple[int, int, int]:
@@ -99,8 +98,8 @@ def _split(line: str, mark: str) -> list[str]:
     return next(csv.reader([line], delimiter=mark, skipinitialspace=True), [])
 
 
-def _ztree_rows(file: io.TextIOBase, mark: str) -> Iterator[list[str]]:
-    """The cells of each line of z-Tree's file.
+def _rows_as_typed(file: io.TextIOBase, mark: str) -> Iterator[list[str]]:
+    """The cells of each line of a program's own format, such as z-Tree's.
 
     z-Tree writes text as it was typed, so a quotation mark in it neither opens nor closes.
     """

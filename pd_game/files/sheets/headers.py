@@ -5,26 +5,24 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.columns import plain
-from analysis.readers.cells import is_number, trimmed
-from analysis.readers.names import Given, likeness
-from analysis.readers.settings import text_settings
-from analysis.readers.sheet import Sheet
 from pd_game.errors import warn
+from pd_game.files.sheets.cells import is_number, trimmed
+from pd_game.files.sheets.expected import Expected
+from pd_game.files.sheets.sheet import Sheet, plain
 
 TITLE_ROWS = 200
 _TOTALS = ("total", "totals", "sum", "summe", "gesamt", "mean", "average")
 
 
-def find_header(rows: Sequence[Sequence[str]], given: Given) -> tuple[int, tuple[int, int]]:
+def find_header(rows: Sequence[Sequence[str]], expected: Expected) -> tuple[int, tuple[int, int]]:
     """The number of rows above the header, and a score to compare with another way to split them.
 
-    The header names most of our columns. If no row names two, it is the first of the fullest.
+    The header names most expected columns. If no row names two, it is the first fullest.
     """
     scores = []
     for row in rows:
         words = [cell for cell in row if cell.strip() and not cell.strip()[0].isdigit()]
-        known = likeness(words, given) if len(words) > 1 else 0
+        known = expected.likeness(words) if len(words) > 1 else 0
         scores.append((known, 0) if known > 1 else (0, sum(bool(cell.strip()) for cell in row)))
     best = max(scores, default=(0, 0))
     return scores.index(best) if scores else 0, best
@@ -42,11 +40,11 @@ def distinct_names(header: Iterable[object]) -> list[str]:
 
 
 def trimmed_table(
-    table: pd.DataFrame, header: Iterable[object], semicolons: bool = False
+    table: pd.DataFrame, header: Iterable[object], expected: Expected, semicolons: bool = False
 ) -> pd.DataFrame:
     """The table with its text trimmed, under distinct names. A config's text keeps its commas."""
     names = distinct_names(header)
-    texts = text_settings(names)
+    texts = expected.text_columns(names)
     columns = {
         name: trimmed(column, semicolons, is_text=name in texts)
         for name, (_, column) in zip(names, table.items(), strict=True)
@@ -55,7 +53,11 @@ def trimmed_table(
 
 
 def with_header(
-    body: pd.DataFrame, header: Sequence[str], source: tuple[str, str], semicolons: bool = False
+    body: pd.DataFrame,
+    header: Sequence[str],
+    source: tuple[str, str],
+    expected: Expected,
+    semicolons: bool = False,
 ) -> Sheet:
     """The rows of `body` that hold data, trimmed, under the names in `header`.
 
@@ -64,10 +66,10 @@ def with_header(
     """
     cells = [cell.strip() for cell in header]
     spare = [""] * (body.shape[1] - len(cells))
-    sheet = Sheet(trimmed_table(body, cells + spare, semicolons), [source])
+    sheet = Sheet(trimmed_table(body, cells + spare, expected, semicolons), [source])
     filled, repeated = _count_cells(sheet.table, cells + spare)
     is_header = (repeated == filled) & (filled > 1)
-    _refuse_second_table(sheet, filled, is_header)
+    _refuse_second_table(sheet, filled, is_header, expected)
     _drop_spare_columns(sheet, list(sheet.table.columns[len(cells) :]))
     is_data = (filled > 0) & ~is_header
     if len(cells) > 2:
@@ -77,16 +79,18 @@ def with_header(
     return sheet
 
 
-def _refuse_second_table(sheet: Sheet, filled: np.ndarray, is_header: np.ndarray) -> None:
+def _refuse_second_table(
+    sheet: Sheet, filled: np.ndarray, is_header: np.ndarray, expected: Expected
+) -> None:
     """Refuse another table's header, which follows an empty line or a title."""
     after_gap = (filled[1:] > 1) & (filled[:-1] <= 1) & ~is_header[1:]
     for row in np.flatnonzero(after_gap)[:TITLE_ROWS] + 1:
         words = [str(cell) for cell in sheet.table.iloc[row].dropna()]
-        if not any(word[0].isdigit() for word in words) and likeness(words, {}) > 1:
+        if not any(word[0].isdigit() for word in words) and expected.likeness(words) > 1:
             raise sheet.fault(
                 row,
                 "the file holds several tables, and another begins here. Save the one with the "
-                "choices as a file of its own.",
+                f"{expected.content} as a file of its own.",
             )
 
 

@@ -8,10 +8,9 @@ import re
 
 import pandas as pd
 
-from analysis.readers import cells
-from analysis.readers.names import IDS, meaning
-from analysis.readers.settings import text_settings
 from pd_game.errors import PdlabError, warn
+from pd_game.files.sheets import cells
+from pd_game.files.sheets.expected import Expected
 
 _WRITTEN_WITH = {
     ",": re.compile(r"[+-]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d+)?(?:[eE][+-]?\d+)? ?%?"),
@@ -23,16 +22,16 @@ _OTHER = {",": ".", ".": ","}
 
 
 def drop_thousands_separators(
-    body: pd.DataFrame, header: list[str], source: str, either_mark: bool
+    body: pd.DataFrame, header: list[str], source: str, expected: Expected, either_mark: bool
 ) -> None:
     """Rewrite 1.050 as 1050 among decimal commas, and 1,050 among decimal points.
 
     The columns of `body` are numbered, and only categoricals of text are looked at. Where
     `either_mark` is common, as between semicolons, a 1.050 that nothing explains is questioned.
     """
-    possible, texts = {}, text_settings(header)
+    possible, texts = {}, expected.text_columns(header)
     for number, name in enumerate(header[: body.shape[1]]):
-        is_id = (meaning(name) or [""])[0] in IDS
+        is_id = expected.is_id(name)
         if is_id or name in texts or not isinstance(body[number].dtype, pd.CategoricalDtype):
             continue
         if _has_spaced_thousands(body[number]):
@@ -47,7 +46,7 @@ def drop_thousands_separators(
         if len(mark) == 1:
             body[number] = _without(body[number], _OTHER[mark])
         elif either_mark or certain:
-            _question_points(body[number], header[number], source)
+            _question_points(body[number], header[number], source, expected)
 
 
 def _has_spaced_thousands(column: pd.Series) -> bool:
@@ -83,13 +82,13 @@ def _without(column: pd.Series, sign: str) -> pd.Series:
     return cells.relabel(column, lambda texts: texts.str.replace(sign, "", regex=False))
 
 
-def _question_points(column: pd.Series, header: str, source: str) -> None:
+def _question_points(column: pd.Series, header: str, source: str, expected: Expected) -> None:
     """Refuse a 1.050 that nothing explains among the points, and warn of it in other columns."""
     points = [text.strip() for text in column.cat.categories if "." in text.strip(" .")]
     if not points:
         return
     cell = f"{points[0]} (column {header.strip()})"
-    if (meaning(header.strip()) or [""])[0] in ("payoff", "R", "S", "T", "P"):
+    if expected.is_points(header.strip()):
         raise PdlabError(
             f"{source}: the point in {cell} may mark decimals or thousands. Save the file with "
             "decimal commas, and without thousands separators."
