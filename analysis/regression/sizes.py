@@ -64,7 +64,9 @@ def cr2_by_class(
     variance = 0.0
     for own, rates in zip(members, units, strict=True):
         part = shares.squares[own].sum()
-        if len(own) < MANY_UNITS:
+        # Only a class that has a term to itself can hide its error by happening to agree.
+        apart = np.linalg.eigvalsh(sandwich.leverages[own].sum(axis=0))[-1] > 1 - ALONE
+        if apart and len(own) < MANY_UNITS:
             part = raised(part, by_design[own].sum(), rates, pooled_variance(units))
         variance += float(part)
     expected = [by_design[own].sum() for own in members]

@@ -153,7 +153,7 @@ def _add_strategies(page: Document, study: Study, number: int, sample: Sample) -
         shown = labelled(interval_table(fit.groups))
         name = _file_name(page, f"{entry.name} intervals")
         page.table(name, intervals, "Their 95% intervals.", shown=shown, folded=True)
-    page.paragraph(" ".join(fit.remarks()))
+    page.paragraph(" ".join([*fit.remarks(), *fit.notes]))
 
 
 def _file_name(page: Document, title: str) -> str:
