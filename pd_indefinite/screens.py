@@ -32,6 +32,7 @@ _STATIC_FILES = {
     "reconnecting": "otree/js/reconnecting-websocket-iife.min.js",
     "connection": "study/connection.js",
     "screen": "study/screen.js",
+    "calculator": "study/calculator.js",
     "play": "study/play.js",
     "online": "study/online.js",
     "drafts": "study/drafts.js",

@@ -1,12 +1,10 @@
 """What a step can show. A plain string is text, in which an empty line starts a paragraph.
 
-Blocks are data. pd_game/pages turns them into HTML, so no text can ever become markup.
+Blocks are data. pd_lab/pages turns them into HTML, so no text can ever become markup.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
-
-from pd_game.dilemma.game import Action
 
 
 class Heading(NamedTuple):
@@ -51,9 +49,14 @@ class Lines(NamedTuple):
 
 
 class PayoffTable(NamedTuple):
-    """The points of one round, with the actions in this order."""
+    """The points of one round as a role reads them. `order` is that of the first role's actions."""
 
-    order: tuple[Action, Action]
+    order: tuple[str, ...]
+    role: int = 0
+
+
+class Calculator(NamedTuple):
+    """Shows the points of any actions that a subject tries out."""
 
 
 class Diagram(NamedTuple):
@@ -79,4 +82,4 @@ class Folded(NamedTuple):
     blocks: "Sequence[Block]"
 
 
-Block: TypeAlias = str | Heading | Notice | Lines | PayoffTable | Diagram | Folded
+Block: TypeAlias = str | Heading | Notice | Lines | PayoffTable | Calculator | Diagram | Folded

@@ -8,8 +8,9 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from pd_game.automata.automaton import Automaton, stand_in_for
-from pd_game.dilemma.game import ACTIONS, Dilemma, Game, as_dilemma
+from pd_game.dilemma.game import Dilemma, Game, as_dilemma
 from pd_game.errors import PdlabError
+from pd_game.games.formulas import Bertrand, Logit, PublicGoods
 from pd_game.games.kinds import read_stored, repeated
 from pd_game.games.names import read_game
 from pd_game.games.theory import cooperative_action
@@ -19,6 +20,7 @@ from pd_game.rules.matching import Matching
 from pd_game.rules.stage import StageGame
 from pd_game.table import HUMAN
 from pd_lab.design import keys
+from pd_lab.design.labels import labels_of
 
 
 class Context(BaseModel, frozen=True):
@@ -176,6 +178,11 @@ class Design(
         return self.stage.players == 2 and self.matching != "each_round"
 
     @property
+    def rematches_each_round(self) -> bool:
+        """Whether a subject can meet other players from one round to the next."""
+        return self.pairing == "each_round"
+
+    @property
     def keeps_roles(self) -> bool:
         return self.roles == "kept" and self.stage.has_roles
 
@@ -206,6 +213,7 @@ class Design(
             & {"real_world_currency_per_point", "currency"},
             f"labels{self.cooperate_label}{self.defect_label}": differs
             & {"cooperate_label", "defect_label"},
+            f"labels{re.sub('[; ]', '', self.action_labels)}": self.action_labels,
             f"labels_{self.label_order}": "label_order" in differs,
             self.language: "language" in differs,
             f"deadline{self.round_seconds:g}": self.round_seconds,
@@ -252,10 +260,12 @@ class Design(
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """What subjects see for each action whose label isn't its name."""
-        if set(self.stage.actions) == {ACTIONS}:
-            return dict(zip(ACTIONS, (self.cooperate_label, self.defect_label), strict=True))
-        return {}
+        """What subjects see for each action."""
+        given = [label.strip() for label in self.action_labels.split(";") if label.strip()]
+        if given and isinstance(self.stage, PublicGoods | Bertrand | Logit):
+            raise PdlabError("Prices and contributions are shown as they are: omit action_labels.")
+        of_two = self.cooperate_label, self.defect_label
+        return labels_of(self.stage, given, of_two, self.language)
 
     def label(self, action: str) -> str:
         return self.labels.get(action, action)
@@ -278,7 +288,7 @@ class Design(
     def _check(self) -> Self:
         if self.rules.game.delta > 0.999:
             raise PdlabError(f"delta is {self.delta:g}; in the lab it can be at most 0.999.")
-        _ = self.stand_ins  # Refuses a strategy that the game doesn't have.
+        _ = self.stand_ins, self.labels  # They refuse what doesn't fit the game.
         if self.cooperate_label.lower() == self.defect_label.lower():
             raise PdlabError("cooperate_label and defect_label must differ.")
         if self.seed and not re.fullmatch(r"[0-9]+", self.seed):

@@ -263,9 +263,12 @@ class TextKeys(Settings):
     """Python files in the lab folder with steps of your own, with semicolons between them. Their
     keys can be set like those here."""
     cooperate_label: _Label = "A"
-    """What subjects see for C."""
+    """What subjects see for C, or for the first of a game's two actions."""
     defect_label: _Label = "B"
-    """What subjects see for D."""
+    """What subjects see for D, or for the second."""
+    action_labels: Listed = ""
+    """What subjects see for each action, in the game's order: `"X; Y; Z"`. Without it, numbers
+    stand for themselves, and three or more other actions are called A, B, C and so on."""
     label_order: Annotated[Literal["cooperate_first", "defect_first", "random"], Word] = (
         "cooperate_first"
     )

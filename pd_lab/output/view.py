@@ -44,8 +44,11 @@ def view(flow: Flow, subject: Subject, now: float, *, earlier: bool = False) -> 
         "seconds": None if due is None else round(max(due - now, 0), 2),
     }
     if design.stage.has_roles:
-        shown["role"] = place.role + 1
         shown["moves"] = [design.label(action) for action in place.earlier_moves]
+    if phase == "held" and (awaited := _awaited(place)):
+        shown["held_for"] = awaited
+    if design.discounted:
+        shown["worth"] = lab.part_in(meeting).say.chance(design.rules.weight(meeting.round), 2)
     if earlier:
         shown["earlier"] = [_supergame(past) for past in places[:-1]]
     return shown
@@ -91,6 +94,13 @@ def deadline(flow: Flow, subject: Subject, phase: str, now: float) -> float | No
     return None
 
 
+def _awaited(place: Place) -> str:
+    """Whether a round waits for the matching `group`'s last one, or for `earlier` moves."""
+    if place.meeting.awaits_rematch:
+        return "group"
+    return "" if all(other.pending for other in place.earlier) else "earlier"
+
+
 def _known_length(place: Place) -> int:
     """The rounds that count as far as the subject knows: within a block, all of them."""
     meeting = place.meeting
@@ -111,6 +121,8 @@ def _supergame(place: Place) -> dict[str, Any]:
     history = [_round(place, number, counted) for number in range(1, len(place.rounds) + 1)]
     points = round(_points(place), 6)
     shown = {"supergame": meeting.supergame, "history": history, "points": points}
+    if meeting.design.stage.has_roles:
+        shown["role"] = place.role + 1
     return shown | ({"match": meeting.match} if meeting.run.earlier else {})
 
 
@@ -137,10 +149,15 @@ def _round(place: Place, number: int, counted: int) -> dict[str, Any]:
         row["chose"] = design.label(choice.action)
     if choice.by != BY_PLAYER:
         row["by"] = choice.by
-    for other, played in zip(others, theirs, strict=True):
-        is_replaced = played.choice.by in (BY_DEADLINE, BY_STAND_IN)
-        if is_replaced and not (design.hides_partner and other.member.is_bot):
-            row["other_by"] = played.choice.by
+    replaced = [
+        played.choice.by
+        if played.choice.by in (BY_DEADLINE, BY_STAND_IN)
+        and not (design.hides_partner and other.member.is_bot)
+        else None
+        for other, played in zip(others, theirs, strict=True)
+    ]
+    if any(replaced):
+        row["other_by"] = of_others(replaced)
     if number > counted or was_away:
         row["unpaid"] = True
     return row
@@ -171,12 +188,13 @@ def _partner(lab: Lab, places: list[Place]) -> dict[str, Any]:
     bots = [other.member for other in place.others if other.member.is_bot]
     if place.member.is_bot:
         who = say("with_passive_role", program=say.program(place.member.player))
-    elif say.design.hides_partner:
+    elif say.design.hides_partner or place.meeting.awaits_rematch:
         who = ""
     elif not bots:
         who = say("with_person")
     else:
-        who = say("with_program", program=say.program(bots[0].player))
+        programs = dict.fromkeys(sorted(say.program(bot.player) for bot in bots))
+        who = say("with_program", program="; ".join(programs), number=len(bots))
     return {
         "notice": _notice(places),
         "who": who,
@@ -192,14 +210,15 @@ def _notice(places: list[Place]) -> str:
     if len(places) == 1:
         return "first_partner"
     design = places[-1].meeting.design
-    before, now = (place.others[0].member for place in places[-2:])
+    before, now = ({other.member for other in place.others} for place in places[-2:])
+    had_bot, has_bot = (any(member.is_bot for member in met) for met in (before, now))
     drawn_again = design.pairing in ("random", "each_round") and not design.opponents
     if design.hides_partner or any(place.member.is_bot for place in places[-2:]):
         return "rematched" if drawn_again else "next_match"
     if drawn_again:
         return "rematched"
     if before == now:
-        return "same_partner" if now.is_bot or design.pairing == "fixed" else "rematched"
-    if now.is_bot or before.is_bot:
+        return "same_partner" if has_bot or design.pairing == "fixed" else "rematched"
+    if has_bot or had_bot:
         return "next_match" if design.pairing == "fixed" and design.group_bots else "new_partner"
     return "new_partner" if design.pairing == "perfect_stranger" else "rematched"

@@ -3,10 +3,19 @@
 from collections.abc import Iterable
 from html import escape
 
-from pd_game.dilemma.game import Action
-from pd_lab.content.blocks import Block, Diagram, Folded, Heading, Lines, Notice, PayoffTable
+from pd_lab.content.blocks import (
+    Block,
+    Calculator,
+    Diagram,
+    Folded,
+    Heading,
+    Lines,
+    Notice,
+    PayoffTable,
+)
 from pd_lab.content.wording import Wording
 from pd_lab.pages.diagram import diagram_html
+from pd_lab.pages.payoffs import calculator_html, table_html
 
 
 def blocks_html(say: Wording, blocks: Iterable[Block]) -> str:
@@ -23,8 +32,10 @@ def _block(say: Wording, block: Block) -> str:
         case Lines(lines):
             items = "".join(f"<li>{escape(line)}</li>" for line in lines)
             return f'<ul class="lines">{items}</ul>'
-        case PayoffTable(order):
-            return _payoff_table(say, order)
+        case PayoffTable(order, role):
+            return table_html(say, order, role)
+        case Calculator():
+            return calculator_html(say)
         case Diagram():
             return diagram_html(block)
         case Folded(title, blocks):
@@ -33,30 +44,3 @@ def _block(say: Wording, block: Block) -> str:
             )
     paragraphs = (paragraph.strip() for paragraph in str(block).split("\n\n"))
     return "".join(f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs if paragraph)
-
-
-def _payoff_table(say: Wording, order: tuple[Action, Action]) -> str:
-    design = say.design
-
-    def text(key: str, **values: object) -> str:
-        return escape(say(key, **values))
-
-    def cell(own: Action, other: Action) -> str:
-        mine = text("table_own_points", points=say.number(design.dilemma.payoff(own, other)))
-        if design.monitoring != "perfect":  # The partner's points follow another signal.
-            return f"<td><strong>{mine}</strong></td>"
-        theirs = text("table_other_points", points=say.number(design.dilemma.payoff(other, own)))
-        return f"<td><strong>{mine}</strong><br>{theirs}</td>"
-
-    head = "".join(
-        f'<th scope="col">{text("table_other", label=design.label(other))}</th>' for other in order
-    )
-    body = "".join(
-        f'<tr><th scope="row">{text("table_you", label=design.label(own))}</th>'
-        f"{''.join(cell(own, other) for other in order)}</tr>"
-        for own in order
-    )
-    return (
-        f'<table class="payoffs"><caption>{text("table_caption")}</caption>'
-        f"<thead><tr><td></td>{head}</tr></thead><tbody>{body}</tbody></table>"
-    )

@@ -6,32 +6,32 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from pd_game.dilemma.game import Action
 from pd_lab.config.part import Part
-from pd_lab.content.blocks import PayoffTable
+from pd_lab.content import layout
+from pd_lab.content.examples import Order
+from pd_lab.content.game_words import points_rule
+from pd_lab.content.wording import Wording
+from pd_lab.pages.choice import choice_html
 from pd_lab.pages.content import blocks_html
+from pd_lab.pages.payoffs import calculator_html, table_html
 from pd_lab.steps.instructions import instructions
 
 _FRAME = Template(Path(__file__).with_name("play.html").read_text("utf-8"))
 
 _SCRIPT_TEXTS = """
-    decimal_mark connecting match round round_of part_name first_partner new_partner same_partner
-    next_match rematched choose sending chosen held watching result outcome points_unpaid points_if
-    points_practice seen_as changed block_hidden block_continue block_end fixed_end
-    draw_certain draw_continue draw_end waiting_group away match_points earlier_empty
+    decimal_mark list_and of_role connecting match round round_of part_name first_partner
+    new_partner same_partner next_match rematched drawn_again your_role earlier_move round_weight
+    choose sending chosen held held_for_earlier held_for_group watching result outcome points_unpaid
+    points_if points_practice seen_as changed draw_certain draw_continue draw_end block_hidden
+    block_continue block_end fixed_end waiting_group away match_points earlier_empty role_name
 """.split()  # noqa: SIM905
 _SCRIPT_PREFIXES = ("own_", "other_", "mark_")
 
 
 @lru_cache(maxsize=256)
-def play_html(part: Part, order: tuple[Action, Action]) -> str:
+def play_html(part: Part, order: Order) -> str:
     """The decision page of a part, with the actions in this order."""
     say, design = part.say, part.design
-    options = "".join(
-        f'<button type="button" data-choice="{escape(label)}">'
-        f"{escape(say('choose_button', label=label))}</button>"
-        for label in map(design.label, order)
-    )
     columns = ["round", "own", "other", "points"]
     if design.monitoring == "perfect":
         columns.append("other_points")
@@ -39,12 +39,26 @@ def play_html(part: Part, order: tuple[Action, Action]) -> str:
     return _FRAME.substitute(
         {key: escape(say(key)) for key in _FRAME.get_identifiers() if key in say.texts},
         settings=escape(json.dumps(_settings(part))),
-        payoffs=blocks_html(say, [PayoffTable(order)]),
-        options=options,
+        payoffs=_payoffs(say, order),
+        options=choice_html(say, order),
+        calculator=calculator_html(say) if layout.has_calculator(design.stage) else "",
         slow=escape(say("bot_slow", seconds=say.number(design.bot_deadline_seconds))),
         total=escape(say("part_points" if design.parts else "total_points")),
         instructions=blocks_html(say, instructions(say, part.steps, order)),
         history_head=head,
+    )
+
+
+def _payoffs(say: Wording, order: Order) -> str:
+    """What stands above the choice: the table of the subject's role, or else the game's formula."""
+    stage = say.design.stage
+    if layout.has_calculator(stage):
+        return f'<p id="formula">{escape(points_rule(say))}</p>' if layout.quantity(stage) else ""
+    if stage.is_symmetric:
+        return table_html(say, order, 0)
+    return "".join(
+        f'<div data-role="{role + 1}" hidden>{table_html(say, order, role)}</div>'
+        for role in range(stage.players)
     )
 
 
@@ -67,4 +81,6 @@ def _settings(part: Part) -> dict[str, object]:
         "termination": design.termination,
         "practice": design.practice,
         "hasParts": bool(design.parts),
+        "rematches": design.rematches_each_round,
+        "decimals": say.decimals,
     }

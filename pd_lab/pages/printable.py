@@ -3,21 +3,16 @@
 from collections.abc import Callable, Sequence
 from html import escape
 
-from pd_game.dilemma.game import Action
 from pd_lab.config.part import Part
 from pd_lab.content.blocks import Folded
+from pd_lab.content.examples import Order
 from pd_lab.log.model import Subject
 from pd_lab.pages.content import blocks_html
 from pd_lab.pages.forms import fields_html
 from pd_lab.step import Step, Turn
 from pd_lab.steps.instructions import instructions
 
-_Order = tuple[Action, Action]
-_ORDERS: dict[str, list[_Order]] = {
-    "cooperate_first": [("C", "D")],
-    "defect_first": [("D", "C")],
-    "random": [("C", "D"), ("D", "C")],
-}
+_DIRECTIONS = {"cooperate_first": [1], "defect_first": [-1], "random": [1, -1]}
 
 _STYLE = """
 body { font: 11pt/1.4 Georgia, serif; max-width: 42em; margin: 2em auto; padding: 0 1em; }
@@ -41,11 +36,11 @@ def as_played(parts: Sequence[Part]) -> str:
     return _document(parts, _all_pages)
 
 
-def _document(parts: Sequence[Part], body: Callable[[Part, _Order], str]) -> str:
+def _document(parts: Sequence[Part], body: Callable[[Part, Order], str]) -> str:
     sections = "".join(
-        _section(part, body(part, order))
+        _section(part, body(part, part.design.stage.actions[0][::direction]))
         for part in parts
-        for order in _ORDERS[part.design.label_order]
+        for direction in _DIRECTIONS[part.design.label_order]
     )
     first = parts[0]
     return (
@@ -61,12 +56,12 @@ def _section(part: Part, body: str) -> str:
     return f'<section lang="{design.language}"><aside>{escape(name)}</aside>{body}</section>'
 
 
-def _instructions(part: Part, order: _Order) -> str:
+def _instructions(part: Part, order: Order) -> str:
     body = blocks_html(part.say, instructions(part.say, part.steps, order))
     return f"<h1>{escape(part.step('instructions').title())}</h1>{body}"
 
 
-def _all_pages(part: Part, order: _Order) -> str:
+def _all_pages(part: Part, order: Order) -> str:
     """A part's pages outside play, as a subject sees them who has answered nothing yet."""
     context = part.design.context
     steps = part.at["before_part"] + part.at["after_part"]
@@ -74,7 +69,8 @@ def _all_pages(part: Part, order: _Order) -> str:
         steps = part.at["before_play"] + steps
     if context.part_number == context.part_count:
         steps = steps + part.at["after_play"]
-    turn = Turn(Subject(0, 0, drew_defect_first=order[0] == "D", part=context.part_number))
+    is_reversed = order != part.design.stage.actions[0]
+    turn = Turn(Subject(0, 0, drew_defect_first=is_reversed, part=context.part_number))
     return "".join(
         _instructions(part, order) if step.name == "instructions" else _form(step, turn)
         for step in steps

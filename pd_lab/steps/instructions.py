@@ -1,9 +1,11 @@
 """The instructions, made from the design so that they say what will really happen."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-from pd_lab.content.blocks import Block, Heading, Notice, PayoffTable
+from pd_lab.content.blocks import Block, Calculator, Heading, Notice
+from pd_lab.content.examples import Order
+from pd_lab.content.game_words import game_blocks, has_losses
+from pd_lab.content.layout import has_calculator
 from pd_lab.content.wording import Wording
 from pd_lab.design.design import Design
 from pd_lab.step import BETWEEN_CHOICES, ON_OWN_PAGE, Step, Turn
@@ -13,8 +15,6 @@ _FIXED_PROGRAMS = ("program_strategy", "program_q")
 
 class Instructions(Step):
     name = "instructions"
-    only_dilemma = True
-    needs_partner = True
     moment = "before_part"
 
     def title(self) -> str:
@@ -25,10 +25,13 @@ class Instructions(Step):
 
     def content(self, turn: Turn) -> Iterable[Block]:
         assert turn.subject is not None
-        return instructions(self.say, self.others, turn.subject.order(self.design))
+        order = turn.subject.order(self.design)
+        return instructions(self.say, self.others, order, with_calculator=True)
 
 
-def instructions(say: Wording, steps: Iterable[Step], order: tuple[Any, ...]) -> list[Block]:
+def instructions(
+    say: Wording, steps: Iterable[Step], order: Order, *, with_calculator: bool = False
+) -> list[Block]:
     """A part's instructions, with each step's section, and the actions in the given order."""
     steps = list(steps)
     blocks: list[Block] = []
@@ -36,7 +39,9 @@ def instructions(say: Wording, steps: Iterable[Step], order: tuple[Any, ...]) ->
         blocks.append(say("part_intro"))
     if say.design.practice:
         blocks.append(Notice(say("part_practice")))
-    blocks += [Heading(say("choice_heading")), *_choice(say), PayoffTable(order)]
+    blocks += [Heading(say("choice_heading")), *game_blocks(say, order)]
+    if with_calculator and has_calculator(say.design.stage):
+        blocks.append(Calculator())
     blocks += [Heading(say("length_heading")), *_length(say)]
     blocks += [Heading(say("partner_heading")), *_partner(say)]
     blocks += [block for step in steps for block in step.instructions()]
@@ -46,14 +51,8 @@ def instructions(say: Wording, steps: Iterable[Step], order: tuple[Any, ...]) ->
 
 
 def meets_group(design: Design) -> bool:
-    """Whether partners come from a matching group, and in more than one supergame."""
-    return design.meets_people and design.supergames > 1
-
-
-def _choice(say: Wording) -> Iterator[str]:
-    yield f"{say('choice')} {say('feedback')}"
-    if say.design.noise:
-        yield say("noise")
+    """Whether partners come from a matching group, and more than once."""
+    return design.meets_people and (design.supergames > 1 or design.rematches_each_round)
 
 
 def _length(say: Wording) -> Iterator[str]:
@@ -64,7 +63,8 @@ def _length(say: Wording) -> Iterator[str]:
         draws = say("length_certain" if design.certain_rounds > 1 else "length_random")
         yield f"{draws} {say('length_in_advance') if design.lengths else ''}"
     if design.discounted:
-        yield say("discount", last_weight=say.chance(design.rules.weight(design.certain_rounds)))
+        weight = design.rules.weight(design.certain_rounds)
+        yield say("discount", last_weight=say.chance(weight, decimals=2))
     if design.termination == "block":
         yield say("length_block")
     if design.supergames == 1:
@@ -149,5 +149,5 @@ def _payment(say: Wording) -> Iterator[str]:
     if design.round_up_to:
         sentences.append(say("payment_rounding", step=say.money(design.round_up_to)))
     yield " ".join(sentences)
-    if design.sucker < 0:
+    if has_losses(design.stage):
         yield say("payment_floor")

@@ -16,7 +16,7 @@ from pd_lab.steps.quiz import chance_item, yes_no_item
 
 _REWORDED = (
     *("choice", "feedback", "noise", "table_other", "outcome", "result", "history_other"),
-    *("quiz_own", "quiz_other", "quiz_noise"),
+    *("quiz_own", "quiz_other", "quiz_noise", "game_table"),
 )
 
 
@@ -48,7 +48,9 @@ class Signals(Step):
         }
 
     def rewordings(self) -> dict[str, str]:
-        return {key: f"monitoring_{key}" for key in _REWORDED}
+        return {key: f"monitoring_{key}" for key in _REWORDED} | {
+            "game_feedback": "monitoring_feedback"
+        }
 
     def instructions(self) -> Iterable[Block]:
         yield Heading(self.say("monitoring_heading"))

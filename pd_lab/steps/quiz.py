@@ -9,10 +9,12 @@ from typing import Any
 
 from pydantic import Field
 
-from pd_game.dilemma.game import Action
+from pd_game.dilemma.game import Dilemma
 from pd_game.errors import PdlabError
 from pd_game.table import Column
 from pd_lab.content.blocks import Block, Folded, Notice
+from pd_lab.content.examples import Order, in_words, order_of, quiz_examples
+from pd_lab.content.game_words import role_rule
 from pd_lab.content.questions import Question
 from pd_lab.content.questions_file import own_questions
 from pd_lab.content.wording import Wording
@@ -21,7 +23,7 @@ from pd_lab.log.events import Answered, Values
 from pd_lab.step import Outcome, Step, Turn
 from pd_lab.steps.instructions import instructions, meets_group
 
-_Order = tuple[Any, ...]
+_MOST_OPTIONS = 5
 
 
 def worded_item(say: Wording, name: str, right: str, *options: str) -> Question:
@@ -49,7 +51,6 @@ def _item(name: str, text: str, options: dict[str, str], right: str) -> Question
 
 class Quiz(Step):
     name = "quiz"
-    only_dilemma = True
     moment = "before_part"
     skippable = False
     codebook = (
@@ -64,7 +65,8 @@ class Quiz(Step):
         """After this many failed attempts at the quiz, the subject leaves with the fee."""
 
     def check(self) -> None:
-        for name, count in Counter(item.name for item in self.items["C", "D"]).items():
+        items = self.items[self.design.stage.actions[0]]
+        for name, count in Counter(item.name for item in items).items():
             if count > 1:
                 raise PdlabError(f"The quiz has an item {name} already. Give yours another name.")
 
@@ -90,7 +92,8 @@ class Quiz(Step):
         attempts = self.say("quiz_attempts_left", number=left) if left <= 10 else ""
         yield f"{self.say('quiz_intro')} {attempts}"
         order = turn.subject.order(self.design)
-        yield Folded(self.say("instructions_title"), instructions(self.say, self.others, order))
+        blocks = instructions(self.say, self.others, order, with_calculator=True)
+        yield Folded(self.say("instructions_title"), blocks)
 
     def questions(self, turn: Turn) -> Iterable[Question]:
         last = self.answer(turn)
@@ -125,7 +128,7 @@ class Quiz(Step):
         }
 
     @cached_property
-    def items(self) -> dict[_Order, list[Question]]:
+    def items(self) -> dict[Order, list[Question]]:
         """All items, for each order in which the actions can be shown.
 
         An item of a shipped step takes the place of the design's item of the same name.
@@ -133,9 +136,9 @@ class Quiz(Step):
         own = own_questions(self.design)
         from_steps = [item for step in self.others if step.built_in for item in step.quiz()]
         added = [item for step in self.others if not step.built_in for item in step.quiz()]
-        orders: list[_Order] = [("C", "D"), ("D", "C")]
+        actions = self.design.stage.actions[0]
         items = {}
-        for order in orders:
+        for order in (actions, actions[::-1]):
             shipped = [*_design_items(self.say, order), *from_steps] if own.shipped_quiz else []
             items[order] = [*{item.name: item for item in shipped}.values(), *added, *own.quiz]
         return items
@@ -160,19 +163,41 @@ def _right(item: Question) -> Any:
     return item.right if item.kind == "choice" else float(item.right.replace(",", "."))
 
 
-def _design_items(say: Wording, order: _Order) -> Iterator[Question]:
+def _points_items(say: Wording, order: Order) -> Iterator[Question]:
+    """Three items on a round's points. Their options are points that the game can bring."""
+    stage = say.design.stage
+    alike, unlike, third = examples = quiz_examples(stage, order)
+    asked = [("points_alike", "quiz_own", alike, alike.role)]
+    asked.append(("points_own", "quiz_own", unlike, unlike.role))
+    if stage.players == 2:
+        (partner,) = {0, 1} - {unlike.role}
+        asked.append(("points_other", "quiz_other", unlike, partner))
+    else:
+        asked.append(("points_again", "quiz_own", third, third.role))
+    possible = {points for example in examples for points in stage.points(example.profile)}
+    for role, profile in examples:
+        for own in (stage.actions[role][0], stage.actions[role][-1]):
+            possible.add(stage.points((*profile[:role], own, *profile[role + 1 :]))[role])
+    for name, key, example, paid in asked:
+        right = stage.points(example.profile)[paid]
+        # Points that look alike on screen are one option, and that is the right one if either is.
+        by_text = {say.points(points): points for points in (*sorted(possible), right)}
+        nearest = sorted(by_text.values(), key=lambda points: abs(points - right))[:_MOST_OPTIONS]
+        options = {f"{points:.10g}": say.points(points) for points in sorted(nearest)}
+        text = in_words(say, key, example)
+        if say.design.noise and not isinstance(stage, Dilemma):
+            text = f"{say('examples_unchanged')} {text}"
+        text = f"{say('quiz_first_round')} {text}" if say.design.discounted else text
+        yield _item(name, text, options, f"{right:.10g}")
+
+
+def _design_items(say: Wording, order: Order) -> Iterator[Question]:
     design = say.design
-    first, second = order
-    points = {f"{value:.10g}": say.number(value) for value in sorted(design.dilemma.payoffs)}
-
-    def payoff(name: str, text: str, own: Action, other: Action, right: float) -> Question:
-        asked = say(text, own=design.label(own), other=design.label(other))
-        asked = f"{say('quiz_first_round')} {asked}" if design.discounted else asked
-        return _item(name, asked, points, f"{right:.10g}")
-
-    yield payoff("points_alike", "quiz_own", first, first, design.dilemma.payoff(first, first))
-    yield payoff("points_own", "quiz_own", first, second, design.dilemma.payoff(first, second))
-    yield payoff("points_other", "quiz_other", first, second, design.dilemma.payoff(second, first))
+    yield from _points_items(say, order)
+    if design.stage.sequential:
+        yield worded_item(say, "order", "second", "first", "second", "neither")
+    if design.stage.has_roles and design.supergames > 1 and role_rule(design) != "changing":
+        yield yes_no_item(say, "role_kept", role_rule(design) == "kept")
     if design.termination == "fixed":
         length = design.fixed_length
         lengths = map(str, sorted({max(length // 2, 1), length, length + 5, 2 * length}))
@@ -189,12 +214,16 @@ def _design_items(say: Wording, order: _Order) -> Iterator[Question]:
     mixed = "hidden" if design.hides_partner else "told"
     who = {0.0: "people", 1.0: "bots"}.get(design.computer_chance, mixed)
     yield worded_item(say, "who", who, "bots", "people", "told", "hidden")
-    if meets_group(design):
+    if design.rematches_each_round:
+        yield yes_no_item(say, "rematched", False)
+    elif meets_group(design):
         item = worded_item(say, "matching", design.pairing, "fixed", "random", "perfect_stranger")
         text = say("quiz_matching_people" if design.opponents else "quiz_matching")
         yield item.model_copy(update={"text": text})
     if design.noise:
-        yield yes_no_item(say, "noise", False, other=design.label(second))
+        yield yes_no_item(
+            say, "noise", False, other=design.label(order_of(design.stage, order, -1)[1])
+        )
     if design.practice:
         yield worded_item(say, "payment", "none", "all", "random", "none")
     elif design.supergames > 1:

@@ -12,9 +12,6 @@ from pd_game.games.kinds import repeated
 from pd_game.games.names import read_game
 from pd_lab.design.design import Design
 from pd_lab.log.events import LOG_VERSION
-from pd_lab.steps.consent import Consent
-from pd_lab.steps.instructions import Instructions
-from pd_lab.steps.quiz import Quiz
 from pdlab.simulation.design import Treatment
 from pdlab.simulation.engine import simulate
 from tests.lab.room import Room, patient
@@ -27,12 +24,6 @@ WAYS = {
     "ordered and rematched": {"moves": "sequential", "matching": "each_round"},
 }
 ways = pytest.mark.parametrize("keys", WAYS.values(), ids=WAYS)
-
-
-@pytest.fixture(autouse=True)
-def without_the_dilemmas_pages(monkeypatch):
-    for step in (Consent, Instructions, Quiz):
-        monkeypatch.setattr(step, "is_used", classmethod(lambda cls, design: False))
 
 
 def room_of(subjects=6, **keys):

@@ -24,4 +24,5 @@ def told(**keys):
 
 
 def quiz_of(**keys):
-    return part_of(**keys).step("quiz").items["C", "D"]
+    part = part_of(**keys)
+    return part.step("quiz").items[part.design.stage.actions[0]]

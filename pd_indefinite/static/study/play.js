@@ -15,13 +15,23 @@
   let shownHistory;
   let greeted = false;
 
-  const number = (value) => String(value).replace(".", settings.texts.decimal_mark);
+  const number = (value) => calculator.written(value, settings.decimals, settings.texts.decimal_mark);
+  const each = (value) => [value ?? []].flat(); // With several other players, a view has lists.
+  const parted = (items) => items.join(items.some((item) => item.includes(",")) ? "; " : ", ");
   const matchName = (of) => say("match", { number: of.match ?? of.supergame });
 
   function say(key, values = {}) {
     const all = { ...settings.values, ...values };
     const fill = (whole, braced, bare) => (whole === "$$" ? "$" : (all[braced ?? bare] ?? whole));
     return settings.texts[key].replace(/\$\$|\$\{(\w+)\}|\$(\w+)/g, fill);
+  }
+
+  // The others' actions or points in a sentence, each with its player where roles differ.
+  function listed(items) {
+    if (items.length === 1) return items[0];
+    const roleAt = (index) => index + (index + 1 < view.role ? 1 : 2);
+    const named = view.role ? items.map((value, index) => say("of_role", { value, role: roleAt(index) })) : items;
+    return say("list_and", { first: parted(named.slice(0, -1)), second: named.at(-1) });
   }
 
   function historyTable(rows) {
@@ -42,9 +52,11 @@
         row.seen_as && say("mark_seen_as", { label: row.seen_as }),
         row.by && say(`mark_${row.by}`),
       );
-      cell(row.other, row.other_by && say(`mark_${row.other_by}`));
+      const marks = each(row.other_by).map((by) => by && say(`mark_${by}`));
+      if (!Array.isArray(row.other)) cell(row.other, ...marks);
+      else cell(parted(row.other.map((label, at) => (marks[at] ? `${label} (${marks[at]})` : label))));
       cell(number(row.points), row.unpaid && say("mark_unpaid"));
-      if ("other_points" in row) cell(number(row.other_points));
+      if ("other_points" in row) cell(parted(each(row.other_points).map(number)));
     });
     return table;
   }
@@ -64,7 +76,8 @@
   function showEarlier(matches) {
     const parts = matches.flatMap((match) => {
       const heading = document.createElement("h2");
-      heading.textContent = `${matchName(match)}. ${say("match_points")}: ${number(match.points)}`;
+      const name = [matchName(match), match.role && say("role_name", match)].filter(Boolean).join(" · ");
+      heading.textContent = `${name}. ${say("match_points")}: ${number(match.points)}`;
       return [heading, historyTable(match.history)];
     });
     byId("earlier-list").replaceChildren(...(parts.length ? parts : [say("earlier_empty")]));
@@ -72,14 +85,14 @@
 
   // "You get" is said only of points that are known to count.
   function resultOf(row) {
-    const values = { number: view.history.length, own: row.own, other: row.other, points: number(row.points) };
+    const values = { number: view.history.length, own: row.own, other: listed(each(row.other)), points: number(row.points) };
     const isOver = view.draw?.text === "block_end";
     const isOpen = settings.termination === "block" && !isOver && view.draw.text !== "block_continue";
     let points;
     if (row.unpaid) points = "points_unpaid";
     else if (settings.practice) points = "points_practice";
     else if (isOpen) points = "points_if";
-    else return say("result", { ...values, other_points: number(row.other_points) });
+    else return say("result", { ...values, other_points: row.other_points === undefined ? "" : listed(each(row.other_points).map(number)) });
     return `${say("outcome", values)} ${say(points, values)}`;
   }
 
@@ -91,7 +104,7 @@
       row.seen_as && say("seen_as", { label: row.seen_as }),
       row.by && say(`own_${row.by}`),
       row.chose && say("changed", { label: row.chose }),
-      row.other_by && say(`other_${row.other_by}`),
+      ...new Set(each(row.other_by).map((by) => by && say(`other_${by}`))),
     ].filter(Boolean).join(" ");
   }
 
@@ -102,6 +115,7 @@
         return view.choice_by === "player" ? say("chosen", { label: view.choice }) : say(`own_${view.choice_by}`);
       case "ended": return say(view.draw.text, view.draw);
       case "waiting": return say("waiting_group");
+      case "held": return say(view.held_for ? `held_for_${view.held_for}` : "held");
       case "step": return "";
       default: return say(view.phase);
     }
@@ -110,11 +124,12 @@
   function render() {
     if (!frame?.isConnected) return;
     const { phase } = view;
-    const locked = resting || connection.unconfirmed !== null || phase === "chosen";
+    const isBetween = phase === "chosen" || Boolean(view.held_for); // The controls keep their place.
+    const locked = resting || connection.unconfirmed !== null || isBetween;
     frame.dataset.phase = phase;
     const isCalled = phase === "lobby" && view.form;
     show("prompt", phase !== "step" && !isCalled, prompt());
-    show("options", phase === "choose" || phase === "chosen");
+    show("options", phase === "choose" || isBetween);
     show("continue", phase === "ended" && !slot("rider").querySelector("button"));
     show("back", phase === "away");
     show("record", phase !== "lobby");
@@ -122,16 +137,23 @@
     for (const button of byId("decision").querySelectorAll("button:not(form button)")) {
       button.setAttribute("aria-disabled", locked);
     }
+    for (const field of byId("options").querySelectorAll("input")) field.readOnly = isBetween;
+    for (const element of frame.querySelectorAll("[data-role]")) element.hidden = element.dataset.role !== String(view.role);
     if (phase === "lobby") return;
     Object.assign(frame.dataset, { supergame: view.supergame, round: view.round });
     const round = say(settings.termination === "fixed" ? "round_of" : "round", { number: view.round });
     const title = [settings.hasParts && say("part_name"), matchName(view), round];
     show("title", true, title.filter(Boolean).join(" · "));
     const notice = view.history.length ? "" : say(view.partner.notice);
-    const partner = `${notice} ${view.partner.who}`.trim();
+    const isDrawn = settings.rematches && view.history.length && ["choose", "chosen"].includes(phase);
+    const role = view.role && say("your_role", view);
+    const partner = [notice, isDrawn && say("drawn_again"), view.partner.who, role].filter(Boolean).join(" ");
     show("partner", partner, partner);
     byId("partner").classList.toggle("notice", Boolean(notice));
     show("stand-in", view.partner.stand_in && phase !== "away");
+    const moves = each(view.moves).map((label, index) => say("earlier_move", { role: index + 1, label }));
+    show("moves", moves.length, moves.join(" "));
+    show("worth", view.worth && !["ended", "waiting"].includes(phase), say("round_weight", { share: view.worth }));
     show("result", true, lastResult());
     show("draw", view.draw && phase !== "ended", view.draw && say(view.draw.text, view.draw));
     showRecord();
@@ -164,16 +186,34 @@
     return answers;
   }
 
+  // The label in a field or a menu, or null once the subject has been told what is wrong with it.
+  function entered(field) {
+    const text = field.value.trim();
+    const isNumber = /^\d+$/.test(text) && Number(text) <= Number(field.dataset.most);
+    const label = field.matches("select") ? text : isNumber && String(Number(text));
+    showErrors(field.parentNode, label ? {} : { [field.id]: "" });
+    return label || null;
+  }
+
+  function onKey(event) {
+    if (event.repeat && event.key === " " && event.target.matches("button")) event.preventDefault();
+    if (event.key === "Enter" && !event.repeat && event.target.matches(".entry input")) {
+      event.target.nextElementSibling.click();
+    }
+  }
+
   function onClick(event) {
     const button = event.target.closest("button");
     if (!button || button.form || event.defaultPrevented) return;
     if (event.detail > 1 && event.timeStamp - pressedAt < 2 * REST) return;
     if (button.getAttribute("aria-disabled") === "true") return;
+    const choice = button.dataset.entry ? entered(byId(button.dataset.entry)) : button.dataset.choice;
+    if (choice === null) return;
     const answers = { ...answersWith(button), "click-id": String(Math.random()) };
     showErrors(slot("rider"), {});
     const type = { choose: "choose", ended: "continue", away: "back" }[view.phase];
     pressedAt = event.timeStamp;
-    connection.press({ ...answers, type, choice: button.dataset.choice, supergame: view.supergame, round: view.round });
+    connection.press({ ...answers, type, choice, supergame: view.supergame, round: view.round });
     render();
   }
 
@@ -187,9 +227,7 @@
     settings = JSON.parse(frame.dataset.settings);
     shownHistory = undefined;
     byId("decision").addEventListener("click", onClick);
-    byId("decision").addEventListener("keydown", (event) => {
-      if (event.repeat && event.key === " " && event.target.matches("button")) event.preventDefault();
-    });
+    byId("decision").addEventListener("keydown", onKey);
     byId("earlier").addEventListener("toggle", askEarlier);
   }
 
@@ -206,6 +244,11 @@
       show("slow", false);
       clearTimeout(slowTimer);
       slowTimer = setTimeout(() => frame.isConnected && show("slow", view.awaits_bot), SLOW_AFTER);
+    }
+    // A choice that stayed in the field would be the next round's default.
+    if (view.round !== before.round || view.supergame !== before.supergame || view.phase === "ended") {
+      for (const field of byId("options").querySelectorAll("input, select")) field.value = "";
+      showErrors(byId("options"), {});
     }
     render();
     bringIntoView(before);
