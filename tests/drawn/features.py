@@ -99,6 +99,7 @@ FEATURES = {
     "words": [
         {"language": "de", "label_order": "defect_first"},
         {"cooperate_label": "Y", "defect_label": "<X>", "label_order": "random"},
+        {"action_labels": "A; B"},
     ],
     "files": [
         {"texts_file": "texts.toml", "questions_file": "questions.toml"},

@@ -199,8 +199,10 @@ def check_plan(played):
 
 
 def check_config(config, path, thorough):
+    check_markup(instructions(config, subjects=subjects_for(config)))
+    if config.keys() & {"game", "moves"} or config.get("matching") == "each_round":
+        return  # The checks below are the dilemma's. tests/lab/test_game_pages.py plays these.
     played = Played(config)
-    check_markup(instructions(config, subjects=len(played.numbers)))
     rows = played.room.rows()
     check_choices(played, rows)
     check_payments(played, rows)
