@@ -135,6 +135,8 @@ def sfem(
     if bootstrap:
         with progress_bar("Bootstrap") as progress:
             results.fit = fit.bootstrap(bootstrap, seed=seed, progress=progress, method=method)
+        for note in results.fit.notes[len(fit.notes) :]:
+            say(note)
     if test_fit:
         results.tests["goodness_of_fit"] = fit.goodness_of_fit(test_fit, seed=seed)
     if test_fit or (compare and method == "classic"):
