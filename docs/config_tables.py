@@ -30,6 +30,7 @@ from pd_game.table import (
 from pd_lab.config.keys import DEFAULTS
 from pd_lab.config.variants import SESSION_WIDE, TREATMENT_WIDE
 from pd_lab.design.keys import GROUPS, Settings
+from pd_lab.output import column_index
 from pd_lab.output.columns import OF_STEPS, OF_SUBJECTS
 from pd_lab.steps import STEPS
 from pdlab.lab.folder import read_settings
@@ -164,5 +165,6 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 if __name__ == "__main__":
+    column_index.FILE.write_text(column_index.index_text(OF_STEPS), "utf-8", newline="\n")
     for page in PAGES:
         page.write_text(with_tables(page.read_text("utf-8")), "utf-8", newline="\n")

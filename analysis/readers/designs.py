@@ -11,13 +11,12 @@ import pandas as pd
 
 from analysis.columns import plain
 from analysis.readers.actions import ACTION_TYPE, WORDS
-from analysis.readers.names import DESIGN_COLUMNS, MOVES, Given
+from analysis.readers.names import DESIGN_COLUMNS, MOVES, OF_DESIGNS, Given
 from analysis.readers.sheet import Sheet
 from analysis.units import subject_codes
 from pd_game.errors import warn
 from pd_game.files.sheets import cells
 from pd_game.files.sheets.sheet import listed
-from pd_lab.output.columns import ALL
 
 
 def read_design_columns(sheet: Sheet, given: Given, coded: Sequence[str] = ()) -> set[str]:
@@ -27,7 +26,7 @@ def read_design_columns(sheet: Sheet, given: Given, coded: Sequence[str] = ()) -
     """
     typed = set()
     for name in sheet.table.columns.intersection(DESIGN_COLUMNS):
-        column, kind = sheet.table[name], ALL[name].kind
+        column, kind = sheet.table[name], OF_DESIGNS[name].kind
         if name in MOVES and (name in given or name in coded):
             continue
         if kind in ("name", "text"):
@@ -71,7 +70,7 @@ def _as_names(column: pd.Series, name: str) -> pd.Series:
 
 def _converted(column: pd.Series, name: str) -> tuple[pd.Series, str]:
     """The column in its type, blank where a value doesn't fit, and words for what would fit."""
-    kind, valid = ALL[name].kind, ALL[name].values
+    kind, valid = OF_DESIGNS[name].kind, OF_DESIGNS[name].values
     if kind == "action":
         moves = _mapped(column, WORDS, str.lower)
         return moves.cat.set_categories(ACTION_TYPE.categories), "C or D"

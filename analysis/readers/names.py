@@ -8,15 +8,16 @@ from analysis.columns import plain
 from pd_game.errors import PdlabError, unknown
 from pd_game.files.sheets.sheet import listed, quoted
 from pd_game.table import CORE, OF_OTHER_FILES, OF_OTHER_GAMES, STAGES, names
-from pd_lab.output.columns import OF_STEPS
+from pd_lab.output.column_index import read_index
 
 Given = Mapping[str, str]
 """What the user said: from our name to theirs, which is empty for "there is none"."""
 
 # The columns of special designs. designs.py reads them.
-DESIGN_COLUMNS = names((*STAGES, *OF_STEPS))
-MOVES = names(OF_STEPS, "action")
-MESSAGES = names(OF_STEPS, "text")
+OF_DESIGNS = {column.name: column for column in (*STAGES, *read_index())}
+DESIGN_COLUMNS = tuple(OF_DESIGNS)
+MOVES = names(OF_DESIGNS.values(), "action")
+MESSAGES = names(OF_DESIGNS.values(), "text")
 
 GENERAL = (*CORE, *OF_OTHER_GAMES, *OF_OTHER_FILES)
 """The columns that mean the same in any design."""

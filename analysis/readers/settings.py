@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from pd_lab.config.keys import DEFAULTS
-
 _BUTTON_LABELS = {"cooperate_label", "first_label"}
 
 
 def setting_type(column: str) -> type | None:
     """The type of the config key that a column such as config_delta holds, if pdlab knows it."""
+    from pd_lab.config.keys import DEFAULTS  # Slow to import, and few tables have such columns.
+
     key = column.removeprefix("config_")
     return type(DEFAULTS[key]) if key in DEFAULTS else None
 

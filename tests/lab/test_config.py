@@ -11,6 +11,8 @@ from pd_lab.config.keys import DEFAULTS
 from pd_lab.config.presets import presets
 from pd_lab.config.setup import read_setup
 from pd_lab.config.texts import read_texts, shipped
+from pd_lab.output import column_index
+from pd_lab.output.columns import OF_STEPS
 from pd_lab.pages.printable import printable
 from tests.lab.words import part_of, quiz_of, told
 from tests.support import SAMPLES, pdlab
@@ -188,6 +190,8 @@ def test_texts_and_instructions_from_the_command_line(tmp_path):
 
 
 def test_the_reference_is_current_and_has_each_key_once():
+    index = column_index.FILE.read_text("utf-8")
+    assert index == column_index.index_text(OF_STEPS), "Run: python docs/config_tables.py"
     for file in config_tables.PAGES:
         page = file.read_text("utf-8")
         assert page == config_tables.with_tables(page), "Run: python docs/config_tables.py"
