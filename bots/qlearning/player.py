@@ -15,7 +15,7 @@ from bots.qlearning.settings import Cell, Stopping
 from bots.source import Learning, PlayerSource, Seat
 from bots.summary import cooperativeness
 from pd_game.dilemma.game import OUTCOMES, Action, Game, as_dilemma
-from pd_game.dilemma.strategies import Strategy
+from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError, warn
 from pd_game.player import Player, Rules
 from pd_game.seeds import derive_seed, uniform
@@ -91,8 +91,10 @@ def _as_automaton(policy: Policy) -> Strategy:
     """A policy of memory 1, with the chance that its drawn opening is C."""
     count = len(policy.cycle)
     openings = [policy.start((place + 0.5) / count)[1] for place in range(count)]
-    first, *later = policy.strategy().states
-    return Strategy(policy.name, (replace(first, cooperate=openings.count("C") / count), *later))
+    later = [float(action == "C") for action in policy.actions]
+    chances = list(dict.fromkeys([openings.count("C") / count, *later]))  # A state for each.
+    cc, cd, dc, dd = map(chances.index, later)
+    return Strategy(policy.name, tuple(State(chance, (cc, cd, dc, dd)) for chance in chances))
 
 
 def _describe(game: Game) -> str:
