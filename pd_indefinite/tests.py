@@ -11,23 +11,25 @@ from typing import Any
 from otree.api import Bot, Submission, expect
 from sqlalchemy.orm import object_session
 
-from pd_game.dilemma.catalogue import strategy
+from pd_game.dilemma.game import Game
 from pd_game.rules.lengths import rounds_played
-from pd_game.table import BY_PLAYER
+from pd_game.table import BY_PLAYER, SEPARATOR
 from pd_indefinite.exports import custom_export
 from pd_indefinite.ledger import ledger_of
 from pd_indefinite.models import Group, Player
 from pd_indefinite.pages import Play, page_sequence
 from pd_indefinite.results import may_adjust_payoff, settle, terms_of
 from pd_indefinite.screens import Visit
+from pd_lab.design.design import Design
 from pd_lab.log.model import Run, Subject
 from pd_lab.play import agenda
 from pd_lab.play.commands import arrive
-from pd_lab.play.scripted import scripted_form, scripted_riders
+from pd_lab.play.recount import agrees, points_due
+from pd_lab.play.scripted import scripted_action, scripted_form, scripted_riders, scripted_strategy
 from pd_lab.play.state import Lab
 
 STRATEGIES = ("TFT", "AllD", "Grim", "TFT", "WSLS")
-"""Subjects 1, 2, 3... follow these in turn."""
+"""Subjects 1, 2, 3... follow these in turn, if the game is the prisoner's dilemma."""
 
 _Row = dict[str, Any]
 _PAGES = {page.__name__.lower(): page for page in page_sequence}
@@ -114,30 +116,26 @@ def _message(lab: Lab, subject: Subject, shown: _Row, chance: random.Random) -> 
     message |= scripted_riders(part, shown, chance)
     if shown["phase"] != "choose":
         return message | {"type": "back" if shown["phase"] == "away" else "continue"}
-    actions = {part.design.cooperate_label: "C", part.design.defect_label: "D"}
-    history = (actions[row["own"]] + actions[row["other"]] for row in shown["history"])
-    state = strategy(STRATEGIES[(subject.number - 1) % len(STRATEGIES)]).after(history)
-    return message | {
-        "type": "choose",
-        "choice": part.design.label("C" if state.cooperate else "D"),
-    }
+    design, name = part.design, STRATEGIES[(subject.number - 1) % len(STRATEGIES)]
+    if not isinstance(design.rules.game, Game):
+        name = scripted_strategy(design, subject.number)
+    action = scripted_action(design, name, shown, chance.random())
+    return message | {"type": "choose", "choice": design.label(action)}
 
 
 def _check(lab: Lab, players: list[Player]) -> None:
     header, *lines = custom_export(players)
     rows = [dict(zip(header, line, strict=True)) for line in lines]
-    by_key = {(row["subject"], row["supergame"], row["round"]): row for row in rows}
-    expect(len(by_key), len(rows))
-    own = defaultdict(list)
+    expect(len({(row["subject"], row["supergame"], row["round"]) for row in rows}), len(rows))
+    own, together = defaultdict(list), defaultdict(list)
     for row in rows:
-        other = by_key[row["partner"], row["supergame"], row["round"]]
-        expect(other["partner"], row["subject"])
-        expect(other["matching_group"], row["matching_group"])
-        expect(other["action"], row["partner_action"])
-        outcome = row["action"] + (row.get("signal") or row["partner_action"])
-        expect(row["payoff"], row[{"CC": "R", "CD": "S", "DC": "T", "DD": "P"}[outcome]])
+        met = row.get("group") or frozenset((row["subject"], row["partner"]))
+        together[row["matching_group"], row["supergame"], row["round"], met].append(row)
         is_passive = row["player_type"] != "human" and row.get("passive_subject")
         own[str(row["passive_subject"]) if is_passive else row["subject"]].append(row)
+    for of_round in together.values():
+        group = lab.groups[of_round[0]["matching_group"] - 1]
+        _check_round(group.designs[of_round[0]["part_number"] - 1], of_round)
     for player in players:
         subject, paid_for = lab.subjects[player.id_in_group], own[str(player.id_in_group)]
         for run in subject.group.runs if subject.group else ():
@@ -147,6 +145,23 @@ def _check(lab: Lab, players: list[Player]) -> None:
         _check_payment(lab, player, paid_for)
 
 
+def _check_round(design: Design, rows: list[_Row]) -> None:
+    """The rows of those who played a round together agree, and each has the points that are due.
+
+    The `partners` of each row are noted in it.
+    """
+    expect(len(rows), design.stage.players)
+    rows.sort(key=lambda row: row.get("role") or 0)
+    for role, row in enumerate(rows):
+        others = rows[:role] + rows[role + 1 :]
+        actions = row["partner_action"] or row["others_actions"]
+        expect(actions, SEPARATOR.join(other["action"] for other in others))
+        seen = (row.get("signal") or actions).split(SEPARATOR)
+        due = points_due(design, row["round"], role, row["action"], seen)
+        expect(agrees(row["payoff"], due), True)
+        row["partners"] = tuple(sorted((o["subject"], o["player_type"]) for o in others))
+
+
 def _check_part(run: Run, lengths: list[int], rows: list[_Row]) -> None:
     design = run.design
     played = Counter(row["supergame"] for row in rows)
@@ -154,16 +169,18 @@ def _check_part(run: Run, lengths: list[int], rows: list[_Row]) -> None:
     expect(list(counted.values()), lengths)
     expect(list(played.values()), [rounds_played(n, design.rules.block_length) for n in lengths])
 
-    partners = {(row["supergame"], row["partner"], row["partner_type"]) for row in rows}
-    people = [partner for _, partner, kind in partners if kind == "human"]
-    expect(len(partners), len(lengths))
+    met = {(row["supergame"], row["partners"]) for row in rows}
+    people = [partner for _, partners in met for partner, kind in partners if kind == "human"]
+    others = design.stage.players - 1
+    if not design.rematches_each_round:
+        expect(len(met), len(lengths))
     if not design.passive_subject:
         if design.matching == "perfect_stranger":
             expect(len(set(people)), len(people))
         if design.matching == "fixed":
-            expect(len(set(people)), "<=", 1)
+            expect(len(set(people)), "<=", others)
         if design.computer_chance in (0, 1):
-            expect(len(people), 0 if design.computer_chance else len(lengths))
+            expect(len(people), 0 if design.computer_chance else others * len(met))
 
     due = 0 if design.practice else 1 if design.payment == "random" else len(lengths)
     expect(len({row["supergame"] for row in rows if row["paid"]}), due)
@@ -179,7 +196,7 @@ def _check_payment(lab: Lab, player: Player, rows: list[_Row]) -> None:
         if row["paid"]:
             won = [value or 0 for column, value in row.items() if column.endswith("_points")]
             points += row["payoff"] + sum(won)
-    expect(round(player.points, 4), round(points, 4))
+    expect(abs(player.points - points), "<", 1e-4)
     rounding = player.payment - terms.fee - max(points + earned.other_apps_points, 0) * terms.rate
     rounding -= float(sum(earned.step_money.values()))
     expect(rounding, ">", -0.00501)

@@ -270,9 +270,15 @@ class Design(
     def label(self, action: str) -> str:
         return self.labels.get(action, action)
 
+    @cached_property
+    def actions(self) -> dict[str, str]:
+        """The action that has each label."""
+        return {label: action for action, label in self.labels.items()}
+
     def action_of(self, label: object, role: int) -> str | None:
         """The action of a role that has this label, if any has."""
-        return next((one for one in self.stage.actions[role] if self.label(one) == label), None)
+        action = self.actions.get(label) if isinstance(label, str) else None
+        return action if action in self.stage.ids[role] else None
 
     def length(self, seed: int, group: int, supergame: int) -> int:
         """The rounds that count in a supergame, where no list of lengths is given."""

@@ -2,22 +2,32 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
 from pd_game.rules.lengths import rounds_played
-from pd_game.table import BY_PLAYER, BY_STAND_IN, HUMAN
+from pd_game.table import BY_PLAYER, BY_STAND_IN, HUMAN, SEPARATOR, spreadsheet_text
 from pd_lab.config.part import Part
 from pd_lab.design.design import Design
+from pd_lab.play.recount import agrees, points_due
 from pd_lab.play.state import Lab
 from pdlab.rehearsal.experimenter import Rows
 from pdlab.rehearsal.findings import Finding
-from pdlab.rehearsal.payments import check_payment
+from pdlab.rehearsal.payments import Points, check_payment
 from pdlab.rehearsal.record import Diary, Key
 
 EXPORTS = ("decisions", "choices", "payments", "subjects", "answers", "transcripts")
 
 Row = dict[str, str]
 _FORM_COLUMNS = ("step", "part_number", "supergame", "round")
+_ACTION_COLUMNS = (
+    "choice",
+    "action",
+    "intended_action",
+    "partner_action",
+    "others_actions",
+    "signal",
+)
 
 
 def compare(lab: Lab, records: Sequence[Diary], tables: Mapping[str, Rows]) -> Iterator[Finding]:
@@ -29,6 +39,7 @@ def compare(lab: Lab, records: Sequence[Diary], tables: Mapping[str, Rows]) -> I
         yield from _doubled(name, tables[name])
     decisions, choices = _by_subject(tables["decisions"]), _by_subject(tables["choices"])
     yield from _unmatched(decisions, {str(record.subject) for record in records})
+    yield from _incomplete_groups(decisions)
     payments, subjects = _listed(tables["payments"]), _listed(tables["subjects"])
     answers, parts = _listed(tables["answers"]), _parts(tables["decisions"])
     watched = _by_subject(
@@ -104,8 +115,16 @@ def _listed(rows: Rows) -> dict[str, Rows]:
 
 
 def _by_subject(rows: Rows) -> dict[str, dict[Key, Row]]:
-    keyed = {who: {_key(row): row for row in own} for who, own in _listed(rows).items()}
+    keyed = {who: {_key(row): _plain(row) for row in own} for who, own in _listed(rows).items()}
     return defaultdict(dict, keyed)
+
+
+def _plain(row: Row) -> Row:
+    """A row without the apostrophes that keep a spreadsheet from running an action such as -1."""
+    escaped = [name for name in _ACTION_COLUMNS if row.get(name, "").startswith("'")]
+    return row | {
+        name: row[name][1:] for name in escaped if spreadsheet_text(row[name][1:]) == row[name]
+    }
 
 
 def _doubled(name: str, rows: Rows) -> Iterator[Finding]:
@@ -118,12 +137,36 @@ def _unmatched(decisions: dict[str, dict[Key, Row]], people: set[str]) -> Iterat
     """A finding for each row, a bot's too, that lacks its mirror image among the partner's."""
     for who, rows in decisions.items():
         for key, row in rows.items():
+            if row.get("others_actions"):
+                continue
             mirror = decisions.get(row["partner"], {}).get(key)
             if mirror is None:
                 if row["partner"] not in people:
                     yield Finding("lost", row["partner"], f"{_name(key)} isn't in the decisions.")
             elif (mirror["partner"], mirror["partner_action"]) != (who, row["action"]):
                 yield Finding("altered", who, f"{_name(key)} doesn't fit the partner's row.")
+
+
+def _incomplete_groups(decisions: dict[str, dict[Key, Row]]) -> Iterator[Finding]:
+    """Where rows name their `group`, it must have a row for each role, with the others' actions."""
+    groups = defaultdict(list)
+    for rows in decisions.values():
+        for key, row in rows.items():
+            if row.get("group"):
+                groups[row["matching_group"], row["group"], key].append(row)
+    for (_, _, key), group in groups.items():
+        group.sort(key=lambda row: int(row["role"]))
+        actions = [row["action"] for row in group]
+        for role, row in enumerate(group):
+            others = _others(row)
+            if len(others) >= len(group):
+                yield Finding("lost", row["subject"], f"{_name(key)} lacks another player's row.")
+            elif (int(row["role"]), others) != (role + 1, actions[:role] + actions[role + 1 :]):
+                yield Finding("altered", row["subject"], f"{_name(key)} doesn't fit the others'.")
+
+
+def _others(row: Row) -> list[str]:
+    return (row["partner_action"] or row.get("others_actions", "")).split(SEPARATOR)
 
 
 class _Check:
@@ -153,7 +196,7 @@ class _Check:
             yield Finding("lost", self._who, f"the choice in {_name(key)} isn't stored.")
         for key, row in stored.items():
             if key in record.confirmed or row["decided_by"] == BY_PLAYER:
-                sent = self._letter(key, record.sent[key].label) if key in record.sent else "none"
+                sent = self._action(key, record.sent[key].label) if key in record.sent else "none"
                 yield from self._differences(key, row, {"choice": sent, "decided_by": BY_PLAYER})
 
     def rounds(self) -> Iterator[Finding]:
@@ -183,13 +226,13 @@ class _Check:
             if pays_one and len(drawn) != 1 and not self._record.has_left:
                 yield Finding("wrong_payments", self._who, "no supergame that was played is paid.")
 
-    def points(self, answers: Rows) -> Iterator[float | str]:
+    def points(self, answers: Rows) -> Iterator[Points]:
         """All that is due to be paid: rounds as seen or else as exported, and what steps won."""
         for key in self._record.seen.keys() | self._rows.keys():
             row = self._rows.get(key, {})
-            own, other, by = self._outcome(key, row)
+            own, others, by = self._outcome(key, row)
             if self._is_paid(key, row, by):
-                yield self._points(key, own + other)
+                yield points_due(self._design(key[0]), key[1], self._role(key, row), own, others)
                 riders = self._part(key[0]).riders
                 yield from (row.get(f"{step}_points") or 0 for step in riders)
         for row in answers:
@@ -202,8 +245,16 @@ class _Check:
     def _design(self, supergame: int) -> Design:
         return self._part(supergame).design
 
-    def _letter(self, key: Key, label: str) -> str:
-        return "C" if label == self._design(key[0]).cooperate_label else "D"
+    def _action(self, key: Key, label: str) -> str:
+        return self._design(key[0]).actions[label]
+
+    def _role(self, key: Key, row: Row) -> int:
+        """The role from 0, as the page showed it or else as exported."""
+        return (
+            self._record.roles[key[0]]
+            if key in self._record.seen
+            else int(row.get("role") or 1) - 1
+        )
 
     def _length(self, supergame: int) -> int:
         part = self._part_numbers.get(supergame, 1)
@@ -213,16 +264,13 @@ class _Check:
         lengths = self._seating.lengths(part) if self._seating else []
         return lengths[supergame - first] if supergame - first < len(lengths) else 0
 
-    def _outcome(self, key: Key, row: Row) -> tuple[str, str, str]:
-        """The own action, what was seen of the partner's, and who decided."""
+    def _outcome(self, key: Key, row: Row) -> tuple[str, list[str], str]:
+        """The own action, what was seen of the others', and who decided."""
         if seen := self._record.seen.get(key):
-            return self._letter(key, seen.own), self._letter(key, seen.other), seen.by
-        return row["action"], row.get("signal") or row["partner_action"], row["decided_by"]
-
-    def _points(self, key: Key, outcome: str) -> float:
-        design = self._design(key[0])
-        table = {"CC": design.reward, "CD": design.sucker, "DC": design.temptation}
-        return table.get(outcome, design.punishment)
+            others = [self._action(key, label) for label in seen.others]
+            return self._action(key, seen.own), others, seen.by
+        signals = row["signal"].split(SEPARATOR) if row.get("signal") else []
+        return row["action"], signals or _others(row), row["decided_by"]
 
     def _is_paid(self, key: Key, row: Row, by: str) -> bool:
         design = self._design(key[0])
@@ -232,19 +280,23 @@ class _Check:
 
     def _expected(self, key: Key, row: Row) -> dict[str, Any]:
         record, design = self._record, self._design(key[0])
-        own, other, by = self._outcome(key, row)
+        own, others, by = self._outcome(key, row)
+        role = self._role(key, row)
+        of_others = "partner_action" if len(others) == 1 else "others_actions"
         expected: dict[str, Any] = {
             "action": own,
-            "partner_action" if design.monitoring == "perfect" else "signal": other,
+            of_others if design.monitoring == "perfect" else "signal": SEPARATOR.join(others),
             "decided_by": by,
-            "payoff": self._points(key, own + other),
+            "payoff": points_due(design, key[1], role, own, others),
             "matching_group": self._group,
             "after_end": key[1] > self._length(key[0]),
         }
+        if design.stage.has_roles:
+            expected["role"] = role + 1
         if row["paid"] or not record.has_left:  # A group that all have left may have no draw yet.
             expected["paid"] = self._is_paid(key, row, by)
         if by == BY_PLAYER and (sent := record.sent.get(key)):
-            expected["intended_action" if design.noise else "action"] = self._letter(
+            expected["intended_action" if design.noise else "action"] = self._action(
                 key, sent.label
             )
             expected["belief"] = "" if sent.belief is None else sent.belief / 100
@@ -260,9 +312,10 @@ class _Check:
         """
         if belief is None:
             return ""
-        won = row["belief_points"] not in ("", "0", "0.0")
+        won, design = row["belief_points"] not in ("", "0", "0.0"), self._design(key[0])
         if belief in (0, 100):
-            won = (belief == 100) == (row["partner_action"] == "C")
+            asked = design.cooperative_action or design.stage.actions[0][0]
+            won = (belief == 100) == (set(_others(row)) == {asked})
         return self._part(key[0]).step("belief").settings.belief_prize if won else 0
 
     def _differences(self, key: Key, row: Row, expected: dict[str, Any]) -> Iterator[Finding]:
@@ -272,18 +325,34 @@ class _Check:
             if not _same(row[column], value)
         ]
         if seen := self._record.seen.get(key):
-            own, other = self._letter(key, seen.own), self._letter(key, seen.other)
-            shows_both = self._design(key[0]).monitoring == "perfect"
-            others = self._points(key, other + own) if shows_both else None
-            points = self._points(key, own + other), others
-            if "payoff" in expected and (seen.points, seen.other_points) != points:
+            shown, due = [seen.points, *seen.others_points], self._shown_points(key, row)
+            if "payoff" in expected and not (
+                len(shown) == len(due) and all(map(agrees, shown, due))
+            ):
                 wrong.append("the page showed other points")
+            earlier = self._record.earlier.get(key, [])
+            may_see = seen.others[
+                : len(self._design(key[0]).stage.moves_before(self._role(key, row)))
+            ]
+            if earlier != (may_see if key in self._record.sent else may_see[: len(earlier)]):
+                wrong.append("the page showed other moves than those made before")
             is_own = seen.by == BY_PLAYER and not _is_watched(row)
             if is_own and seen.chose != self._record.sent.get(key, ("",))[0]:
                 wrong.append("the page showed another choice than was sent")
         if wrong:
             yield Finding("altered", self._who, f"in {_name(key)}, {'; '.join(wrong)}.")
 
+    def _shown_points(self, key: Key, row: Row) -> list[Fraction]:
+        """The own points and then, under perfect monitoring, those of the others."""
+        design, role = self._design(key[0]), self._role(key, row)
+        own, others, _ = self._outcome(key, row)
+        profile = [*others[:role], own, *others[role:]]
+        due = [
+            points_due(design, key[1], paid, action, profile[:paid] + profile[paid + 1 :])
+            for paid, action in enumerate(profile)
+        ]
+        return [due.pop(role), *(due if design.monitoring == "perfect" else [])]
 
-def _same(cell: str, value: str | float) -> bool:
-    return cell == value if isinstance(value, str) else bool(cell) and float(cell) == value
+
+def _same(cell: str, value: str | float | Fraction) -> bool:
+    return cell == value if isinstance(value, str) else bool(cell) and agrees(cell, value)

@@ -6,8 +6,11 @@ from fractions import Fraction
 
 from pd_lab.content.wording import Wording
 from pd_lab.design.design import Design
+from pd_lab.play.recount import exact
 from pdlab.rehearsal.findings import Finding
 from pdlab.rehearsal.record import Diary
+
+Points = Fraction | float | str
 
 _SLACK_SECONDS = 10
 
@@ -16,24 +19,24 @@ def amount_due(
     design: Design, points: Fraction, waited: int = 0, other: Fraction | int = 0
 ) -> Fraction:
     """The payment for so many points and paid seconds of waiting, with an `other` amount."""
-    due = _exact(design.participation_fee) + other
-    due += _in_cents(_exact(getattr(design, "waiting_pay", 0)) * waited / 60)
-    due += max(points, Fraction(0)) * _exact(design.real_world_currency_per_point)
-    if step := _exact(design.round_up_to):
+    due = exact(design.participation_fee) + other
+    due += _in_cents(exact(getattr(design, "waiting_pay", 0)) * waited / 60)
+    due += max(round(points, 6), Fraction(0)) * exact(design.real_world_currency_per_point)
+    if step := exact(design.round_up_to):
         due = math.ceil(due / step) * step
     return _in_cents(due)
 
 
 def check_payment(
-    say: Wording, record: Diary, points: Iterable[float | str], row: dict[str, str], waited: int = 0
+    say: Wording, record: Diary, points: Iterable[Points], row: dict[str, str], waited: int = 0
 ) -> Iterator[Finding]:
     """Compare the amount due for the points with the list of payments and the last page."""
     # What a lab's own steps pay can't be worked out again, so it is taken from the list.
     own = [
         cell for name, cell in row.items() if name.endswith("_amount") and name != "waiting_amount"
     ]
-    other = sum(map(_exact, filter(None, own)))
-    due, wrong = amount_due(say.design, sum(map(_exact, points), Fraction(0)), waited, other), []
+    other = sum(map(exact, filter(None, own)))
+    due, wrong = amount_due(say.design, sum(map(exact, points), Fraction(0)), waited, other), []
     if getattr(say.design, "waiting_pay", 0):
         limit = 60 * say.design.longest_wait_minutes
         seen = min(record.waits.get(("lobby", 1), 0), limit)
@@ -58,7 +61,3 @@ def check_payment(
 
 def _in_cents(money: Fraction) -> Fraction:
     return Fraction(math.floor(100 * money + Fraction(1, 2)), 100)
-
-
-def _exact(number: float | str) -> Fraction:
-    return Fraction(str(number))

@@ -10,18 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from bots.facts import quick_facts
-from pd_game.dilemma.catalogue import strategy
-from pd_game.dilemma.game import Action, opposite
 from pd_game.errors import PdlabError, PdlabWarning, warn
 from pd_game.rules.lengths import rounds_played
 from pd_game.seeds import uniform
 from pd_lab.config.setup import Setup, read_setup
+from pd_lab.design.design import Design
 from pd_lab.design.seating import people
+from pd_lab.play.scripted import scripted_action, scripted_strategy
 from pd_lab.play.state import Lab
 from pdlab.lab.folder import session_config
 from pdlab.rehearsal.crowd import Crowd
+from pdlab.rehearsal.record import View
 
-STRATEGIES = ("TFT", "AllD", "Grim")
 TREMBLE = 0.05
 _LEFT_OVER_SECONDS = 10
 _GONE_SECONDS = 4
@@ -42,17 +42,24 @@ class Script:
     crowd: Crowd = field(default_factory=Crowd)
 
     def strategy(self, subject: int) -> str:
-        return STRATEGIES[(subject - 1) % len(STRATEGIES)]
+        """What a subject follows. Where the paid parts' games need several, + joins them."""
+        parts = self.lab.arms[self.lab.subjects[subject].treatment]
+        names = (scripted_strategy(p.design, subject) for p in parts if not p.design.practice)
+        return "+".join(dict.fromkeys(names))
 
     def think_after(self, choices: int) -> tuple[float, float]:
         """The least and most seconds before a step, for a subject who has made so many choices."""
         return self.think
 
-    def action(self, subject: int, supergame: int, outcomes: list[str]) -> Action:
+    def action(self, subject: int, design: Design, view: View) -> str:
         """A subject's choice. The same seed gives the same play, whatever the timing and faults."""
-        action = strategy(self.strategy(subject)).after(outcomes).action or "C"
-        trembles = uniform(self.lab.seed, "tremble", subject, supergame, len(outcomes)) < TREMBLE
-        return opposite(action) if trembles else action
+        where = subject, view["supergame"], len(view["history"])
+        draw, tremble = (uniform(self.lab.seed, what, *where) for what in ("script", "tremble"))
+        action = scripted_action(design, scripted_strategy(design, subject), view, draw)
+        others = [
+            other for other in design.stage.actions[view.get("role", 1) - 1] if other != action
+        ]
+        return others[int(tremble / TREMBLE * len(others))] if tremble < TREMBLE else action
 
     @property
     def decisions(self) -> int:

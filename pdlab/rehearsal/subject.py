@@ -10,6 +10,8 @@ import requests
 from pd_game.errors import PdlabError
 from pd_game.seeds import derive_seed
 from pd_lab.config.part import Part
+from pd_lab.content.layout import entry_kind
+from pd_lab.design.design import Design
 from pd_lab.play.scripted import scripted_form, scripted_riders
 from pdlab.rehearsal.connection import Connection, Message, step
 from pdlab.rehearsal.crowd import SLOW_SECONDS
@@ -85,10 +87,15 @@ class ScriptedSubject:
         if view["page"] == "payment":
             self._payment_html = body["html"]
         elif view["page"] == "play":
-            design = self._part(view).design
             buttons = read_page("", body["html"]).choices
-            if buttons != [design.label(action) for action in self._seat.order(design)]:
+            if buttons != self._buttons(self._part(view).design):
                 self._stage.errors.append(f"The decision page has the buttons {buttons}.")
+
+    def _buttons(self, design: Design) -> list[str]:
+        """The labels on the page's buttons, for each role if their actions differ."""
+        roles = range(design.stage.players if len(set(design.stage.actions)) > 1 else 1)
+        orders = [tuple(map(design.label, self._seat.order(design, role))) for role in roles]
+        return [label for order in orders if entry_kind(order) == "buttons" for label in order]
 
     def _wants_to_leave(self, view: View) -> bool:
         screen = "lobby" if view.get("phase") == "lobby" else view["page"]
@@ -171,9 +178,7 @@ class ScriptedSubject:
             if "guess" in message:
                 record.guesses[key[0]] = message["guess"]
             return message | {"type": "continue"}
-        letter = {part.design.cooperate_label: "C", part.design.defect_label: "D"}
-        outcomes = [letter[row["own"]] + letter[row["other"]] for row in view["history"]]
-        label = part.design.label(self._script.action(record.subject, key[0], outcomes))
+        label = part.design.label(self._script.action(record.subject, part.design, view))
         record.sent[key] = Sent(label, message.get("belief"))
         return message | {"type": "choose", "choice": label}
 
@@ -195,8 +200,9 @@ class ScriptedSubject:
             self._stage.faults["stale_messages"] += 1
             old = random.choice(self._earlier)
             design = self._part({"part": self.record.parts[old["supergame"]]}).design
-            other = {design.cooperate_label, design.defect_label} - {old["choice"]}
-            await connection.send(old | {"choice": other.pop()})  # It would show, if it counted.
+            actions = design.stage.actions[self.record.roles[old["supergame"]]]
+            other = next(label for label in map(design.label, actions) if label != old["choice"])
+            await connection.send(old | {"choice": other})  # It would show, if it counted.
         if dropped := random.random() < _DROP:
             self._stage.faults["dropped_sockets"] += 1
             connection.drop()

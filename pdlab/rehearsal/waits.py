@@ -33,6 +33,7 @@ def overlong_waits(lab: Lab, records: Sequence[Diary]) -> Iterator[str]:
                 limit = min(limit, design.round_seconds or limit)
                 if parts[part - 1].players:
                     limit += design.bot_deadline_seconds + 2 * design.bot_delay_seconds
+                limit *= design.stage.players - 1 if design.stage.sequential else 1
             has_limit = phase == "chosen" or (phase == "lobby" and part == 1)
             if has_limit and seconds > limit + _GRACE_SECONDS:
                 yield f"A subject waited longer than the limit of {limit:.0f} s {_WAITS[phase]}."

@@ -28,8 +28,11 @@ OTREE = shutil.which("otree", path=BIN)
 SHORTENED = """
 for config in SESSION_CONFIGS:
     config["supergames"] = 4 if config["name"].startswith("pd_") else 2
+    if config.keys() & {"game", "moves", "certain_rounds"} or config["name"] == "pd_strangers":
+        certain = min(config.get("certain_rounds", 1), 3)
+        config.update(supergames=2, delta=0.6, certain_rounds=certain)
     # A paper's treatments differ only in the game, so one of them is played at its full size.
-    if not config["name"].startswith("pd_") and not config["name"].endswith("d50_r32"):
+    if config in PRESETS and not config["name"].endswith("d50_r32"):
         config.update(num_demo_participants=2, matching_group_size=2)
 """
 

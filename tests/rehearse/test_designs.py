@@ -5,13 +5,15 @@ import runpy
 import pytest
 
 from pdlab.rehearsal import script
+from pdlab.rehearsal.comparison import compare
 from pdlab.rehearsal.crowd import Crowd
 from pdlab.rehearsal.experimenter import read_rows
 from tests.llm.mock_server import MockServer
 from tests.rehearse.playing import passed, prepare
 from tests.support import ROOT
 
-CONFIGS = runpy.run_path(str(ROOT / "settings.py"))["SESSION_CONFIGS"]
+SETTINGS = runpy.run_path(str(ROOT / "settings.py"))
+CONFIGS, PRESETS = SETTINGS["SESSION_CONFIGS"], SETTINGS["PRESETS"]
 NAMES = [config["name"] for config in CONFIGS]
 TWO_ARMS = ("pd_treatments", "pd_parts", "pd_delegation", "pd_chat", "pd_monitoring")
 SMALL = {
@@ -20,17 +22,43 @@ SMALL = {
     **dict.fromkeys(TWO_ARMS, (4, {"matching_group_size": 2})),
     "pd_disclosure": (8, {"matching_group_size": 2}),
     "pd_block": (4, {"matching_group_size": 4}),
+    "pd_three": (3, {"matching_group_size": 3, "certain_rounds": 2}),
+    "bertrand": (2, {"matching_group_size": 2, "delta": 0.6}),
+    "public_goods": (4, {"matching_group_size": 4, "delta": 0.6}),
+    "pd_strangers": (4, {"delta": 0.6}),
+    "battle": (2, {"matching_group_size": 2, "fixed_length": 3}),
 }
 
 
-@pytest.mark.parametrize("config", [name for name in NAMES if name.startswith("pd_")] + NAMES[-1:])
+@pytest.mark.parametrize("config", NAMES[: 1 - len(PRESETS)])
 def test_a_shipped_config_passes(server, config):
+    """Of the presets, which differ only in δ and R, one is enough."""
     subjects, keys = SMALL.get(config, (2, {"matching_group_size": 2}))
-    performance = prepare(server, subjects, config, supergames=3, **keys)
+    supergames = 3 if NAMES.index(config) < NAMES.index("battle") else 2
+    performance = prepare(server, subjects, config, supergames=supergames, **keys)
     performance.play()
     rows = read_rows(passed(performance).exports["decisions"])
     seated = [row for row in rows if row["player_type"] == "human" or row.get("passive_subject")]
     assert len(seated) == performance.script.decisions
+
+
+def test_a_bad_network_costs_nothing_where_three_move_in_order_and_are_rematched(server):
+    keys = {"game": "logit?players=3", "moves": "sequential", "matching": "each_round"}
+    keys |= {"certain_rounds": 3, "discounted": True, "delta": 0.5, "supergames": 2}
+    performance = prepare(server, 6, "bertrand", faults=True, **keys)
+    performance.play()
+    tables = {name: read_rows(text) for name, text in passed(performance).exports.items()}
+    rows = tables["decisions"]
+
+    def found(changed):
+        findings = compare(
+            performance.script.lab, performance.records, tables | {"decisions": changed}
+        )
+        return {finding.kind for finding in findings}
+
+    assert "lost" in found(rows[1:])
+    for column, value in (("payoff", "0.25"), ("role", "4"), ("others_actions", "1.4277;1.4277")):
+        assert "altered" in found([rows[0] | {column: value}, *rows[1:]])
 
 
 def test_someone_who_finds_no_group_gets_the_fee(server, monkeypatch):
