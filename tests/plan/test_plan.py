@@ -38,7 +38,7 @@ def test_the_command_with_four_options(tmp_path):
     assert found["rounds_without_limit"] == {"mean": 40, "p05": 24, "p50": 39, "p95": 60}
     assert found["rounds"] == pytest.approx(found["rounds_without_limit"], abs=1)
     notes = " ".join(found["notes"])
-    for assumed in ("so these have 12", "df2011_d75_r40", "120 minutes", "subjects learn"):
+    for assumed in ("so these have 12", "df2011_d75_r40", "120 minutes", "Subjects learn"):
         assert assumed in notes
     first = [row for row in found["power"] if row["measure"] == "first rounds"]
     assert first[0]["difference"] == pytest.approx(-0.2, abs=0.015)
