@@ -83,7 +83,8 @@ def _add_theory(page: Document, groups: pd.DataFrame) -> None:
     errors = [name for name in ERRORS if theory[name].any()]
     for name in errors:
         shown[name.replace("_", " ").capitalize()] = theory[name].map("{:.3g}".format)
-    shown[["δ_SPNE", "δ_RD", "sizeBAD"]] = theory[["delta_spne", "delta_rd", "size_bad"]]
+    measures = theory[["delta_spne", "delta_rd", "size_bad"]].map("{:.3f}".format)
+    shown[["δ_SPNE", "δ_RD", "sizeBAD"]] = measures.replace("inf", "∞")
     answers = theory[["grim_is_equilibrium", "grim_is_risk_dominant"]]
     shown[["Equilibrium", "Risk dominant"]] = answers.map(lambda yes: "yes" if yes else "no")
     caption = (

@@ -8,9 +8,10 @@ def _chose(row):
 
 
 def check_design_sections(page, rows):
-    """Each table is there, and its shares add up to what people did in the paid parts."""
+    """Each table is there, and its shares add up to what people did in the scored rounds."""
     people = [r for r in rows if r["player_type"] == "human"]
     people = [r for r in people if not r["practice"] and not r["after_end"]]
+    people = [row for row in people if row["partner_decided_by"] != "stand_in"]
     own = [row for row in people if row["decided_by"] == "player"]
     offered = {
         (row["subject"], row["supergame"]): bool(row["delegate"])
