@@ -62,6 +62,7 @@ nav:
   - Glossary: glossary.md
   - Before the lab:
       - how-to/choose-a-design.md
+      - how-to/run-other-games.md
       - how-to/people-and-algorithms.md
       - how-to/own-questions.md
       - how-to/state-a-study.md

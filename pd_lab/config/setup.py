@@ -28,6 +28,7 @@ from pd_lab.content.questions_file import read_questions
 from pd_lab.content.wording import BotFacts
 from pd_lab.design.design import Context, Design
 from pd_lab.design.keys import MOST_SUBJECTS
+from pd_lab.design.labels import has_two_words
 from pd_lab.design.seating import Seating, seat, seats_in_a_turn
 from pd_lab.log.events import LOG_VERSION, Created
 
@@ -347,6 +348,11 @@ def _check_effects(designs: Sequence[Design], where: str) -> None:
         "part_order": ("two or more parts are paid", [len(paid_parts) > 1] * len(designs)),
         "opponent_order": ("opponent is a list", [len(d.opponents) > 1 for d in designs]),
     }
+    for key in ("reward", "punishment", "gain", "loss", "sucker", "temptation"):
+        needs[key] = "game is left empty", [not d.game for d in designs]
+    takes_two = [has_two_words(d.stage) and not d.action_labels for d in designs]
+    for key in ("cooperate_label", "defect_label"):
+        needs[key] = "the game has two actions that are no numbers, and no action_labels", takes_two
     for kind in step_types(""):
         used = [kind.is_used(design) for design in designs]
         needs |= {key: (kind.used_if, used) for key in kind.Settings.model_fields if kind.used_if}

@@ -16,6 +16,11 @@ def is_numeric(stage: StageGame) -> bool:
     return all(re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", name) for own in stage.actions for name in own)
 
 
+def has_two_words(stage: StageGame) -> bool:
+    """Whether a game has two actions in all, and they aren't numbers."""
+    return len({name for own in stage.actions for name in own}) == 2 and not is_numeric(stage)
+
+
 def labels_of(
     stage: StageGame, given: Sequence[str], of_two: tuple[str, str], language: str
 ) -> dict[str, str]:
@@ -30,7 +35,7 @@ def labels_of(
         return dict(zip(names, given, strict=True))
     if is_numeric(stage):
         return {name: name.replace(".", "," if language == "de" else ".") for name in names}
-    if len(names) == 2:
+    if has_two_words(stage):
         return dict(zip(ACTIONS if set(names) == set(ACTIONS) else names, of_two, strict=True))
     return {name: _letters(place) for place, name in enumerate(names)}
 

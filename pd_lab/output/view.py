@@ -193,8 +193,8 @@ def _partner(lab: Lab, places: list[Place]) -> dict[str, Any]:
     elif not bots:
         who = say("with_person")
     else:
-        programs = dict.fromkeys(sorted(say.program(bot.player) for bot in bots))
-        who = say("with_program", program="; ".join(programs), number=len(bots))
+        kinds = say.listed(sorted({say.program(bot.player) for bot in bots}), "either")
+        who = say("with_programs" if bots[1:] else "with_program", program=kinds, number=len(bots))
     return {
         "notice": _notice(places),
         "who": who,

@@ -41,7 +41,7 @@ def play_html(part: Part, order: Order) -> str:
         settings=escape(json.dumps(_settings(part))),
         payoffs=_payoffs(say, order),
         options=choice_html(say, order),
-        calculator=calculator_html(say) if layout.has_calculator(design.stage) else "",
+        calculator=_calculator(say),
         slow=escape(say("bot_slow", seconds=say.number(design.bot_deadline_seconds))),
         total=escape(say("part_points" if design.parts else "total_points")),
         instructions=blocks_html(say, instructions(say, part.steps, order)),
@@ -50,16 +50,25 @@ def play_html(part: Part, order: Order) -> str:
 
 
 def _payoffs(say: Wording, order: Order) -> str:
-    """What stands above the choice: the table of the subject's role, or else the game's formula."""
+    """What stands above the choice: the table of the subject's role, if it fits there."""
     stage = say.design.stage
     if layout.has_calculator(stage):
-        return f'<p id="formula">{escape(points_rule(say))}</p>' if layout.quantity(stage) else ""
+        return ""
     if stage.is_symmetric:
         return table_html(say, order, 0)
     return "".join(
         f'<div data-role="{role + 1}" hidden>{table_html(say, order, role)}</div>'
         for role in range(stage.players)
     )
+
+
+def _calculator(say: Wording) -> str:
+    """What stands below the choice where no table fits: the calculator, and any formula."""
+    stage = say.design.stage
+    if not layout.has_calculator(stage):
+        return ""
+    formula = [points_rule(say)] if layout.quantity(stage) else []
+    return calculator_html(say) + blocks_html(say, formula)
 
 
 def _settings(part: Part) -> dict[str, object]:

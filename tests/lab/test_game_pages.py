@@ -200,7 +200,7 @@ def test_a_subject_is_told_how_many_of_the_others_are_programs():
         for number, subject in room.lab.subjects.items():
             bots = sum(other.member.is_bot for other in subject.places[-1].others)
             who = room.see(number)["partner"]["who"]
-            assert numbers(who) == ([2, bots] if bots else [])
+            assert who.startswith(["The other players are part", "One of", "2 of"][bots])
             seen.add(bots)
         for number in room.lab.subjects:
             room.press(number, "continue")
@@ -257,6 +257,9 @@ def test_actions_get_neutral_labels_and_numbers_stay(keys, labels):
     [
         ({"action_labels": "X; Y; Z"}, "3 labels for the 2 actions C, D"),
         ({"action_labels": "X; x"}, "must differ"),
+        ({"action_labels": "X; Y", "defect_label": "Z"}, "defect_label has no effect"),
+        ({"game": "bertrand", "cooperate_label": "X"}, "cooperate_label has no effect"),
+        ({"game": "bertrand", "reward": 45}, "reward has no effect unless game is left empty"),
         ({"action_labels": "X; Y", "game": "bertrand?highest=1"}, "shown as they are"),
     ],
 )

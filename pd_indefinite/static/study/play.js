@@ -151,8 +151,8 @@
     show("partner", partner, partner);
     byId("partner").classList.toggle("notice", Boolean(notice));
     show("stand-in", view.partner.stand_in && phase !== "away");
-    const moves = each(view.moves).map((label, index) => say("earlier_move", { role: index + 1, label }));
-    show("moves", moves.length, moves.join(" "));
+    const hasMoves = view.moves?.length;
+    show("moves", hasMoves, hasMoves && say("earlier_move", { label: listed(view.moves) }));
     show("worth", view.worth && !["ended", "waiting"].includes(phase), say("round_weight", { share: view.worth }));
     show("result", true, lastResult());
     show("draw", view.draw && phase !== "ended", view.draw && say(view.draw.text, view.draw));
