@@ -89,6 +89,18 @@ class Roster:
         return combined_codes(self.table, GROUP_KEY)
 
     @cached_property
+    def supergame_edges(self) -> Codes:
+        """The first row of each subject's supergame, and then the number of rows."""
+        firsts = np.flatnonzero(self.table["round"].to_numpy() == 1)
+        return np.append(firsts, len(self.table)).astype(np.int32)
+
+    @cached_property
+    def dilemma_moves(self) -> tuple[Codes, Mask]:
+        """`outcome_codes` and `chose_defection`. They mean nothing in rows of other games."""
+        table = self.table.filter(["action", "partner_action", "intended_action", "signal"])
+        return outcome_codes(table), chose_defection(table)
+
+    @cached_property
     def people(self) -> Mask:
         """The rows of people."""
         return is_human(self.table)

@@ -2,17 +2,19 @@
 
 import random
 from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 
 from bots.names import PlayerName
 from bots.source import PlayerSource
-from pd_game.automata.automaton import Automaton, built_in
+from pd_game.automata.automaton import Automaton
+from pd_game.automata.named import automaton_named
 from pd_game.errors import PdlabError
 from pd_game.games.theory import replies
 from pd_game.player import Player, Rules
 from pd_game.rules.rounds import Observation
-from pd_game.rules.stage import Profile
+from pd_game.rules.stage import Profile, StageGame
 
 
 class AutomatonPlayer(Player):
@@ -71,9 +73,15 @@ class BestReply(Player):
 def automaton_source(name: PlayerName, rules: Rules) -> PlayerSource:
     """The maker of players that follow a built-in automaton, such as Grim or ``always:4``."""
     _refuse_options(name)
+    return source_of(partial(automaton_named, name.head), rules)
+
+
+def source_of(make: Callable[[StageGame, int], Automaton], rules: Rules) -> PlayerSource:
+    """The maker of players that follow the automaton which `make` gives for their game and role."""
+    made = cache(make)
 
     def for_rules(own: Rules) -> Automaton:
-        return built_in(name.head, own.stage, own.role)
+        return made(own.stage, own.role)
 
     return PlayerSource(for_rules(rules).name, lambda seat: AutomatonPlayer(for_rules, seat.seed))
 

@@ -1,14 +1,17 @@
 """Players that follow a strategy: a built-in one by name, or ``strategy:FILE?name=NAME``."""
 
 import random
+from functools import partial
 
 from pydantic import BaseModel
 
+from bots.any_game import source_of
 from bots.names import PlayerName
 from bots.source import PlayerSource
-from pd_game.dilemma.game import Action
+from pd_game.automata.named import automaton_of
+from pd_game.dilemma.game import Action, Game
 from pd_game.dilemma.strategies import Strategy
-from pd_game.dilemma.strategy_file import read_strategies
+from pd_game.dilemma.strategy_file import for_dilemma, read_entries
 from pd_game.errors import PdlabError, pick
 from pd_game.player import Player, Rules
 
@@ -54,8 +57,11 @@ class _StrategyOptions(BaseModel, extra="forbid"):
 def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
     if not name.argument:
         raise PdlabError("Name the file after the colon: strategy:FILE?name=NAME.")
-    found = {strategy.name: strategy for strategy in read_strategies(name.path)}
+    found = read_entries(name.path)
     wanted = name.read_options(_StrategyOptions).name
     if not wanted and len(found) > 1:
         raise PdlabError(f"Choose from {name.argument} with ?name=NAME: {', '.join(found)}.")
-    return strategy_source(found[pick("strategy", wanted or next(iter(found)), found)])
+    wanted = pick("strategy", wanted or next(iter(found)), found)
+    if isinstance(rules.game, Game):
+        return strategy_source(for_dilemma(wanted, found[wanted]))
+    return source_of(partial(automaton_of, wanted, found[wanted]), rules)

@@ -63,6 +63,7 @@ KINDS = {
             "strategy:FILE?name=NAME": "A strategy of your own, from a JSON file.",
         },
         files=_named_file,
+        any_game=True,
     ),
     "random": Kind(
         _later("bots.any_game:automaton_source"),

@@ -9,6 +9,7 @@ from bots.names import PlayerName
 from bots.source import PlayerSource
 from bots.user_code import class_source
 from pd_game.automata.automaton import BUILT_IN
+from pd_game.automata.named import RULES_OF_THUMB, is_of_c_and_d
 from pd_game.dilemma.catalogue import ALIASES, strategy
 from pd_game.dilemma.game import Game, as_dilemma
 from pd_game.dilemma.strategies import Strategy
@@ -63,15 +64,18 @@ def prepare(player: PlayerLike, rules: Rules) -> PlayerSource:
     if name.kind in KINDS:
         check_game(name, rules)
         return KINDS[name.kind].prepare(name, rules)
+    if name.kind in map(str.lower, RULES_OF_THUMB):
+        return automaton_source(name, rules)
     try:
         found = strategy(name.text.partition("?")[0])
     except PdlabError:
         raise _unknown_player(name) from None
     if name.options:
         raise PdlabError(f"The strategy {found.name} has no options.")
-    if not isinstance(rules.game, Game) and found.name in BUILT_IN:
-        return automaton_source(PlayerName.parse(found.name), rules)
-    check_game(name, rules)
+    if not isinstance(rules.game, Game):
+        if found.name in BUILT_IN or is_of_c_and_d(rules.stage):
+            return automaton_source(PlayerName.parse(found.name), rules)
+        as_dilemma(rules.game, name.head)
     return strategy_source(found)
 
 

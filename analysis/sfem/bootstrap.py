@@ -210,11 +210,14 @@ def _chances_at_edges(joint: JointFit, block: Block, group: GroupFit) -> dict[st
     for name, value in values.items():
         if value in (0, 1) and choices[name] > 0:
             move = -math.expm1(-DROP / choices[name])
-            most = 0.5 if TREMBLE in name else 1.0
+            most = joint.model.most_tremble if TREMBLE in name else 1.0
             found[name] = (1 - move, 1.0) if value else (0.0, min(move, most))
     if TREMBLE in found:
         most = found[TREMBLE][1]
-        found |= {"sigma": (1 - most, 1.0), "gamma": (0.0, float(gamma_of(np.array(most))))}
+        found |= {
+            "sigma": (1 - most, 1.0),
+            "gamma": (0.0, float(gamma_of(np.array(most), group.actions))),
+        }
     return found
 
 

@@ -66,6 +66,8 @@ def _threshold_rounds(sample: Sample) -> dict[str, set[int]]:
         return {}
     rounds = {}
     for group, rows in sample.rows_by_group(sample.selection.for_strategies).items():
+        if sample.stages[group]:
+            continue
         own = np.unique(lengths.to_numpy(float)[rows])
         rounds[group] = {
             first

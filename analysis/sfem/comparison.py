@@ -11,7 +11,6 @@ import pandas as pd
 from analysis.labels import some_of
 from analysis.sfem.clusters import Clusters
 from analysis.sfem.covariates import CovariateTerms
-from analysis.sfem.model import Model
 from analysis.sfem.permutation import permutation_tests
 from analysis.sfem.samples import GroupData, traits
 from analysis.sfem.score_test import score_tests
@@ -23,7 +22,6 @@ MOST_PAIRS = 300
 
 
 def compare(
-    model: Model,
     table: pd.DataFrame,
     covariates: list[str],
     groups: Sequence[tuple[GroupData, Clusters]],
@@ -39,8 +37,15 @@ def compare(
         )
     if not all(clusters.units.are_known for _, clusters in groups):
         raise PdlabError(UNKNOWN_UNITS)
+    pairs = [(a, b) for a, b in combinations(groups, 2) if a[0].model.is_like(b[0].model)]
+    if not pairs:
+        raise PdlabError(
+            "No two of these groups have the same strategies and number of actions, so they can't "
+            "be compared. Name the strategies with --strategies."
+        )
     rows = []
-    for (first, ours), (second, theirs) in combinations(groups, 2):
+    for (first, ours), (second, theirs) in pairs:
+        model = first.model
         counts, units = [first.counts, second.counts], [ours.codes, theirs.codes]
         matrix = None
         if covariates:

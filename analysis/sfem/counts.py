@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from functools import cached_property
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
-
-from analysis.sfem.model import Automata
 
 _CELLS = 2_000_000
 """Rows times strategies walked at once, which bounds the memory."""
@@ -20,18 +20,18 @@ class Histories:
     """Whether the round is the first of its supergame."""
     outcome: np.ndarray
     """0 to 3 for CC, CD, DC and DD: the own action as carried out, and the partner's as seen."""
-    defects: np.ndarray
-    """Whether the choice to be scored is D."""
+    choice: np.ndarray
+    """The choice to be scored: in the dilemma, whether it is D."""
     subject: np.ndarray
     """Whose choice it is, counted from 0; -1 if it isn't scored."""
 
-    def __getitem__(self, rows: slice | np.ndarray) -> "Histories":
-        return Histories(*(getattr(self, column.name)[rows] for column in fields(self)))
+    def __getitem__(self, rows: slice | np.ndarray) -> Self:
+        return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
 
-    def chunks(self, strategies: int) -> Iterator["Histories"]:
+    def chunks(self, strategies: int) -> Iterator[Self]:
         """The histories in pieces of whole supergames, each small enough to walk at once."""
         starts = np.flatnonzero(self.opens)
-        _, firsts = np.unique(starts // (_CELLS // strategies), return_index=True)
+        _, firsts = np.unique(starts // max(_CELLS // strategies, 1), return_index=True)
         for start, stop in pairwise([*starts[firsts], len(self.opens)]):
             yield self[start:stop]
 
@@ -50,6 +50,55 @@ class Histories:
 
 
 @dataclass(frozen=True)
+class Automata:
+    """All strategies as arrays. Their states are numbered on from one strategy to the next."""
+
+    first: np.ndarray
+    """(strategies,) The state that opens a supergame."""
+    next: np.ndarray
+    """(states, 4) The state after CC, CD, DC and DD."""
+    cooperate: np.ndarray
+    """(states,) The given chance of C, before any tremble; NaN where it is estimated."""
+    parameter: np.ndarray
+    """(states,) The state's parameter; -1 for a mixed state with a given chance."""
+    slot: np.ndarray
+    """(states,) The place of that parameter among those of the state's strategy."""
+    slots: np.ndarray
+    """(strategies, slots) The parameter in each place; -1 where a strategy has fewer."""
+
+    def chance_of_c(self, chances: np.ndarray) -> np.ndarray:
+        """(states,) The chance of C, trembles included, given each parameter's value."""
+        own = np.append(chances, 0)[self.parameter]  # The parameter -1 picks the appended 0.
+        with_tremble = np.abs(self.cooperate - own)  # 1 − ε in a state of C, and ε in one of D.
+        return np.where(np.isnan(self.cooperate), own, with_tremble)
+
+    @property
+    def owner(self) -> np.ndarray:
+        """(states,) The strategy that each state belongs to."""
+        return np.repeat(np.arange(len(self.first)), np.diff(self.first, append=len(self.next)))
+
+    def readings(self, histories: Histories) -> np.ndarray:
+        """(rows, strategies or 1) The column of `next` that each round gives each strategy."""
+        return histories.outcome[:, None]
+
+    @cached_property
+    def scores(self) -> tuple[np.ndarray, np.ndarray]:
+        """Two arrays (states, choices), which say what each choice in a state adds to the counts.
+
+        The first has the choice's place in a flat array (strategies, slots + 1, 2). The extra slot
+        takes the choices that no parameter governs. The second has the logarithm of that part of
+        the choice's chance which is given.
+        """
+        slots, given = self.slots.shape[1], self.parameter < 0
+        slot = self.owner * (slots + 1) + np.where(given, slots, self.slot)
+        event_is_d = self.cooperate == 1
+        # Each slot has two cells: its event (an error, or C in a mixed state), and the opposite.
+        cell = 2 * slot[:, None] + np.stack([event_is_d, ~event_is_d], axis=1)
+        chances = np.stack([self.cooperate, 1 - self.cooperate], axis=1)
+        return cell, np.log(np.where(given[:, None], chances, 1))
+
+
+@dataclass(frozen=True)
 class Counts:
     """What each subject did under each parameter of each strategy."""
 
@@ -57,7 +106,7 @@ class Counts:
     """(subjects, strategies, slots, 2) How often the parameter's event (an error, or C in a
     mixed state) came about, and how often it didn't."""
     known: np.ndarray | None = None
-    """(subjects, strategies) The log-likelihood of the choices in states with a given chance."""
+    """(subjects, strategies) The log-likelihood that no parameter governs."""
 
     def __getitem__(self, subjects: slice | np.ndarray) -> "Counts":
         return Counts(self.events[subjects], None if self.known is None else self.known[subjects])
@@ -70,24 +119,25 @@ def walk(automata: Automata, histories: Histories) -> np.ndarray:
     """(rows, strategies) The state in which each strategy meets each round."""
     states = np.empty((len(histories.opens), len(automata.first)), np.intp)
     current = np.broadcast_to(automata.first, states.shape)
+    readings, width = automata.readings(histories), automata.next.shape[1]
     for rows in histories.rounds():
         current = current[: len(rows)]
         states[rows] = current
-        # This is automata.next[current, outcome], which `take` finds faster.
-        current = automata.next.take(4 * current + histories.outcome[rows, None])
+        # This is automata.next[current, reading], which `take` finds faster.
+        current = automata.next.take(width * current + readings[rows])
     return states
 
 
 def count(automata: Automata, histories: Histories, subjects: int) -> Counts:
     """Walk every strategy through the histories, and count each subject's scored choices."""
     strategies, slots = automata.slots.shape
-    cell, log_chance = _scores(automata)
+    cell, log_chance = automata.scores
     events = np.zeros((subjects, strategies, slots, 2), np.int32)
     known = np.zeros((subjects, strategies)) if log_chance.any() else None
     for chunk in histories.chunks(strategies):
         scored = chunk.subject >= 0
-        # For each choice and strategy, the place of its state and action in the (states, 2) arrays.
-        choice = 2 * walk(automata, chunk)[scored] + chunk.defects[scored, None]
+        # For each choice and strategy, its place in the arrays (states, choices).
+        choice = cell.shape[1] * walk(automata, chunk)[scored] + chunk.choice[scored, None]
         who, row = np.unique(chunk.subject[scored], return_inverse=True)
         # Each is counted at its `place` in a flat array of this shape.
         shape = (len(who), strategies, slots + 1, 2)
@@ -98,21 +148,3 @@ def count(automata: Automata, histories: Histories, subjects: int) -> Counts:
             sums = np.bincount(place.ravel(), log_chance.take(choice).ravel(), np.prod(shape))
             known[who] += sums.reshape(shape).sum(axis=(2, 3))
     return Counts(events, known)
-
-
-def _scores(automata: Automata) -> tuple[np.ndarray, np.ndarray]:
-    """Two arrays (states, 2), which say what a C and what a D in each state add to the counts.
-
-    The first has the choice's place in a flat array (strategies, slots + 1, 2). The extra slot
-    takes the states whose chance of C is given, and for those the second has the choice's log
-    chance. It is 0 for the others.
-    """
-    strategies, slots = automata.slots.shape
-    given = automata.parameter < 0
-    owner = np.repeat(np.arange(strategies), np.diff(automata.first, append=len(given)))
-    slot = owner * (slots + 1) + np.where(given, slots, automata.slot)
-    event_is_d = automata.cooperate == 1
-    # Each slot has two cells: its event (an error, or C in a mixed state), and the opposite.
-    cell = 2 * slot[:, None] + np.stack([event_is_d, ~event_is_d], axis=1)
-    chances = np.stack([automata.cooperate, 1 - automata.cooperate], axis=1)
-    return cell, np.log(np.where(given[:, None], chances, 1))

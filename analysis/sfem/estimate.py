@@ -1,15 +1,15 @@
 """`sfem`: from a decision table to the shares of strategies."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from analysis.columns import find_columns
-from analysis.sample import Data, SampleOptions, prepare
+from analysis.sample import Data, Sample, SampleOptions, prepare
 from analysis.sfem import criteria
 from analysis.sfem.blanks import without_blanks
 from analysis.sfem.candidates import Candidates, from_design
@@ -22,11 +22,10 @@ from analysis.sfem.printing import cautions
 from analysis.sfem.results import JointFit, describe
 from analysis.sfem.samples import GroupData, per_subject, split, traits
 from analysis.units import combined_codes
-from pd_game.dilemma.catalogue import strategy_set
-from pd_game.dilemma.strategies import Strategy
+from pd_game.dilemma.catalogue import Members, listed_members, strategy_set
 from pd_game.errors import PdlabError, pick, warn
 
-Strategies = str | Path | Iterable[str | Path | Strategy]
+Strategies = Members
 
 
 def sfem(
@@ -47,6 +46,7 @@ def sfem(
         decisions: A decision table, or files that hold one.
         strategies: Sets (df2011, frd2012, all), names, strategy files or `Strategy` objects.
             By default df2011, or frd2012 under noise, with threshold strategies for a known length.
+            Other games have their own usual sets.
         trembles: One for all strategies ("global"), or one per "strategy" or per "state".
         history: Whether strategies recall their own action as "played" or as "prescribed".
         fixed: Values that are given, such as `{"tremble": 0.05, "AllC": 0, "SemiGrim.CC": 1}`.
@@ -66,25 +66,22 @@ def sfem(
         >>> sfem(decisions, "AllD,TFT")["all"].shares
         {'AllD': 1.0, 'TFT': 0.0}
     """
-    given = None if strategies is None else Candidates(strategy_set(strategies))
     criterion = None if select is None else pick("criterion", select, criteria.CRITERIA)
     sample = prepare(decisions, True, **options)
-    candidates = given or from_design(sample)
-    model = make_model(candidates.strategies, trembles, history, fixed)
-    pooled = _pooled(model, pool)
     roster, table, scored = sample.roster, sample.table, sample.selection.for_strategies
-    samples = split(sample, scored, model)
-    terms = _covariates(table, covariates, samples, model)
+    candidates, split_rows = _models(sample, strategies, trembles, history, fixed or {})
+    samples = split_rows(scored)
+    model = samples[0].model
+    pooled = _pooled(samples, pool)
+    terms = _covariates(table, covariates, samples)
     complete, left_out = without_blanks(roster, scored, terms)
     if left_out.subjects:
-        samples = split(sample, complete, model)
-        empty = sample.groups.index.difference([one.label for one in samples], sort=False)
-        left_out = replace(left_out, groups=tuple(empty))
+        labels, samples = [one.label for one in samples], split_rows(complete)
+        kept = {one.label for one in samples}
+        left_out = replace(left_out, groups=tuple(name for name in labels if name not in kept))
     # Groups with pooled parameters are estimated together, and otherwise each alone.
     together = [samples] if pooled else [[sample] for sample in samples]
-    joints = [
-        _estimate(model, candidates, table, some, terms, pooled, criterion) for some in together
-    ]
+    joints = [_estimate(candidates, table, some, terms, pooled, criterion) for some in together]
     groups = [
         group
         for joint, some in zip(joints, together, strict=True)
@@ -101,8 +98,26 @@ def sfem(
     )
 
 
+def _models(
+    sample: Sample,
+    strategies: Strategies | None,
+    trembles: str,
+    history: str,
+    fixed: Mapping[str, float],
+) -> tuple[Candidates, Callable[[np.ndarray], list[GroupData]]]:
+    """The candidates, and what makes the groups' data of some scored rows under their models."""
+    if any(sample.stages.values()):
+        from analysis.sfem.game_models import models_of, split_by_seat  # The dilemma needs none.
+
+        members = None if strategies is None else listed_members(strategies)
+        models, candidates = models_of(sample, members, trembles, history, fixed)
+        return candidates, partial(split_by_seat, sample, models=models)
+    candidates = from_design(sample) if strategies is None else Candidates(strategy_set(strategies))
+    model = make_model(candidates.strategies, trembles, history, fixed)
+    return candidates, partial(split, sample, model=model)
+
+
 def _estimate(
-    model: Model,
     candidates: Candidates,
     table: pd.DataFrame,
     samples: list[GroupData],
@@ -111,7 +126,7 @@ def _estimate(
     criterion: str | None,
 ) -> JointFit:
     """The fit of groups that are estimated together."""
-    design, matrices = None, None
+    model, design, matrices = samples[0].model, None, None
     if covariates:
         design, matrix = CovariateTerms.of(traits(table, samples, covariates))
         matrices = np.split(matrix, np.cumsum([len(sample.counts) for sample in samples])[:-1])
@@ -128,8 +143,13 @@ def _estimate(
     return JointFit(model, criteria.select(maximum, criterion) if criterion else maximum, design)
 
 
-def _pooled(model: Model, pool: str | Sequence[str]) -> list[str]:
+def _pooled(samples: list[GroupData], pool: str | Sequence[str]) -> list[str]:
     """The names of the pooled parameters, and "shares" if they are."""
+    model = samples[0].model
+    if pool and not all(model.is_like(sample.model) for sample in samples):
+        raise PdlabError(
+            "Only groups with the same strategies and number of actions can be pooled."
+        )
     meanings = {"shares": ["shares"], **{p.name: [p.name] for p in model.parameters}}
     if trembles := [p.name for p in model.parameters if p.is_tremble]:
         meanings |= dict.fromkeys(("trembles", "tremble", "sigma"), trembles)
@@ -141,14 +161,15 @@ def _pooled(model: Model, pool: str | Sequence[str]) -> list[str]:
 
 
 def _covariates(
-    table: pd.DataFrame, names: str | Sequence[str], samples: list[GroupData], model: Model
+    table: pd.DataFrame, names: str | Sequence[str], samples: list[GroupData]
 ) -> list[str]:
     """The columns that the user named as covariates, checked."""
     try:
         columns = find_columns(table, names or ())
     except PdlabError as error:  # The readers drop a column in which there is nothing.
         raise PdlabError(f"{error} A covariate that is blank for all counts as missing.") from None
-    if columns and any(model.fixed.get(name, 0) > 0 for name in model.names):
+    models = [sample.model for sample in samples]
+    if columns and any(one.fixed.get(name, 0) > 0 for one in models for name in one.names):
         raise PdlabError("With covariates, shares differ by subject, so none can be fixed above 0.")
     for name in columns:
         codes = combined_codes(table, [name])

@@ -20,6 +20,7 @@ from analysis.sfem.likelihood import posterior_at
 from analysis.sfem.model import Model
 from analysis.sfem.results import GroupFit, JointFit
 from analysis.sfem.samples import GroupData
+from analysis.stages import only_dilemma
 from analysis.units import SUBJECT_KEY, Roster
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range, pick, unknown, warn
@@ -126,7 +127,7 @@ class Fit:
         """Test whether each two groups differ: in their shares, and in all parameters.
 
         Args:
-            groups: The groups' labels. By default, all.
+            groups: The groups' labels. By default, all that have the same strategies.
             draws: For the classic method, the most assignments to try.
             cluster: The column of independent units. By default, the highest in the data.
             seed: Makes the classic method's draws repeatable.
@@ -153,7 +154,7 @@ class Fit:
         sides = [(self._samples[n], clusters[n]) for n in numbers]
         seed = fresh_seed() if seed is None else seed
         covariates = list(self._covariates)
-        return compare(self._model, self._roster.table, covariates, sides, method, draws, seed)
+        return compare(self._roster.table, covariates, sides, method, draws, seed)
 
     def goodness_of_fit(self, draws: int = 200, *, seed: int | None = None) -> pd.DataFrame:
         """Test each group's fit against data simulated from it.
@@ -208,10 +209,10 @@ class Fit:
         from analysis.sfem.bayes.sampling import sample_groups
 
         check_range("The number of draws", draws, 100, MOST_DRAWS)
-        model = self._plain_model("The hierarchical model")
+        self._check_plain("The hierarchical model")
         seed = fresh_seed() if seed is None else seed
         clusters = clusters_of(self._roster, self._samples, cluster)
-        groups = sample_groups(model, self._samples, clusters, draws, seed, progress)
+        groups = sample_groups(self._samples, clusters, draws, seed, progress)
         notes = (*printing.on_families(self.groups[0]), *self.notes)
         found = HierarchicalFit(groups, self._subjects(), draws, seed, notes)
         if found.unconverged:
@@ -242,6 +243,7 @@ class Fit:
         """
         from analysis.sfem.payoffs import conditions_of, payoffs_of_groups
 
+        only_dilemma(self._roster.table, "A strategy's expected payoff")
         conditions, notes = conditions_of(self._roster.table, self._samples, game, rounds)
         table = payoffs_of_groups(self._model, self.groups, conditions)
         table.attrs["notes"] = notes
@@ -270,8 +272,8 @@ class Fit:
 
         if width is not None:
             check_range("The width of a moving window", width, 1, 1_000_000)
-        model = self._plain_model("A moving window")
-        return over_time(model, self._roster.table, self._samples, width)
+        self._check_plain("A moving window")
+        return over_time(self._roster.table, self._samples, width)
 
     def plot_over_time(self, width: int | None = None) -> "Figure":
         """Draw `over_time(width)`: a panel for each group, and a line for each common strategy."""
@@ -329,7 +331,7 @@ class Fit:
 
     @property
     def _model(self) -> Model:
-        """The strategies and their parameters, which are the same in every group."""
+        """The strategies and their parameters, which are the same in every group of the dilemma."""
         return self._joints[0].model
 
     def _number(self, group: str) -> int:
@@ -346,9 +348,8 @@ class Fit:
         table.insert(0, "group", [s.label for s in self._samples for _ in s.first_rows])
         return table
 
-    def _plain_model(self, what: str) -> Model:
-        """The model, for a method that estimates each group anew and on its own."""
+    def _check_plain(self, what: str) -> None:
+        """Refuse what doesn't go with a method that estimates each group anew and on its own."""
         pooled = len(self._joints) < len(self.groups)
         if pooled or self._covariates or any(group.dropped for group in self.groups):
             raise PdlabError(f"{what} can't be combined with pooling, covariates or selection.")
-        return self._model

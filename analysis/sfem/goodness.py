@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from analysis.sfem.counts import Counts, Histories, count, walk
+from analysis.sfem.any_game import GameAutomata, GameHistories, excess_by_outcome, replay
+from analysis.sfem.counts import Automata, Counts, Histories, count, walk
 from analysis.sfem.likelihood import Block, Points, log_shares_at, posterior_at, with_counts
-from analysis.sfem.model import Automata
 from analysis.sfem.results import JointFit
 from analysis.sfem.samples import GroupData
 from pd_game.seeds import derive_seed
@@ -30,7 +30,7 @@ def goodness_of_fit(
         own = samples[first : first + len(joint.maximum.problem.blocks)]
         generator = np.random.default_rng(derive_seed(seed, "fit", own[0].label))
         real = [(sample.histories, sample.counts) for sample in own]
-        observed = _statistics(joint, joint.maximum.problem.blocks, joint.maximum.point, real)
+        observed = _statistics(own, joint.maximum.problem.blocks, joint.maximum.point, real)
         drawn = np.array([_draw(joint, own, generator) for _ in range(draws)])
         p = ((drawn > observed - 1e-6).sum(axis=0) + 1) / (draws + 1)
         rows += [
@@ -47,7 +47,7 @@ def _draw(
     joint: JointFit, samples: Sequence[GroupData], generator: np.random.Generator
 ) -> np.ndarray:
     """The statistics of one data set that is simulated from the fit, and fitted again."""
-    automata, maximum = joint.model.automata, joint.maximum
+    maximum = joint.maximum
     data = []
     for block, sample in zip(maximum.problem.blocks, samples, strict=True):
         log_shares = log_shares_at(block, maximum.point)[:, 0].T
@@ -55,12 +55,19 @@ def _draw(
             log_shares = log_shares[block.pattern - block.patterns.start]
         noise = generator.gumbel(size=(len(block.pattern), log_shares.shape[1]))
         strategy = np.argmax(log_shares + noise, axis=1)  # A draw by the shares.
-        cooperate = automata.chance_of_c(maximum.point.chances[0, block.parameters])
-        histories = _replay(automata, sample.histories, strategy, cooperate, generator)
+        automata, real = sample.model.automata, sample.histories
+        chances = maximum.point.chances[0, block.parameters]
+        owners = np.maximum.reduceat(real.subject, np.flatnonzero(real.opens))
+        by_row = strategy[owners[np.cumsum(real.opens) - 1]]
+        histories: Histories
+        if isinstance(automata, GameAutomata) and isinstance(real, GameHistories):
+            histories = replay(automata, real, by_row, chances, generator)
+        else:
+            histories = _replay(automata, real, by_row, automata.chance_of_c(chances), generator)
         data.append((histories, count(automata, histories, len(strategy))))
     problem = with_counts(joint.model, maximum.problem, [counts for _, counts in data])
     point = replace(maximum, problem=problem).refit(problem.weights[None])
-    return _statistics(joint, problem.blocks, point, data)
+    return _statistics(samples, problem.blocks, point, data)
 
 
 def _replay(
@@ -70,40 +77,42 @@ def _replay(
     cooperate: np.ndarray,
     generator: np.random.Generator,
 ) -> Histories:
-    """The histories with each scored choice drawn anew from its subject's `strategy`.
+    """The histories with each scored choice drawn anew from its row's `strategy`.
 
     Partners' actions, unscored choices and noise stay as they were.
     """
-    owners = np.maximum.reduceat(real.subject, np.flatnonzero(real.opens))
-    owner = owners[np.cumsum(real.opens) - 1]
-    defects, outcome = real.defects.copy(), real.outcome.copy()
+    defects, outcome = real.choice.copy(), real.outcome.copy()
     luck = generator.random(len(defects))
     state = None
     for rows in real.rounds():
-        state = automata.first[strategy[owner[rows]]] if state is None else state[: len(rows)]
+        state = automata.first[strategy[rows]] if state is None else state[: len(rows)]
         now_defects = luck[rows] >= cooperate[state]
         changed = (real.subject[rows] >= 0) & (now_defects != defects[rows])
         defects[rows] ^= changed
         # The own action is the higher of an outcome's two bits.
         outcome[rows] ^= 2 * changed.view(np.int8)
         state = automata.next[state, outcome[rows]]
-    return replace(real, defects=defects, outcome=outcome)
+    return replace(real, choice=defects, outcome=outcome)
 
 
 def _statistics(
-    joint: JointFit,
+    samples: Sequence[GroupData],
     blocks: Sequence[Block],
     point: Points,
     data: Sequence[tuple[Histories, Counts]],
 ) -> np.ndarray:
     """The two Pearson statistics of each group, as an array (groups, tests)."""
-    automata, found = joint.model.automata, []
-    for block, (histories, counts) in zip(blocks, data, strict=True):
+    found = []
+    for sample, block, (histories, counts) in zip(samples, blocks, data, strict=True):
+        automata = sample.model.automata
         belief, chances = posterior_at(block, point)[0], point.chances[0, block.parameters]
         chance = np.append(chances, 0.5)[automata.slots]
         trials = counts.events.sum(axis=3)
         squares = _pearson(counts.events[..., 0] - trials * chance, trials * chance * (1 - chance))
-        by_outcome = _by_outcome(automata, histories, belief, automata.chance_of_c(chances))
+        if isinstance(automata, GameAutomata) and isinstance(histories, GameHistories):
+            by_outcome = _pearson(*excess_by_outcome(automata, histories, belief, chances)).sum()
+        else:
+            by_outcome = _by_outcome(automata, histories, belief, automata.chance_of_c(chances))
         found.append((np.vdot(belief, squares.sum(axis=2)), by_outcome))
     return np.array(found)
 
@@ -117,7 +126,7 @@ def _by_outcome(
         scored = chunk.subject >= 0
         weight, chance = belief[chunk.subject[scored]], cooperate[walk(automata, chunk)[scored]]
         cell = np.where(chunk.opens, 4, np.roll(chunk.outcome, 1))[scored]
-        excess += np.bincount(cell, ~chunk.defects[scored] - np.vecdot(weight, chance), 5)
+        excess += np.bincount(cell, ~chunk.choice[scored] - np.vecdot(weight, chance), 5)
         variance += np.bincount(cell, np.vecdot(weight, chance * (1 - chance)), 5)
     return float(_pearson(excess, variance).sum())
 

@@ -232,12 +232,12 @@ def _of_other_estimates(
             # On the scale arcsin √x, a rate's variance doesn't depend on its size.
             middle = math.asin(math.sqrt(value))
             angles = middle + stretch * (np.arcsin(np.sqrt(ends)) - middle)
-            most = 0.5 if TREMBLE in name else 1.0
+            most = 1 - 1 / group.actions if TREMBLE in name else 1.0
             low, high = np.minimum(np.sin(angles.clip(0, math.pi / 2)) ** 2, most)
         found[name] = (float(low), float(high))
     if TREMBLE in found:
         low, high = found[TREMBLE]
-        gammas = gamma_of(np.array([low, high]))
+        gammas = gamma_of(np.array([low, high]), group.actions)
         found |= {"sigma": (1 - high, 1 - low), "gamma": (float(gammas[0]), float(gammas[1]))}
     return found
 

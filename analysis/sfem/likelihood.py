@@ -140,7 +140,9 @@ def make_problem(
     kinds = [model.parameters[n] for n, _ in numbers]
     # With no parameter at all, one that is given and governs nothing keeps the arrays whole.
     least = [model.fixed.get(p.name, 0) for p in kinds] or [0.5]
-    most = [model.fixed.get(p.name, 0.5 if p.is_tremble else 1) for p in kinds] or [0.5]
+    most = [model.fixed.get(p.name, model.most_tremble if p.is_tremble else 1) for p in kinds] or [
+        0.5
+    ]
     held = [model.fixed.get(name, np.nan) for name in model.names]
     return Problem(
         blocks=tuple(blocks),

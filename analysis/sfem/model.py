@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self, TypeVar
 
 import numpy as np
 
+from analysis.sfem.counts import Automata, Histories
+from analysis.units import Roster
 from pd_game.dilemma.catalogue import FAMILIES, STRATEGIES
 from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError, check_range, pick
@@ -16,6 +19,7 @@ HISTORIES = ("played", "prescribed")
 MOST_STRATEGIES = 200
 MOST_PARAMETERS = 1000
 
+_Model = TypeVar("_Model", bound="Model")
 _RESERVED = (TREMBLE, "sigma", "gamma", "shares", "probabilities")
 
 
@@ -25,30 +29,6 @@ class Chance:
 
     name: str
     is_tremble: bool
-
-
-@dataclass(frozen=True)
-class Automata:
-    """All strategies as arrays. Their states are numbered on from one strategy to the next."""
-
-    first: np.ndarray
-    """(strategies,) The state that opens a supergame."""
-    next: np.ndarray
-    """(states, 4) The state after CC, CD, DC and DD."""
-    cooperate: np.ndarray
-    """(states,) The given chance of C, before any tremble; NaN where it is estimated."""
-    parameter: np.ndarray
-    """(states,) The state's parameter; -1 for a mixed state with a given chance."""
-    slot: np.ndarray
-    """(states,) The place of that parameter among those of the state's strategy."""
-    slots: np.ndarray
-    """(strategies, slots) The parameter in each place; -1 where a strategy has fewer."""
-
-    def chance_of_c(self, chances: np.ndarray) -> np.ndarray:
-        """(states,) The chance of C, trembles included, given each parameter's value."""
-        own = np.append(chances, 0)[self.parameter]  # The parameter -1 picks the appended 0.
-        with_tremble = np.abs(self.cooperate - own)  # 1 − ε in a state of C, and ε in one of D.
-        return np.where(np.isnan(self.cooperate), own, with_tremble)
 
 
 @dataclass(frozen=True)
@@ -64,6 +44,23 @@ class Model:
     @property
     def names(self) -> list[str]:
         return [strategy.name for strategy in self.strategies]
+
+    @property
+    def actions(self) -> int:
+        """The number of actions, k."""
+        return 2
+
+    @property
+    def most_tremble(self) -> float:
+        """The tremble at which all actions are equally likely."""
+        return 1 - 1 / self.actions
+
+    @property
+    def fixable(self) -> dict[str, float]:
+        """The greatest value of each share and parameter, and of sigma if there is one."""
+        most = dict.fromkeys(self.names, 1.0)
+        most |= {p.name: self.most_tremble if p.is_tremble else 1.0 for p in self.parameters}
+        return most | ({"sigma": 1.0} if TREMBLE in most else {})
 
     @cached_property
     def families(self) -> dict[str, tuple[str, ...]]:
@@ -86,29 +83,52 @@ class Model:
     @cached_property
     def automata(self) -> Automata:
         """The strategies as arrays."""
-        number = {parameter: n for n, parameter in enumerate(self.parameters)}
-        first, following, parameter, slot, slots = [], [], [], [], []
+        first, following = [], []
         cooperate: list[float] = []
         for strategy in self.strategies:
-            start = len(cooperate)
-            used = [number[p] if p else -1 for p in self._of_states(strategy)]
-            own_slots = sorted(set(used) - {-1})
-            first.append(start)
-            slots.append(own_slots)
-            for state, governs in zip(strategy.states, used, strict=True):
+            first.append(start := len(cooperate))
+            for state in strategy.states:
                 following.append([start + target for target in self._next(state)])
                 cooperate.append(np.nan if isinstance(state.cooperate, str) else state.cooperate)
-                parameter.append(governs)
-                slot.append(own_slots.index(governs) if governs >= 0 else -1)
+        arrays = np.array(first), np.array(following), np.array(cooperate, float)
+        return Automata(*arrays, *self._slots())
+
+    def histories(self, roster: Roster, rows: np.ndarray) -> Histories:
+        """Some whole supergames of a decision table, in which no choice is scored yet."""
+        opens = roster.table["round"].to_numpy()[rows] == 1
+        outcomes, defects = roster.dilemma_moves
+        return Histories(opens, outcomes[rows], defects[rows], np.full(len(rows), -1, np.int32))
+
+    def is_like(self, other: "Model") -> bool:
+        """Whether both have the same shares and parameters, so that groups can be compared."""
+        own, theirs = ((m.names, m.parameters, m.actions, m.fixed) for m in (self, other))
+        return own == theirs and np.array_equal(self.automata.slots, other.automata.slots)
+
+    def with_given(self, chances: Mapping[str, float]) -> Self:
+        """The model with the given `chances` of C written into its strategies' states."""
+        return replace(self, strategies=tuple(_with_chances(s, chances) for s in self.strategies))
+
+    def _slots(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The arrays `parameter`, `slot` and `slots` of the automata."""
+        number = {parameter: n for n, parameter in enumerate(self.parameters)}
+        parameter, slot, slots = [], [], []
+        for strategy in self.strategies:
+            used = [number[p] if p else -1 for p in self._of_states(strategy)]
+            slots.append(own := sorted(set(used) - {-1}))
+            parameter += used
+            slot += [own.index(governs) if governs >= 0 else -1 for governs in used]
         width = max(1, *map(len, slots))
-        return Automata(
-            first=np.array(first),
-            next=np.array(following),
-            cooperate=np.array(cooperate, float),
-            parameter=np.array(parameter),
-            slot=np.array(slot),
-            slots=np.array([own + [-1] * (width - len(own)) for own in slots]),
-        )
+        padded = [own + [-1] * (width - len(own)) for own in slots]
+        return np.array(parameter), np.array(slot), np.array(padded)
+
+    def _tremble(self, strategy: str, state: int) -> Chance:
+        """The tremble that governs a state of a strategy."""
+        names = {
+            "global": TREMBLE,
+            "strategy": f"{strategy}.{TREMBLE}",
+            "state": f"{strategy}.{TREMBLE}{state}",
+        }
+        return Chance(names[self.trembles], is_tremble=True)
 
     def _of_states(self, strategy: Strategy) -> list[Chance | None]:
         """The parameter of each state; None for one whose chance of C is given."""
@@ -116,12 +136,7 @@ class Model:
         def of(number: int, state: State) -> Chance | None:
             if isinstance(state.cooperate, str):
                 return Chance(f"{strategy.name}.{state.cooperate}", is_tremble=False)
-            names = {
-                "global": TREMBLE,
-                "strategy": f"{strategy.name}.{TREMBLE}",
-                "state": f"{strategy.name}.{TREMBLE}{number}",
-            }
-            return Chance(names[self.trembles], is_tremble=True) if state.action else None
+            return self._tremble(strategy.name, number) if state.action else None
 
         return [of(number, state) for number, state in enumerate(strategy.states)]
 
@@ -141,13 +156,20 @@ def make_model(
     history: str = "played",
     fixed: Mapping[str, float] | None = None,
 ) -> Model:
-    """The model with users' settings checked."""
-    model = Model(
-        strategies,
-        pick("kind of trembles", trembles, TREMBLES),
-        pick("history", history, HISTORIES),
+    """The model of the dilemma's strategies, with users' settings checked."""
+    return checked_model(Model(strategies), trembles, history, fixed)
+
+
+def checked_model(
+    model: _Model, trembles: str, history: str, fixed: Mapping[str, float] | None = None
+) -> _Model:
+    """The model's strategies with these settings, checked."""
+    model = replace(
+        model,
+        trembles=pick("kind of trembles", trembles, TREMBLES),
+        history=pick("history", history, HISTORIES),
     )
-    check_range("The number of strategies", len(strategies), 1, MOST_STRATEGIES)
+    check_range("The number of strategies", len(model.strategies), 1, MOST_STRATEGIES)
     check_range("The number of parameters", len(model.parameters), 0, MOST_PARAMETERS)
     labels = [*_RESERVED, *(p.name for p in model.parameters if p.name != TREMBLE), *model.names]
     for name in labels:
@@ -156,21 +178,18 @@ def make_model(
     given = _given(model, fixed or {})
     chances = {p.name for p in model.parameters if not p.is_tremble}
     return replace(
-        model,
-        strategies=tuple(_with_chances(strategy, given) for strategy in strategies),
+        model.with_given(given),
         fixed={name: value for name, value in given.items() if name not in chances},
     )
 
 
 def _given(model: Model, fixed: Mapping[str, float]) -> dict[str, float]:
     """The user's fixed values under their proper names, checked. σ becomes a tremble."""
-    most = dict.fromkeys(model.names, 1.0)
-    most |= {p.name: 0.5 if p.is_tremble else 1.0 for p in model.parameters}
-    given = {}
+    most, given = model.fixable, {}
     for key, value in fixed.items():
-        name = pick("parameter", key, [*most, "sigma"] if TREMBLE in most else most)
+        name = pick("parameter", key, most)
         if name == "sigma":
-            check_range(name, value, 0.5, 1)
+            check_range(name, value, 1 - model.most_tremble, 1)
             name, value = TREMBLE, 1 - value
         else:
             check_range(name, value, 0, most[name])

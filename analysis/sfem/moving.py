@@ -20,9 +20,7 @@ MOST_WINDOWS = 10
 """The most windows in a group. With more supergames, a window moves several at a time."""
 
 
-def over_time(
-    model: Model, table: pd.DataFrame, samples: Sequence[GroupData], width: int | None
-) -> pd.DataFrame:
+def over_time(table: pd.DataFrame, samples: Sequence[GroupData], width: int | None) -> pd.DataFrame:
     """A row for each group, window and strategy. `Fit.over_time` describes the columns."""
     numbers = supergame_numbers(table)
     rows = []
@@ -31,7 +29,7 @@ def over_time(
         for first, last in _windows(sample.histories, supergame, width):
             histories = _of_rows(sample.histories, (first <= supergame) & (supergame <= last))
             window = {"group": sample.label, "first": first, "last": last}
-            rows += [window | row for row in _estimate(model, sample, histories)]
+            rows += [window | row for row in _estimate(sample.model, sample, histories)]
     if not rows:
         raise PdlabError(f"No group played {width} supergames. Choose narrower moving windows.")
     return pd.DataFrame(rows)

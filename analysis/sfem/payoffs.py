@@ -17,7 +17,8 @@ from scipy.sparse.linalg import spsolve
 from analysis.labels import some_of
 from analysis.sample.games import ERRORS, GAME, find_games
 from analysis.sample.groups import kinds_of_player
-from analysis.sfem.model import Automata, Model
+from analysis.sfem.counts import Automata
+from analysis.sfem.model import Model
 from analysis.sfem.results import GroupFit
 from analysis.sfem.samples import GroupData
 from pd_game.dilemma.game import Game
@@ -65,11 +66,20 @@ def conditions_of(
             delta, payoffs = game.delta, list(game.payoffs)
         length = rounds or (int(length) if length > 0 else None)
         known = np.isfinite([*payoffs, noise, signal_error]).all() and (length or 0 <= delta < 1)
+        known = known and _is_one_match(played)
         conditions = Conditions(
             tuple(payoffs), delta, length, noise, signal_error, _partner(played)
         )
         found.append(conditions if known else None)
     return found, list(dict.fromkeys(notes))
+
+
+def _is_one_match(played: pd.DataFrame) -> bool:
+    """Whether a supergame is with one partner, and round t counts as much as δ^(t − 1)."""
+    if "matching" in played and (played["matching"] == "each_round").any():
+        return False
+    has_certain = "certain_rounds" in played and (played["certain_rounds"] > 1).any()
+    return not has_certain or ("payoff_weight" in played and played["payoff_weight"].notna().all())
 
 
 def _partner(played: pd.DataFrame) -> str | None:
@@ -96,7 +106,8 @@ def payoffs_of_groups(
     if no_game:
         reasons.append(
             f"The data don't give one game for {some_of(no_game)}. Expected payoffs need δ or a "
-            "known length, and R, S, T and P: add these columns, or give the game."
+            "known length, and R, S, T and P: add these columns, or give the game. They aren't "
+            "worked out for a new partner in each round, or for certain rounds without discounting."
         )
     if no_partner:
         reasons.append(

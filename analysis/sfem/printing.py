@@ -66,6 +66,7 @@ def _long_row(group: GroupFit, kind: str, name: str, value: float) -> dict[str, 
 def as_data(group: GroupFit) -> dict[str, Any]:
     """One group's entry in the JSON."""
     data = asdict(group)
+    del data["actions"]
     data["unidentified"] = list(group.unidentified)
     data["identified_sums"] = [
         {"strategies": list(members), "sum": total}
@@ -154,12 +155,12 @@ def remarks(
     found = [sentence for group in groups for sentence in _on_group(group)]
     if failed := [group.group for group in groups if not group.converged]:
         found.append(f"NOT CONVERGED: {some_of(failed)}.")
-    found += on_families(groups[0])
+    found += on_families(max(groups, key=lambda group: len(group.members)))
     if _has_mixed_states(groups):
         found.append(
-            "Sigma, the tremble and gamma describe only choices in states that prescribe C or D, "
-            "not those made with a chance of C, as SemiGrim's are. They don't measure the whole "
-            "fit, and can't be compared with those of pure strategies alone."
+            "Sigma, the tremble and gamma describe only choices in states that prescribe an "
+            "action, not those left to chance, as Random's are. They don't measure the "
+            "whole fit, and can't be compared with those of pure strategies alone."
         )
     if not all(group.certified for group in groups):
         found.append(
@@ -205,14 +206,18 @@ def cautions(groups: Sequence[GroupFit]) -> Iterator[str]:
     """The warnings about an estimate: no convergence, a sigma of ½, or separation."""
     if failed := [group.group for group in groups if not group.converged]:
         yield f"The fit didn't converge in {some_of(failed)}. Try fewer strategies or parameters."
-    at_half = [group for group in groups if group.sigma < 0.5 + 1e-6]
+    at_half = [group for group in groups if group.sigma < 1 / group.actions + 1e-6]
+    least = " or ".join(dict.fromkeys(f"{1 / group.actions:.2g}" for group in at_half))
     if random := [group.group for group in at_half if group.sigma_applies_to == 1]:
-        yield f"In {some_of(random)}, these strategies predict no better than chance: sigma is 0.5."
+        yield (
+            f"In {some_of(random)}, these strategies predict no better than chance: sigma is "
+            f"{least}."
+        )
     if absorbing := [group.group for group in at_half if group.sigma_applies_to < 1]:
         yield (
-            f"In {some_of(absorbing)}, sigma is 0.5, so the pure strategies only take in subjects "
-            "who choose as if by coin: don't read their shares. This says nothing against the "
-            "strategies with chances of C."
+            f"In {some_of(absorbing)}, sigma is {least}, so the pure strategies only take in "
+            "subjects who choose at random: don't read their shares. This says nothing against the "
+            "mixed strategies."
         )
     if separated := [group.group for group in groups if group.separated]:
         yield (

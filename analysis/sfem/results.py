@@ -98,6 +98,8 @@ class GroupFit:
     """The share of choices that σ describes. The others were made in states with a chance of C."""
     members: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """The candidates that each family or category sums."""
+    actions: int = 2
+    """The number of actions that a subject chooses from."""
 
     @property
     def unidentified(self) -> tuple[str, ...]:
@@ -143,7 +145,11 @@ class JointFit:
         return {
             "share": shares,
             "family": families,
-            "noise": {"sigma": 1 - tremble, TREMBLE: tremble, "gamma": gamma_of(tremble)},
+            "noise": {
+                "sigma": 1 - tremble,
+                TREMBLE: tremble,
+                "gamma": gamma_of(tremble, self.model.actions),
+            },
             "parameter": {name: values for name, values in chances.items() if name != TREMBLE},
             "coefficient": self._coefficients(block, points),
         }
@@ -192,7 +198,9 @@ class JointFit:
             tremble = np.vecdot(chances, weights / weights.sum(axis=1, keepdims=True))
         names = [parameter.name for parameter in self.model.parameters]
         by_name = dict(zip(names, np.where(known, chances, np.nan).T, strict=True))
-        return by_name, np.where(weights.any(axis=1), np.minimum(tremble, 0.5), np.nan)
+        return by_name, np.where(
+            weights.any(axis=1), np.minimum(tremble, self.model.most_tremble), np.nan
+        )
 
     def _coefficients(self, block: Block, points: Points) -> dict[str, np.ndarray]:
         if self.terms is None:
@@ -208,10 +216,10 @@ class JointFit:
         }
 
 
-def gamma_of(tremble: np.ndarray) -> np.ndarray:
-    """The literature's γ = 1/ln(σ/(1 − σ)), where σ is 1 − `tremble`."""
+def gamma_of(tremble: np.ndarray, actions: int = 2) -> np.ndarray:
+    """The literature's γ = 1/ln((k − 1)σ/(1 − σ)), for σ = 1 − `tremble` and k `actions`."""
     with np.errstate(divide="ignore"):
-        return 1 / np.log((1 - tremble) / tremble)
+        return 1 / np.log(np.maximum((actions - 1) * (1 - tremble) / tremble, 1))
 
 
 def describe(joint: JointFit, groups: Sequence[tuple[str, dict[str, Any], int]]) -> list[GroupFit]:
@@ -258,6 +266,7 @@ def describe(joint: JointFit, groups: Sequence[tuple[str, dict[str, Any], int]])
             dropped=tuple(name for name in absent if name not in joint.model.fixed),
             sigma_applies_to=round(joint.under_trembles(block) / max(choices, 1), 6),
             members=joint.model.families,
+            actions=joint.model.actions,
         )
         fits.append(fit)
     return fits

@@ -10,7 +10,6 @@ import pandas as pd
 from analysis.sample import Sample
 from analysis.sfem.counts import Counts, Histories, count
 from analysis.sfem.model import Model
-from analysis.units import Roster, chose_defection, outcome_codes
 from pd_game.errors import PdlabError
 
 MOST_CELLS = 200_000_000
@@ -32,24 +31,29 @@ class GroupData:
     rows: np.ndarray
     """The table's rows of all supergames that hold a scored choice."""
     histories: Histories
+    model: Model
 
 
 def split(sample: Sample, scored: np.ndarray, model: Model) -> list[GroupData]:
     """The data of each group that has a `scored` row. A supergame's other rounds remain history."""
-    whole = _histories(sample.roster)
-    _check_size(int(whole.subject.max()) + 1, model)
-    edges = np.append(np.flatnonzero(whole.opens), len(scored)).astype(np.int32)
-    samples = []
-    for label, chosen in sample.rows_by_group(scored).items():
-        values = sample.groups.at[label, "by"]
-        rows = _whole_supergames(chosen, edges)
-        new = _changes(whole.subject[chosen])  # True at each subject's first scored choice.
-        histories = whole[rows]
-        histories.subject[:] = -1  # A row without a subject is only history.
-        histories.subject[np.searchsorted(rows, chosen)] = np.cumsum(new, dtype=np.int32) - 1
-        counts = count(model.automata, histories, int(new.sum()))
-        samples.append(GroupData(label, values, counts, len(chosen), chosen[new], rows, histories))
-    return samples
+    return [
+        group_data(sample, label, sample.groups.at[label, "by"], chosen, model)
+        for label, chosen in sample.rows_by_group(scored).items()
+    ]
+
+
+def group_data(
+    sample: Sample, label: str, by: dict[str, Any], chosen: np.ndarray, model: Model
+) -> GroupData:
+    """The data of one group, whose scored rows are `chosen`."""
+    subjects = sample.roster.subjects
+    _check_size(int(subjects[-1]) + 1, model)
+    rows = _whole_supergames(chosen, sample.roster.supergame_edges)
+    new = _changes(subjects[chosen])  # True at each subject's first scored choice.
+    histories = model.histories(sample.roster, rows)  # A row without a subject is only history.
+    histories.subject[np.searchsorted(rows, chosen)] = np.cumsum(new, dtype=np.int32) - 1
+    counts = count(model.automata, histories, int(new.sum()))
+    return GroupData(label, by, counts, len(chosen), chosen[new], rows, histories, model)
 
 
 def per_subject(values: np.ndarray, sample: GroupData, what: str) -> np.ndarray:
@@ -68,17 +72,6 @@ def traits(table: pd.DataFrame, samples: Sequence[GroupData], columns: list[str]
         if isinstance(found[name].dtype, pd.CategoricalDtype):
             found[name] = np.asarray(found[name])
     return found
-
-
-def _histories(roster: Roster) -> Histories:
-    """The whole table as histories, in which every choice is scored."""
-    table = roster.table
-    return Histories(
-        opens=(table["round"] == 1).to_numpy(bool),
-        outcome=outcome_codes(table),
-        defects=chose_defection(table),
-        subject=roster.subjects,
-    )
 
 
 def _check_size(subjects: int, model: Model) -> None:

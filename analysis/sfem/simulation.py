@@ -5,13 +5,16 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from analysis.sfem.model import Automata, make_model
+from analysis.sfem.counts import Automata
+from analysis.sfem.model import make_model
+from analysis.stages import stage_named
 from pd_game.dilemma.catalogue import strategy_set
 from pd_game.dilemma.game import Game
 from pd_game.dilemma.outcomes import seen_outcomes
 from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, check_range
 from pd_game.rules.round_arrays import as_pairs, resolve_rounds
+from pd_game.rules.stage import StageGame
 from pd_game.seeds import derive_seed, fresh_seed
 
 MOST_ROWS = 50_000_000
@@ -20,6 +23,7 @@ MOST_ROWS = 50_000_000
 def simulate_subjects(
     shares: Mapping[str, float] | Mapping[Strategy, float] | Mapping[str | Strategy, float],
     *,
+    game: str | StageGame | None = None,
     tremble: float = 0.05,
     subjects: int = 50,
     supergames: int = 15,
@@ -39,11 +43,12 @@ def simulate_subjects(
 
     Args:
         shares: The share of each strategy.
+        game: The name of another stage game than the dilemma. Roles are drawn in each supergame.
         tremble: The chance of an error in a pure state.
         subjects: How many there are in all.
         supergames: How many each plays.
         delta: The chance that a supergame goes on.
-        group_size: The subjects in a matching group, an even number.
+        group_size: The subjects in a matching group, a multiple of the number of players.
         correlation: The intraclass correlation of following a strategy, within a matching group.
         tremble_spread: How much subjects' trembles ε differ: the standard deviation of logit 2ε.
             `tremble` is then the median.
@@ -61,16 +66,32 @@ def simulate_subjects(
         >>> set(decisions["action"])
         {'D'}
     """
-    check_range("tremble", tremble, 0, 0.5)
     check_range("tremble_spread", tremble_spread, 0, 10)
     check_range("noise", noise, 0, 0.5)
     check_range("delta", delta, 0, 0.9999)
     check_range("correlation", correlation, 0, 0.99)
     check_range("supergames", supergames, 1, MOST_ROWS)
     check_range("The expected number of rows", subjects * supergames // (1 - delta), 1, MOST_ROWS)
-    if group_size < 2 or group_size % 2 or subjects % group_size:
-        raise PdlabError(f"{subjects} subjects don't fill even matching groups of {group_size}.")
-    model = make_model(strategy_set(list(shares)), "strategy", history, parameters)
+    stage = stage_named(game) if isinstance(game, str) else game
+    players = stage.players if stage else 2
+    if group_size < players or group_size % players or subjects % group_size:
+        raise PdlabError(
+            f"{subjects} subjects don't fill even matching groups of {group_size}, in which "
+            f"{players} play together."
+        )
+    models = []
+    if stage and "game" in stage.columns:
+        from analysis.sfem.game_simulation import models_by_role, play_subjects
+
+        if noise or tremble_spread or history != "played":
+            raise PdlabError("noise, tremble_spread and history are only for the dilemma.")
+        models = models_by_role(list(shares), stage, parameters or {})
+    model = (
+        models[0]
+        if models
+        else make_model(strategy_set(list(shares)), "strategy", history, parameters)
+    )
+    check_range("tremble", tremble, 0, model.most_tremble)
     weights = np.array(list(shares.values()), float)
     if len(weights) != len(model.names) or weights.min() < 0 or not abs(weights.sum() - 1) < 1e-6:
         raise PdlabError("Give one share for each strategy, none negative and summing to 1.")
@@ -82,7 +103,12 @@ def simulate_subjects(
     strategy = assign_strategies(
         weights / weights.sum(), groups, group_size, correlation, generator
     )
-    lengths = generator.geometric(1 - delta, (groups, supergames)).repeat(group_size, axis=0)
+    lengths = generator.geometric(1 - delta, (groups, supergames))
+    if models:
+        table = play_subjects(models, tremble, strategy.reshape(groups, -1), lengths, generator)
+        table["delta"], table.attrs["seed"] = delta, seed
+        return table
+    lengths = lengths.repeat(group_size, axis=0)
     partners = _partners(groups, group_size, supergames, generator)
     trembles = np.array([model.fixed.get(p.name, tremble) for p in model.parameters])
     cooperate = model.automata.chance_of_c(trembles)

@@ -65,6 +65,13 @@ def _own(stage: StageGame, role: int) -> Summary:
     return Summary(stage.actions[role], lambda own, others: own)
 
 
+def _average(stage: StageGame, role: int) -> Summary:
+    """The action that is nearest to the mean of the others' prices or contributions."""
+    if not isinstance(stage, PublicGoods | Bertrand | Logit):
+        raise PdlabError("the actions are no prices or contributions")
+    return Summary(stage.actions[0], lambda own, others: (others.mean(axis=-1) + 0.5).astype(int))
+
+
 def _outcome(stage: StageGame, role: int) -> Summary:
     """The own action with the partner's, as "C,D"."""
     partner = _partner(stage, role)
@@ -91,6 +98,7 @@ def _best_profile(stage: StageGame, role: int) -> Summary:
 _SUMMARIES = {
     "partner": _partner,
     "own": _own,
+    "average": _average,
     "outcome": _outcome,
     "cooperators": _cooperators,
     "best_profile": _best_profile,

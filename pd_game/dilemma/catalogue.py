@@ -127,6 +127,12 @@ _MIXED = (
         ("start", "CC", "CD", "DC", "DD"),
         "An estimated chance of C in round 1 and after each outcome.",
     ),
+    Strategy("Random", (State(0.5, (0, 0, 0, 0)),), "Plays each action with the same chance."),
+    Strategy(
+        "Repeat",
+        tuple(State(chance, (1, 1, 2, 2)) for chance in (0.5, 1.0, 0.0)),
+        "Begins at random, and then repeats its own last action.",
+    ),
 )
 
 STRATEGIES: Mapping[str, Strategy] = MappingProxyType({s.name: s for s in _PURE})
@@ -208,7 +214,20 @@ def in_folder(members: str, folder: Path) -> list[str | Path]:
     return [folder / entry if (folder / entry).is_file() else entry for entry in entries]
 
 
-def strategy_set(members: str | Path | Iterable[str | Path | Strategy]) -> tuple[Strategy, ...]:
+Members = str | Path | Iterable[str | Path | Strategy]
+"""Sets, names, files and strategies: a list of them, or a text with commas between."""
+
+
+def listed_members(members: Members) -> list[str | Path | Strategy]:
+    """The members one by one."""
+    if not isinstance(members, str | Path):
+        return list(members)
+    if isinstance(members, Path) or names_a_file(members):  # A path may hold a comma.
+        return [members]
+    return [name for name in members.split(",") if name.strip()]
+
+
+def strategy_set(members: Members) -> tuple[Strategy, ...]:
     """Several strategies, each once, from sets, names and files.
 
     Args:
@@ -222,13 +241,8 @@ def strategy_set(members: str | Path | Iterable[str | Path | Strategy]) -> tuple
         >>> [one.name for one in strategy_set("thresholds:3,TFT")]
         ['AllD', 'Threshold2', 'Threshold3', 'Grim', 'TFT']
     """
-    if isinstance(members, str | Path):
-        if isinstance(members, Path) or names_a_file(members):  # A path may hold a comma.
-            members = [members]
-        else:
-            members = [name for name in members.split(",") if name.strip()]
     found: dict[str, Strategy] = {}
-    for member in members:
+    for member in listed_members(members):
         for one in _expand(member):
             if found.setdefault(one.name.lower(), one).states != one.states:
                 raise PdlabError(f'Two different strategies are called "{one.name}". Rename one.')

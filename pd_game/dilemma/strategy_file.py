@@ -5,11 +5,22 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from pd_game.dilemma.game import ACTIONS, OUTCOMES
 from pd_game.dilemma.strategies import State, Strategy
-from pd_game.errors import PdlabError
+from pd_game.errors import PdlabError, pick
 from pd_game.files.validation import read_json, validated
+from pd_game.stated_automaton import StatedAutomaton
 
 MOST_BYTES = 5_000_000
+
+# What each summary of a round is after CC, CD, DC and DD.
+_SUMMARIES = {
+    "partner": tuple(other for _, other in map(tuple, OUTCOMES)),
+    "own": tuple(own for own, _ in map(tuple, OUTCOMES)),
+    "outcome": tuple(map(",".join, OUTCOMES)),
+    "cooperators": ("1", "0", "1", "0"),
+    "best_profile": ("kept", "left", "left", "left"),
+}
 
 
 def _upper(value: Any) -> Any:
@@ -60,15 +71,23 @@ class _Strategy(_Strict):
 
 class _StrategyFile(_Strict):
     format: Literal["pdlab-strategies"] = "pdlab-strategies"
-    version: Literal[1]
-    strategies: dict[str, _Strategy] = Field(min_length=1)
+    version: Literal[1, 2]
+    strategies: dict[str, Any] = Field(min_length=1)
+
+
+class _Strategies(_Strict):
+    strategies: dict[str, _Strategy]
+
+
+class _Automata(_Strict):
+    strategies: dict[str, StatedAutomaton]
 
 
 def read_strategies(path: str | Path) -> tuple[Strategy, ...]:
-    """Read your own strategies from a JSON file.
+    """Read your own strategies for the dilemma from a JSON file.
 
     Args:
-        path: The file. A bare mapping from names to strategies counts as version 1.
+        path: The file. It may be a bare mapping from names to strategies.
 
     Returns:
         The strategies, in the file's order.
@@ -82,16 +101,39 @@ def read_strategies(path: str | Path) -> tuple[Strategy, ...]:
         ...     [strategy.name for strategy in read_strategies(file)]
         ['Never']
     """
+    return tuple(for_dilemma(name, entry) for name, entry in read_entries(path).items())
+
+
+def read_entries(path: str | Path) -> dict[str, Strategy | StatedAutomaton]:
+    """A file's strategies by name. Those that say what they read are automata for any game."""
     content = read_json(path, MOST_BYTES)
     if not (isinstance(content, dict) and content.keys() & {"format", "version"}):
-        content = {"version": 1, "strategies": content}
-    file = validated(_StrategyFile, content, str(path))
-    if len({name.strip().lower() for name in file.strategies}) < len(file.strategies):
+        content = {"version": 2, "strategies": content}
+    entries = validated(_StrategyFile, content, str(path)).strategies
+    if len({name.strip().lower() for name in entries}) < len(entries):
         raise PdlabError(f"{path}: two strategies' names differ only in letter case or spaces.")
+    general = {n: one for n, one in entries.items() if isinstance(one, dict) and "reads" in one}
+    usual = {name: one for name, one in entries.items() if name not in general}
+    found: dict[str, Strategy | StatedAutomaton] = {}
+    found |= validated(_Automata, {"strategies": general}, str(path)).strategies
+    for name, entry in validated(_Strategies, {"strategies": usual}, str(path)).strategies.items():
+        try:
+            states = tuple(state.state() for state in entry.states)
+            found[name] = Strategy(name.strip(), states, entry.description)
+        except PdlabError as error:
+            raise PdlabError(f"{path}: {error}") from None
+    return {name.strip(): found[name] for name in entries}
+
+
+def for_dilemma(name: str, entry: Strategy | StatedAutomaton) -> Strategy:
+    """An entry of a file as a strategy of the dilemma with simultaneous moves."""
+    if isinstance(entry, Strategy):
+        return entry
     try:
-        return tuple(
-            Strategy(name.strip(), tuple(s.state() for s in entry.states), entry.description)
-            for name, entry in file.strategies.items()
-        )
+        values = _SUMMARIES[pick("summary", entry.reads, _SUMMARIES)]
+        chances, following = entry.tables(0, ACTIONS, values, ())
     except PdlabError as error:
-        raise PdlabError(f"{path}: {error}") from None
+        reason = str(error).removesuffix(".")
+        raise PdlabError(f"{name} has no meaning in the dilemma: {reason}.") from None
+    states = zip(chances[:, 0, 0].tolist(), following.tolist(), strict=True)
+    return Strategy(name, tuple(State(c, tuple(after)) for c, after in states), entry.description)

@@ -23,7 +23,6 @@ _MOST_VALUES = 100_000_000
 
 
 def sample_groups(
-    model: Model,
     samples: Sequence[GroupData],
     clusters: Sequence[Clusters],
     draws: int,
@@ -31,14 +30,15 @@ def sample_groups(
     progress: Callable[[float, float], None] | None,
 ) -> tuple[GroupDraws, ...]:
     """Run each group's chains. Each discards half as many draws as it keeps, as a warm-up."""
-    if model.fixed or model.trembles != "global":
+    if any(one.model.fixed or one.model.trembles != "global" for one in samples):
         raise PdlabError(
             "The hierarchical model gives each subject a tremble and each unit its shares, so "
             "it can't have fixed ones, or trembles by strategy or state."
         )
-    _check_size(model, samples, draws)
+    _check_size(max((one.model for one in samples), key=lambda m: len(m.names)), samples, draws)
     groups = []
     for number, (sample, drawn) in enumerate(zip(samples, clusters, strict=True)):
+        model = sample.model
         data = _evidence(model, sample.counts, drawn.units.codes)
         chains = []
         for chain in range(CHAINS):
@@ -47,16 +47,23 @@ def sample_groups(
             if progress:
                 progress(number + (chain + 1) / CHAINS, len(samples))
         kept, by_subject = zip(*chains, strict=True)
+        subjects = pd.DataFrame(np.mean(by_subject, axis=0), columns=[*model.names, TREMBLE])
+        subjects[TREMBLE] *= _scale(model)
         shows_correlation = 1 < drawn.units.count < len(sample.counts)
         groups.append(
             GroupDraws(
                 group=sample.label,
                 units=str(drawn.units),
                 draws=_by_name(model, np.array(kept), shows_correlation),
-                subjects=pd.DataFrame(np.mean(by_subject, axis=0), columns=[*model.names, TREMBLE]),
+                subjects=subjects,
             )
         )
     return tuple(groups)
+
+
+def _scale(model: Model) -> float:
+    """The chain's trembles reach to ½. With more actions they are stretched by this factor."""
+    return 2 * model.most_tremble
 
 
 def _check_size(model: Model, samples: Sequence[GroupData], draws: int) -> None:
@@ -77,7 +84,8 @@ def _evidence(model: Model, counts: Counts, unit: np.ndarray) -> Evidence:
     is_tremble = np.array([*(p.is_tremble for p in model.parameters), False])
     is_chance = np.array([*(not p.is_tremble for p in model.parameters), False])
     errors = np.einsum("nkse,ks->nke", counts.events, is_tremble[slots].astype(float))
-    logs = errors @ np.stack([np.log(TREMBLES), np.log1p(-TREMBLES)])
+    trembles = TREMBLES * _scale(model)
+    logs = errors @ np.stack([np.log(trembles), np.log1p(-trembles)])
     top = logs.max(axis=2)
     return Evidence(
         by_tremble=np.exp(np.maximum(logs - top[:, :, None], -300)),
@@ -96,9 +104,10 @@ def _by_name(
     shares = {name: next(columns) for name in model.names}
     chances = {p.name: next(columns) for p in model.parameters if not p.is_tremble}
     correlation, tremble, spread = columns
+    tremble, spread = tremble * _scale(model), spread * _scale(model)
     noise, variation = {}, {}
     if any(parameter.is_tremble for parameter in model.parameters):
-        noise = {"sigma": 1 - tremble, TREMBLE: tremble, "gamma": gamma_of(tremble)}
+        noise = {"sigma": 1 - tremble, TREMBLE: tremble, "gamma": gamma_of(tremble, model.actions)}
         variation["tremble_sd"] = spread
     if shows_correlation:
         variation["correlation"] = correlation
