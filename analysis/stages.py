@@ -139,9 +139,9 @@ def moves_of(table: pd.DataFrame, stage: StageGame, rows: np.ndarray | slice) ->
 
 def action_ids(actions: pd.Categorical, stage: StageGame, role: np.ndarray) -> np.ndarray:
     """Each action's id among those of its `role`, or -1 if it is blank or not among them."""
-    names = [*actions.categories, None]
-    ids = np.array([[known.get(name, -1) for name in names] for known in stage.ids], np.int16)
-    return ids[role, actions.codes]
+    names = list(actions.categories)
+    ids = np.array([[*(known.get(name, -1) for name in names), -1] for known in stage.ids])
+    return ids.astype(np.int16)[role, actions.codes]
 
 
 def split_actions(lists: pd.Categorical, count: int) -> list[pd.Categorical]:

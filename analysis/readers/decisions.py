@@ -116,8 +116,9 @@ def read_decisions(
     if cooperate is not None and actions is not None:
         raise PdlabError("Give --cooperate or --actions, not both.")
     stated = stages.StatedGame.of(game, actions)
-    given = parse_columns(columns)
-    options = _ReadingOptions(given, cooperate, with_demos, supergame_length, stated)
+    options = _ReadingOptions(
+        parse_columns(columns), cooperate, with_demos, supergame_length, stated
+    )
     opened = list(_open_all(source, options.given))
     answers = [sheet for sheet, _ in opened if is_subjects_export(sheet)]
     opened = [(sheet, earlier) for sheet, earlier in opened if not is_subjects_export(sheet)]

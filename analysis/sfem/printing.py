@@ -302,7 +302,12 @@ def _panels(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
     chosen = [0]
     for column in range(1, len(widths)):
         if len(chosen) > 1 and sum(widths[n] for n in [*chosen, column]) > _WIDTH + 2:
-            yield table.iloc[:, chosen]
+            yield _filled_rows(table.iloc[:, chosen])
             chosen = [0]
         chosen.append(column)
-    yield table.iloc[:, chosen]
+    yield table if len(chosen) == len(widths) else _filled_rows(table.iloc[:, chosen])
+
+
+def _filled_rows(panel: pd.DataFrame) -> pd.DataFrame:
+    """A panel without the rows of other panels' strategies."""
+    return panel[(panel.iloc[:, 1:] != "").any(axis=1)]
