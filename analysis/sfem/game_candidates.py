@@ -9,8 +9,8 @@ import numpy as np
 
 from analysis.stages import ActionsOnly
 from pd_game.automata.automaton import Automaton
-from pd_game.automata.named import automaton_named, automaton_of, is_of_c_and_d
-from pd_game.dilemma.catalogue import SETS, Members, listed_members, strategy_set
+from pd_game.automata.named import RULES_OF_THUMB, automaton_named, automaton_of, is_of_c_and_d
+from pd_game.dilemma.catalogue import SETS, Members, listed_members, names_a_file, strategy_set
 from pd_game.dilemma.strategies import Strategy
 from pd_game.dilemma.strategy_file import read_entries
 from pd_game.errors import PdlabError
@@ -88,6 +88,19 @@ def named_strategies(members: Members) -> tuple[tuple[Strategy, ...], dict[str, 
         except PdlabError as error:
             refused |= {name: error for name, _ in _makers(member)}
     return strategy_set(found) if found else (), refused
+
+
+def names_other_games(members: Members) -> bool:
+    """Whether some member is a strategy that only other games may have, so that it takes data."""
+    for member in map(str, listed_members(members)):
+        name = member.strip().lower()
+        if name.startswith("always:") or name in map(str.lower, [*RULES_OF_THUMB, "Proportional"]):
+            return True
+        if names_a_file(member) and not all(
+            isinstance(entry, Strategy) for entry in read_entries(member).values()
+        ):
+            return True
+    return False
 
 
 def _makers(

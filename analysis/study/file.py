@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from analysis.sfem.game_candidates import names_other_games
 from analysis.sfem.model import make_model
 from analysis.study.entries import SECTIONS, Contents, Hypothesis, Regression, StrategyEstimate
 from pd_game.dilemma.catalogue import in_folder, strategy_set
@@ -149,6 +150,8 @@ def _check_entries(study: Study) -> None:
     for number, estimate in enumerate(study.sfem):
         if (members := study.strategies(number)) is not None:
             with study.at("sfem", number, "strategies"):
+                if names_other_games(members):
+                    continue
                 candidates = strategy_set(members)
             with study.at("sfem", number, "fixed"):
                 make_model(candidates, estimate.trembles, estimate.history, estimate.fixed)

@@ -33,7 +33,7 @@ def sfem(
         _option(
             "SET|NAMES|FILE",
             "df2011, frd2012, all, thresholds:N, names or a file, with commas between. By default, "
-            "the set that suits the design.",
+            "the set that suits the game and the design.",
         ),
     ] = None,
     bootstrap: Annotated[int, _draws("Standard errors and intervals from N draws.")] = 0,

@@ -100,7 +100,7 @@ NEXT = {"CC": 0, "CD": 0, "DC": 0, "DD": 0}
         ({"X": {"states": [{"cooperate": "C", "next": NEXT}]}}, "belongs under"),
         ({"X": {"states": []}, "x ": {"states": []}}, "only in letter case"),
         ({"format": "pdlab-strategies", "strategies": {}}, "version is missing"),
-        ({"version": 2, "strategies": {}}, "version is 2"),
+        ({"version": 3, "strategies": {}}, "version is 3"),
     ],
 )
 def test_a_wrong_file_names_the_cause(tmp_path, text, cause):
