@@ -27,7 +27,8 @@ def facts_of(player: str, source: PlayerSource, *, summary: bool = True) -> BotF
     """
     automaton = source.strategy or source.described_by
     states = automaton.states if automaton else ()
-    kind = "strategy" if source.strategy else PlayerName.parse(player).kind
+    is_fixed = source.strategy or kind_of(player).fixed_rule
+    kind = "strategy" if is_fixed else PlayerName.parse(player).kind
     return BotFacts(
         player_type=source.name,
         program=_program(kind, learns=source.learning is not None),
@@ -52,13 +53,12 @@ def checked_facts(
 ) -> dict[str, BotFacts]:
     """The facts of each player name, once the design's steps have accepted them.
 
-    `find` gives them for a name, the rules of a part, and whether the name is new.
+    `find` gives them for a name, the rules of a part and role, and whether the name is new.
     """
     facts: dict[str, BotFacts] = {}
     for part in setup.parts():
         seconds = max(_LEAST_TRIAL_SECONDS, part.design.bot_deadline_seconds / 4)
-        for name in part.players:
-            rules = part.rules if name in part.design.bot_names else part.design.rules
+        for name, rules in [(n, rules) for n in part.players for rules in part.rules_by_role(n)]:
             try:
                 found = within(seconds, name, partial(find, name, rules, name not in facts))
             except TimedOut as error:
@@ -66,6 +66,11 @@ def checked_facts(
                     f"{name} hangs in its trial round. {error} If it is only slow, raise "
                     "bot_deadline_seconds, of which the trial gets a quarter."
                 ) from None
+            except PdlabError as error:
+                if not rules.role:
+                    raise
+                who = f"{name.partition('?')[0]} can get any role, and fails as player"
+                raise PdlabError(f"{who} {rules.role + 1}. {error}") from None
             facts.setdefault(name, found)
     for part in setup.parts(facts):
         part.check()

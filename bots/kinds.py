@@ -31,6 +31,7 @@ class Kind:
         transcript: Turns them into rows of the lab's transcripts, which otherwise keep their text.
         priced: Whether asking a player may cost money.
         any_game: Whether it can play other games than the prisoner's dilemma.
+        fixed_rule: Whether it follows a rule that never changes, as subjects are then told.
         users_code: Whether it runs a user's Python, which the lab interrupts if it hangs.
     """
 
@@ -43,6 +44,7 @@ class Kind:
     transcript: Callable[[str], Rows] = lambda notes: [{"role": "notes", "text": notes}]
     priced: bool = False
     any_game: bool = False
+    fixed_rule: bool = False
     users_code: bool = False
 
 
@@ -64,31 +66,37 @@ KINDS = {
         },
         files=_named_file,
         any_game=True,
+        fixed_rule=True,
     ),
     "random": Kind(
         _later("bots.any_game:automaton_source"),
         {"random": "Plays each action with the same chance."},
         any_game=True,
+        fixed_rule=True,
     ),
     "always": Kind(
         _later("bots.any_game:automaton_source"),
         {"always:ACTION": "Plays one action in every round."},
         any_game=True,
+        fixed_rule=True,
     ),
     "best-reply": Kind(
         _later("bots.any_game:best_reply_source"),
         {"best-reply": "Plays what would have paid the most against the others' last actions."},
         any_game=True,
+        fixed_rule=True,
     ),
     "repeat": Kind(
         _later("bots.any_game:automaton_source"),
         {"Repeat": "Begins at random, and then repeats its own last action."},
         any_game=True,
+        fixed_rule=True,
     ),
     "proportional": Kind(
         _later("bots.any_game:automaton_source"),
         {"Proportional": "Cooperates at first, and then with the share of the others who did."},
         any_game=True,
+        fixed_rule=True,
     ),
     "switch": Kind(
         _later("bots.switching:prepare"),

@@ -30,7 +30,7 @@ class Chat:
     when: Literal["supergame", "round"] = "supergame"
     menu: tuple[str, ...] = ()
     most_characters: int = 200
-    labels: tuple[str, str] = ("A", "B")
+    labels: tuple[str, ...] = ("A", "B")
 
     @property
     def kind(self) -> str:

@@ -13,6 +13,7 @@ from pd_indefinite.results import earnings_of, terms_of
 from pd_lab.config.keys import DEFAULTS
 from pd_lab.config.setup import common_keys
 from pd_lab.config.variants import read_variants
+from pd_lab.design.keys import PAYOFF_KEYS
 from pd_lab.log.model import Group
 from pd_lab.output import overview, rows
 from pd_lab.output.columns import DECISION_COLUMNS
@@ -142,6 +143,9 @@ def _who(lab: Lab, player: Player) -> Row:
 
 def _subject_rows(lab: Lab, players: list[Player]) -> Iterator[Row]:
     configs = [common_keys([part.design for part in arm]) for arm in lab.arms]
+    for config, arm in zip(configs, lab.arms, strict=True):
+        if all(part.design.game for part in arm):
+            config |= dict.fromkeys(PAYOFF_KEYS)
     for player in players:
         subject = lab.subjects[player.id_in_group]
         group, designs = subject.group, [part.design for part in lab.arms[subject.treatment]]

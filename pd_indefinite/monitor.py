@@ -71,7 +71,7 @@ def _group_row(
         "awaited": "<br>".join(waits),
         "disconnected": "<br>".join(name(m.subject.number) for m in members if m.is_missed),
         "time_left": _clock(status.seconds_left),
-        "cooperation": "" if status.cooperation is None else f"{status.cooperation:.0%}",
+        "cooperation": escape(status.cooperation),
         "can_add_time": applies("time", group),
         "can_end_part": applies("end_part", group),
         "can_end": applies("last", group),

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from pd_game.dilemma.strategies import Strategy
+from pd_game.errors import PdlabError
 from pd_game.player import Rules
 from pd_game.table import Column
 from pd_lab.content.blocks import Block
@@ -79,10 +80,17 @@ class Turn:
         return self.place
 
     @property
+    def others(self) -> "list[Turn]":
+        """The same moment for each other player of this round, in the order of their roles."""
+        others = self.at.others_in(self.round)
+        return [Turn(other.person, other, self.round, self.now) for other in others]
+
+    @property
     def partner(self) -> "Turn":
         """The same moment for this round's partner, in a game of two."""
-        (other,) = self.at.others_in(self.round)
-        return Turn(other.person, other, self.round, self.now)
+        if len(others := self.others) > 1:
+            raise PdlabError("turn.partner needs a game of two players. Use turn.others.")
+        return others[0]
 
 
 @dataclass(frozen=True)
@@ -323,7 +331,10 @@ class Step:
         return False
 
     def round_points(self, values: Values, partner_action: str, draw: float) -> float:
-        """The points that answers given with a choice win, given a uniform `draw`."""
+        """The points that answers given with a choice win, given a uniform `draw`.
+
+        With more than two players, `partner_action` has the others' with semicolons between them.
+        """
         return 0.0
 
     def starting_points(self, subject: Subject) -> float:

@@ -99,6 +99,8 @@ def _values(key: str, values: list[Any], keys: Collection[str]) -> list[_Level]:
             f"The factor {key} lists values, but is no config key. Give each of its levels a name "
             f"and keys: {_EXAMPLE}."
         )
+    if key == "game":  # A game's name is too long for a treatment's, and has commas.
+        return [_Level(f"game{n}", {key: value}, None) for n, value in enumerate(values, 1)]
     return [
         _Level(f"{key}{'' if type(value) in (int, float) else '_'}{value}", {key: value}, None)
         for value in values

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from pd_game.dilemma.game import as_dilemma
 from pd_game.errors import PdlabError
+from pd_game.player import Rules
 from pd_lab.content.wording import BotFacts, Wording
 from pd_lab.design.design import Design
 from pd_lab.step import BETWEEN_CHOICES, Step
@@ -54,6 +55,12 @@ class Part:
         self.waits_for_partner = not design.hides_partner or any(s.together for s in self.steps)
         self.controlling = [s for s in self.steps if type(s).controller is not Step.controller]
         self.paying = [s for s in self.steps if type(s).money is not Step.money]
+
+    def rules_by_role(self, player: str) -> list[Rules]:
+        """The rules that a player name is told, for each role that it can get."""
+        rules = self.rules if player in self.design.bot_names else self.design.rules
+        stage = self.design.stage
+        return [rules.for_role(role) for role in range(stage.players if stage.has_roles else 1)]
 
     @cached_property
     def seconds_together(self) -> float:

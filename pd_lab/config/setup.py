@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from pd_game.dilemma.game import payoffs_from_gain_loss
-from pd_game.errors import PdlabError, PdlabWarning, check_range, unknown
+from pd_game.errors import PdlabError, PdlabWarning, check_range, unknown, warn
 from pd_game.files.time_limit import Failed, call_within
 from pd_game.files.validation import validated
 from pd_game.seeds import fresh_seed
@@ -27,7 +27,7 @@ from pd_lab.config.variants import Variants, part_orders, read_variants
 from pd_lab.content.questions_file import read_questions
 from pd_lab.content.wording import BotFacts
 from pd_lab.design.design import Context, Design
-from pd_lab.design.keys import MOST_SUBJECTS
+from pd_lab.design.keys import MOST_SUBJECTS, PAYOFF_KEYS
 from pd_lab.design.labels import has_two_words
 from pd_lab.design.seating import Seating, seat, seats_in_a_turn
 from pd_lab.log.events import LOG_VERSION, Created
@@ -230,6 +230,8 @@ class _Reader:
         keys = _with_payoffs(given, where)
         if one_group := str(keys.get("matching_group_size")) in ("0", "0.0"):
             keys["matching_group_size"] = _one_group(self.subjects, keys.get("bot_share", 0))
+        if keys.get("game") and not one_group:
+            keys["matching_group_size"] = _fitting_size(keys, where)
         for kind in types:
             keys |= validated(kind.Settings, keys, where).model_dump()
         file = str(keys.get("questions_file", "")).strip()
@@ -333,6 +335,22 @@ def _one_group(subjects: int, bot_share: Any) -> int:
     return subjects
 
 
+def _fitting_size(keys: Mapping[str, Any], where: str) -> int:
+    """The size of a matching group. The default is raised if the game's players don't divide it."""
+    without_bots = {"bots": "", "bot_share": 0, "partner_info": "identity"}  # They need the size.
+    design = validated(Design, {**keys, **without_bots}, where)
+    size, multiple = design.matching_group_size, design.group_multiple
+    if size != DEFAULTS["matching_group_size"] or not size % multiple:
+        return size
+    fitting = size + -size % multiple
+    if "matching_group_size" in keys:
+        warn(
+            f"Matching groups have {fitting} members, since {size} can't be split into groups of "
+            f"{multiple}. Set matching_group_size to {fitting}, or another multiple of {multiple}."
+        )
+    return fitting
+
+
 def _check_overlap(changes: Mapping[str, Any], parts: Variants, where: str) -> None:
     for key in changes:
         if parts and all(key in own for own in parts.values()):
@@ -347,8 +365,9 @@ def _check_effects(designs: Sequence[Design], where: str) -> None:
         "fixed_length": ('termination is "fixed"', [d.termination == "fixed" for d in designs]),
         "part_order": ("two or more parts are paid", [len(paid_parts) > 1] * len(designs)),
         "opponent_order": ("opponent is a list", [len(d.opponents) > 1 for d in designs]),
+        "roles": ("the game's roles differ", [d.stage.has_roles for d in designs]),
     }
-    for key in ("reward", "punishment", "gain", "loss", "sucker", "temptation"):
+    for key in PAYOFF_KEYS:
         needs[key] = "game is left empty", [not d.game for d in designs]
     takes_two = [has_two_words(d.stage) and not d.action_labels for d in designs]
     for key in ("cooperate_label", "defect_label"):

@@ -6,7 +6,6 @@ from pd_game.dilemma.game import Dilemma
 from pd_game.games.formulas import Bertrand, GroupDilemma, Logit, PublicGoods
 from pd_game.games.tables import Table
 from pd_game.rules.stage import StageGame
-from pd_game.table import HUMAN
 from pd_lab.content import layout
 from pd_lab.content.blocks import Block, Heading, Lines, PayoffTable
 from pd_lab.content.examples import Order, in_words, worked_examples
@@ -75,11 +74,9 @@ def has_losses(stage: StageGame) -> bool:
 
 def role_rule(design: Design) -> str:
     """Whether a subject's role is `kept` in all supergames, `drawn` for each, or `changing`."""
-    if design.keeps_roles or design.matching == "fixed":
-        only_bots = design.opponents and HUMAN not in design.opponents
-        is_kept = not design.opponents or (only_bots and design.keeps_roles)
-        return "kept" if is_kept else "changing"
-    return "changing" if design.matching == "perfect_stranger" else "drawn"
+    if design.keeps_roles or (design.matching == "fixed" and not design.opponents):
+        return "kept"
+    return "changing" if design.matching in ("fixed", "perfect_stranger") else "drawn"
 
 
 def _roles(say: Wording) -> Iterator[str]:

@@ -61,9 +61,11 @@ def states_of(say: Wording, player: str) -> list[State]:
 
 def in_words(say: Wording, states: Sequence[State]) -> str:
     """All that a strategy does, in a few sentences."""
-    return _known_rule(say, tuple(states)) or " ".join(
+    words = _known_rule(say, tuple(states)) or " ".join(
         _by_last_round(say, states) if _has_memory_one(states) else _by_stages(say, states)
     )
+    is_rematched = say.design.rematches_each_round and len(states) > 1
+    return f"{words} {say('rule_rematched')}" if is_rematched else words
 
 
 def as_diagram(say: Wording, states: Sequence[State]) -> Diagram:

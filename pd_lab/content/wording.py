@@ -63,7 +63,6 @@ class Wording:
             "options": self.options([design.label(action) for action in design.stage.actions[0]]),
             "players": design.stage.players,
             "other_players": design.stage.players - 1,
-            "asked_label": design.cooperate_label,
             "delta": self.percent(design.delta),
             "stop": self.percent(1 - design.delta),
             "noise": self.percent(design.noise),

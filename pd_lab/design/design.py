@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from math import lcm
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -140,6 +141,24 @@ class Design(
         return tuple(n for n in dict.fromkeys(self.opponents + self.group_bots) if n != HUMAN)
 
     @property
+    def bot_seats(self) -> int:
+        """The players of a match against the `opponent` who are bots."""
+        return self.opponent_seats or self.stage.players - 1
+
+    @property
+    def shares_opponent(self) -> bool:
+        """Whether several subjects play in one match against the `opponent`."""
+        return self.bot_seats < self.stage.players - 1
+
+    @property
+    def group_multiple(self) -> int:
+        """The number of which the size of a matching group must be a multiple."""
+        players, beside_bots = self.stage.players, self.stage.players - self.bot_seats
+        if not self.opponents or HUMAN in self.opponents or self.passive_subject:
+            return players
+        return lcm(players, beside_bots) if self.bot_chance < 1 else beside_bots
+
+    @property
     def seats(self) -> int:
         """The places that bots leave in a matching group of the full size."""
         return self.matching_group_size - len(self.group_bots)
@@ -154,23 +173,28 @@ class Design(
     @property
     def meets_people(self) -> bool:
         """Whether a supergame can be played by two members of the matching group."""
-        return not self.opponents or HUMAN in self.opponents or self.bot_chance < 1
+        has_matches_without_bots = HUMAN in self.opponents or self.bot_chance < 1
+        return not self.opponents or has_matches_without_bots or self.shares_opponent
 
     @property
     def computer_chance(self) -> float:
-        """The chance, before any play, that the partner of someone who chooses is a bot."""
+        """The chance, before any play, that any one partner of someone who chooses is a bot."""
         if not self.opponents:
             bots = len(self.group_bots)
             return bots / (self.matching_group_size - 1) if bots else 0.0
         chance = self.bot_chance * (1 - self.opponents.count(HUMAN) / len(self.opponents))
-        if self.passive_subject:  # Beside a bot only half of the subjects choose.
-            return chance / (2 - chance)
-        return chance
+        if self.passive_subject:  # Beside bots, only some of the subjects choose.
+            watching = chance * self.bot_seats / self.stage.players
+            chance = (chance - watching) / (1 - watching)
+        return chance * self.bot_seats / (self.stage.players - 1)
 
     @property
     def pairing(self) -> Matching:
         """The matching as subjects meet it: a group of two has only one way to pair up."""
-        return "fixed" if self.matching_group_size == self.stage.players else self.matching
+        in_a_match = self.stage.players
+        if self.shares_opponent and not self.passive_subject:
+            in_a_match -= self.bot_seats
+        return "fixed" if self.matching_group_size == in_a_match else self.matching
 
     @property
     def has_one_partner(self) -> bool:
@@ -227,7 +251,7 @@ class Design(
         """The text that seeds a treatment's draws. The same keys give it in every release."""
         if self.context.seed_key:
             return self.context.seed_key
-        usual = (self.sucker, self.temptation, self.punishment) == (12, 50, 25)
+        usual = self.game or (self.sucker, self.temptation, self.punishment) == (12, 50, 25)
         usual_size = self.matching_group_size == 10 or self.context.one_group
         grouped = self.people + len(self.group_bots) > 1
         applies = {
@@ -241,7 +265,9 @@ class Design(
             "discounted": self.discounted,
             f"group{self.matching_group_size}": grouped and not usual_size,
             self.matching: self.matching != "random",
+            "roles_kept": self.keeps_roles,
             f"vs-{'+'.join(self.opponents)}": self.opponents,
+            f"seats{self.bot_seats}": self.shares_opponent,
             f"chance{self.bot_chance:g}": self.bot_chance < 1,
             "passive": self.passive_subject,
             f"{len(self.group_bots)}bots-{'+'.join(self.bot_names)}": self.group_bots,
@@ -292,6 +318,14 @@ class Design(
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if not self.game and not self.temptation > self.reward > self.punishment > self.sucker:
+            payoffs = self.reward, self.sucker, self.temptation, self.punishment
+            reward, sucker, temptation, punishment = (f"{points:g}" for points in payoffs)
+            raise PdlabError(
+                f"The payoffs T={temptation}, R={reward}, P={punishment}, S={sucker} are no "
+                "prisoner's dilemma: it needs T > R > P > S. To play them anyway, give "
+                f'game="2x2?row={reward},{sucker},{temptation},{punishment}" in their place.'
+            )
         if self.rules.game.delta > 0.999:
             raise PdlabError(f"delta is {self.delta:g}; in the lab it can be at most 0.999.")
         _ = self.stand_ins, self.labels  # They refuse what doesn't fit the game.
@@ -305,6 +339,7 @@ class Design(
             raise PdlabError("completion_link must be an address that starts with https://.")
         self._check_bots()
         self._check_opponents()
+        self._check_opponent_seats()
         return self
 
     def _check_bots(self) -> None:
@@ -327,6 +362,22 @@ class Design(
             raise PdlabError(
                 'partner_info "chance" needs both people and bots as partners. Use "identity".'
             )
+
+    def _check_opponent_seats(self) -> None:
+        if self.opponent_seats and not set(self.opponents) - {HUMAN}:
+            raise PdlabError("opponent_seats needs a bot as the opponent.")
+        if self.opponent_seats >= self.stage.players:
+            raise PdlabError(
+                f"opponent_seats is {self.opponent_seats}, which leaves no seat for a subject in a "
+                f"game of {self.stage.players} players."
+            )
+        if self.shares_opponent and HUMAN in self.opponents:
+            raise PdlabError(
+                "With opponent_seats, opponent can't list human. For matches without bots, use "
+                "bot_chance, parts or treatments."
+            )
+        if self.shares_opponent and self.keeps_roles:
+            raise PdlabError('With opponent_seats, the seats are drawn: roles can\'t be "kept".')
 
     def _check_opponents(self) -> None:
         if len(self.opponents) > self.supergames:

@@ -15,6 +15,9 @@ from pd_game.rules.matching import Matching
 MOST_SUBJECTS = 1000
 MOST_ROUNDS = 10_000
 
+PAYOFF_KEYS = ("gain", "loss", "reward", "sucker", "temptation", "punishment")
+"""The keys that give the prisoner's dilemma, unless `game` names another."""
+
 
 def _word(value: Any) -> Any:
     return re.sub(r"[ -]", "_", value.strip().lower()) if isinstance(value, str) else value
@@ -123,8 +126,9 @@ class MatchingKeys(Settings):
     """Who plays with whom."""
 
     matching_group_size: int = Field(default=10, ge=0, le=MOST_SUBJECTS)
-    """A multiple of the game's players, bots included. 0 puts all subjects in one group. A lab
-    session has up to 1,000 subjects."""
+    """A multiple of the game's players, `bots` included. Where they don't divide the default, it
+    is raised to the next multiple: 12 for three or four players. 0 puts all subjects in one group.
+    A lab session has up to 1,000 subjects."""
     matching: Annotated[Matching, Word] = "random"
     """Who meets whom in each supergame. `perfect_stranger` is refused with more supergames than
     possible partners. `each_round` matches at random again in every round."""
@@ -174,6 +178,9 @@ class BotKeys(Settings):
     """The player that each subject meets, or a list that is gone through again and again. `human`
     in the list is another subject. Without `human`, each subject is a matching group of their own
     and waits for nobody."""
+    opponent_seats: int = Field(default=0, ge=0)
+    """In a game of three or more, how many of a match's players are the `opponent`. Subjects from
+    the matching group take the other seats. 0 is all seats but one."""
     opponent_order: Annotated[Literal["fixed", "counterbalanced", "balanced"], Word] = "fixed"
     """`counterbalanced` has each of a treatment's matching groups begin one place further on in the
     list of opponents. `balanced` gives them the orders of a Williams square, as for parts."""
@@ -181,7 +188,8 @@ class BotKeys(Settings):
     """The chance that a matching group meets its `opponent` throughout. Otherwise it plays among
     people."""
     passive_subject: bool = False
-    """Half of a matching group that meets bots only watch, and are paid the bots' points."""
+    """For each `opponent` in a match, one subject of the matching group only watches, and is paid
+    that bot's points. In a game of two, that is half of them."""
     bots: Listed = ""
     """Bots as members of each matching group, the kinds in turn. Two bots that draw each other sit
     the supergame out."""
@@ -225,7 +233,9 @@ class DeadlineKeys(Settings):
     """The longest that anyone waits for another subject. Then a group starts with stand-ins, or the
     slow subject counts as away; with `arrival`, a subject without a group leaves with the fee."""
     stand_in: str = "TFT"
-    """The strategy, one of the 25, that moves for subjects and bots who don't."""
+    """The strategy that moves for subjects and bots who don't: one of the 25 or, in another game,
+    `TFT`, `Grim`, `Proportional`, `Repeat`, `random` or `always:ACTION`. Where TFT has no meaning,
+    the default is `random`."""
 
 
 class PaymentKeys(Settings):

@@ -56,10 +56,18 @@ def meet(
         if (name := turns[-1]) != HUMAN:
             kind = design.bot_names.index(name) + 1
             met = []
-            for active, passive in _active(design, subjects, seed, group):
-                ids = [f"p{active}-{kind}{f'-{n}' if n > 1 else ''}" for n in range(1, players)]
-                members = [bot(place, name, passive) for place in ids]
-                members.insert(_role(design, seed, active, supergame), Member(str(active)))
+            for active, payees in _beside_bots(design, subjects, seed, group, supergame):
+                owner = f"g{group}m{len(met) + 1}" if design.shares_opponent else f"p{active[0]}"
+                members = [
+                    bot(f"{owner}-{kind}{f'-{n}' if n > 1 else ''}", name, payee)
+                    for n, payee in enumerate(payees, 1)
+                ]
+                if design.shares_opponent:
+                    members += [Member(str(subject)) for subject in active]
+                    members = shuffled(members, seed, "seats", group, supergame, len(met))
+                else:
+                    role = _role(design, subjects, seed, group, active[0], supergame)
+                    members.insert(role, Member(str(active[0])))
                 met.append(tuple(members))
             return met
         among_people = turns.count(HUMAN)
@@ -67,17 +75,28 @@ def meet(
     members += [bot(f"g{group}-{n}", name) for n, name in enumerate(design.group_bots, 1)]
     keep_roles = design.keeps_roles
     drawn = match(design.matching, len(members), seed, group, among_people, players, keep_roles)
+    # Among three or more, a sorted order would put the bots last on the screen, and so show them.
+    keep_order = design.stage.has_roles or players > 2
     return [
         tuple(members[number] for number in numbers)
-        for numbers in sorted(one if design.stage.has_roles else sorted(one) for one in drawn)
+        for numbers in sorted(one if keep_order else sorted(one) for one in drawn)
         if min(numbers) < len(subjects) or design.matching == "each_round"
     ]
 
 
-def _role(design: Design, seed: int, subject: int, supergame: int) -> int:
-    """The role of a subject who meets only bots. Roles that are kept go round the seats."""
+def _role(
+    design: Design, subjects: Sequence[int], seed: int, group: int, subject: int, supergame: int
+) -> int:
+    """The role of a subject who meets only bots in a supergame.
+
+    A role that is kept is the one that they have among people, or else goes round the seats.
+    """
     if not design.stage.has_roles:
         return 0
+    if design.keeps_roles and HUMAN in design.opponents:
+        member = subjects.index(subject)
+        drawn = match(design.matching, len(subjects), seed, group, 1, design.stage.players, True)
+        return next(numbers.index(member) for numbers in drawn if member in numbers)
     if design.keeps_roles:
         return (subject - 1) % design.stage.players
     return int(uniform(seed, "role", subject, supergame) * design.stage.players)
@@ -105,11 +124,19 @@ def _opponent(design: Design, seed: int, group: int, ordinal: int, supergame: in
     return design.opponents[in_turn[ordinal % len(in_turn)][place]]
 
 
-def _active(
-    design: Design, subjects: Sequence[int], seed: int, group: int
-) -> list[tuple[int, int | None]]:
-    """Each subject who plays a bot, with the passive subject who is paid for that bot, if any."""
-    if not design.passive_subject:
-        return [(subject, None) for subject in subjects]
-    order = shuffled(subjects, seed, "passive", group)
-    return sorted(zip(order[::2], order[1::2], strict=True))
+def _beside_bots(
+    design: Design, subjects: Sequence[int], seed: int, group: int, supergame: int
+) -> list[tuple[Sequence[int], Sequence[int | None]]]:
+    """The subjects who play in each match with bots, and each bot's passive subject, if any."""
+    players, playing = design.stage.players, design.stage.players - design.bot_seats
+    active = list(subjects)
+    payees: Sequence[Sequence[int | None]] = [[None] * design.bot_seats] * (len(active) // playing)
+    if design.passive_subject:
+        order = shuffled(subjects, seed, "passive", group)
+        drawn = sorted(order[start : start + players] for start in range(0, len(order), players))
+        active = [subject for one in drawn for subject in one[:playing]]
+        payees = [one[playing:] for one in drawn]
+    met: Sequence[Sequence[int]] = [[number] for number in range(len(active))]
+    if design.shares_opponent:
+        met = match(design.matching, len(active), seed, group, supergame, playing)
+    return [([active[n] for n in numbers], paid) for numbers, paid in zip(met, payees, strict=True)]

@@ -177,7 +177,17 @@ def _check_matching(design: Design) -> None:
     game = design.stage.players, design.keeps_roles
     if design.opponents and design.matching == "each_round":
         raise PdlabError('matching "each_round" has no list of opponents. Use bots and bot_share.')
-    if not design.opponents or design.bot_chance < 1:
+    size, multiple = design.matching_group_size, design.group_multiple
+    if size % multiple and design.stage.players > 2:
+        lower = f"{size - size % multiple} or " if size > multiple else ""
+        raise PdlabError(
+            f"A matching group of {size} can't be split into groups of {multiple} for this game. "
+            f"Set matching_group_size to {lower}{size - size % multiple + multiple}, or another "
+            f"multiple of {multiple}."
+        )
+    if design.shares_opponent:
+        check_matching(design.matching, design.stage.players, design.supergames, *game)
+    elif not design.opponents or design.bot_chance < 1:
         check_matching(design.matching, design.matching_group_size, design.supergames, *game)
     elif HUMAN in design.opponents:
         # A shuffled or turned list may have all its people first in the last, unfinished pass.

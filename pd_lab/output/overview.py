@@ -2,12 +2,17 @@
 
 from dataclasses import dataclass
 
+from pd_game.dilemma.game import Dilemma
+from pd_game.rules.stage import StageGame
 from pd_lab.config.part import Part
+from pd_lab.content.layout import quantity
 from pd_lab.log.model import Group, Run, Subject
 from pd_lab.output.view import phase_of
 from pd_lab.play import agenda
 from pd_lab.play.flow import Flow
 from pd_lab.play.state import Lab
+
+_LONGEST_GAME = 120
 
 STATUS_WORDS = {
     "absent": "not arrived",
@@ -63,7 +68,7 @@ class GroupStatus:
     state: str
     rounds: tuple[int, int] | None
     seconds_left: float | None
-    cooperation: float | None
+    cooperation: str
 
 
 def status(lab: Lab, subject: Subject) -> str:
@@ -109,6 +114,10 @@ def _doing(lab: Lab, subject: Subject) -> tuple[str, float | None]:
     if phase == "chosen":
         awaited = [other.member for other in place.others if not other.pending]
         return "waiting for a bot" if all(one.is_bot for one in awaited) else "has chosen", None
+    if phase == "held" and place.meeting.awaits_rematch:
+        return _PHASE_WORDS["waiting"], None
+    if phase == "held" and not all(other.pending for other in place.earlier):
+        return "waiting for an earlier mover", None
     return _PHASE_WORDS[phase], since if phase in ("choose", "ended") else None
 
 
@@ -129,15 +138,18 @@ def group_status(group: Group, now: float) -> GroupStatus:
         state,
         (min(rounds), max(rounds)) if rounds else None,
         None if limit is None else max(limit - now, 0),
-        _cooperation(run) if run and run.own_choices else None,
+        _cooperation(run) if run and run.own_choices else "",
     )
 
 
-def _cooperation(run: Run) -> float | None:
-    """The share of subjects' own choices that were their part of the best profile."""
+def _cooperation(run: Run) -> str:
+    """Subjects' own choices: their mean, the share that cooperate, or else the commonest."""
+    choices, total = run.own_choices, run.own_choices.total()
+    if what := quantity(run.design.stage):
+        return f"mean {what} {sum(float(one) * n for one, n in choices.items()) / total:.3g}"
     if best := run.design.cooperative_action:
-        return run.own_choices[best] / run.own_choices.total()
-    return None
+        return f"{choices[best] / total:.0%}"
+    return ", ".join(f"{action} {count / total:.0%}" for action, count in choices.most_common(3))
 
 
 def describe_design(part: Part) -> dict[str, str]:
@@ -148,10 +160,12 @@ def describe_design(part: Part) -> dict[str, str]:
         "block": f"δ = {design.delta:g}, in blocks of {design.block_length}",
         "fixed": f"{design.fixed_length} rounds",
     }
-    partners = []
+    certain = f"{design.certain_rounds} certain rounds{', discounted' * design.discounted}, then "
+    stage, partners = design.stage, []
     if design.opponents:
         chance = f", with chance {design.bot_chance:g}" if design.bot_chance < 1 else ""
-        partners.append("; ".join(design.opponents) + chance)
+        seats = f" in {design.bot_seats} of {stage.players} seats" if stage.players > 2 else ""
+        partners.append("; ".join(design.opponents) + seats + chance)
     if design.meets_people:
         matching = design.pairing.replace("_", " ")
         partners.append(f"groups of {design.matching_group_size}, {matching}")
@@ -159,20 +173,25 @@ def describe_design(part: Part) -> dict[str, str]:
         partners.append(f"with {'; '.join(design.group_bots)}")
     paid = "one supergame" if design.payment == "random" else "all supergames"
     features = [f"noise {design.noise:g}"] if design.noise else []
+    features += ["sequential moves"] if stage.sequential else []
+    features += ["roles kept"] if design.keeps_roles else []
     features += ["partner hidden"] if design.hides_partner else []
     return {
         "treatment": design.name,
         "part": f"{design.context.part_number}: {design.context.part}" if design.parts else "",
-        "length": length[design.termination],
-        "payoffs": ", ".join(
-            f"{cell:g}" if isinstance(cell, float) else str(cell)
-            for cell in design.stage.columns.values()
-        ),
+        "length": (certain if design.certain_rounds > 1 else "") + length[design.termination],
+        "payoffs": _describe_game(stage),
         "supergames": str(design.supergames),
         "partners": ", ".join(partners),
         "features": ", ".join(features + [step.tag for step in part.steps if step.tag]),
         "paid": "nothing (practice)" if design.practice else paid,
     }
+
+
+def _describe_game(stage: StageGame) -> str:
+    if isinstance(stage, Dilemma):
+        return f"R, S, T, P = {', '.join(f'{points:g}' for points in stage.payoffs)}"
+    return stage.name if len(stage.name) <= _LONGEST_GAME else f"{stage.name[:_LONGEST_GAME]}…"
 
 
 def bot_failures(lab: Lab, most: int = 20) -> list[str]:
@@ -183,7 +202,8 @@ def bot_failures(lab: Lab, most: int = 20) -> list[str]:
         if place.person:
             who += f" for subject {place.member.id}"
         else:
-            who += f" against subject {', '.join(other.member.id for other in place.others)}"
+            met = (other.member.id for other in place.others_in(number) if other.person)
+            who += f" against subject {', '.join(met) or 'none'}"
         what = "" if purpose == "choice" else f"no {purpose}: "
         lines.append(f"{who}, supergame {place.meeting.supergame}, round {number}: {what}{reason}")
     return lines

@@ -105,6 +105,8 @@ def choice_rows(lab: Lab, session: str) -> Iterator[Row]:
                 "failure": choice.failure,
                 "stored_at": _time(choice.timestamp),
             }
+            if "game" in place.meeting.design.stage.columns:
+                row |= _seat_columns(place, number)
             for step in riders:
                 row |= step.columns(Turn(place.person, place, number))
             yield row
@@ -201,7 +203,11 @@ def _supergame_columns(lab: Lab, place: Place) -> Row:
         "part": design.context.part,
         "part_number": meeting.run.part,
         "practice": design.practice,
-        **{factor: level for factor, level in design.levels.items() if factor != "delta"},
+        **{
+            factor: level
+            for factor, level in design.levels.items()
+            if factor not in ("delta", "game")
+        },
     }
 
 
@@ -214,8 +220,13 @@ def _meeting_columns(lab: Lab, place: Place, number: int) -> Row:
         row["partner"] = others[0].member.id
         row |= {f"partner_{name}": details.get(name) for name in ("policy", "opening")}
     if "game" in meeting.design.stage.columns:
-        row |= {"role": meeting.places.index(place) + 1, "group": meeting.index + 1}
+        row |= _seat_columns(place, number)
     return row
+
+
+def _seat_columns(place: Place, number: int) -> Row:
+    meeting = place.meeting_in(number)
+    return {"role": meeting.places.index(place) + 1, "group": meeting.index + 1}
 
 
 def _decider(others: list[PlayedRound]) -> str:

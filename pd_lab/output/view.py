@@ -212,7 +212,8 @@ def _notice(places: list[Place]) -> str:
     design = places[-1].meeting.design
     before, now = ({other.member for other in place.others} for place in places[-2:])
     had_bot, has_bot = (any(member.is_bot for member in met) for met in (before, now))
-    drawn_again = design.pairing in ("random", "each_round") and not design.opponents
+    from_group = not design.opponents or design.shares_opponent
+    drawn_again = design.pairing in ("random", "each_round") and from_group
     if design.hides_partner or any(place.member.is_bot for place in places[-2:]):
         return "rematched" if drawn_again else "next_match"
     if drawn_again:
@@ -220,5 +221,5 @@ def _notice(places: list[Place]) -> str:
     if before == now:
         return "same_partner" if has_bot or design.pairing == "fixed" else "rematched"
     if has_bot or had_bot:
-        return "next_match" if design.pairing == "fixed" and design.group_bots else "new_partner"
+        return "next_match" if design.pairing == "fixed" and from_group else "new_partner"
     return "new_partner" if design.pairing == "perfect_stranger" else "rematched"

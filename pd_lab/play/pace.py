@@ -24,12 +24,43 @@ Draw = Callable[[str], float]
 
 
 def assign_pacers(places: Sequence[Place]) -> None:
-    """Give each hidden bot of a matching group's new supergame a pacer, if there is anybody."""
-    people = [place for place in places if place.person]
-    facing = [place for place in people if any(other.member.is_bot for other in place.others)]
-    if not facing or not places[0].meeting.design.hides_partner:
+    """Give each hidden bot of a newly matched group a pacer, if there is anybody."""
+    if not places or not places[0].meeting.design.hides_partner:
         return
-    supergame = places[0].meeting.supergame
+    people = [place for place in places if place.person]
+    for place in places:
+        place.pacer = None
+    stage = places[0].meeting.design.stage
+    if stage.players > 2 or stage.sequential:
+        _pace_from_other_meetings(places, people)
+    else:
+        _pace_each_other(people)
+
+
+def _pace_from_other_meetings(places: Sequence[Place], people: list[Place]) -> None:
+    """Each bot gets a pacer of its own outside its meeting, as far as there are any.
+
+    Where players move in order the pacer has its role, or two bots could wait for each other's.
+    """
+    for meeting in places[0].meeting.group.meetings:
+        taken: list[Place | None] = []
+        for bot in (place for place in meeting.places if place.member.is_bot):
+            free = [
+                person
+                for person in people
+                if person.meeting is not meeting
+                and person not in taken
+                and (person.role == bot.role or not meeting.design.stage.sequential)
+            ]
+            bot.pacer = free[(meeting.supergame + bot.index) % len(free)] if free else None
+            taken.append(bot.pacer)
+
+
+def _pace_each_other(people: list[Place]) -> None:
+    facing = [place for place in people if any(other.member.is_bot for other in place.others)]
+    if not facing:
+        return
+    supergame = facing[0].meeting.supergame
     turn = supergame % len(facing)  # A new supergame brings another pacer.
     facing = facing[turn:] + facing[:turn]
     paced = [*zip(facing[::2], facing[1::2], strict=False)]
@@ -65,7 +96,7 @@ def borrowed_seconds(place: Place, task: str, longest: float, draw: Draw) -> flo
 
     That is its pacer's time in this round, and `longest` while they are still at it. If they are
     behind or away, it is one of their recent times. Without any, `bot_delay_seconds` decides, or
-    else one of the times of the subject whom the bot meets.
+    else one of the times of a subject whom the bot meets.
     """
     meeting, pacer = place.meeting, place.pacer
     latest_start = meeting.since + _SAME_START
@@ -77,9 +108,10 @@ def borrowed_seconds(place: Place, task: str, longest: float, draw: Draw) -> flo
         if is_level and pacer.person.playing and not timing:
             return longest
     delay = meeting.design.bot_delay_seconds
-    times = _recent(pacer, task, meeting) or (
-        [] if delay else _recent(place.others[0], task, meeting)
-    )
+    met = next((other for other in place.others if other.person), None)
+    times = _recent(pacer, task, meeting) or ([] if delay else _recent(met, task, meeting))
+    if not (times or delay) and meeting.design.stage.sequential:  # Its speed is always in view.
+        delay = sum(_SECONDS_TO_READ) / 2
     chance = draw("delay")
     return min(times[int(chance * len(times))] if times else 2 * delay * chance, longest)
 

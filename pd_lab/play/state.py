@@ -233,6 +233,7 @@ class Lab:
             group.meetings.append(meeting)
             for role, place in enumerate(places):
                 place.meeting, place.role = meeting, role
+        assign_pacers(group.places)
         self.touched.update(group.subjects)
 
     def _paid_for(self, member: Member) -> Subject | None:

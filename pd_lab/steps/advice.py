@@ -19,7 +19,6 @@ from pd_lab.steps.quiz import worded_item
 
 class Advice(Step):
     name = "advice"
-    only_dilemma = True
     moment = "never"
     codebook = (
         Column("adviser", "name", "The computer player that gave advice."),

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from pd_game.errors import PdlabError
+from pd_game.table import SEPARATOR
 from pd_lab.content.blocks import Block, Heading
 from pd_lab.content.questions import Question
 from pd_lab.design import keys
@@ -21,6 +22,8 @@ from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Step, Turn
 from pd_lab.steps.quiz import worded_item
 
+MOST_ACTIONS = 6
+
 
 def belief_wins(belief: Any, partner_cooperates: Any, draw: Any) -> Any:
     """Whether a belief from 0 to 1 wins the prize, given a uniform draw. Arrays work too."""
@@ -29,7 +32,6 @@ def belief_wins(belief: Any, partner_cooperates: Any, draw: Any) -> Any:
 
 class Belief(Step):
     name = "belief"
-    only_dilemma = True
     moment = "with_choice"
     used_if = "there is a belief_prize"
 
@@ -37,7 +39,9 @@ class Belief(Step):
         belief_prize: float = Field(default=0.0, ge=0, le=1e6)
         """Above 0, subjects state with their choice the chance that the partner's carried-out
         action is C. By the binarised scoring rule, a belief b in a paid round wins this many points
-        with chance 1 − (b − outcome)². Winnings are shown at the end."""
+        with chance 1 − (b − outcome)². Winnings are shown at the end. In another game it is the
+        chance that all others play the best profile's action or, without one, the first action.
+        With ordered moves, only the first of two players is asked."""
         belief_rounds: Annotated[Literal["all", "first"], Word] = "all"
         """Whether beliefs are stated in all rounds, or in the first of each supergame."""
 
@@ -60,6 +64,14 @@ class Belief(Step):
         return "beliefs"
 
     def check(self) -> None:
+        stage = self.design.stage
+        if len(set(stage.actions)) > 1 or len(stage.actions[0]) > MOST_ACTIONS:
+            raise PdlabError(
+                "belief_prize asks for the chance of one action, so all players need the same "
+                f"actions, and at most {MOST_ACTIONS}. Ask for other beliefs in a step of your own."
+            )
+        if stage.sequential and stage.players > 2:
+            raise PdlabError("With sequential moves, belief_prize needs a game of two players.")
         if any(step.name == "plans" and step.replaces_choices for step in self.others):
             raise PdlabError(
                 "belief_prize asks for beliefs with each choice, and with plan_binding a binding "
@@ -67,18 +79,21 @@ class Belief(Step):
             )
 
     def values(self) -> dict[str, object]:
-        return {"prize": self.say.number(self.settings.belief_prize)}
+        prize = self.say.number(self.settings.belief_prize)
+        return {"prize": prize, "asked_label": self.design.label(self._asked)}
 
     def instructions(self) -> Iterable[Block]:
         yield Heading(self.say("belief_heading"))
         yield self.say(f"belief_{self.settings.belief_rounds}")
+        if self.design.stage.sequential:
+            yield self.say("belief_first_mover")
         yield self.say("belief_rule")
 
     def quiz(self) -> Iterable[Question]:
         yield worded_item(self.say, "belief", "true", "half", "true", "extreme")
 
     def asks(self, turn: Turn) -> bool:
-        return self.asks_in(turn.round)
+        return self.asks_in(turn.round) and not turn.at.earlier
 
     def asks_in(self, number: int) -> bool:
         return self.settings.belief_rounds == "all" or number == 1
@@ -108,7 +123,8 @@ class Belief(Step):
                 return
 
     def round_points(self, values: Values, partner_action: str, draw: float) -> float:
-        won = belief_wins(values["belief"] / 100, partner_action == "C", draw)
+        came_true = set(partner_action.split(SEPARATOR)) == {self._asked}
+        won = belief_wins(values["belief"] / 100, came_true, draw)
         return float(self.settings.belief_prize) if won else 0.0
 
     def planned_points(self, number: int, chance_of_c: Any, partner_defects: Any, draw: Any) -> Any:
@@ -119,3 +135,8 @@ class Belief(Step):
     def columns(self, turn: Turn) -> Mapping[str, Any]:
         stated = self.answer(turn)
         return {"belief": stated["belief"] / 100} if stated else {}
+
+    @property
+    def _asked(self) -> str:
+        """The action whose chance is stated."""
+        return self.design.cooperative_action or self.design.stage.actions[0][0]

@@ -17,6 +17,7 @@ from pd_lab.content.wording import Wording
 from pd_lab.design import keys
 from pd_lab.design.design import Design
 from pd_lab.design.keys import Listed, Word
+from pd_lab.design.labels import is_numeric
 from pd_lab.log.events import Said, Values
 from pd_lab.plan_effect import PlanEffect
 from pd_lab.step import Outcome, Step, Turn
@@ -31,8 +32,6 @@ _SILENCE = "0"
 
 class Talk(Step):
     name = "chat"
-    only_dilemma = True
-    needs_partner = True
     together = True
     used_if = 'chat is "free" or "menu"'
     codebook = (
@@ -48,7 +47,8 @@ class Talk(Step):
     class Settings(keys.Settings):
         chat: Annotated[Literal["none", "free", "menu"], Word] = "none"
         """`free`: partners write to each other, up to 20 messages of 200 characters each time.
-        `menu`: each picks one message from `chat_menu`, or none, before seeing the other's."""
+        `menu`: each picks one message from `chat_menu`, or none, before seeing the other's.
+        Among three or more, each message goes to all players of the round."""
         chat_before: Annotated[Literal["supergame", "round"], Word] = "supergame"
         """Whether partners talk before each supergame or before each round."""
         chat_seconds: float = Field(default=60.0, ge=1, le=3600)
@@ -80,6 +80,17 @@ class Talk(Step):
     def check(self) -> None:
         if self._is_free and self.settings.chat_menu:
             raise PdlabError('chat_menu has no effect unless chat is "menu".')
+        if self.design.rematches_each_round and self.moment != "before_round":
+            raise PdlabError(
+                "A chat before the supergame needs players who stay together. With matching "
+                '"each_round", set chat_before to "round".'
+            )
+        can_promise = len(set(self.design.stage.actions)) == 1 and len(self._labels) <= MOST_IN_MENU
+        if not (self._is_free or self.settings.chat_menu or can_promise):
+            raise PdlabError(
+                f"Give a chat_menu. A promise of each action needs up to {MOST_IN_MENU} actions, "
+                "the same for all players."
+            )
         menu = self._menu()
         if len(menu) > MOST_IN_MENU or any(len(text) > MOST_CHARACTERS for text in menu):
             raise PdlabError(
@@ -87,6 +98,11 @@ class Talk(Step):
                 "characters, with semicolons between them."
             )
         talking = [self.say.bot(name).talks for name in self.design.bot_names]
+        if any(talking) and self.design.stage.players > 2:
+            raise PdlabError(
+                "A bot can chat only in a game of two players. Use one that doesn't talk, or chat "
+                '"none".'
+            )
         if self.say.knows_bots and not self.design.meets_people and not any(talking):
             raise PdlabError(
                 "Nobody could read a subject's messages: every opponent is a bot that doesn't "
@@ -99,8 +115,9 @@ class Talk(Step):
             )
 
     def rules(self, rules: Rules) -> Rules:
-        labels = self.design.cooperate_label, self.design.defect_label
-        chat = Chat(self.settings.chat_before, self._menu(), MOST_CHARACTERS, labels)
+        if rules.stage.players > 2:
+            return rules
+        chat = Chat(self.settings.chat_before, self._menu(), MOST_CHARACTERS, self._labels)
         return replace(rules, chat=chat)
 
     def instructions(self) -> Iterable[Block]:
@@ -122,8 +139,7 @@ class Talk(Step):
         yield say("chat_unread")
 
     def quiz(self) -> Iterable[Question]:
-        labels = self.design.cooperate_label, self.design.defect_label
-        yield yes_no_item(self.say, "chat", False, label=min(labels))
+        yield yes_no_item(self.say, "chat", False, label=min(self._labels))
 
     def seconds(self) -> float:
         return float(self.settings.chat_seconds)
@@ -201,8 +217,14 @@ class Talk(Step):
             "message": " / ".join(own),
             "partner_message": " / ".join(other),
             "message_failed": turn.at.index in failed,
-            "partner_message_failed": turn.at.opposite.index in failed,
+            "partner_message_failed": bool(failed - {turn.at.index}),
         }
+
+    @property
+    def _labels(self) -> tuple[str, ...]:
+        """The label of each action, in the game's order."""
+        actions = dict.fromkeys(action for own in self.design.stage.actions for action in own)
+        return tuple(map(self.design.label, actions))
 
     def _is_before(self, number: int) -> bool:
         return self.moment == "before_round" or number == 1
@@ -211,15 +233,21 @@ class Talk(Step):
         if self._is_free:
             return ()
         given = [text.strip() for text in re.split(r"[;\n]", self.settings.chat_menu)]
-        labels = sorted((self.design.cooperate_label, self.design.defect_label))
+        labels = self._labels if is_numeric(self.design.stage) else sorted(self._labels)
         promises = [self.say("chat_promise", label=label) for label in labels]
         return tuple(dict.fromkeys(filter(None, given))) or tuple(promises)
 
     def _lines(self, turn: Turn) -> list[str]:
-        def line(said: Said) -> str:
-            return self.say(
-                "chat_own" if said.place == turn.at.index else "chat_other", message=said.text
-            )
-
+        """The messages. Several others go by their roles, or else by their order in the history."""
         number = turn.round if self.moment == "before_round" else 1
+        has_roles = self.design.stage.has_roles
+        writers = turn.at.meeting_in(number).places if has_roles else turn.at.others_in(number)
+        numbers = {place.index: count for count, place in enumerate(writers, 1)}
+
+        def line(said: Said) -> str:
+            if said.place == turn.at.index:
+                return self.say("chat_own", message=said.text)
+            key = "chat_player" if has_roles and len(writers) > 2 else "chat_other"
+            return self.say(key, message=said.text, number=numbers[said.place])
+
         return [line(said) for said in turn.at.messages.get(number, []) if said.text]

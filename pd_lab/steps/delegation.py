@@ -22,8 +22,6 @@ _SELF = "self"
 
 class Delegation(Step):
     name = "delegation"
-    only_dilemma = True
-    needs_partner = True
     moment = "before_supergame"
     used_if = "there are delegates"
     codebook = (
@@ -86,6 +84,11 @@ class Delegation(Step):
                 "delegation_told would show that a hidden partner is a person, as bots don't "
                 'delegate. Use partner_info "identity".'
             )
+        if self.settings.delegation_told and self.design.rematches_each_round:
+            raise PdlabError(
+                "delegation_told needs players who stay together for a supergame. With matching "
+                '"each_round" it would tell them apart.'
+            )
         if any(step.name == "plans" for step in self.others):
             raise PdlabError("Subjects can't have both plans and delegates. Use two parts.")
 
@@ -123,10 +126,11 @@ class Delegation(Step):
 
     def aside(self, turn: Turn) -> Iterable[Block]:
         meeting = turn.at.meeting
-        both_decided = self.entries(turn) and self.entries(turn.partner)
-        if self.settings.delegation_told and both_decided:
-            did = self._delegate(turn.partner) is not None
-            yield self.say("delegation_other_did" if did else "delegation_other_did_not")
+        people = [other for other in turn.others if other.subject]
+        if self.settings.delegation_told and people and all(map(self.entries, (turn, *people))):
+            count = sum(self._delegate(other) is not None for other in people)
+            key = "delegation_other_did" if count else "delegation_other_did_not"
+            yield self.say(key, number=count)
         if (player := self._delegate(turn)) is None:
             return
         letter = self._letter(player)
@@ -157,8 +161,8 @@ class Delegation(Step):
 
     def _letter(self, player: str) -> str:
         """Programs go by letters from K, which are unlikely to be the actions' labels."""
-        labels = {self.design.cooperate_label.upper(), self.design.defect_label.upper()}
-        letters = [letter for letter in ascii_uppercase[10:] if letter not in labels]
+        labels = {label.upper() for label in self.design.actions}
+        letters = sorted(ascii_uppercase[10:], key=lambda letter: letter in labels)
         return letters[self.players.index(player)]
 
     def _menu(self) -> Iterable[Block]:

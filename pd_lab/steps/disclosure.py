@@ -1,17 +1,19 @@
 """What subjects are told of algorithms, as in Normann and Sternberg (2023).
 
-This step has the words for `bot_chance` and `passive_subject`, whose draws are in pairing.py, and
-tells subjects as much of how a bot works as `bot_info` says.
+This step has the words for `bot_chance`, `opponent_seats` and `passive_subject`, whose draws are in
+pairing.py, and tells subjects as much of how a bot works as `bot_info` says.
 """
 
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
 from pd_game.table import Column
 from pd_lab.content.blocks import Block, Folded, Heading
 from pd_lab.content.plain_words import MOST_DESCRIBED_STATES, as_diagram, in_words, states_of
 from pd_lab.content.questions import Question
+from pd_lab.content.simple_rules import simple_rule
 from pd_lab.content.wording import Wording
 from pd_lab.design import keys
 from pd_lab.design.design import Design
@@ -24,7 +26,6 @@ _DETAILED = ("description", "strategy")
 
 class Disclosure(Step):
     name = "disclosure"
-    needs_partner = True
     moment = "never"
     codebook = (
         Column("computer_chance", "chance", "The stated chance of meeting a computer."),
@@ -38,7 +39,7 @@ class Disclosure(Step):
             "passive_subject",
             "name",
             "The subject who gets the bot's points. It stands in the rows of both the bot and "
-            "its partner, paid or not.",
+            "its partner, paid or not. Beside several bots, a subject's row has the first's.",
         ),
     )
 
@@ -46,12 +47,15 @@ class Disclosure(Step):
         bot_info: Annotated[Literal["none", "kind", "description", "strategy"], Word] = "kind"
         """What subjects are told of a bot. `none`: only that it is a program. `kind`: what kind of
         program. `description`: its whole strategy in plain words. `strategy`: that and a diagram.
-        The last two need an automaton of up to 12 states, or a saved Q policy of memory 1."""
+        The last two need an automaton of up to 12 states, or a saved Q policy of memory 1. In
+        another game, `description` tells the simple players, such as `TFT` and `Proportional`."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:
         usual = cls.settings_of(design).bot_info == "kind"
-        return not usual or design.bot_chance < 1 or design.passive_subject
+        return (
+            not usual or design.bot_chance < 1 or design.passive_subject or design.shares_opponent
+        )
 
     @property
     def tag(self) -> str:
@@ -60,19 +64,33 @@ class Disclosure(Step):
     def check(self) -> None:
         names = [*self.design.bot_names, *(name for step in self.others for name in step.players)]
         for name in names if self.settings.bot_info in _DETAILED else ():
-            if self.say.knows_bots and not states_of(self.say, name):
+            if not self.say.knows_bots or states_of(self.say, name):
+                continue
+            if self.settings.bot_info == "description" and simple_rule(self.say, name):
+                continue
+            if not isinstance(self.design.rules.game, Game):
                 raise PdlabError(
-                    f'bot_info "{self.settings.bot_info}" tells all that a bot does, which needs a '
-                    f"strategy of at most {MOST_DESCRIBED_STATES} states or a saved Q policy of "
-                    f"memory 1 that no longer learns. {name.partition('?')[0]} is neither. Use "
-                    '"kind", and describe it in your texts_file.'
+                    f'In this game, bot_info "{self.settings.bot_info}" has no '
+                    f"{'diagram of' if self.settings.bot_info == 'strategy' else 'words for'} "
+                    f'{name.partition("?")[0]}. Use "kind", and describe it in your texts_file.'
                 )
+            raise PdlabError(
+                f'bot_info "{self.settings.bot_info}" tells all that a bot does, which needs a '
+                f"strategy of at most {MOST_DESCRIBED_STATES} states or a saved Q policy of "
+                f"memory 1 that no longer learns. {name.partition('?')[0]} is neither. Use "
+                '"kind", and describe it in your texts_file.'
+            )
 
     def values(self) -> dict[str, object]:
-        return {"bot_chance": self.say.percent(self.design.bot_chance)}
+        return {
+            "bot_chance": self.say.percent(self.design.bot_chance),
+            "bot_seats": self.design.bot_seats,
+        }
 
     def rewordings(self) -> dict[str, str]:
         changed: dict[str, str] = {}
+        if self.design.shares_opponent:
+            changed |= {"partner_list": "partner_seats", "partner_cycle": "partner_nothing"}
         if self.design.bot_chance < 1:
             changed |= {"partner_list": "partner_drawn", "partner_cycle": "partner_nothing"}
         if self.design.passive_subject:
@@ -94,13 +112,18 @@ class Disclosure(Step):
             yield worded_item(self.say, "passive", "watcher", "nobody", "watcher")
 
     def aside(self, turn: Turn) -> Iterable[Block]:
-        own, other = turn.at.member, turn.at.opposite.member
-        known = own if own.is_bot or self.design.hides_partner else other
-        if known.is_bot and (blocks := how_it_works(self.say, known.player)):
-            yield Folded(self.say("bot_info_present"), blocks)
+        place = turn.at
+        is_told = not (
+            place.member.is_bot or self.design.hides_partner or place.meeting.awaits_rematch
+        )
+        known = [each.member for each in (place.others if is_told else [place])]
+        for player in sorted({member.player for member in known if member.is_bot}):
+            if blocks := how_it_works(self.say, player):
+                yield Folded(self.say("bot_info_present"), blocks)
 
     def columns(self, turn: Turn) -> Mapping[str, Any]:
-        payees = [place.member.payee for place in turn.at.meeting.places if place.member.payee]
+        places = turn.at, *turn.at.others
+        payees = [place.member.payee for place in places if place.member.payee]
         return {
             "computer_chance": round(self.design.computer_chance, 6),
             "bot_info": self.settings.bot_info,
@@ -112,7 +135,9 @@ def how_it_works(say: Wording, player: str, name: str = "", *, always: bool = Fa
     """As much of a player's strategy as `bot_info` tells. `always` tells it also with "kind"."""
     told = Disclosure.settings_of(say.design).bot_info
     states = states_of(say, player)
-    if not states or not (told in _DETAILED or (always and told == "kind")):
+    if not (told in _DETAILED or (always and told == "kind")):
         return []
-    words = f"{name}: {in_words(say, states)}" if name else in_words(say, states)
+    if not (words := in_words(say, states) if states else simple_rule(say, player)):
+        return []
+    words = f"{name}: {words}" if name else words
     return [words, say("rule_diagram"), as_diagram(say, states)] if told == "strategy" else [words]

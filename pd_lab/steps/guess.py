@@ -14,13 +14,12 @@ from pd_lab.step import Step, Turn
 
 class Guess(Step):
     name = "guess"
-    needs_partner = True
     moment = "with_result"
 
     class Settings(keys.Settings):
         guess_partner: bool = False
         """Subjects guess after each supergame whether their partner was a bot. This is unpaid, and
-        needs `partner_info` to be `chance`."""
+        needs `partner_info` to be `chance`. With several partners, they guess whether any was."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:
@@ -31,8 +30,16 @@ class Guess(Step):
         return PlanEffect(("guess_partner",))
 
     def check(self) -> None:
-        if not self.design.hides_partner:
+        design = self.design
+        if not design.hides_partner:
             raise PdlabError('guess_partner needs partner_info "chance", or the answer is known.')
+        if design.rematches_each_round:
+            raise PdlabError("guess_partner needs players who stay together for a supergame.")
+        is_outnumbered = design.group_bots and design.people < design.stage.players
+        if design.stage.players > 2 and (
+            is_outnumbered or (design.shares_opponent and design.bot_chance == 1)
+        ):
+            raise PdlabError("Every match has a bot, so the answer to guess_partner is known.")
 
     def instructions(self) -> Iterable[Block]:
         return Heading(self.say("guess_heading")), self.say("partner_guess")

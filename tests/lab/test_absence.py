@@ -49,7 +49,7 @@ def test_a_disconnected_subject_is_replaced_once_someone_has_waited():
     room.play([1])
     assert room.see(1) == {"page": "questionnaire"}
     assert set(deciders(room, 2)) == {"stand_in"}
-    assert group_status(room.lab.groups[0], room.now).cooperation == 1
+    assert group_status(room.lab.groups[0], room.now).cooperation == "100%"
 
 
 def test_an_outage_costs_nobody_their_turn():
