@@ -133,7 +133,7 @@ def test_those_who_are_rematched_wait_for_the_whole_matching_group():
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
-        ({"belief_prize": 5}, "belief is only for the prisoner's dilemma"),
+        ({"plans": "menu"}, "plans is only for the prisoner's dilemma"),
         ({"opponent": "actr:modeler"}, "actr:modeler is only for the prisoner's dilemma"),
         ({"opponent": "WSLS"}, "WSLS is only for the prisoner's dilemma"),
         ({"matching_group_size": 2}, "can't be split into groups of 3"),
