@@ -9,6 +9,7 @@ from .api.estimation import write_decisions as write_decisions
 from .api.games import Observation as Observation
 from .api.games import game as game
 from .api.games import game_theory as game_theory
+from .api.games import ordinal_games as ordinal_games
 from .api.people import Forecast as Forecast
 from .api.people import ModelScore as ModelScore
 from .api.people import Prediction as Prediction

@@ -35,6 +35,9 @@ _TABLE_ENDINGS = (".csv", ".txt", "")
 Rounds = Annotated[
     int | None, typer.Option(help="Rounds in every supergame.  [default: drawn with delta]")
 ]
+KnownLength = Annotated[
+    int | None, typer.Option(help="In place of --rounds, a length that the players are told.")
+]
 Noise = Annotated[
     float, typer.Option(help="The chance that another action is carried out than the chosen one.")
 ]
@@ -76,6 +79,7 @@ def play(
     payoffs: Payoffs = None,
     delta: Delta = 0.9,
     rounds: Rounds = None,
+    known_length: KnownLength = None,
     supergames: Annotated[int, typer.Option(help="Supergames that the same players play.")] = 1,
     pairs: Annotated[int, typer.Option(help="Independent pairs, or groups of players.")] = 1,
     noise: Noise = 0.0,
@@ -114,6 +118,7 @@ def play(
             played,
             supergames=supergames,
             rounds=rounds,
+            known_length=known_length,
             pairs=pairs,
             noise=noise,
             monitoring=monitoring,
@@ -171,12 +176,20 @@ def tournament(
     out: Annotated[
         Path | None, typer.Option(help="A folder for the report, heat maps and decision table.")
     ] = None,
-    game: GameName = None,
+    game: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Another game: see pdlab game. Repeat it for several; ordinal-2x2 is all 144 "
+            "ordinal 2×2 games.",
+        ),
+    ] = None,
     moves: Moves = "simultaneous",
     reward: Reward = None,
     payoffs: Payoffs = None,
     delta: Delta = 0.9,
     rounds: Rounds = None,
+    known_length: KnownLength = None,
     supergames: Annotated[
         int | None, typer.Option(help="Supergames in a game.  [default: 1; in a population, 10]")
     ] = None,
@@ -223,10 +236,11 @@ def tournament(
     with _keeping_finished_rounds(table), progress_bar("Playing") as progress:
         result = tournament(
             players,
-            any_game_from(delta, reward, payoffs, game, moves),
+            [any_game_from(delta, reward, payoffs, name, moves) for name in _games(game)],
             repetitions=repetitions,
             supergames=supergames,
             rounds=rounds,
+            known_length=known_length,
             noise=noise,
             monitoring=monitoring,
             signal_error=signal_error,
@@ -285,6 +299,17 @@ def _chat(kind: str | None, when: str | None, menu: str | None, labels: str | No
     if labels:
         given["labels"] = tuple(labels.split(","))
     return Chat(**given)
+
+
+def _games(names: list[str] | None) -> list[str | None]:
+    """The names after --game, with that of the set of ordinal games spelled out."""
+    from pd_game.games.ordinal import ORDINAL, ordinal_games
+
+    found: list[str | None] = []
+    for name in names or ():
+        is_set = name.strip().lower() == ORDINAL
+        found += [one.stage.name for one in ordinal_games()] if is_set else [name]
+    return found or [None]
 
 
 def _copies(text: str) -> int | list[int]:

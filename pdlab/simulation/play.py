@@ -15,7 +15,7 @@ from pdlab.simulation.costs import usage_of
 from pdlab.simulation.design import MOST_GAMES, Treatment, check_size
 from pdlab.simulation.engine import Progress, simulate
 from pdlab.simulation.replies import REPLIES, stored_run
-from pdlab.simulation.rules import make_rules, rules_suffix, warn_if_nobody_talks
+from pdlab.simulation.rules import fixed_length, make_rules, rules_suffix, warn_if_nobody_talks
 
 
 def play(
@@ -25,6 +25,7 @@ def play(
     *,
     supergames: int = 1,
     rounds: int | None = None,
+    known_length: int | None = None,
     pairs: int = 1,
     noise: float = 0.0,
     monitoring: str = "perfect",
@@ -47,6 +48,7 @@ def play(
         supergames: How many each pair plays.
         rounds: The length of every supergame, in place of lengths drawn with δ. The players aren't
             told either way.
+        known_length: In place of `rounds`, a length that the players are told.
         pairs: The number of independent pairs.
         noise: The chance that another action is carried out than the one that was chosen.
         monitoring: "public" or "private" lets players see only a signal of the partner's action.
@@ -70,7 +72,8 @@ def play(
         ['C', 'D', 'D', 'D']
     """
     check_range("pairs", pairs, 1, MOST_GAMES)
-    rules = make_rules(game, noise, monitoring, signal_error, chat)
+    rules = make_rules(game, noise, monitoring, signal_error, chat, known_length)
+    rounds = fixed_length(rounds, known_length)
     others = second if isinstance(second, Sequence) and not isinstance(second, str) else [second]
     players = [first, *others]
     if len(players) != rules.stage.players:

@@ -75,11 +75,12 @@ class Simulation:
         earlier = np.arange(lengths.sum(), dtype=np.int32) - each_round(_before(lengths))
         treatment = each_round(sides["treatment"].cat.codes.to_numpy())
         games = [t.rules.game for t in self.treatments]
+        deltas = [None if t.rules.known_length else t.rules.game.delta for t in self.treatments]
         columns: dict[str, Any] = {n: each_round(sides[n].array) for n in COLUMNS if n in sides}
         columns |= {
             "session": _labels((f"{game.label}-seed{self.seed}" for game in games), treatment),
             "round": (each_round(sides["first_round"].to_numpy()) + earlier).astype(np.int32),
-            "delta": np.array([game.delta for game in games], float)[treatment],
+            "delta": np.array(deltas, float)[treatment],
             **_by_treatment([game.stage.columns for game in games], treatment),
             **self._columns_of_the_rules(treatment),
             **self._columns_of_moves(
@@ -123,9 +124,12 @@ class Simulation:
         return columns
 
     def _columns_of_the_rules(self, treatment: NDArray[Any]) -> dict[str, Any]:
-        """The columns that only imperfect monitoring or a chat bring."""
+        """The columns that only a known length, imperfect monitoring or a chat bring."""
         rules = [t.rules for t in self.treatments]
         columns: dict[str, Any] = {}
+        if any(one.known_length for one in rules):
+            kinds = ("fixed" if one.known_length else "random" for one in rules)
+            columns["termination"] = _labels(kinds, treatment)
         if any(one.signal_error for one in rules):
             kinds = (one.monitoring if one.signal_error else "" for one in rules)
             columns["monitoring"] = _labels(kinds, treatment)

@@ -19,6 +19,7 @@ def make_rules(
     monitoring: str,
     signal_error: float,
     chat: Chat | str | None,
+    known_length: int | None = None,
 ) -> Rules:
     """Check the arguments of `play` or `tournament` that make up the rules."""
     if isinstance(chat, str):
@@ -28,10 +29,18 @@ def make_rules(
     return Rules(
         game or Game(),
         noise,
+        known_length,
         monitoring=cast(Monitoring, pick("monitoring", monitoring, get_args(Monitoring))),
         signal_error=signal_error,
         chat=_checked(chat) if chat else None,
     )
+
+
+def fixed_length(rounds: int | None, known_length: int | None) -> int | None:
+    """The length of every supergame, if it is set, be it unknown to the players or known."""
+    if rounds is not None and known_length is not None:
+        raise PdlabError("Give either rounds, which the players aren't told, or a known length.")
+    return known_length if rounds is None else rounds
 
 
 def _checked(chat: Chat) -> Chat:
@@ -61,7 +70,7 @@ def rules_suffix(rules: Rules, rounds: int | None) -> str:
     if isinstance(rules.stage, Dilemma) and (others := rules.stage.payoffs[1:]) != (12, 50, 25):
         suffix += " S{:g}T{:g}P{:g}".format(*others)
     if rounds is not None:
-        suffix += f" rounds{rounds}"
+        suffix += f" length{rounds}" if rules.known_length else f" rounds{rounds}"
     if rules.noise:
         suffix += f" noise{rules.noise:g}"
     if rules.signal_error:

@@ -1,4 +1,4 @@
-"""Scores, cooperation and the four outcomes per round, with 95% intervals.
+"""A tournament's measures per round, with 95% intervals.
 
 Each is a ratio: a total over all games, divided by their rounds. Only repetitions are independent
 of each other, so the intervals treat them as the units, with Student's t.
@@ -9,46 +9,41 @@ from collections.abc import Sequence
 import pandas as pd
 
 from analysis.statistics.means import means
-from pd_game.dilemma.game import OUTCOMES, as_dilemma
+from pd_game.dilemma.game import Dilemma
 from pd_game.player import Rules
+from pdlab.simulation.tournament.measures import Measures
 
-MEASURES = ("score", "cooperation", "joint_cooperation", *OUTCOMES)
-"""An outcome, such as CD, has the player's own action first. `joint_cooperation` is CC."""
 PAIRING = ["player", "opponent"]
 
 
-def game_totals(supergames: pd.DataFrame) -> pd.DataFrame:
+def game_totals(matches: pd.DataFrame, measures: Measures, by: Sequence[str] = ()) -> pd.DataFrame:
     """A row per player, opponent and game, with its rounds and the total of each measure."""
-    totals = pd.DataFrame(
-        {
-            "player": supergames["player_type"],
-            "opponent": supergames["partner_type"],
-            "game": supergames["game"],
-            "rounds": supergames["rounds"].astype(float),
-            "score": supergames["payoff"].astype(float),
-            "cooperation": (supergames["CC"] + supergames["CD"]).astype(float),
-            "joint_cooperation": supergames["CC"].astype(float),
-            **supergames[list(OUTCOMES)].astype(float),
-        }
-    )
-    return totals.groupby([*PAIRING, "game"], observed=True, as_index=False).sum()
+    names = {"player_type": "player", "partner_type": "opponent"}
+    names |= {} if measures.is_relative else {"payoff": "score"}
+    summed = ["rounds", *measures.names]
+    totals = matches.rename(columns=names).astype(dict.fromkeys(summed, float))
+    return totals.groupby([*by, *PAIRING, "game"], observed=True, as_index=False)[summed].sum()
 
 
-def opponents_alike(totals: pd.DataFrame) -> pd.DataFrame:
+def opponents_alike(totals: pd.DataFrame, measures: Measures) -> pd.DataFrame:
     """The totals, scaled so that each opponent has the same weight."""
     rounds = totals.groupby(PAIRING, observed=True)["rounds"].transform("sum")
-    return totals.assign(**{name: totals[name] / rounds for name in ("rounds", *MEASURES)})
+    return totals.assign(**{name: totals[name] / rounds for name in ("rounds", *measures.names)})
 
 
-def per_round(totals: pd.DataFrame, by: Sequence[str], rules: Rules) -> pd.DataFrame:
+def per_round(
+    totals: pd.DataFrame, by: Sequence[str], measures: Measures, rules: Rules
+) -> pd.DataFrame:
     """Each measure per round, with an interval that stays within what the rules make possible.
 
     The columns are `by`, each measure with its `_low` and `_high`, and the number of `games`.
     """
-    sums = totals.groupby([*by, "game"], observed=True, as_index=False)[["rounds", *MEASURES]].sum()
+    sums = totals.groupby([*by, "game"], observed=True, as_index=False)[
+        ["rounds", *measures.names]
+    ].sum()
     groups = sums.groupby(list(by), observed=True)
     columns = {}
-    for measure in MEASURES:
+    for measure in measures.names:
         ratio = groups[measure].transform("sum") / groups["rounds"].transform("sum")
         # The delta method: the mean of these values has the ratio's value and its variance.
         mean_rounds = groups["rounds"].transform("mean")
@@ -56,8 +51,9 @@ def per_round(totals: pd.DataFrame, by: Sequence[str], rules: Rules) -> pd.DataF
         found = means(sums.assign(value=values), "value", by).set_index(list(by))
         estimates = found[["mean", "low", "high"]].round(12)
         if measure == "score":
-            estimates = _possible_scores(estimates, rules)
-        else:
+            is_share = measures.is_relative
+            estimates = estimates.clip(upper=1) if is_share else _possible_scores(estimates, rules)
+        elif measure != "efficiency":
             estimates = estimates.clip(0, 1)
         for suffix, name in ("", "mean"), ("_low", "low"), ("_high", "high"):
             columns[measure + suffix] = estimates[name]
@@ -65,8 +61,10 @@ def per_round(totals: pd.DataFrame, by: Sequence[str], rules: Rules) -> pd.DataF
 
 
 def _possible_scores(estimates: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """Scores cut to the payoffs' range. Against itself, a player gets the mean of both sides."""
-    reward, sucker, temptation, punishment = as_dilemma(rules.game, "A tournament").payoffs
+    """Scores cut to the dilemma's range. Against itself, a player gets the mean of both sides."""
+    if not isinstance(rules.stage, Dilemma):
+        return estimates
+    reward, sucker, temptation, punishment = rules.stage.payoffs
     estimates = estimates.clip(sucker, temptation)
     if estimates.index.names == PAIRING and not rules.signal_error:
         player, opponent = (estimates.index.get_level_values(name).astype(str) for name in PAIRING)

@@ -1,17 +1,18 @@
 """Who meets whom in a tournament."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import combinations, combinations_with_replacement
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations, combinations_with_replacement, permutations, product
 from pathlib import Path
 from typing import cast, get_args
 
 from bots.registry import PlayerLike
 from bots.source import PlayerSource
-from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range, pick
-from pd_game.player import Chat
+from pd_game.player import Chat, Rules
 from pd_game.rules.matching import Matching
+from pd_game.rules.stage import RepeatedGame
 from pdlab.simulation.costs import usage_of
 from pdlab.simulation.design import (
     MOST_GAMES,
@@ -21,19 +22,23 @@ from pdlab.simulation.design import (
 )
 from pdlab.simulation.engine import Progress, simulate
 from pdlab.simulation.replies import REPLIES, stored_run
-from pdlab.simulation.rules import make_rules, rules_suffix, warn_if_nobody_talks
+from pdlab.simulation.rules import fixed_length, make_rules, rules_suffix, warn_if_nobody_talks
+from pdlab.simulation.tournament.measures import Measures
 from pdlab.simulation.tournament.result import Tournament
 
 MOST_PLAYERS = 300
+MOST_STAGES = 1000
+MOST_LINE_UPS = 100_000
 
 
 def tournament(
     players: Sequence[PlayerLike],
-    game: Game | None = None,
+    game: RepeatedGame | Sequence[RepeatedGame] | None = None,
     *,
     repetitions: int = 100,
     supergames: int | None = None,
     rounds: int | None = None,
+    known_length: int | None = None,
     noise: float = 0.0,
     monitoring: str = "perfect",
     signal_error: float = 0.0,
@@ -53,18 +58,21 @@ def tournament(
 
     Args:
         players: Names, `Strategy` or `Policy` objects, or subclasses of `Player`.
-        game: The payoffs and δ. By default R = 40 and δ = 0.9.
+        game: A `Game`, another game from `game`, or a list of games, such as `ordinal_games()`.
+            By default R = 40 and δ = 0.9.
         repetitions: The independent games of each pairing, or of the population.
         supergames: The supergames in a game. By default 1, and in a population 10.
         rounds: The length of every supergame, in place of lengths drawn with δ.
-        noise: The chance that an action is carried out as its opposite.
+        known_length: In place of `rounds`, a length that the players are told.
+        noise: The chance that another action is carried out than the one that was chosen.
         monitoring: "public" or "private" lets players see only a signal of the partner's action.
         signal_error: The chance that such a signal is wrong.
         chat: "free", or a `Chat`. Both players write at the same time, and then both read.
         keep_players: Whether the same players, with their memory, play all of a game's supergames.
         self_play: Whether each player of a round robin also meets itself.
         population: The number of copies of every player, or of each, in one matching group.
-        matching: How a population is paired: "random", "perfect_stranger" or "fixed".
+        matching: How a population is matched: "random", "perfect_stranger", "fixed" or
+            "each_round".
         decisions: Whether `save` writes the decision table. Without it, the tournament may be ten
             times as large.
         dry_run: Ask no language model, and give only the `usage` to expect.
@@ -91,33 +99,47 @@ def tournament(
         raise PdlabError("Only a population is rematched: give its number of copies too.")
     if population is not None and not self_play:
         raise PdlabError("In a population, copies of a player can always meet each other.")
-    rules = make_rules(game, noise, monitoring, signal_error, chat)
-    design = repetitions, supergames, rounds, keep_players, self_play, population, scheme
-    each = [rules] * len(players)
-    with stored_run(players, each, design, seed, dry_run, replies) as (sources, seed):
-        warn_if_nobody_talks(rules, sources)
+    games = list(game) if isinstance(game, Sequence) else [game]
+    check_range("The number of stage games", len(games), 1, MOST_STAGES)
+    length = fixed_length(rounds, known_length)
+    rules = [make_rules(one, noise, monitoring, signal_error, chat, known_length) for one in games]
+    measures = Measures([one.stage for one in rules])
+    if supergames is None:
+        supergames = 1 if population is None else 10
+    design = repetitions, supergames, length, keep_players, self_play, population, scheme, games
+    # Each player is prepared for each role of each game.
+    seats = [one.for_role(role) for one in rules for role in range(one.stage.players)]
+    seats = list(dict.fromkeys(seats))
+    each = [own for own in seats for _ in players]
+    with stored_run([*players] * len(seats), each, design, seed, dry_run, replies) as (made, seed):
+        count = len(players)
+        prepared = {own: made[at * count :][:count] for at, own in enumerate(seats)}
+        sources = prepared[seats[0]]
+        warn_if_nobody_talks(rules[0], sources)
         name, count = Counter(source.name for source in sources).most_common(1)[0]
         if count > 1:
             raise PdlabError(f"{name} is named more than once. For copies, use a population.")
-        groups = (
-            _pairings(sources, self_play) if population is None else _group(sources, population)
-        )
-        if supergames is None:
-            supergames = 1 if population is None else 10
-        treatments = [
-            Treatment(
-                name=f"{rules.game.label} {name}",
-                members=members,
-                rules=rules,
-                games=repetitions,
-                supergames=supergames,
-                rounds=rounds,
-                keep_players=keep_players,
-                matching=scheme,
-                suffix=rules_suffix(rules, rounds),
-            )
-            for name, members in groups.items()
-        ]
+        treatments = []
+        for number, own in enumerate(rules, 1):
+            if population is None:
+                groups = _line_ups(own, prepared, self_play, all_orders=len(rules) > 1)
+            else:
+                groups = _group(prepared[own], population)
+            label = f"{own.game.label}-{number}" if len(rules) > 1 else own.game.label
+            treatments += [
+                Treatment(
+                    name=f"{label} {name}",
+                    members=members,
+                    rules=own,
+                    games=repetitions,
+                    supergames=supergames,
+                    rounds=length,
+                    keep_players=keep_players,
+                    matching=scheme,
+                    suffix=rules_suffix(own, length),
+                )
+                for name, members in groups.items()
+            ]
         check_size(treatments, table=decisions)
         simulation = simulate(treatments, seed=seed, jobs=jobs, progress=progress)
     return Tournament(
@@ -127,21 +149,41 @@ def tournament(
         simulation.seed,
         None if dry_run else simulation,
         decisions,
+        measures,
     )
 
 
-def _pairings(
-    sources: Sequence[PlayerSource], self_play: bool
+def _line_ups(
+    rules: Rules,
+    prepared: Mapping[Rules, Sequence[PlayerSource]],
+    self_play: bool,
+    all_orders: bool,
 ) -> dict[str, tuple[PlayerSource, ...]]:
-    """The pairs of a round robin, by name.
+    """Who meets in a round robin, by name.
 
-    Each is in the order of the names, so that its games don't depend on how players were listed.
+    Where roles differ, or with `all_orders`, each player takes each role. Otherwise the players
+    are in the order of their names, so that their games don't depend on how they were listed.
     """
-    if len(sources) == 1 and not self_play:
-        raise PdlabError("Without self-play, a tournament needs at least two players.")
-    ordered = sorted(sources, key=lambda source: source.name)
-    pairings = combinations_with_replacement(ordered, 2) if self_play else combinations(ordered, 2)
-    return {f"{one.name} vs {other.name}": (one, other) for one, other in pairings}
+    size, names = rules.stage.players, [source.name for source in prepared[rules]]
+    if len(names) < size and not self_play:
+        least = "two" if size == 2 else size
+        raise PdlabError(f"Without self-play, a tournament needs at least {least} players.")
+    ordered = sorted(range(len(names)), key=names.__getitem__)
+    line_ups: Iterable[tuple[int, ...]]
+    if all_orders or rules.stage.has_roles:
+        count = len(names) ** size
+        line_ups = product(ordered, repeat=size) if self_play else permutations(ordered, size)
+    else:
+        count = math.comb(len(names) + size - 1, size)
+        line_ups = (combinations_with_replacement if self_play else combinations)(ordered, size)
+    check_range("The number of ways to seat these players", count, 1, MOST_LINE_UPS)
+    by_role = [prepared[rules.for_role(role)] for role in range(size)]
+    return {
+        " vs ".join(names[place] for place in places): tuple(
+            sources[place] for sources, place in zip(by_role, places, strict=True)
+        )
+        for places in line_ups
+    }
 
 
 def _group(
