@@ -219,7 +219,8 @@ def _code_actions(
 ) -> Codings:
     """Give the actions our names. A game of C and D may be coded in the dilemma's usual ways."""
     of_c_and_d = all(set(one.actions) == {ACTIONS} for one in sheet.games.values())
-    if of_c_and_d and not stated.labels and "others_actions" not in sheet.table:
+    has_lists = bool(sheet.games) and "others_actions" in sheet.table
+    if of_c_and_d and not (stated.labels or has_lists):
         return code_actions(sheet, cooperate, moves)
     if cooperate is not None and stated:
         raise PdlabError("With this game, list the file's labels with --actions, not --cooperate.")

@@ -6,7 +6,15 @@ import pandas as pd
 from analysis.readers.sheet import Sheet
 from analysis.readers.stages import joined_actions
 from analysis.stages import split_actions
-from analysis.units import GROUP_KEY, Codes, Mask, combined_codes, linked_sets, subject_codes
+from analysis.units import (
+    GROUP_KEY,
+    SUBJECT_KEY,
+    Codes,
+    Mask,
+    combined_codes,
+    linked_sets,
+    subject_codes,
+)
 from pd_game.errors import PdlabError
 from pd_game.files.sheets import cells
 
@@ -44,6 +52,7 @@ def gather_groups(sheet: Sheet, players: np.ndarray) -> Mask:
             f"group {sheet.cell(row, 'group')} has {sizes[row]} subjects in {sheet.when(row)}; "
             f"expected {players[row]}.{remedy if sizes[row] > players[row] else ''}",
         )
+    _check_same_group(sheet, groups, many & (sizes == players))
     lists = pd.Series(np.nan, table.index, dtype=object)
     for name, stage in sheet.games.items():
         rows = np.flatnonzero(many & (sizes == players) & (table["game"] == name).to_numpy())
@@ -67,6 +76,26 @@ def gather_groups(sheet: Sheet, players: np.ndarray) -> Mask:
     if not {"session", "matching_group"} & set(table):
         _add_matching_groups(sheet, groups)
     return unfinished
+
+
+def _check_same_group(sheet: Sheet, groups: Codes, whole: Mask) -> None:
+    """Refuse a group that changes within a supergame, unless the data say that is the design."""
+    table = sheet.table
+    going_on = whole & np.roll(whole, 1)
+    going_on &= np.diff(combined_codes(table, [*SUBJECT_KEY, "supergame"]), prepend=-1) == 0
+    if "matching" in table:
+        going_on &= np.asarray(table["matching"] != "each_round")
+    before = np.roll(groups, 1)
+    one_before = np.zeros_like(groups)  # By group, the last round's group of one of its members.
+    one_before[groups[going_on]] = before[going_on]
+    if (changed := going_on & (one_before[groups] != before)).any():
+        row = sheet.first(changed)
+        raise sheet.fault(
+            row,
+            f"{sheet.who(row)} is in a group with other members in {sheet.when(row)}. Check the "
+            "columns of supergames and groups. If players were rematched in every round, add a "
+            "column matching with the value each_round.",
+        )
 
 
 def _check_roles(sheet: Sheet, members: Codes) -> None:

@@ -131,7 +131,7 @@ def _keys(
     if by is None and "part" in table:
         keys["part"] = table["part"]
     people = is_human(table)
-    for name in _KINDS:
+    for name in _KINDS if set(_KINDS) & set(table) else ():
         if name in asked:
             keys[name] = kinds_of_player(table, name)
         elif by is None or not mixed_players:
@@ -160,6 +160,9 @@ def _first_rows(codes: Codes) -> Codes:
 
 def _players(table: pd.DataFrame, codes: Codes) -> pd.DataFrame:
     """Who plays in each group: `player_type` as in the data, and `player` and `players` to show."""
+    if not set(_KINDS) & set(table):
+        people = {"player_type": HUMAN, "player": PEOPLE, "players": PEOPLE}
+        return pd.DataFrame(people, range(codes.max() + 1))
     own, other = (constant(kinds_of_player(table, name), codes).astype(object) for name in _KINDS)
     short = short_player_names([*own.dropna(), *other.dropna()])
     player = own.map(short).astype("str").fillna("several players")
@@ -180,9 +183,10 @@ def _defining_values(
 ) -> list[dict[str, Any]]:
     """Each group's values of the columns that were asked for, and of those that split them."""
     names = list(asked)
+    last = combined_codes(values, names).max()
     for name in values.columns.difference(asked, sort=False):
-        if combined_codes(values, [*names, name]).max() > combined_codes(values, names).max():
-            names.append(name)
+        if last + 1 < len(values) and (more := combined_codes(values, [*names, name]).max()) > last:
+            names, last = [*names, name], more
     columns = {name: table[name].iloc[firsts] if name in table else values[name] for name in names}
     for name in set(_KINDS).intersection(names).difference(asked):
         columns[name] = columns[name].where(values[name].notna())

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 import pandas as pd
 
 from analysis.labels import numbered
 from analysis.locations import without_folders
 from analysis.sample.designs import LENGTH
-from analysis.units import combined_codes
+from analysis.units import Codes, combined_codes
 from pd_game.table import HUMAN
 
 PEOPLE = "people"
@@ -116,11 +117,15 @@ def without_places(name: str) -> str:
 
 def _splitting(values: pd.DataFrame) -> pd.DataFrame:
     """Whether each value tells its row from another that agrees with it in the columns before."""
-    found = {}
+    found = dict.fromkeys(values, np.zeros(len(values), bool))
+    before: Codes = np.zeros(len(values), np.int32)
     for place, (name, column) in enumerate(values.items()):
-        same_so_far = column.groupby(combined_codes(values, values.columns[:place]))
-        found[name] = (same_so_far.transform("nunique", dropna=False) > 1) & column.notna()
-    return pd.DataFrame(found)
+        if len(np.unique(before)) == len(values):
+            break
+        codes = combined_codes(values, values.columns[: place + 1])
+        kinds = np.bincount(before[np.unique(codes, return_index=True)[1]])
+        found[name], before = (kinds[before] > 1) & column.notna().to_numpy(), codes
+    return pd.DataFrame(found, values.index)
 
 
 def _short_treatments(

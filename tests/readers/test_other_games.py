@@ -64,6 +64,16 @@ def test_the_others_actions_are_found_by_group():
         read_decisions(theirs.iloc[:-1], game="public-goods")
 
 
+def test_groups_change_within_a_supergame_only_by_design():
+    rows = [(who, 1, 1, who // 3, 1) for who in range(6)]
+    rows += [(who, 1, 2, who % 2, who % 2) for who in range(6)]
+    theirs = pd.DataFrame(rows, columns=["subject", "supergame", "round", "group", "coop"])
+    with pytest.raises(PdlabError, match="in a group with other members in round 2"):
+        read_decisions(theirs, game=THREE)
+    table = read_decisions(theirs.assign(matching="each_round"), game=THREE)
+    assert list(table["others_actions"][:4]) == ["C;C", "D;D", "C;C", "C;C"]
+
+
 @pytest.mark.parametrize(
     ("name", "column", "value", "message"),
     [
