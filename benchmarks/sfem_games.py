@@ -13,6 +13,7 @@ import pandas as pd
 from analysis.readers import Checked, read_decisions
 from analysis.sfem import sfem, simulate_subjects
 from analysis.tables import to_text
+from pd_game.seeds import derive_seed
 
 TREMBLE = 0.1
 PUNISHMENT = "table?actions=C,D,P;C,D,P&points=1,1,-2,3,-5,1,3,-2,0,0,-3,-2,1,-5,-2,-3,-5,-5"
@@ -72,7 +73,8 @@ def main(experiments: int) -> None:
     rows = []
     for config, (game, names) in GAMES.items():
         shares = dict(zip(names, SHARES, strict=True))
-        found = pd.DataFrame(experiment(game, shares, seed) for seed in range(experiments)).mean()
+        seeds = (derive_seed(number, config) for number in range(experiments))
+        found = pd.DataFrame(experiment(game, shares, seed) for seed in seeds).mean()
         covered = found.filter(like="covered").drop("covered tremble")
         rows.append(
             {
@@ -83,6 +85,7 @@ def main(experiments: int) -> None:
                 "rejected": f"{found['rejected']:.0%}",
             }
         )
+        print(rows[-1], file=sys.stderr)
     print(to_text(pd.DataFrame(rows)))
 
 
