@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -78,10 +78,12 @@ def automaton_source(name: PlayerName, rules: Rules) -> PlayerSource:
 
 def source_of(make: Callable[[StageGame, int], Automaton], rules: Rules) -> PlayerSource:
     """The maker of players that follow the automaton which `make` gives for their game and role."""
-    made = cache(make)
+    made: dict[tuple[StageGame, int], Automaton] = {}  # A `cache` can't be sent to a worker.
 
     def for_rules(own: Rules) -> Automaton:
-        return made(own.stage, own.role)
+        if (key := (own.stage, own.role)) not in made:
+            made[key] = make(*key)
+        return made[key]
 
     return PlayerSource(for_rules(rules).name, lambda seat: AutomatonPlayer(for_rules, seat.seed))
 

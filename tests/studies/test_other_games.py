@@ -59,6 +59,17 @@ def test_players_that_dont_fit_are_refused(players, cause):
         play(players[0], players[1:], MARKET)
 
 
+@pytest.mark.slow
+def test_worker_processes_give_the_same_games(monkeypatch):
+    def table(jobs):
+        players = ["TFT", "random", "best-reply", "always:2"]
+        return tournament(players, MARKET, repetitions=2, seed=1, jobs=jobs).decisions()
+
+    alone = table(1)
+    monkeypatch.setattr("pdlab.simulation.workers._SECONDS_ALONE", 0)
+    pd.testing.assert_frame_equal(table(2), alone)
+
+
 def test_a_round_robin_of_three_firms_has_every_combination():
     result = tournament(["Grim", "always:3"], MARKET, rounds=2, repetitions=2, seed=1)
     scores = result.matrix()
