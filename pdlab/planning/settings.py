@@ -138,11 +138,11 @@ def _lab_session(
 ) -> PlannedSession:
     config = {**base, **changes}
     arms = read_arms(config, subjects, folder)
-    _check_game(chain(*arms))
     first = arms[0][0]
     setup = read_setup(config | {"seed": first.seed or seed}, subjects, folder)
     with chdir(folder):  # A player's file is named from there.
         bots = quick_facts(replace(setup, folder=Path()))
+    _check_game(chain(*arms))
     changes = {key: _typed(key, value) for key, value in changes.items()}
     return PlannedSession(subjects, config, setup, changes, bool(first.seed or first.lengths), bots)
 

@@ -8,6 +8,8 @@ import re
 from collections import defaultdict
 from unittest.mock import patch
 
+import pytest
+
 from pd_game.dilemma.catalogue import STRATEGIES
 from pd_lab.config.texts import shipped
 from pd_lab.content.wording import Wording
@@ -122,12 +124,18 @@ def distinct(things):
     return len(set(things)) == len(things)
 
 
-def pays_by(column):
-    def claim(s, _):
-        cells = {"CC": "R", "CD": "S", "DC": "T", "DD": "P"}
-        return all(r["payoff"] == r[cells[r["action"] + r[column]]] for r in s.own + s.others)
+def pays_by_the_table(row, other):
+    cell = {"CC": "R", "CD": "S", "DC": "T", "DD": "P"}[row["action"] + other]
+    return row["payoff"] == pytest.approx(row[cell] * row.get("payoff_weight", 1), abs=1e-6)
 
-    return claim
+
+def pays_by(column):
+    return lambda s, _: all(pays_by_the_table(row, row[column]) for row in s.own + s.others)
+
+
+def pays_unrounded(s, _):
+    """The rows, from which payments are checked, have the unrounded points."""
+    return all(pays_by_the_table(r, r.get("signal") or r["partner_action"]) for r in s.own)
 
 
 def table_has_payoffs(s, text):
@@ -277,6 +285,9 @@ CLAIMS = {
     ),
     "noise": changes_are_told,
     "table_caption": lambda s, _: all(line["points"] == row["payoff"] for row, line in s.shown),
+    "table_caption_first": lambda s, _: all(
+        row["payoff_weight"] == 1 for row in s.own if row["round"] == 1
+    ),
     "table_you": names_a_label,
     "table_other": names_a_label,
     "table_own_points": table_has_payoffs,
@@ -304,6 +315,19 @@ CLAIMS = {
     "length_random": lambda s, text: all(
         states(text, 100 * row["delta"], 100 - 100 * row["delta"]) for row in s.own
     ),
+    "length_certain": lambda s, text: all(
+        states(text, s.keys.certain_rounds, 100 * rounds[0]["delta"])
+        and len(rounds) >= s.keys.certain_rounds
+        for rounds in s.matches
+        if rounds[0]["complete"]
+    ),
+    "discount": lambda s, text: all(
+        states(text, 100 * row["delta"] ** (s.keys.certain_rounds - 1))
+        and row["payoff_weight"]
+        == pytest.approx(row["delta"] ** (min(row["round"], s.keys.certain_rounds) - 1))
+        for row in s.own
+    ),
+    "game_rounding": pays_unrounded,
     "length_in_advance": lambda s, _: (
         s.keys.parts
         or ",".join(str(len(rounds)) for rounds in s.matches if rounds[0]["complete"])

@@ -34,6 +34,7 @@ FEATURES = {
         {"termination": "fixed", "fixed_length": 2},
         {"lengths": "; ".join(["2,1,3,1,4,2", "1,3,1,2,2,5", "4,1,1,2,1,3", "1,2,3,1,1,2"] * 2)},
         {"supergames": 1},
+        {"certain_rounds": 3, "discounted": True},
         {"termination": "fixed", "fixed_length": 1, "time_limit_minutes": 0},
         {"time_limit_minutes": 0.1},
     ],

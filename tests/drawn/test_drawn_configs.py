@@ -25,7 +25,7 @@ from pd_lab.config.setup import smallest_setup
 from pd_lab.design.design import Design
 from pd_lab.steps import STEPS
 from pdlab import instructions, plan, report
-from tests.drawn.claims import check_sentences
+from tests.drawn.claims import check_sentences, pays_by_the_table
 from tests.drawn.drawing import draw
 from tests.drawn.features import BASE, FEATURES, FILES, RATE, SET_OTHERWISE
 from tests.drawn.playing import Played, check_markup, open_lab, subjects_for
@@ -124,8 +124,7 @@ def check_choices(played, rows):
     for place, row in by_place.items():
         other = by_place[row["partner"], *place[1:]]
         assert (other["partner"], other["action"]) == (row["subject"], row["partner_action"])
-        seen = row.get("signal") or row["partner_action"]
-        assert row["payoff"] == row["RSTP"[["CC", "CD", "DC", "DD"].index(row["action"] + seen)]]
+        assert pays_by_the_table(row, row.get("signal") or row["partner_action"])
         if row["player_type"] == "human":
             chosen = row["intended_action"] or row["action"]
             assert played.clicks.get(place) == (chosen if row["decided_by"] == "player" else None)
@@ -152,7 +151,7 @@ def check_payments(played, rows):
         rate, earned = played.rate_of(number), played.earned(number)
         waiting = _exact(sum(earned.step_money.values()))
         assert 0 <= waiting <= keys["waiting_pay"] * keys["longest_wait_minutes"]
-        took_part = any(row["decided_by"] != "stand_in" for row in own)
+        took_part = any(row["decided_by"] not in ("stand_in", "deadline") for row in own)
         due = max(points + took_part * _exact(keys["endowment"]), 0) * _exact(rate)
         due += _exact(keys["participation_fee"]) + waiting
         if step := _exact(keys["round_up_to"]):
