@@ -11,7 +11,7 @@ from pd_game.files.user_files import explain, find_class, read_code
 from pd_game.player import Player, PlayerFailure, Rules
 from pd_game.rules.rounds import Observation, resolve_round
 from pd_game.rules.stage import Profile
-from pd_game.supergame import wrong_choice
+from pd_game.supergame import expected_actions
 
 Value = TypeVar("Value")
 
@@ -114,12 +114,18 @@ class _Guarded(Player):
     def __init__(self, name: str, make: Callable[[int], Player], seed: int, rules: Rules) -> None:
         super().__init__(seed)
         self._name = name
-        self._actions = rules.actions
+        self._take(rules)
         self.player = self._call(make, seed)
 
     def begin(self, rules: Rules) -> None:
-        self._actions = rules.actions
+        self._take(rules)
         self._call(self.player.begin, rules)
+
+    def _take(self, rules: Rules) -> None:
+        """Note which actions the player can choose, and which it can predict."""
+        theirs = (own for role, own in enumerate(rules.stage.actions) if role != rules.role)
+        self._actions = rules.actions
+        self._of_others = tuple(dict.fromkeys(name for own in theirs for name in own))
 
     def observe_earlier(self, moves: Profile) -> None:
         self._call(self.player.observe_earlier, moves)
@@ -128,7 +134,8 @@ class _Guarded(Player):
         self.player.deadline = self.deadline
         action = self._call(self.player.choose)
         if not isinstance(action, str) or action not in self._actions:
-            raise _Mistake(f"{self._name} {wrong_choice(action, self._actions)}")
+            expected = expected_actions(self._actions)
+            raise _Mistake(f"{self._name} chose {action!r:.40}; expected {expected}.")
         return action
 
     def observe_round(self, seen: Observation) -> None:
@@ -159,8 +166,12 @@ class _Guarded(Player):
     def details(self) -> Mapping[str, str]:
         given = self._call(lambda: dict(self.player.details()))
         details = {key: str(value) for key, value in given.items() if value not in (None, "")}
-        if (prediction := details.get("prediction", "C")) not in ("C", "D"):
-            raise _Mistake(f'{self._name} predicted {prediction!r:.40}; expected "C", "D" or None.')
+        prediction = details.get("prediction")
+        if prediction is not None and prediction not in self._of_others:
+            expected = expected_actions(self._of_others)
+            raise _Mistake(
+                f"{self._name} predicted {prediction!r:.40}; expected {expected}, or None."
+            )
         return details
 
     def _call(self, method: Callable[..., Value], *arguments: Any) -> Value:

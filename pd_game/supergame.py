@@ -12,15 +12,15 @@ def ask(player: Player, actions: Sequence[str]) -> str:
     """The player's choice, which must be one of the `actions`."""
     action = player.choose()
     if not isinstance(action, str) or action not in actions:
-        raise PlayerFailure(f"{type(player).__name__} {wrong_choice(action, actions)}")
+        expected = expected_actions(actions)
+        raise PlayerFailure(f"{type(player).__name__} chose {action!r:.40}; expected {expected}.")
     return action
 
 
-def wrong_choice(action: object, actions: Sequence[str]) -> str:
-    """What follows a player's name in the message on a choice that is none of the `actions`."""
+def expected_actions(actions: Sequence[str]) -> str:
+    """The actions as a message lists them."""
     *most, last = (f'"{name}"' for name in actions)
-    listed = f"{', '.join(most)} or {last}" if len(most) < 8 else f"{most[0]} to {last}"
-    return f"chose {action!r:.40}; expected {listed}."
+    return f"{', '.join(most)} or {last}" if len(most) < 8 else f"{most[0]} to {last}"
 
 
 def ask_message(player: Player, chat: Chat) -> str:

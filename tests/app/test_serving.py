@@ -33,6 +33,8 @@ class Slow(Player):
 """
 SURVEY = """
 from otree.api import *
+import os
+import subprocess
 
 class C(BaseConstants):
     NAME_IN_URL, PLAYERS_PER_GROUP, NUM_ROUNDS = "survey", None, 1
@@ -87,6 +89,15 @@ def test_heroku_is_refused_where_it_would_lose_the_data(tmp_path, monkeypatch):
     with pytest.raises(PdlabError, match="Set OTREE_ADMIN_PASSWORD"):
         check_host("postgresql://lab@127.0.0.1/study")
     assert (tmp_path / ".python-version").read_text() == "{}.{}\n".format(*sys.version_info)
+
+
+def test_otree_zip_leaves_the_python_version(tmp_path):
+    lab = init(tmp_path / "lab")
+    before = (lab / ".python-version").read_text()
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("OTREE")}
+    command = "from otree.main import execute_from_command_line; execute_from_command_line()"
+    subprocess.run([sys.executable, "-c", command, "zip"], cwd=lab, env=environment, check=True)
+    assert (lab / ".python-version").read_text() == before
 
 
 @pytest.mark.parametrize("address", ["study", '"postgresql://127.0.0.1/a"', "mysql://127.0.0.1/a"])
