@@ -208,12 +208,14 @@ def _in_order(groups: pd.DataFrame) -> pd.DataFrame:
 
     People first. Then each kind of player by δ and R, unless all play one game.
     """
-    keys = groups[["delta", "R"]].assign(
-        others=groups["player"] != PEOPLE, kind=pd.factorize(groups["players"])[0]
-    )
-    several = len(keys[["delta", "R"]].drop_duplicates()) > 1
-    by = ["others", "kind", "delta", "R"] if several else ["others"]
-    return groups.loc[keys.sort_values(by, kind="stable").index]
+    keys = [groups["player"].to_numpy() != PEOPLE]
+    if combined_codes(groups, ["delta", "R"]).any():
+        keys += [
+            pd.factorize(groups["players"])[0],
+            groups["delta"].to_numpy(),
+            groups["R"].to_numpy(),
+        ]
+    return groups.iloc[np.lexsort(keys[::-1])]
 
 
 def _sizes(roster: Roster, codes: Codes, scored: Mask) -> dict[str, list[object]]:
