@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.readers import Checked, read_decisions
+from analysis.readers import Checked
 from analysis.sfem import sfem, simulate_subjects
+from analysis.stages import stage_named
 from analysis.tables import to_text
 from pd_game.seeds import derive_seed
 
@@ -50,13 +51,10 @@ def experiment(game: str, shares: dict[str, float], seed: int) -> dict[str, Any]
         seed=seed,
     )
     table["treatment"] = np.where(table["matching_group"] <= 6, "first", "second")
-    fit = sfem(Checked(read_decisions(table)))
-    first, second = (
-        [one.group for one in fit if one.by["treatment"] == name][-1]
-        for name in ("first", "second")
-    )
-    p = fit.compare(first, second)["p"].iloc[0]
-    group = fit.bootstrap(100, seed=seed)[first]
+    if stage_named(game).has_roles:
+        table = table[table["role"] == table["role"].max()]
+    p = sfem(Checked(table)).compare()["p"].iloc[0]
+    (group,) = sfem(Checked(table[table["treatment"] == "first"])).bootstrap(100, seed=seed)
     truth = shares | {"tremble": TREMBLE}
     return {
         **{f"error {name}": group.shares[name] - share for name, share in shares.items()},
