@@ -1,9 +1,9 @@
 """The lab's server under load and faults, with the scripted subjects of `pdlab rehearse`.
 
     python -m benchmarks.lab [sqlite] [late] [postgres] [faults] [llm] [limit[=SUBJECTS]] [crowd]
-    python -m benchmarks.lab long[=SUBJECTS]
+    python -m benchmarks.lab [long[=SUBJECTS]] [groups[=SUBJECTS]]
 
-Each scenario takes one to two minutes, `limit` and `long` about four. The default is `sqlite`.
+The default is `sqlite`. Each takes one to two minutes; `limit`, `long` and `groups` take about four.
 Subjects think for 1 to 3 s before every step, pages included, and the experimenter's monitor is
 open. On PostgreSQL they arrive within a minute. Reply times are from a choice to its confirmation,
 over the whole lab session. The baseline is a bare websocket server that commits a row to the same
@@ -164,6 +164,24 @@ def postgres(subjects: int = 300, rounds: int = 7) -> None:
             report("replies", perform(server, script), base, 250)
 
 
+def groups(subjects: int = 300) -> None:
+    """As `postgres`, for the dilemma and then for groups of four, in matching groups of 12."""
+    games = {"the dilemma": "", "groups of four": "public-goods?players=4"}
+    times = []
+    with Postgres() as cluster:
+        base = baseline(subjects, cluster.database())
+        for name, game in games.items():
+            print(f"{subjects} subjects on PostgreSQL: {name}")
+            with Server(database=cluster.database()) as server:
+                script = script_of(server, subjects, 2, 7, game=game, matching_group_size=12)
+                replies = perform(server, replace(script, crowd=Crowd(ARRIVAL_SECONDS)))
+            report("replies", replies, base, 250)
+            times.append(percentiles([reply.ms for reply in replies]))
+    median_ratio, ratio = ((times[1][p] or 0) / (times[0][p] or 1) for p in ("p50", "p95"))
+    verdict = "met" if max(median_ratio, ratio) <= 2 else "MISSED"
+    print(f"{median_ratio:.1f} / {ratio:.1f} × the dilemma's (median / 95%); target 2 {verdict}")
+
+
 def long(subjects: int = 300) -> None:
     """As `postgres`, but the replies are timed after many supergames."""
     print(f"{subjects} subjects on PostgreSQL, after {LONG_ROUNDS} rounds")
@@ -220,7 +238,7 @@ def llm() -> None:
 
 if __name__ == "__main__":
     scenarios: dict[str, Any] = {
-        f.__name__: f for f in (sqlite, late, postgres, long, faults, llm, limit, crowd)
+        f.__name__: f for f in (sqlite, late, postgres, groups, long, faults, llm, limit, crowd)
     }
     for name, _, size in (word.partition("=") for word in sys.argv[1:] or ["sqlite"]):
         scenarios[name](*[int(size)] if size else [])

@@ -7,13 +7,11 @@ from functools import cache, cached_property
 import numpy as np
 
 from pd_game.automata.summaries import Summary, best_ids, summary
-from pd_game.dilemma.catalogue import STRATEGIES, strategy
-from pd_game.dilemma.game import Game
 from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, pick
 from pd_game.games.theory import cooperative_action, theory_of
 from pd_game.rules.rounds import Observation
-from pd_game.rules.stage import RepeatedGame, StageGame
+from pd_game.rules.stage import StageGame
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,20 +88,6 @@ def from_strategy(strategy: Strategy, stage: StageGame) -> Automaton:
     chances = np.concatenate([cooperate, 1 - cooperate], axis=-1)
     following = np.array([state.next for state in strategy.states])
     return Automaton(strategy.name, stage, 0, "outcome", chances, following)
-
-
-def stand_in_for(name: str, game: RepeatedGame, role: int) -> Automaton:
-    """The strategy that moves for an absent player. Where TFT has no meaning, it is Random."""
-    if isinstance(game, Game):
-        if (found := strategy(name)).name not in STRATEGIES:
-            raise PdlabError(f"stand_in must be one of {', '.join(STRATEGIES)}.")
-        return from_strategy(found, game.stage)
-    try:
-        return built_in(name, game.stage, role)
-    except PdlabError:
-        if name != "TFT":
-            raise
-        return built_in("Random", game.stage, role)
 
 
 _Parts = tuple[str, np.ndarray, np.ndarray]

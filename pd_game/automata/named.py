@@ -1,6 +1,6 @@
 """The automaton that a name, a dilemma's strategy or a file's entry gives for one role of a game.
 
-Beside `BUILT_IN`, which can stand in for a subject, there are rules of thumb that SFEM looks for.
+Beside `BUILT_IN`, there are rules of thumb that SFEM looks for.
 """
 
 from collections.abc import Callable
@@ -11,11 +11,11 @@ import numpy as np
 from pd_game.automata.automaton import BUILT_IN, Automaton, built_in, from_strategy
 from pd_game.automata.summaries import best_ids, summary
 from pd_game.dilemma.catalogue import STRATEGIES, strategy
-from pd_game.dilemma.game import ACTIONS, COOPERATE, DEFECT
+from pd_game.dilemma.game import ACTIONS, COOPERATE, DEFECT, Game
 from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, unknown
 from pd_game.games.theory import cooperative_action, replies, theory_of
-from pd_game.rules.stage import StageGame
+from pd_game.rules.stage import RepeatedGame, StageGame
 from pd_game.stated_automaton import StatedAutomaton
 
 _UNCONDITIONAL = {"AllC": COOPERATE, "AllD": DEFECT}
@@ -54,6 +54,20 @@ def automaton_of(
     if entry == STRATEGIES.get(name):
         return automaton_named(name, stage, role)
     return _with_meaning(name, stage, lambda: _of_dilemma(entry, stage, role))
+
+
+def stand_in_for(name: str, game: RepeatedGame, role: int) -> Automaton:
+    """The strategy that moves for an absent player. Where TFT has no meaning, it is Random."""
+    if isinstance(game, Game):
+        if (found := strategy(name)).name not in STRATEGIES:
+            raise PdlabError(f"stand_in must be one of {', '.join(STRATEGIES)}.")
+        return from_strategy(found, game.stage)
+    try:
+        return automaton_named(name, game.stage, role)
+    except PdlabError:
+        if name != "TFT":
+            raise
+        return built_in("Random", game.stage, role)
 
 
 def is_of_c_and_d(stage: StageGame) -> bool:

@@ -1,11 +1,13 @@
 """The simple players of any game, in plain words. plain_words.py has the dilemma's strategies."""
 
 from pd_game.automata.summaries import cooperativeness
+from pd_game.dilemma.game import COOPERATE, DEFECT
 from pd_game.games.theory import theory_of
 from pd_lab.content.layout import quantity
 from pd_lab.content.wording import Wording
 
 _WITHOUT_VALUES = {"Random": "rule_random", "Repeat": "rule_repeat"}
+_UNCONDITIONAL = {"AllC": COOPERATE, "AllD": DEFECT}
 
 
 def simple_rule(say: Wording, player: str) -> str:
@@ -15,6 +17,8 @@ def simple_rule(say: Wording, player: str) -> str:
         return say("rule_always", first=say.design.label(action))
     if ":" in player:  # A strategy from a file can have any name.
         return ""
+    if name in _UNCONDITIONAL:
+        return say("rule_always", first=say.design.label(_UNCONDITIONAL[name]))
     if name in _WITHOUT_VALUES:
         return say(_WITHOUT_VALUES[name])
     words = _reacting(say, name)

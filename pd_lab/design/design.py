@@ -8,7 +8,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from pd_game.automata.automaton import Automaton, stand_in_for
+from pd_game.automata.automaton import Automaton
+from pd_game.automata.named import stand_in_for
 from pd_game.dilemma.game import Dilemma, Game, as_dilemma
 from pd_game.errors import PdlabError
 from pd_game.games.formulas import Bertrand, Logit, PublicGoods

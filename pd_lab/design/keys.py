@@ -234,8 +234,8 @@ class DeadlineKeys(Settings):
     slow subject counts as away; with `arrival`, a subject without a group leaves with the fee."""
     stand_in: str = "TFT"
     """The strategy that moves for subjects and bots who don't: one of the 25 or, in another game,
-    `TFT`, `Grim`, `Proportional`, `Repeat`, `random` or `always:ACTION`. Where TFT has no meaning,
-    the default is `random`."""
+    a built-in one such as `Grim`, `Repeat` or `always:ACTION`. Where TFT has no meaning, the
+    default is `random`."""
 
 
 class PaymentKeys(Settings):

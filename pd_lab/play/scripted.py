@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Any
 
-from pd_game.automata.automaton import Automaton, built_in, stand_in_for
+from pd_game.automata.automaton import Automaton, built_in
+from pd_game.automata.named import stand_in_for
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
 from pd_game.games.theory import theory_of
