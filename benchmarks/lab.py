@@ -3,7 +3,7 @@
     python -m benchmarks.lab [sqlite] [late] [postgres] [faults] [llm] [limit[=SUBJECTS]] [crowd]
     python -m benchmarks.lab [long[=SUBJECTS]] [groups[=SUBJECTS]]
 
-The default is `sqlite`. Each takes one to two minutes; `limit`, `long` and `groups` take about four.
+The default is `sqlite`. Each takes one to two minutes, but `limit`, `long` and `groups` about four.
 Subjects think for 1 to 3 s before every step, pages included, and the experimenter's monitor is
 open. On PostgreSQL they arrive within a minute. Reply times are from a choice to its confirmation,
 over the whole lab session. The baseline is a bare websocket server that commits a row to the same

@@ -14,8 +14,13 @@ from pd_game.dilemma.catalogue import STRATEGIES
 from pd_lab.config.texts import shipped
 from pd_lab.content.wording import Wording
 from pd_lab.pages.printable import printable
+from pd_lab.play.scripted import listed
+from tests.drawn.table import actions_of_others, in_company, is_paid_by_the_game, prescribed
 
 OWN = ("player", "human")
+REPLACED = ("deadline", "stand_in")
+FIXED_RULES = {*STRATEGIES, "Random", "Repeat", "Proportional", "best-reply"}
+VARIANT = re.compile("(_(several|each_round|in_numbers|a_price|a_contribution))+$")
 
 
 def sentences(part):
@@ -30,7 +35,7 @@ def sentences(part):
 
     with patch.object(Wording, "__call__", noting):
         printable([part])
-    return {k: text for k, text in said.items() if text and not k.endswith(("_heading", "_title"))}
+    return {k: text for k, text in said.items() if text and not re.search("_(heading|title)", k)}
 
 
 class Seen:
@@ -44,19 +49,28 @@ class Seen:
         self.played, self.number, self.keys = played, number, part.design
         self.part = [row for row in rows if row["part"] == part.design.context.part]
         self.own = [row for row in self.part if row["subject"] == str(number)]
-        self.others = [row for row in self.part if row["partner"] == str(number)]
+        self.say, self.company = part.say, in_company(self.part)
+        self.others = [other for row in self.own for other in self.company(row)]
         groups = {row["matching_group"] for row in self.own}
         self.group = [row for row in self.part if row["matching_group"] in groups]
-        self.bots = [row for row in self.others if row["player_type"] != "human"]
+        met = {(row["subject"], row["supergame"]) for row in self.others}
+        self.bots = [
+            row
+            for row in self.part
+            if row["player_type"] != "human" and (row["subject"], row["supergame"]) in met
+        ]
         self.watched = [
             row
             for row in self.part
             if row["player_type"] != "human" and row.get("passive_subject") == number
         ]
         self.chosen = [row for row in self.own if row["decided_by"] == "player"]
+        self.asked = [r for r in self.chosen if not self.keys.stage.sequential or r["role"] == 1]
         self.counted = [r for r in self.own if r["decided_by"] != "stand_in" and not r["after_end"]]
         self.matches = by_supergame(self.own)
-        self.partners = [rounds[0]["partner"] for rounds in self.matches]
+        self.partners = [
+            one["subject"] for rounds in self.matches for one in self.company(rounds[0])
+        ]
         self.people = [partner for partner in self.partners if partner.isdecimal()]
         self.programs = [partner for partner in self.partners if not partner.isdecimal()]
         self.shown = list(self.lines(self.own))
@@ -72,7 +86,7 @@ class Seen:
                 yield row, history[row["round"] - 1]
 
     def label(self, action):
-        return self.keys.cooperate_label if action == "C" else self.keys.defect_label
+        return self.keys.label(action)
 
     def forms(self, step):
         return [one for one in self.screens if one.get("form", {}).get("step") == step]
@@ -95,56 +109,61 @@ def chosen(row):
     return row["intended_action"] or row["action"]
 
 
-def follows(rows, strategy_of, action_of=chosen):
+def follows(s, rows, strategy_of, action_of=chosen):
     """Whether each row has what its strategy, if any, makes of the rounds that its side saw."""
     for rounds in by_supergame(rows):
-        seen = [row["action"] + (row.get("signal") or row["partner_action"]) for row in rounds]
         for count, row in enumerate(rounds):
-            plan = STRATEGIES.get(strategy_of(row))
-            if plan and action_of(row) and action_of(row) != plan.after(seen[:count]).action:
+            due = prescribed(s.keys, strategy_of(row), rounds[:count], row)
+            if due and action_of(row) and action_of(row) != due:
                 return False
     return True
 
 
 def programs_follow_their_rules(s, _=""):
-    """tests/lab/test_plain_words.py shows that the words say what these strategies do."""
+    """tests/lab/test_plain_words.py shows that the words say what the dilemma's strategies do."""
     return (
-        follows(s.bots, lambda row: row["decided_by"] == "player" and row["player_type"])
-        and follows(s.own, lambda row: row.get("delegate"), lambda row: row["proposed_action"])
-        and follows(s.own, lambda row: row.get("adviser"), lambda row: row["advice"])
-        and follows(s.own, lambda row: row.get("plan"), lambda row: row["plan_action"])
+        follows(s, s.bots, lambda row: row["decided_by"] == "player" and row["player_type"])
+        and follows(s, s.own, lambda row: row.get("delegate"), lambda row: row["proposed_action"])
+        and follows(s, s.own, lambda row: row.get("adviser"), lambda row: row["advice"])
+        and follows(s, s.own, lambda row: row.get("plan"), lambda row: row["plan_action"])
     )
 
 
 def stand_in_follows_its_rule(s, rows):
-    return follows(rows, lambda r: r["decided_by"] in ("deadline", "stand_in") and s.keys.stand_in)
+    name = s.keys.stand_in
+    return follows(s, rows, lambda row: row["decided_by"] in ("deadline", "stand_in") and name)
 
 
 def distinct(things):
     return len(set(things)) == len(things)
 
 
-def pays_by_the_table(row, other):
-    cell = {"CC": "R", "CD": "S", "DC": "T", "DD": "P"}[row["action"] + other]
-    return row["payoff"] == pytest.approx(row[cell] * row.get("payoff_weight", 1), abs=1e-6)
-
-
-def pays_by(column):
-    return lambda s, _: all(pays_by_the_table(row, row[column]) for row in s.own + s.others)
-
-
-def pays_unrounded(s, _):
-    """The rows, from which payments are checked, have the unrounded points."""
-    return all(pays_by_the_table(r, r.get("signal") or r["partner_action"]) for r in s.own)
+def pays_by_the_game(s, _):
+    return all(is_paid_by_the_game(s.keys, row) for row in s.own + s.others)
 
 
 def table_has_payoffs(s, text):
-    """A cell of the table states one of the four payoffs of the rows."""
-    return all(any(states(text, abs(row[cell])) for cell in "RSTP") for row in s.own)
+    """In the dilemma, a cell of the table states one of the four payoffs of the rows."""
+    rows = [row for row in s.own if "R" in row]
+    return all(any(states(text, abs(row[cell])) for cell in "RSTP") for row in rows)
+
+
+def others_are_shown(s, _):
+    return all(
+        listed(line["other"]) == list(map(s.label, actions_of_others(row)))
+        and listed(line["other_points"]) == [other["payoff"] for other in s.company(row)]
+        for row, line in s.shown
+    )
+
+
+def roles_of(s):
+    """The subject's roles in each supergame, by the table and by their screens."""
+    shown = [(one["supergame"], one["role"]) for one in s.in_play if s.own]
+    return {*shown, *((row["supergame"], row["role"]) for row in s.own)}
 
 
 def names_a_label(s, text):
-    return any(label in text for label in (s.keys.cooperate_label, s.keys.defect_label))
+    return any(label in text for label in s.keys.actions)
 
 
 def changes_are_told(s, text):
@@ -169,7 +188,10 @@ def chance_of_a_bot(keys):
         return round(keys.bot_share * keys.matching_group_size) / (keys.matching_group_size - 1)
     listed = keys.opponent.split("; ")
     chance = keys.bot_chance * (1 - listed.count("human") / len(listed))
-    return (chance / 2) / (chance / 2 + 1 - chance) if keys.passive_subject else chance
+    players = keys.stage.players
+    bots = keys.opponent_seats or players - 1
+    choosing = chance * (players - bots) / players if keys.passive_subject else chance
+    return choosing / (choosing + 1 - chance) * bots / (players - 1)
 
 
 def partner_is_hidden(s, text):
@@ -178,32 +200,41 @@ def partner_is_hidden(s, text):
 
 
 def partner_is_told(s, _):
-    kinds = {rounds[0]["supergame"]: rounds[0]["partner_type"] for rounds in s.matches}
-    person = shipped(s.keys.language)["with_person"]
-    told = [(one["partner"]["who"], kinds.get(one["supergame"])) for one in s.in_play]
-    return all(who and (who == person) == (kind == "human") for who, kind in told if kind)
+    """Each choice is made knowing whether there are programs and, of several, how many."""
+    rows = {(row["supergame"], row["round"]): row for row in s.own}
+    for screen in s.in_play:
+        if screen["phase"] == "choose" and (
+            row := rows.get((screen["supergame"], screen["round"]))
+        ):
+            bots = sum(other["player_type"] != "human" for other in s.company(row))
+            who = screen["partner"]["who"]
+            if not who or (who == s.say("with_person")) != (bots == 0):
+                return False
+            if bots > 1 and not states(who, bots):
+                return False
+    return True
 
 
 def stand_ins_are_told(of_bots):
+    def told(other):
+        is_told = of_bots or other["player_type"] == "human"
+        return other["decided_by"] if is_told and other["decided_by"] in REPLACED else None
+
     def claim(s, _):
         return all(
-            line.get("other_by") == (row["partner_decided_by"] if is_told else None)
+            listed(line.get("other_by", [None] * len(others))) == list(map(told, others))
             for row, line in s.shown
-            for is_told in [
-                row["partner_decided_by"] in ("deadline", "stand_in")
-                and (of_bots or row["partner_type"] == "human")
-            ]
+            for others in [s.company(row)]
         )
 
     return claim
 
 
 def bots_make_some_wait(s, _):
-    rounds = [
-        (r["partner"], r["supergame"], r["round"]) for r in s.part if r["player_type"] != OWN[1]
-    ]
+    facing = [row for row in s.part if row["partner_type"] != "human"]
+    rounds = [(row["subject"], row["supergame"], row["round"]) for row in facing]
     waited = [s.played.waited[place] for place in rounds if place in s.played.waited]
-    return len(waited) < 4 or any(waited)
+    return len(waited) < 4 or any(waited) or s.keys.stage.sequential  # The last never waits.
 
 
 def watchers_are_paid(s, _):
@@ -231,16 +262,20 @@ def is_one_of(*kinds):
     return claim
 
 
+def _messages(*cells):
+    return sorted(message for cell in cells if cell for message in cell.split(" / "))
+
+
 def chats(kind, each_round):
     def claim(s, _):
         rounds = {screen["round"] for screen in s.forms("chat")}
         texts = {row["message"] for row in s.own + s.others} - {"", None}
         reaches = all(
-            own["partner_message"] == other["message"]
-            for own, other in zip(s.own, s.others, strict=True)
+            _messages(own["partner_message"]) == _messages(*(o["message"] for o in s.company(own)))
+            for own in s.own
         )
         promise = shipped(s.keys.language)["chat_promise"]
-        promises = [promise.replace("$label", s.label(action)) for action in "CD"]
+        promises = [promise.replace("$label", s.label(action)) for action in s.keys.labels]
         menu = s.keys.chat_menu.split("; ") if s.keys.chat_menu else promises
         from_menu = kind == "free" or texts <= set(menu)
         return reaches and from_menu and (each_round or rounds <= {1})
@@ -249,15 +284,16 @@ def chats(kind, each_round):
 
 
 def is_told_of_delegation(s, _):
-    texts = shipped(s.keys.language)
-    handed = {row["supergame"]: bool(row["delegate"]) for row in s.others}
-    told = {
-        (one["supergame"], did)
-        for one in s.in_play
-        for did, key in ((True, "delegation_other_did"), (False, "delegation_other_did_not"))
-        if texts[key] in one["aside"]
+    handed = {
+        row["supergame"]: sum(bool(other["delegate"]) for other in s.company(row)) for row in s.own
     }
-    return told <= handed.items() if s.keys.delegation_told else not told
+    texts = {s.say("delegation_other_did_not"): {0}}
+    for count in range(1, s.keys.stage.players):
+        texts.setdefault(s.say("delegation_other_did", number=count), set()).add(count)
+    told = [(one, texts[text]) for one in s.in_play for text in texts if text in one["aside"]]
+    if not s.keys.delegation_told:
+        return not told
+    return all(handed[one["supergame"]] in counts for one, counts in told if s.own)
 
 
 def partners_have(column):
@@ -278,11 +314,20 @@ def is_asked_first(step):
 
 CLAIMS = {
     # The game.
-    "choice": pays_by("partner_action"),
-    "feedback": lambda s, _: all(
-        line["other"] == s.label(row["partner_action"]) and "other_points" in line
-        for row, line in s.shown
-    ),
+    "choice": pays_by_the_game,
+    "feedback": others_are_shown,
+    # Where the points of another game are told, tests/lab/test_game_pages.py checks the numbers.
+    **{
+        VARIANT.sub("", key): pays_by_the_game
+        for key in shipped("en")
+        if key.startswith(
+            ("game_", "example", "table_", "role_name", "of_role", "calculator_", "history_")
+        )
+    },
+    "game_feedback": others_are_shown,
+    "game_noise": changes_are_told,
+    "game_roles": lambda s, _: distinct([supergame for supergame, _ in roles_of(s)]),
+    "game_roles_kept": lambda s, _: len({role for _, role in roles_of(s)}) <= 1,
     "noise": changes_are_told,
     "table_caption": lambda s, _: all(line["points"] == row["payoff"] for row, line in s.shown),
     "table_caption_first": lambda s, _: all(
@@ -293,7 +338,8 @@ CLAIMS = {
     "table_own_points": table_has_payoffs,
     "table_other_points": table_has_payoffs,
     "monitoring_table_other": names_a_label,
-    "monitoring_choice": pays_by("signal"),
+    "monitoring_choice": pays_by_the_game,
+    "monitoring_game_table": pays_by_the_game,
     "monitoring_feedback": lambda s, _: not any("other_points" in line for _, line in s.shown),
     "monitoring_signal": lambda s, text: (
         states(text, 100 * s.keys.signal_error, 100 - 100 * s.keys.signal_error)
@@ -327,7 +373,6 @@ CLAIMS = {
         == pytest.approx(row["delta"] ** (min(row["round"], s.keys.certain_rounds) - 1))
         for row in s.own
     ),
-    "game_rounding": pays_unrounded,
     "length_in_advance": lambda s, _: (
         s.keys.parts
         or ",".join(str(len(rounds)) for rounds in s.matches if rounds[0]["complete"])
@@ -352,17 +397,22 @@ CLAIMS = {
     "partner_programs": lambda s, _: not s.people,
     "partner_list": lambda s, _: len(s.matches) < s.keys.supergames or (s.people and s.programs),
     "partner_drawn": lambda s, text: (
-        states(text, 100 * s.keys.bot_chance) and not (s.people and s.programs)
+        states(text, 100 * s.keys.bot_chance)
+        and (s.keys.opponent_seats or not (s.people and s.programs))
+    ),
+    "partner_seats": lambda s, text: all(
+        states(text, len(others) + 1, sum(one["player_type"] != "human" for one in others))
+        for others in map(s.company, s.own)
     ),
     "partner_cycle": lambda s, text: (
         len(s.matches) < s.keys.supergames
-        or states(text, 2, sum(not one.isdecimal() for one in s.partners[:2]))
+        or states(text, 2, sum(rounds[0]["partner_type"] != "human" for rounds in s.matches[:2]))
     ),
     "partner_group": lambda s, text: (
         not s.own
         or states(text, len({r["subject"] for r in s.group if r["player_type"] == OWN[1]}))
     ),
-    "partner_kind": lambda s, _: len({row["player_type"] in STRATEGIES for row in s.bots}) <= 1,
+    "partner_kind": lambda s, _: len({row["player_type"] in FIXED_RULES for row in s.bots}) <= 1,
     "partner_kinds": lambda s, text: text.count(";") == 1,
     "partner_told": partner_is_told,
     "partner_chance": partner_is_hidden,
@@ -379,8 +429,15 @@ CLAIMS = {
     "matching_random_people": lambda s, _: all(row["matching"] == "random" for row in s.own),
     "matching_perfect_stranger": lambda s, _: distinct(s.partners),
     "matching_perfect_stranger_people": lambda s, _: distinct(s.people),
-    "matching_fixed": lambda s, _: len(set(s.people)) <= 1 and not (s.people and s.programs),
-    "matching_fixed_people": lambda s, _: len(set(s.people)) <= 1,
+    "matching_fixed": lambda s, _: (
+        len({one.split("-s")[0] for one in s.partners}) < s.keys.stage.players
+    ),
+    "matching_fixed_people": lambda s, _: len(set(s.people)) < s.keys.stage.players,
+    "matching_each_round": lambda s, text: (
+        states(text, s.keys.matching_group_size)
+        and len({(r["supergame"], len(rs)) for rs in by_supergame(s.group) for r in rs})
+        == len(s.matches)
+    ),
     # Programs.
     "program": is_one_of(""),
     "program_strategy": programs_follow_their_rules,
@@ -388,7 +445,7 @@ CLAIMS = {
     "program_llm": is_one_of("llm"),
     "program_q_learning": is_one_of("q?learn=true"),
     "bots_new": lambda s, _: distinct(s.programs),
-    "bots_kept": lambda s, _: len(set(s.programs)) <= 1,
+    "bots_kept": lambda s, _: len(set(s.programs)) < s.keys.stage.players,
     "bots_kept_fixed": programs_follow_their_rules,
     "bots_unpaid": lambda s, _: not any(row["paid"] for row in s.bots),
     "bots_paid": watchers_are_paid,
@@ -452,9 +509,10 @@ CLAIMS = {
         for row in s.own
         if row["message"]
     ),
-    "belief_all": lambda s, _: all(row["belief"] is not None for row in s.chosen),
+    "belief_all": lambda s, _: all(row["belief"] is not None for row in s.asked),
+    "belief_first_mover": lambda s, _: all(row["role"] == 1 for row in s.own if "belief" in row),
     "belief_first": lambda s, _: all(
-        (row.get("belief") is not None) == (row["round"] == 1) for row in s.chosen
+        (row.get("belief") is not None) == (row["round"] == 1) for row in s.asked
     ),
     "belief_rule": lambda s, text: (
         states(text, s.keys.belief_prize)
@@ -507,15 +565,20 @@ CLAIMS = {
 
 def check_notices(s):
     """What opens a supergame says no more of the partner than is so."""
-    partners = {rounds[0]["supergame"]: rounds[0]["partner"] for rounds in s.matches}
+    partners = {r[0]["supergame"]: {one["subject"] for one in s.company(r[0])} for r in s.matches}
     for screen in s.in_play:
         now, before = partners.get(screen["supergame"]), partners.get(screen["supergame"] - 1)
         notice = screen["partner"]["notice"]
         if now and before:
             assert notice != "first_partner"
-            assert notice != "new_partner" or now != before
+            assert notice != "new_partner" or now.isdisjoint(before)
             assert notice != "same_partner" or now == before
-            assert notice != "rematched" or s.keys.matching == "random"
+            assert notice != "rematched" or s.keys.matching in ("random", "each_round")
+
+
+def claim_of(key):
+    """A text's variant for several players or the like claims the same, unless it has an entry."""
+    return CLAIMS.get(key) or CLAIMS[VARIANT.sub("", key)]
 
 
 def check_sentences(played, rows):
@@ -526,5 +589,5 @@ def check_sentences(played, rows):
             said[part] = said.get(part) or sentences(part)
             seen = Seen(played, rows, number, part)
             check_notices(seen)
-            false = [key for key, text in said[part].items() if not CLAIMS[key](seen, text)]
+            false = [key for key, text in said[part].items() if not claim_of(key)(seen, text)]
             assert false == [], f"subject {number}: {false}"

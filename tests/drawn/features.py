@@ -15,7 +15,7 @@ CODES = {
     "declined_code": "CD95HV1D",
     "left_code": "CL62RJ7E",
 }
-_HIDDEN = {"partner_info": "chance"}
+HIDDEN = {"partner_info": "chance"}
 _MIXED = {"bots": "TFT; AllD", "bot_share": 1 / 3, "matching_group_size": 6}
 _TWO_PARTS = "a: | b: reward=48"
 
@@ -65,9 +65,9 @@ FEATURES = {
         {"opponent": "q?learn=true&start=nothing", "keep_bots": True},
         {"opponent": "human; TFT; AllD", "opponent_order": "counterbalanced"},
         {"opponent": "Grim; actr:modeler", "opponent_order": "balanced"},
-        {"opponent": "human; TFT", "guess_partner": True, **_HIDDEN},
-        {"opponent": "TFT", "bot_chance": 0.5, "passive_subject": True, **_HIDDEN},
-        {"opponent": MODEL, "bot_chance": 0.5, "bot_deadline_seconds": 5, **_HIDDEN},
+        {"opponent": "human; TFT", "guess_partner": True, **HIDDEN},
+        {"opponent": "TFT", "bot_chance": 0.5, "passive_subject": True, **HIDDEN},
+        {"opponent": MODEL, "bot_chance": 0.5, "bot_deadline_seconds": 5, **HIDDEN},
         {**_MIXED, "keep_bots": True},
     ],
     "told": [{"bot_info": "none"}, {"bot_info": "description"}, {"bot_info": "strategy"}],

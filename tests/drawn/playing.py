@@ -67,10 +67,6 @@ class Played:
 
     def __init__(self, config):
         self.config, self.chance = config, random.Random(config["seed"])
-        self.labels = {
-            config.get("cooperate_label", "A"): "C",
-            config.get("defect_label", "B"): "D",
-        }
         self.numbers = range(1, subjects_for(config) + 1)
         self.room = open_lab(config, len(self.numbers))
         self.clicks, self.histories, self.openings = {}, defaultdict(dict), {}
@@ -135,16 +131,24 @@ class Played:
         return shown["page"] != "payment"
 
     def _choose(self, number, message):
-        """A choice changes nobody else's screen until the round is over."""
-        room, label = self.room, self.chance.choice(list(self.labels))
-        others = [other for other in self.numbers if other != number and abs(other - number) < 4]
-        before = {other: room.screen(other) for other in others} if number == 2 else {}
-        after = room.send(number, {"type": "choose", "choice": label, **message})
-        place = str(number), message["supergame"], message["round"]
-        self.clicks[place], self.waited[place] = self.labels[label], after.get("phase") == "chosen"
+        """Until the round is over, a choice changes the screens only of those who move later."""
+        room, place = self.room, self.room.lab.subjects[number].places[-1]
+        design = place.meeting.design
+        action = self.chance.choice(design.stage.actions[place.role])
+        later = [one.subject.number for one in place.others if one.subject and place in one.earlier]
+        others = [other for other in self.numbers if other != number and abs(other - number) < 6]
+        before = {one: self._sees(one) for one in others if number == 2 and one not in later}
+        after = room.send(number, {"type": "choose", "choice": design.label(action), **message})
+        where = str(number), message["supergame"], message["round"]
+        self.clicks[where], self.waited[where] = action, after.get("phase") == "chosen"
         if after.get("phase") == "chosen" and not self.config.get("partner_info"):
             for other, screen in before.items():
-                assert room.screen(other) == screen
+                assert self._sees(other) == screen
+
+    def _sees(self, number):
+        """A screen, but for its note that only bots have yet to choose."""
+        shown, pieces = self.room.screen(number)
+        return shown | {"awaits_bot": None}, pieces
 
     def _check_secrets(self, shown, pieces):
         fresh = [piece.html for piece in pieces.values() if piece.html not in self._checked]

@@ -25,11 +25,13 @@ from pd_lab.config.setup import smallest_setup
 from pd_lab.design.design import Design
 from pd_lab.steps import STEPS
 from pdlab import instructions, plan, report
-from tests.drawn.claims import check_sentences, pays_by_the_table
+from tests.drawn.claims import check_sentences
 from tests.drawn.drawing import draw
 from tests.drawn.features import BASE, FEATURES, FILES, RATE, SET_OTHERWISE
+from tests.drawn.games import draw_games, features_for
 from tests.drawn.playing import Played, check_markup, open_lab, subjects_for
 from tests.drawn.recount import check_design_sections
+from tests.drawn.table import actions_of_others, design_of, in_company, is_paid_by_the_game
 
 LONG = os.environ.get("PDLAB_DRAWS", "")
 SEEDS = LONG.split(",") if LONG else ["0"]
@@ -61,9 +63,15 @@ def drawn(seed):
         return draw(seed, is_refused)
 
 
+@cache
+def drawn_games(seed):
+    with warnings.catch_warnings(action="ignore"):
+        return draw_games(seed, is_refused, 10 if LONG else 2)
+
+
 def test_every_key_and_each_of_its_words_is_drawn():
-    values = defaultdict(list)
-    for keys in (BASE, *(keys for feature in FEATURES.values() for keys in feature)):
+    values, listed = defaultdict(list), [*FEATURES.values(), *features_for(3).values()]
+    for keys in (BASE, *(keys for feature in listed for keys in feature)):
         for key, value in keys.items():
             values[key].append(value)
     assert DEFAULTS.keys() - SET_OTHERWISE - values.keys() == set()
@@ -94,7 +102,11 @@ REFUSED_TOO = [
 def test_every_command_refuses_alike_and_names_the_key(seed):
     commands = (open_lab, lambda keys, count: instructions(keys, subjects=count), small_plan)
     assert len(drawn(seed).refused) > 10
-    for config in (*drawn(seed).refused, *(BASE | keys for keys in REFUSED_TOO)):
+    for config in (
+        *drawn(seed).refused,
+        *drawn_games(seed).refused,
+        *(BASE | keys for keys in REFUSED_TOO),
+    ):
         try:
             subjects = subjects_for(config)
         except PdlabError:
@@ -121,10 +133,16 @@ def check_choices(played, rows):
     """The table has each click that counted, and agrees with itself and with the screens."""
     by_place = {(row["subject"], row["supergame"], row["round"]): row for row in rows}
     assert len(by_place) == len(rows) > 0
+    company = in_company(rows)
     for place, row in by_place.items():
-        other = by_place[row["partner"], *place[1:]]
-        assert (other["partner"], other["action"]) == (row["subject"], row["partner_action"])
-        assert pays_by_the_table(row, row.get("signal") or row["partner_action"])
+        others, design = company(row), design_of(played, row)
+        assert [other["action"] for other in others] == actions_of_others(row)
+        assert len(others) == design.stage.players - 1
+        assert row.get("partner") == (others[0]["subject"] if len(others) == 1 else None)
+        assert is_paid_by_the_game(design, row)
+        if not design.game:
+            payoffs = [design.reward, design.sucker, design.temptation, design.punishment]
+            assert [row[cell] for cell in "RSTP"] == payoffs
         if row["player_type"] == "human":
             chosen = row["intended_action"] or row["action"]
             assert played.clicks.get(place) == (chosen if row["decided_by"] == "player" else None)
@@ -133,8 +151,22 @@ def check_choices(played, rows):
         for supergame, history in supergames.items():
             for count, shown in enumerate(history, 1):
                 if row := by_place.get((str(number), supergame, count)):
-                    assert played.labels[shown["own"]] == row["action"]
+                    assert shown["own"] == design_of(played, row).label(row["action"])
                     assert shown["points"] == row["payoff"]
+
+
+def check_earlier_moves(played, rows):
+    """Of an open round, a screen has the choices of those who move earlier, and no others."""
+    company = in_company(rows)
+    by_place = {(row["subject"], row["supergame"], row["round"]): row for row in rows}
+    for number, screens in played.screens.items():
+        for shown in screens:
+            row = by_place.get((str(number), shown.get("supergame"), shown.get("round")))
+            if row and len(shown["history"]) < row["round"]:
+                design, moves = design_of(played, row), shown.get("moves", [])
+                earlier = company(row)[: row["role"] - 1] if design.stage.sequential else []
+                labels = [design.label(other["action"]) for other in earlier]
+                assert moves == (labels if shown["phase"] == "choose" else labels[: len(moves)])
 
 
 def check_payments(played, rows):
@@ -178,7 +210,8 @@ def check_openings(played, rows):
     for number, shown in played.openings.items():
         if (shown["supergame"], shown["round"]) == (1, 1) and not shown["partner"]["stand_in"]:
             told = "" if played.config.get("partner_info") else shown["partner"]["who"]
-            screens[arms[str(number)], told].append(shown | {"seconds": None})
+            seat = shown.get("role"), *shown.get("moves", ())
+            screens[arms[str(number)], told, seat].append(shown | {"seconds": None})
     for first, *others in screens.values():
         assert all(other == first for other in others)
 
@@ -199,11 +232,10 @@ def check_plan(played):
 
 def check_config(config, path, thorough):
     check_markup(instructions(config, subjects=subjects_for(config)))
-    if config.keys() & {"game", "moves"} or config.get("matching") == "each_round":
-        return  # The checks below are the dilemma's. tests/lab/test_game_pages.py plays these.
     played = Played(config)
     rows = played.room.rows()
     check_choices(played, rows)
+    check_earlier_moves(played, rows)
     check_payments(played, rows)
     check_openings(played, rows)
     check_sentences(played, rows)
@@ -217,10 +249,19 @@ def check_config(config, path, thorough):
 @pytest.mark.parametrize("share", range(SHARES))
 @pytest.mark.parametrize("seed", SEEDS)
 def test_every_other_config_is_printed_played_planned_and_reported(seed, share, tmp_path):
+    check_configs(drawn(seed).accepted[share::SHARES], tmp_path, first_is_thorough=share == 0)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_so_is_a_random_game(seed, tmp_path):
+    check_configs(drawn_games(seed).accepted, tmp_path, first_is_thorough=False)
+
+
+def check_configs(configs, folder, first_is_thorough):
     failures = []
-    for index, config in enumerate(drawn(seed).accepted[share::SHARES]):
+    for index, config in enumerate(configs):
         try:
-            check_config(config, tmp_path / f"{index}.csv", LONG or index == share == 0)
+            check_config(config, folder / f"{index}.csv", LONG or (first_is_thorough and not index))
         except Exception as error:
             error.add_note(f"The config: {config}")
             failures.append(error)
