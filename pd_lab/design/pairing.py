@@ -55,7 +55,7 @@ def meet(
         turns = [_opponent(design, seed, group, ordinal, n) for n in range(1, supergame + 1)]
         if (name := turns[-1]) != HUMAN:
             kind = design.bot_names.index(name) + 1
-            met = []
+            met: list[tuple[Member, ...]] = []
             for active, payees in _beside_bots(design, subjects, seed, group, supergame):
                 owner = f"g{group}m{len(met) + 1}" if design.shares_opponent else f"p{active[0]}"
                 members = [
