@@ -116,8 +116,11 @@ class Fit:
         low, high = estimates - margins, estimates + margins
         if (self.method.model, self.method.errors) == (LINEAR, CR2) and has_rates(cells):
             rates = np.isclose(coefficients_of_ones(self.terms) @ contrasts, 1)
-            rates &= (estimates >= 0) & (estimates <= 1)
-            subjects = float(np.asarray(cells.units.subjects).sum())
+            rates &= (estimates >= 0) & (estimates <= 1) & (errors > 0)
+            # The subjects who bear on a rate: the inverse of its variance if each had one of 1.
+            per_subject = np.bincount(cells.cluster, cells.size) / np.asarray(cells.units.subjects)
+            shares = map(self.solution.sandwich.shares, contrasts.T[rates])
+            subjects = np.array([1 / (own.expected @ per_subject) for own in shares])
             least, most = korn_graubard(
                 estimates[rates], errors[rates] ** 2, freedom[rates], subjects
             )

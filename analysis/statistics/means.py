@@ -58,7 +58,7 @@ def rates_of_counts(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 
 
 def korn_graubard(
-    rate: np.ndarray, variance: np.ndarray, freedom: np.ndarray, subjects: np.ndarray | float
+    rate: np.ndarray, variance: np.ndarray, freedom: np.ndarray, subjects: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Korn and Graubard's 95% interval of a rate with this clustered variance.
 

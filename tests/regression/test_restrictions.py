@@ -5,11 +5,13 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
+from analysis.cooperation import cooperation
 from analysis.regression.models import regress
 from benchmarks import regression_levels
 from benchmarks.levels import DESIGNS
 from pd_game.errors import PdlabError
 from tests.regression.conftest import REFERENCE
+from tests.report.tables import played, together
 
 CROSSED = "cooperate ~ treatment * supergame"
 NUMBERS = ["estimate", "standard_error", "df", "p", "low", "high"]
@@ -86,6 +88,17 @@ def test_r_squared_without_an_intercept_is_that_of_statsmodels(choices, plain, f
 def test_few_clusters_get_no_wild_p(choices):
     result = regress(choices, CROSSED, where="matching_group <= 7", wild=99)
     assert result[0].terms["p_wild"].isna().all() and "it takes 8 clusters" in repr(result)
+
+
+def test_an_intercept_that_is_a_rate_has_at_least_that_rates_interval():
+    table = together(
+        *(
+            played(*["CC"] * 29, "DD", treatment=name, matching_group=[1, 2, 3] * 10)
+            for name in "AB"
+        )
+    )
+    low = regress(table, "cooperate ~ treatment")[0].terms.loc["Intercept", "low"]
+    assert low == pytest.approx(cooperation(table).table()["low"].iloc[0])
 
 
 @pytest.mark.slow
