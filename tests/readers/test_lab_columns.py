@@ -1,5 +1,8 @@
 """Demos, the columns of special designs, and the subjects' answers."""
 
+import subprocess
+import sys
+
 import pandas as pd
 import pytest
 
@@ -117,3 +120,15 @@ def test_a_question_may_have_a_name_that_other_files_use_for_play(tmp_path, name
     table = read_decisions([LAB / "decisions.csv", tmp_path / "subjects.csv"])
     assert set(table.loc[table["subject"] == "1", name]) == {31}
     assert read_decisions(table)["action"].equals(read_decisions(LAB / "decisions.csv")["action"])
+
+
+def test_an_estimate_loads_neither_the_labs_steps_nor_other_games():
+    script = (
+        "import sys; from analysis.sfem import sfem, simulate_subjects;"
+        "sfem(simulate_subjects({'TFT': 1}, subjects=10, seed=1));"
+        "print({'pd_lab.steps', 'pd_game.games.names', 'pd_game.automata'} & set(sys.modules))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert done.stdout.strip() == "set()"
