@@ -21,7 +21,9 @@ from pd_indefinite import exports
 from pd_indefinite.ledger import ledger_of, read_lab
 from pd_indefinite.models import Player, Subsession
 from pd_indefinite.monitor import monitor_tables
+from pd_indefinite.prolific import submissions_in
 from pd_indefinite.results import terms_of
+from pd_indefinite.server.lab_state import is_on_prolific
 from pd_indefinite.server.patching import add_route
 from pd_lab.design.seating import lengths_differ
 from pd_lab.output import overview
@@ -40,17 +42,18 @@ _DOWNLOADS = {
 
 
 def vars_for_admin_report(subsession: Subsession) -> dict[str, Any]:
-    lab = ledger_of(subsession).flow.lab
+    lab, session = ledger_of(subsession).flow.lab, subsession.session
     return {
-        "base": f"/pdlab/{subsession.session.code}",
-        "download": f"/pdlab/download/{subsession.session.code}",
+        "base": f"/pdlab/{session.code}",
+        "download": f"/pdlab/download/{session.code}",
+        "has_prolific_ids": is_on_prolific(session) or bool(submissions_in(session)),
         "seed": lab.seed,
         "doubts": list(map(escape, lab.warnings)),
         "designs": [
             {key: escape(text) for key, text in overview.describe_design(part).items()}
             for part in lab.parts
         ],
-        "remarks": list(map(escape, _remarks(lab, subsession.session))),
+        "remarks": list(map(escape, _remarks(lab, session))),
     }
 
 

@@ -16,9 +16,7 @@ from pd_indefinite.models import Subsession
 from pd_indefinite.prolific import looks_real
 from pd_indefinite.server.patching import add_route
 from pd_indefinite.server.restores import was_restored
-from pd_lab.log.model import Subject
 from pd_lab.output import overview
-from pd_lab.play import agenda
 from pd_lab.play.state import Lab
 
 
@@ -67,7 +65,8 @@ class IdsDownload(AdminSessionPage):
         ids = ["prolific_pid", "study_id", "submission_id"]
         table.writerow(["session", "subject", *ids, "status", "bonus_listed"])
         for number, submission in accounts.submissions.items():
-            status, listed = _status(lab, lab.subjects[number]), _decimal(accounts.listed[number])
+            status = overview.status(lab, lab.subjects[number])
+            listed = _decimal(accounts.listed[number])
             table.writerow([code, number, *(getattr(submission, i) for i in ids), status, listed])
         return Response(
             text.getvalue().encode("utf-8-sig"),
@@ -83,12 +82,6 @@ def _lab(session: Any) -> Lab:
     return ledger_of(subsession).flow.lab
 
 
-def _status(lab: Lab, subject: Subject) -> str:
-    """The status by which to approve a submission. Optional questions needn't be answered."""
-    is_finished = agenda.has_only_optional_left(lab, subject)
-    return "finished" if is_finished else overview.status(lab, subject)
-
-
 def _person(accounts: Accounts, lab: Lab, number: int) -> dict[str, Any]:
     """A row of the page's table of subjects."""
     person, bonus = accounts.submissions[number].prolific_pid, accounts.bonuses.get(number)
@@ -96,7 +89,7 @@ def _person(accounts: Accounts, lab: Lab, number: int) -> dict[str, Any]:
         "number": number,
         "id": person,
         "looks_real": looks_real(person),
-        "status": _status(lab, lab.subjects[number]),
+        "status": overview.status(lab, lab.subjects[number]),
         "bonus": "not final" if bonus is None else _decimal(bonus),
         "listed": _decimal(accounts.listed[number]),
         "differs": bonus is not None and accounts.listed[number] not in (0, bonus),

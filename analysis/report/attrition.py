@@ -18,6 +18,8 @@ _REASONS = {
     "failed_quiz": ("quiz", "failed the quiz"),
     "no_group": ("lobby", "found no group"),
     "missed_call": ("lobby", "missed the call to a group"),
+    "too_late": ("lobby", "came after the last round"),
+    "never_chose": ("play", "never made a choice"),
     "removed": ("unknown", "removed"),
     "left": ("unknown", "chose to stop"),
     "away": ("play", "went away"),

@@ -252,6 +252,16 @@ class Subject:
         )
 
     @property
+    def why_no_part(self) -> str:
+        """Why a subject whose play is over took part in no round, or "" if they did."""
+        if self.took_part:
+            return ""
+        was_asked = self.away or any(
+            played.choice.by == BY_DEADLINE for place in self.places for played in place.rounds
+        )
+        return "never_chose" if was_asked else "too_late"
+
+    @property
     def is_through(self) -> bool:
         """Whether nothing is left for them but their payment."""
         return bool(self.out) or self.stage == "done"

@@ -20,6 +20,8 @@ STATUS_WORDS = {
     "failed_quiz": "failed the quiz",
     "no_group": "found no group",
     "missed_call": "missed the call to a group",
+    "too_late": "came after the last round",
+    "never_chose": "never made a choice",
     "removed": "removed",
     "left": "chose to stop",
     "away": "away, with a stand-in",
@@ -72,16 +74,19 @@ class GroupStatus:
 
 
 def status(lab: Lab, subject: Subject) -> str:
-    """A subject's `status` in the exports: why they are out, or how far they got."""
+    """A subject's `status` in the exports: why they are out, or how far they got.
+
+    Whoever played to the end has finished, with or without the optional questions after it.
+    """
     if subject.out or subject.away:
         return subject.out or "away"
-    if subject.stage in ("absent", "done"):
-        return "absent" if subject.stage == "absent" else "finished"
-    return agenda.page_of(lab, subject)
+    if subject.stage == "done" or agenda.has_only_optional_left(lab, subject):
+        return subject.why_no_part or "finished"
+    return "absent" if subject.stage == "absent" else agenda.page_of(lab, subject)
 
 
 def left_at(lab: Lab, subject: Subject) -> str:
-    """Where a subject who arrived but didn't finish has stopped: a step, the lobby or play."""
+    """Where a subject who hasn't reached their payment has stopped: a step, the lobby or play."""
     if subject.stage in ("absent", "done"):
         return ""
     if subject.stage == "play":
@@ -99,6 +104,8 @@ def subject_status(flow: Flow, subject: Subject, now: float) -> SubjectStatus:
 def _doing(lab: Lab, subject: Subject) -> tuple[str, float | None]:
     """What a subject is doing, and since when others have had to wait for that."""
     code, due = status(lab, subject), agenda.step_due(lab, subject)
+    if agenda.has_only_optional_left(lab, subject):  # They may still be answering.
+        code = agenda.page_of(lab, subject)
     if code != "play":
         words = STATUS_WORDS.get(code, code.replace("_", " "))
         if due and code not in (due.step.name, "absent", "elsewhere"):

@@ -107,6 +107,16 @@ def click_token(place: Place, moment: str) -> str:
     return f"{moment}:{place.meeting.supergame}:{place.meeting.round}"
 
 
+def has_only_last_result_left(lab: Lab, subject: Subject) -> bool:
+    """Whether a subject sees the result of the study's last supergame, with nothing to answer."""
+    if not (subject.playing and subject.group):
+        return False
+    place, run = subject.places[-1], subject.group.runs[-1]
+    is_last = run.is_last or run.supergames >= run.design.supergames
+    is_asked = due_in_play(lab, place) or riders(lab, place, "with_result")
+    return is_last and place.meeting.done and ends_here(lab, subject) and not is_asked
+
+
 def has_only_optional_left(lab: Lab, subject: Subject) -> bool:
     """Whether a subject has played to the end, and may leave all remaining questions blank."""
     if subject.stage != "after" or subject.out or not ends_here(lab, subject):

@@ -41,7 +41,7 @@ def take(flow: Flow, subject: Subject, message: Any, now: float) -> None:
         if kind == "back" and subject.away:
             flow.lab.record(Status(now, subject.number, away=False))
         elif kind == "leave":
-            _leave(flow.lab, subject, now)
+            end_study(flow, subject, "left", BY_PLAYER, now)
         elif kind == "answer":
             _answer(flow, subject, message, now)
         elif kind == "report":
@@ -57,13 +57,17 @@ def _is(value: Any, number: int) -> bool:
     return type(value) is int and value == number > 0
 
 
-def _leave(lab: Lab, subject: Subject, now: float) -> None:
-    """End the study for a subject. One who has only optional questions left has finished it."""
+def end_study(flow: Flow, subject: Subject, reason: str, by: str, now: float) -> None:
+    """Send a subject to their payment. One who has only optional questions left has finished."""
+    lab = flow.lab
+    if agenda.has_only_last_result_left(lab, subject):
+        lab.record(Continued(now, subject.number))
+        flow.advance_for(subject, now)
     if agenda.has_only_optional_left(lab, subject):
         for due in agenda.pages_due(lab, subject):
-            pass_over(lab, due, BY_PLAYER, now)
-    else:
-        lab.record(Status(now, subject.number, out="left"))
+            pass_over(lab, due, by, now)
+    elif not subject.is_through:
+        lab.record(Status(now, subject.number, out=reason))
 
 
 def _answer(flow: Flow, subject: Subject, message: Mapping[str, Any], now: float) -> None:

@@ -4,6 +4,7 @@ from pd_game.errors import PdlabError, check_range, unknown
 from pd_lab.log.events import Status, TimeAdded
 from pd_lab.log.model import Group, Subject
 from pd_lab.play import lobby
+from pd_lab.play.commands import end_study
 from pd_lab.play.flow import Flow
 from pd_lab.play.paid_wait import time_waits
 
@@ -83,7 +84,7 @@ def _control_groups(flow: Flow, action: str, target: int, minutes: float, now: f
 def _remove(flow: Flow, subject: Subject, now: float) -> None:
     if subject.is_through:
         raise PdlabError(f"Subject {subject.number} is at their payment already.")
-    flow.lab.record(Status(now, subject.number, out="removed"))
+    end_study(flow, subject, "removed", "experimenter", now)
 
 
 def _restore(flow: Flow, subject: Subject, now: float) -> None:

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
 from pd_game.errors import PdlabError
-from pd_game.table import BY_DEADLINE
 from pd_lab.content.blocks import Block
 from pd_lab.design import keys
 from pd_lab.design.design import Design
@@ -90,12 +89,7 @@ class Prolific(Step):
 
     def out_reason(self, subject: Subject) -> str:
         """Whoever took part in no round doesn't get the code of those who played."""
-        if subject.took_part:
-            return ""
-        was_asked = subject.away or any(
-            played.choice.by == BY_DEADLINE for place in subject.places for played in place.rounds
-        )
-        return "never_chose" if was_asked else "too_late"
+        return subject.why_no_part
 
     def farewell(self, subject: Subject) -> Farewell:
         code = getattr(self.settings, _KEYS.get(subject.out, "left_code"))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pd_game import PdlabError
 from pd_lab.output.earnings import PaymentTerms
-from pd_lab.output.overview import status
+from pd_lab.output.overview import left_at, status, subject_status
 from pd_lab.output.rows import answer_rows, subject_answers
 from pd_lab.pages.payment import payment_html
 from pd_lab.steps.attention import MOST_PASTED, MOST_REPORTS
@@ -184,6 +184,48 @@ def test_whoever_played_no_round_gets_another_status_and_code():
     assert statuses == ["finished", "never_chose", "too_late", "too_late"]
     for number, code in enumerate(["DONE", "GONE", "ALONE", "ALONE"], 1):
         assert f"cc={code}" in payment_page(room, number)
+
+
+@pytest.mark.parametrize("ending", ["closes the tab", "stops", "is removed"])
+@pytest.mark.parametrize("keys", [PROLIFIC, {}], ids=["prolific", "elsewhere"])
+def test_whoever_played_every_round_has_finished(keys, ending):
+    room = lobby(2, [1, 2], supergames=1, lengths="2", **keys)
+    room.play(supergames=1)
+    room.press(1, "continue")  # Subject 1 is at the questionnaire, and 2 at the last result.
+    for number in (1,) if ending == "closes the tab" else (2, 1):
+        subject = room.lab.subjects[number]
+        if ending == "closes the tab":
+            assert subject_status(room.flow, subject, room.now).doing == "at the questionnaire"
+            assert left_at(room.lab, subject) == "questionnaire"
+        else:
+            if ending == "stops":
+                room.send(number, {"type": "leave"})
+            else:
+                room.control("remove", number)
+            assert room.see(number) == {"page": "payment"}
+            assert ("cc=DONE" in payment_page(room, number)) == bool(keys)
+        assert status(room.lab, subject) == "finished"
+        assert (room.earned(number).points, room.earned(number).final) == (80, True)
+
+
+def test_whoever_is_removed_before_the_last_supergame_has_not_finished():
+    room = lobby(2, [1, 2], supergames=2, lengths="2,2", **PROLIFIC)
+    room.play(supergames=1)
+    room.control("remove", 2)
+    assert status(room.lab, room.lab.subjects[2]) == "removed"
+    assert "cc=GONE" in payment_page(room, 2)
+
+
+def test_a_latecomer_in_a_lab_has_not_finished_either():
+    room = Room(ready=False, supergames=1, lengths="2")
+    room.arrive(1)
+    room.control("start")
+    room.play([1])
+    room.arrive(2)
+    room.play([2])
+    room.fill_in(2)
+    statuses = [status(room.lab, subject) for subject in room.lab.subjects.values()]
+    assert statuses == ["finished", "too_late"]
 
 
 def test_a_lone_subjects_wait_ends_when_their_tab_closes():
