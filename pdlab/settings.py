@@ -96,7 +96,7 @@ DEBUG = _scratch
 
 USE_POINTS = True
 POINTS_DECIMAL_PLACES = 4
-# All amounts have two decimals. oTree would round stored fees to those of the present currency.
+# For oTree's own pages. A lab session stores the decimals of its currency.
 REAL_WORLD_CURRENCY_DECIMAL_PLACES = 2
 
 DESIGN_DEFAULTS: dict[str, Any] = {"num_demo_participants": 10, **DEFAULTS}

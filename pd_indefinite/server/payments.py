@@ -76,6 +76,9 @@ def _edit(page: SessionEditProperties, form: Any) -> Any:
 
 
 def install() -> None:
+    # oTree rounds every stored fee to this setting when it loads it, whatever its currency was.
+    places = settings.REAL_WORLD_CURRENCY_DECIMAL_PLACES
+    settings.REAL_WORLD_CURRENCY_DECIMAL_PLACES = max(places, 2)
     expect_file("templates/otree/SessionPayments.html", "038df988")
     replace(SessionPayments, "vars_for_template", _payments_page, "73ba6a06")
     replace(SessionEditProperties, "form_valid", _edit, "1de5db3a")

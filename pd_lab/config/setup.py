@@ -29,6 +29,7 @@ from pd_lab.content.wording import BotFacts
 from pd_lab.design.design import Context, Design
 from pd_lab.design.keys import MOST_SUBJECTS, PAYOFF_KEYS
 from pd_lab.design.labels import has_two_words
+from pd_lab.design.money import decimals_of
 from pd_lab.design.seating import Seating, seat, seats_in_a_turn
 from pd_lab.log.events import LOG_VERSION, Created
 
@@ -242,6 +243,7 @@ class _Reader:
             questions=read_questions(self.folder / file, COLUMNS_OF_STEPS) if file else "",
             levels=self.levels,
             has_own_rate=self.has_own_rate,
+            money_decimals=decimals_of(str(keys.get("currency", ""))),
             apps_before=self.apps_before,
             apps_after=self.apps_after,
         )

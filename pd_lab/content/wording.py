@@ -116,7 +116,8 @@ class Wording:
         return shown if rounded == round(chance, 9) else self("about", chance=shown)
 
     def money(self, value: float | Decimal) -> str:
-        return f"{self.number(value, 2)}\N{NO-BREAK SPACE}{self.design.currency}"
+        shown = self.number(value, self.design.context.money_decimals)
+        return f"{shown}\N{NO-BREAK SPACE}{self.design.currency}"
 
     def bot(self, player: str) -> BotFacts:
         """What is known of a player name."""

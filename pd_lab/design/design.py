@@ -47,6 +47,8 @@ class Context(BaseModel, frozen=True):
     """Each factor with the name of its level, or with None if it varies the key of its name."""
     has_own_rate: bool = False
     """Whether the treatment sets its exchange rate, which oTree's Edit tab then doesn't change."""
+    money_decimals: int = 2
+    """The decimals to which amounts of money are rounded."""
     apps_before: bool = False
     apps_after: bool = False
 

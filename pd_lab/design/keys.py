@@ -251,7 +251,8 @@ class PaymentKeys(Settings):
     """The exchange rate. With the fee, the default design pays about 20 euros. A treatment can have
     its own, which oTree's Edit tab doesn't change."""
     round_up_to: float = Field(default=0.0, ge=0, le=1e6)
-    """Round the total up to a multiple of this. 0 rounds to the nearest cent."""
+    """Round the total up to a multiple of this. 0 rounds to the nearest cent, or to a whole unit
+    in a currency without cents, such as `JPY`."""
     currency: _Label = "EUR"
     """As shown to subjects. `settings.py` sets it from `REAL_WORLD_CURRENCY_CODE`."""
     completion_link: str = Field(default="", max_length=2000)

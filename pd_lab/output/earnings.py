@@ -98,11 +98,13 @@ def earnings(
     amounts = subject.money | {step.name: step.money(subject) for step in unstored}
     money = {step: paid for step, paid in amounts.items() if paid}
     fixed = Decimal(str(fee)) + sum(money.values())
+    design = parts[0].design
+    rate, decimals = terms.under(design).rate, design.context.money_decimals
     return Earnings(
         round(points, 6),
         {step: round(float(won), 6) for step, won in from_steps.items()},
         other_apps_points,
-        amount(total, terms.under(parts[0].design).rate, fixed, parts[0].design.round_up_to),
+        amount(total, rate, fixed, design.round_up_to, decimals),
         _is_over(lab, subject) and not awaits_draw(subject) and not _awaits_partner(subject),
         money,
     )

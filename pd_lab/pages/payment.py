@@ -68,14 +68,14 @@ def _lines(
         yield "pay_step_points", say.number(rest)
     if say.design.context.has_other_apps:
         yield "pay_other_points", say.number(earned.other_apps_points)
-    value = amount(earned.all_points, terms.rate, 0)
+    value = amount(earned.all_points, terms.rate, 0, decimals=say.design.context.money_decimals)
     fee = Decimal(str(terms.fee if subject.stage != "absent" else 0))
     yield "pay_rate", say.money(terms.rate)
     yield "pay_earned", say.money(value)
     yield "pay_fee", say.money(fee)
     for step, paid in earned.step_money.items():
         yield f"pay_{step}" if f"pay_{step}" in say.texts else "pay_step_money", say.money(paid)
-    if say.design.round_up_to:
-        unrounded = value + fee + sum(earned.step_money.values())
+    unrounded = value + fee + sum(earned.step_money.values())
+    if say.design.round_up_to or earned.amount != unrounded:
         yield "pay_rounding", say.money(earned.amount - unrounded)
     yield "pay_total", say.money(earned.amount)

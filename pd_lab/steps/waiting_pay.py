@@ -1,7 +1,7 @@
 """Pay for the wait until a subject's matching group first starts, by the minute and pro rata."""
 
 from collections.abc import Iterable, Mapping
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -10,6 +10,7 @@ from pd_game.table import Column
 from pd_lab.content.blocks import Block, Heading
 from pd_lab.design import keys
 from pd_lab.design.design import Design
+from pd_lab.design.money import rounded
 from pd_lab.design.scope import Scope
 from pd_lab.log.model import Subject
 from pd_lab.plan_effect import PlanEffect
@@ -52,7 +53,7 @@ class WaitingPay(Step):
 
     def money(self, subject: Subject) -> Decimal:
         exact = Decimal(str(self.settings.waiting_pay)) * self._paid_seconds(subject) / 60
-        return exact.quantize(Decimal("0.01"), ROUND_HALF_UP)
+        return rounded(exact, self.design.context.money_decimals)
 
     def subject_columns(self, subject: Subject) -> Mapping[str, Any]:
         if self.design.context.part_number > 1:

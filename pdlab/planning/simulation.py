@@ -41,7 +41,8 @@ def simulate(
     design = treatment.main.design
     terms = design.real_world_currency_per_point, treatment.fixed_pay, design.round_up_to
     totals, own_total = np.unique(points.ravel(), return_inverse=True)
-    money = np.array([float(amount(total, *terms)) for total in totals.tolist()])
+    decimals = design.context.money_decimals
+    money = np.array([float(amount(total, *terms, decimals)) for total in totals.tolist()])
     return Played(
         parts=tuple(part.result() for part in parts),
         minutes=np.sum([part.seconds for part in parts], axis=0) / 60,

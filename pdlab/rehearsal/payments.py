@@ -20,11 +20,11 @@ def amount_due(
 ) -> Fraction:
     """The payment for so many points and paid seconds of waiting, with an `other` amount."""
     due = exact(design.participation_fee) + other
-    due += _in_cents(exact(getattr(design, "waiting_pay", 0)) * waited / 60)
+    due += _rounded(exact(getattr(design, "waiting_pay", 0)) * waited / 60, design)
     due += max(round(points, 6), Fraction(0)) * exact(design.real_world_currency_per_point)
     if step := exact(design.round_up_to):
         due = math.ceil(due / step) * step
-    return _in_cents(due)
+    return _rounded(due, design)
 
 
 def check_payment(
@@ -59,5 +59,6 @@ def check_payment(
         yield Finding("wrong_payments", str(record.subject), what)
 
 
-def _in_cents(money: Fraction) -> Fraction:
-    return Fraction(math.floor(100 * money + Fraction(1, 2)), 100)
+def _rounded(money: Fraction, design: Design) -> Fraction:
+    units = 10**design.context.money_decimals
+    return Fraction(math.floor(units * money + Fraction(1, 2)), units)

@@ -13,7 +13,8 @@ def test_a_released_lab_session_keeps_its_payments(tmp_path):
     restore_database(sample, tmp_path / "data")
     (lab / "bonus.py").write_text((sample / "bonus.py").read_text().replace("1.00", "5.00"))
     settings = lab / "settings.py"
-    settings.write_text(settings.read_text("utf-8").replace('"EUR"', '"JPY"'), "utf-8")
+    yen = '"JPY"\nREAL_WORLD_CURRENCY_DECIMAL_PLACES = 0'
+    settings.write_text(settings.read_text("utf-8").replace('"EUR"', yen), "utf-8")
     expected = read_rows((sample / "payments.csv").read_text("utf-8"))
     code = expected[0]["session"]
 
