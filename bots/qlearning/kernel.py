@@ -12,18 +12,19 @@ A state is the last outcomes as base-4 digits, oldest first, as the first player
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bots.qlearning import draws
 from bots.qlearning.lockstep import FIRST, LANES, SECOND, STRIDE, Tables, draw_marks, play
+from bots.qlearning.vectors import aligned
 from pd_game.compiling import compiled
 
 _ANCHOR = 512  # ε is worked out anew at multiples of this. It decides the last bits: keep it.
 _BLOCK = 256  # Rounds between two looks at a settling run.
 _IDLE = -1
-_CACHE_LINE = 64
 
 # Nothing here allocates, so reference counting (_nrt) can be left out of the inner loops.
 _entry = compiled(nogil=True, error_model="numpy", _nrt=False)
@@ -74,7 +75,7 @@ class _Scratch(NamedTuple):
     trial: np.ndarray  # (states, 4): a copy of their rows
 
 
-def run_lockstep(task: Task, key: int, runs: range, halt: np.ndarray) -> Results:
+def run_lockstep(task: Task, key: int, runs: Sequence[int], halt: np.ndarray) -> Results:
     """Train these runs of the cell with this key. Another thread may set `halt[0]` to give up."""
     count = len(runs)
     results = Results(
@@ -85,10 +86,10 @@ def run_lockstep(task: Task, key: int, runs: range, halt: np.ndarray) -> Results
     )
     tables = Tables(
         rule=np.array([task.alpha, task.delta, *task.payoffs]),
-        q=_aligned(task.states * STRIDE, np.float64),
-        position=_aligned(LANES, np.int64),
-        following=_aligned(LANES, np.int64),
-        changed=_aligned(LANES, np.int64),
+        q=aligned(task.states * STRIDE, np.float64),
+        position=aligned(LANES, np.int64),
+        following=aligned(LANES, np.int64),
+        changed=aligned(LANES, np.int64),
     )
     clocks = _Clocks(
         run=np.full(LANES, _IDLE, np.int64),
@@ -99,34 +100,26 @@ def run_lockstep(task: Task, key: int, runs: range, halt: np.ndarray) -> Results
     scratch = _Scratch(
         decay=np.array([math.exp(-task.beta * t) for t in range(_ANCHOR)]),
         limits=np.zeros(_ANCHOR, np.int64),
-        keys=_aligned(LANES, np.uint64),
+        keys=aligned(LANES, np.uint64),
         marks=np.zeros(_ANCHOR, np.int64),
         cycle=np.zeros(task.states, np.int64),
         outcomes=np.zeros(task.states, np.int64),
         trial=np.zeros((task.states, 4)),
     )
     keys = np.zeros(count, np.uint64)
-    _start(results, keys, np.uint64(key), runs.start)
+    _start(results, keys, np.uint64(key), np.array(runs, np.int64))
     together = min(draws.sparse_from(task.beta), task.window, task.max_rounds)
     _explore(task, tables, scratch, results, keys, together, halt)
     _settle(task, tables, clocks, scratch, results, keys, together, halt)
     return results
 
 
-def _aligned(length: int, kind: type) -> np.ndarray:
-    """Zeros that start a cache line, so that no vector straddles two."""
-    size = length * np.dtype(kind).itemsize
-    room = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -room.ctypes.data % _CACHE_LINE
-    return room[start : start + size].view(kind)
-
-
 @_entry
-def _start(results: Results, keys: np.ndarray, cell_key: np.uint64, first_run: int) -> None:
+def _start(results: Results, keys: np.ndarray, cell_key: np.uint64, numbers: np.ndarray) -> None:
     """Draw each run's key, Q-values and first state."""
     runs, states, _ = results.q.shape
     for run in range(runs):
-        keys[run] = draws.bits(cell_key, first_run + run)
+        keys[run] = draws.bits(cell_key, numbers[run])
         start = draws.bits(keys[run], draws.START)
         for state in range(states):
             for place in range(4):

@@ -1,5 +1,6 @@
 """Train runs of one cell, and see what the pairs do afterwards."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +21,7 @@ class Runs:
     rounds up to the last change of a greedy action.
     """
 
-    numbers: range
+    numbers: Sequence[int]
     q: np.ndarray
     state: np.ndarray
     last_change: np.ndarray
@@ -40,7 +41,7 @@ def cell_key(cell: Cell, seed: int) -> int:
 
 
 def train_runs(
-    cell: Cell, numbers: range, seed: int, stopping: Stopping, halt: np.ndarray | None = None
+    cell: Cell, numbers: Sequence[int], seed: int, stopping: Stopping, halt: np.ndarray | None = None
 ) -> Runs:
     """The runs with these numbers. Each depends only on `seed`, `cell` and its own number."""
     reward, sucker, temptation, punishment = map(float, cell.game.payoffs)

@@ -8,6 +8,7 @@ and then updates Q(s, a) ← (1 − α) Q(s, a) + α (payoff + δ max Q(s′, ·
 import math
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -19,21 +20,21 @@ BASELINE_ALPHA, BASELINE_NU, BASELINE_RUNS = 0.15, 20.0, 1000
 PAPER_WINDOW, MAX_ROUNDS = 10**9, 10**10
 MOST_MEMORY = 5
 
-_NU = 0.1, 1_000_000  # The least and the greatest ν.
+NU = 0.1, 1_000_000  # The least and the greatest ν.
 # What `Cell.label` gives, with # for a number.
 _LABEL = r"D(\d+)R#(?:S#T#P#)?-k(\d)-a#-(?:nu#|beta#)".replace("#", r"(-?\d+(?:\.\d+)?)")
 
 
 def _beta(nu: float, memory: int) -> float:
-    return _rounded(-math.log1p(-1 / (nu * 2 ** (2 * memory + 3))) / 3)
+    return rounded(-math.log1p(-1 / (nu * 2 ** (2 * memory + 3))) / 3)
 
 
-def _rounded(value: float) -> float:
+def rounded(value: float) -> float:
     """The value to twelve digits, on which every platform's logarithm agrees."""
     return float(f"{value:.12g}")
 
 
-def _exact(value: float) -> str:
+def exact(value: float) -> str:
     """The shortest digits that give this number back, without an exponent or a sign on zero."""
     return np.format_float_positional(value + 0.0, trim="-")
 
@@ -66,27 +67,27 @@ class Cell:
         check_range("The largest payoff", max(map(abs, game.payoffs)), 0, 10**12)
         if beta is None:
             nu = BASELINE_NU if nu is None else nu
-            check_range("nu", nu, *_NU)
+            check_range("nu", nu, *NU)
             beta = _beta(nu, memory)
         elif nu is None:
             check_range("beta", beta, 1e-12, 10)
             nu = -1 / (math.expm1(-3 * beta) * 2 ** (2 * memory + 3))
         else:
             raise PdlabError("Give either nu or beta, not both: each follows from the other.")
-        return cls(game, int(memory), float(alpha), _rounded(nu), _rounded(beta))
+        return cls(game, int(memory), float(alpha), rounded(nu), rounded(beta))
 
     @property
     def states(self) -> int:
         return 4**self.memory
 
-    @property
+    @cached_property
     def label(self) -> str:
         """A name for files and treatments that holds every setting: ``D9R40-k1-a0.15-nu20``."""
-        text = {name: _exact(value) for name, value in self.values().items()}
+        text = {name: exact(value) for name, value in self.values().items()}
         game = f"D{text['delta'][2:] or 0}R{text['reward']}"
         if self.game.payoffs[1:] != Game().payoffs[1:]:
             game += "S{sucker}T{temptation}P{punishment}".format_map(text)
-        by_nu = _NU[0] <= self.nu <= _NU[1] and _beta(self.nu, self.memory) == self.beta
+        by_nu = NU[0] <= self.nu <= NU[1] and _beta(self.nu, self.memory) == self.beta
         exploration = "nu" if by_nu else "beta"
         return f"{game}-k{self.memory}-a{text['alpha']}-{exploration}{text[exploration]}"
 

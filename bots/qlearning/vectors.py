@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import config
 from numba.core.cgutils import get_or_insert_function
@@ -22,6 +23,17 @@ WIDTH = 8 if "+avx512dq" in _FEATURES else 4
 """The numbers in a vector, on the processor that numba compiles for."""
 
 FLOAT, INTEGER = ir.DoubleType(), ir.IntType(64)
+
+
+_CACHE_LINE = 64
+
+
+def aligned(length: int, kind: type) -> np.ndarray:
+    """Zeros that start a cache line, so that no vector straddles two."""
+    size = length * np.dtype(kind).itemsize
+    room = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -room.ctypes.data % _CACHE_LINE
+    return room[start : start + size].view(kind)
 
 
 @dataclass(frozen=True)
@@ -38,10 +50,10 @@ class Vector:
         return cls(build, build.load(build.bitcast(address, kind.as_pointer()), align=8))
 
     @classmethod
-    def repeat(cls, build: ir.IRBuilder, number: ir.Value) -> "Vector":
+    def repeat(cls, build: ir.IRBuilder, number: ir.Value, length: int = WIDTH) -> "Vector":
         """One number in every place."""
-        empty = ir.VectorType(number.type, WIDTH)(None)
-        return cls(build, build.insert_element(empty, number, INTEGER(0))).pick([0] * WIDTH)
+        empty = ir.VectorType(number.type, length)(None)
+        return cls(build, build.insert_element(empty, number, INTEGER(0))).pick([0] * length)
 
     @classmethod
     def from_bits(cls, build: ir.IRBuilder, number: ir.Value, lowest: int) -> "Vector":
