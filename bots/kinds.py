@@ -111,6 +111,7 @@ KINDS = {
         },
         files=_named_file,
         preview=_later("bots.qlearning.preview:preview"),
+        any_game=True,
     ),
     "actr": Kind(
         _later("bots.actr.player:prepare"),

@@ -17,9 +17,10 @@ from pd_game.errors import PdlabError, pick, unknown
 from pd_game.player import Player, Rules
 
 if TYPE_CHECKING:
+    from bots.qlearning.any_game.policy import GamePolicy
     from bots.qlearning.policy import Policy
 
-PlayerLike: TypeAlias = "str | Strategy | Policy | type[Player] | PlayerSource"
+PlayerLike: TypeAlias = "str | Strategy | Policy | GamePolicy | type[Player] | PlayerSource"
 
 _DESCRIPTIONS = {name: text for kind in KINDS.values() for name, text in kind.listed.items()}
 
@@ -51,10 +52,11 @@ def prepare(player: PlayerLike, rules: Rules) -> PlayerSource:
     if isinstance(player, type) and issubclass(player, Player):
         return class_source(player, rules)
     if not isinstance(player, str):
+        from bots.qlearning.any_game.policy import GamePolicy
         from bots.qlearning.player import policy_source
         from bots.qlearning.policy import Policy
 
-        if isinstance(player, Policy):
+        if isinstance(player, Policy | GamePolicy):
             return policy_source(player, rules)
         raise PdlabError(
             f"A player is a name, a Strategy, a Policy or a subclass of Player, not "

@@ -1,6 +1,6 @@
 """A checked player name, ready to make any number of players."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +26,9 @@ class Seat:
     pair_seed: int = 0
     side: int = 0
     number: int = 0
+
+
+Expect = Callable[[Sequence[Seat], int | None], None]
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,8 @@ class PlayerSource:
         predicts: Whether their `details` may have a `prediction` of the partner's action.
         strategy: The automaton that they follow, if they follow one.
         described_by: An automaton that chooses as they do, from which subjects are told how.
+        expect: Is told which seats come next and how many cores it may use, where many players are
+            quicker to make together. It changes no player.
 
     Example:
         >>> source = PlayerSource("mine", create=lambda seat: Player(seat.seed))
@@ -77,6 +82,7 @@ class PlayerSource:
     strategy: Strategy | None = None
     predicts: bool = False
     described_by: Strategy | None = None
+    expect: Expect | None = None
 
     @cached_property
     def summary(self) -> str:

@@ -16,6 +16,10 @@ _PARTNERS = ("AllC", "TFT", "AllD")
 _MOST_ROUNDS = 100
 _RARELY = 0.05
 
+_SEEDS = [derive_seed(0, "summary", number) for number in range(_PLAYERS)]
+SEATS = tuple(Seat(seed, seed, 0, number) for number, seed in enumerate(_SEEDS))
+"""The seats of the players that are sampled."""
+
 
 def cooperativeness(create: Callable[[Seat], Player], rules: Rules) -> str:
     """How often a sample of these players chooses C against three simple partners.
@@ -29,9 +33,8 @@ def cooperativeness(create: Callable[[Seat], Player], rules: Rules) -> str:
     """
     weights = _chances_of_rounds(rules)
     shares = dict.fromkeys(_PARTNERS, 0.0)
-    for number in range(_PLAYERS):
-        seed = derive_seed(0, "summary", number)
-        player = create(Seat(seed, seed, 0, number))
+    for seat in SEATS:
+        player, seed = create(seat), seat.seed
         for name in _PARTNERS:
             partner = StrategyPlayer(strategy(name))
             rounds = play_supergame([copy.deepcopy(player), partner], rules, len(weights), seed)

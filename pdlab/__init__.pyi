@@ -21,6 +21,7 @@ from .api.persons import Parameter as Parameter
 from .api.persons import People as People
 from .api.persons import Person as Person
 from .api.persons import load_people as load_people
+from .api.player_files import GamePolicy as GamePolicy
 from .api.player_files import Policy as Policy
 from .api.player_files import players as players
 from .api.player_files import write_policy as write_policy
@@ -70,6 +71,9 @@ from .planning.result import Plan as Plan
 from .planning.study import plan as plan
 from .rehearsal.rehearse import rehearse as rehearse
 from .rehearsal.result import Rehearsal as Rehearsal
+from .replication.collusion.study import (
+    replicate_algorithmic_collusion as replicate_algorithmic_collusion,
+)
 from .replication.cooperation.study import (
     replicate_algorithmic_cooperation as replicate_algorithmic_cooperation,
 )
@@ -81,6 +85,7 @@ from .simulation.play import play as play
 from .simulation.tournament.result import Tournament as Tournament
 from .simulation.tournament.study import tournament as tournament
 from .simulation.trace import trace as trace
+from .training.game_sweep import GameSweep as GameSweep
 from .training.policies import draw_policy as draw_policy
 from .training.policies import load_policy as load_policy
 from .training.probing import probe as probe

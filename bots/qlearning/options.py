@@ -4,17 +4,43 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
+from bots.qlearning.any_game.settings import GameCell
 from bots.qlearning.settings import BASELINE_ALPHA, Cell
 from bots.source import Learning, Seat
+from pd_game.player import Rules
 
 _LOWER = BeforeValidator(str.lower)
 
 
-class PolicyOptions(BaseModel, extra="forbid", allow_inf_nan=False):
-    """The options of ``q:FILE``. docs/reference/q-learning.md explains each."""
+class GameOptions(BaseModel, extra="forbid", allow_inf_nan=False):
+    """The options of ``q:FILE`` in any game. docs/reference/q-learning.md explains each."""
 
     opening: str | None = None
     pair: Annotated[Literal["strangers", "trained"], _LOWER] = "strangers"
+
+    def seed(self, seat: Seat) -> int:
+        """The seed of a seat's policy and openings. A trained pair shares it, to open in step."""
+        return seat.pair_seed if self.pair == "trained" else seat.seed
+
+
+class GameTrainingOptions(GameOptions):
+    """The options of ``q`` in other games than the prisoner's dilemma."""
+
+    memory: int = 1
+    alpha: float = BASELINE_ALPHA
+    nu: float | None = None
+    beta: float | None = None
+    synchronous: bool = False
+
+    def cell(self, rules: Rules) -> GameCell:
+        """How policies are trained for these rules."""
+        learners = self.memory, self.alpha, self.nu, self.beta, self.synchronous
+        return GameCell.of(rules.stage, rules.game.delta, *learners)
+
+
+class PolicyOptions(GameOptions):
+    """The options of ``q:FILE`` in the prisoner's dilemma, where it can go on learning."""
+
     learn: bool = False
     alpha: float | None = Field(default=None, ge=0.0001, le=1)
     epsilon: float | None = Field(default=None, ge=0, le=1)
@@ -30,10 +56,6 @@ class PolicyOptions(BaseModel, extra="forbid", allow_inf_nan=False):
 
     def _only_for_learning(self) -> set[str]:
         return {"alpha", "epsilon", "decay", "across"}
-
-    def seed(self, seat: Seat) -> int:
-        """The seed of a seat's policy and openings. A trained pair shares it, to open in step."""
-        return seat.pair_seed if self.pair == "trained" else seat.seed
 
     def learning(self, cell: Cell, trained: bool = True) -> Learning | None:
         """How a player of this cell learns during play, if it does.

@@ -1,19 +1,22 @@
 """The players ``q:FILE``, a saved policy, and ``q``, policies trained for the game at hand."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import partial
 
 from bots.names import PlayerName
+from bots.qlearning.any_game import player as any_game
+from bots.qlearning.any_game.policy import GamePolicy
 from bots.qlearning.learner import LearningPlayer, StartingValues
-from bots.qlearning.options import PolicyOptions, TrainingOptions
+from bots.qlearning.options import GameOptions, GameTrainingOptions, PolicyOptions, TrainingOptions
 from bots.qlearning.policy import TRAINED, Origin, Policy, check_quick, policy_from, read_opening
 from bots.qlearning.policy_file import load_policy
-from bots.qlearning.runs import Runs, expected_rounds, train_runs
+from bots.qlearning.runs import train_runs
 from bots.qlearning.settings import Cell, Stopping
-from bots.source import Learning, PlayerSource, Seat
-from bots.summary import cooperativeness
+from bots.qlearning.stock import ANY_RUN, TRAINING_SEED, Stock
+from bots.source import Expect, Learning, PlayerSource, Seat
+from bots.summary import SEATS, cooperativeness
 from pd_game.dilemma.game import OUTCOMES, Action, Game, as_dilemma
 from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError, warn
@@ -21,10 +24,9 @@ from pd_game.player import Player, Rules
 from pd_game.seeds import derive_seed, uniform
 
 # A run of up to _QUICK rounds takes a few hundredths of a second, so each seat trains its own,
-# one of _ANY_RUN. Slower ones are drawn from _POOL runs that are trained before play begins.
-_QUICK = 2_000_000
-_ANY_RUN, _POOL = 10**9, 256
-_TRAINING_SEED = 0  # The seat's seed chooses the run.
+# one of ANY_RUN. Slower ones are drawn from _POOL runs.
+_QUICK, _POOL = 2_000_000, 256
+_BATCH = 128  # Runs that are trained together. Fewer leave the trainer's lanes idle at the end.
 
 
 class PolicyPlayer(Player):
@@ -59,23 +61,29 @@ class PolicyPlayer(Player):
 def prepare(name: PlayerName, rules: Rules) -> PlayerSource:
     """Check the name, load or train what it needs, and give the maker of its players."""
     if name.argument:
-        options, policy = name.read_options(PolicyOptions), load_policy(name.path)
-        return _saved(name.spelled(name.argument), policy, options, rules)
+        policy, spelled = load_policy(name.path, rules.game), name.spelled(name.argument)
+        if isinstance(policy, GamePolicy):
+            return any_game.saved(spelled, policy, name.read_options(GameOptions), rules)
+        return _saved(spelled, policy, name.read_options(PolicyOptions), rules)
     if ":" in name.text.partition("?")[0]:
         raise PdlabError("Name a policy file after the colon, q:FILE, or leave the colon out.")
-    return _for_game(name.spelled(""), name.read_options(TrainingOptions), rules)
+    if isinstance(rules.game, Game):
+        return _for_game(name.spelled(""), name.read_options(TrainingOptions), rules)
+    return any_game.for_game(name.spelled(""), name.read_options(GameTrainingOptions), rules)
 
 
-def policy_source(policy: Policy, rules: Rules) -> PlayerSource:
+def policy_source(policy: Policy | GamePolicy, rules: Rules) -> PlayerSource:
     """The maker of players that follow this policy."""
-    opening = "" if policy.opening == TRAINED else f"?opening={policy.opening}"
-    return _saved(f"q:{policy.name}{opening}", policy, PolicyOptions(), rules)
+    name = f"q:{policy.name}" + ("" if policy.opening == TRAINED else f"?opening={policy.opening}")
+    if isinstance(policy, GamePolicy):
+        return any_game.saved(name, policy, GameOptions(), rules)
+    return _saved(name, policy, PolicyOptions(), rules)
 
 
 def _saved(name: str, policy: Policy, options: PolicyOptions, rules: Rules) -> PlayerSource:
     if options.opening is not None:
         policy = policy.with_opening(options.opening)
-    game = as_dilemma(rules.game, "A trained policy")
+    game = as_dilemma(rules.game, f"{name}, which was trained for it,")
     if (trained := policy.origin.cell.game) != game:
         warn(
             f"{name} was trained for another game: {_describe(trained)}. "
@@ -116,18 +124,25 @@ def _for_game(name: str, options: TrainingOptions, rules: Rules) -> PlayerSource
         return _source(name, create_untrained, learning, rules)
 
     check_quick(cell, Stopping())
-    pool = None if expected_rounds(cell, Stopping()) <= _QUICK else _pool(cell)
+    pool = 0 if cell.expected_rounds(Stopping()) <= _QUICK else _POOL
+    train = partial(train_runs, cell, seed=TRAINING_SEED, stopping=Stopping())
+    stock = Stock(train, _BATCH, pool)
+
+    def run_of(seat: Seat) -> int:
+        return 1 + derive_seed(options.seed(seat), "run") % (pool or ANY_RUN)
 
     def create(seat: Seat) -> Player:
-        run = 1 + derive_seed(options.seed(seat), "run") % (_POOL if pool else _ANY_RUN)
         # Strangers are all first players, so no two of them were trained together.
         player = 1 + seat.side if options.pair == "trained" else 1
-        origin = Origin(cell, _TRAINING_SEED, run, player)
-        policy = policy_from(pool, origin) if pool else origin.train()
+        origin = Origin(cell, TRAINING_SEED, run_of(seat), player)
+        policy = policy_from(stock.get(origin.run), origin)
         return _player(policy.with_opening(opening), options, learning, seat)
 
-    create(Seat(0))  # Compile the trainer now, while no subject waits.
-    return _source(name, create, learning, rules)
+    def expect(seats: Sequence[Seat], jobs: int | None) -> None:
+        stock.order(list(map(run_of, seats)), jobs)
+
+    train_runs(cell, [], TRAINING_SEED, Stopping())  # Compile the trainer while no subject waits.
+    return _source(name, create, learning, rules, expect)
 
 
 def _player(
@@ -140,13 +155,19 @@ def _player(
 
 
 def _source(
-    name: str, create: Callable[[Seat], Player], learning: Learning | None, rules: Rules
+    name: str,
+    create: Callable[[Seat], Player],
+    learning: Learning | None,
+    rules: Rules,
+    expect: Expect | None = None,
 ) -> PlayerSource:
     def summarise() -> str:
+        if expect:
+            expect(SEATS, None)
         sentences = cooperativeness(create, rules)
         return f"{sentences} {_how_it_learns(learning)}" if learning else sentences
 
-    return PlayerSource(name, create, summarise=summarise, learning=learning)
+    return PlayerSource(name, create, summarise=summarise, learning=learning, expect=expect)
 
 
 def _how_it_learns(learning: Learning) -> str:
@@ -158,11 +179,3 @@ def _how_it_learns(learning: Learning) -> str:
     elif learning.decay:
         exploration += f", which halves every {math.log(2) / learning.decay:,.1f} rounds"
     return f"They start from {start}, learn {span} with α = {learning.alpha:g}, and {exploration}."
-
-
-@lru_cache(maxsize=8)
-def _pool(cell: Cell) -> Runs:
-    runs = train_runs(cell, range(1, _POOL + 1), _TRAINING_SEED, Stopping())
-    if not runs.converged.all():
-        raise PdlabError(f"Some runs of {cell.label} didn't converge. Choose other settings.")
-    return runs

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-import numpy as np
-
-from bots.qlearning.runs import Runs, expected_rounds, train_runs
+from bots.qlearning.any_game.settings import GameCell
+from bots.qlearning.runs import Runs, train_runs
 from bots.qlearning.settings import PAPER_WINDOW, Cell, Stopping
 from bots.qlearning.states import mirror, state_names
 from pd_game.dilemma.game import Action
@@ -53,9 +52,9 @@ class Origin:
         return policy_from(train_runs(self.cell, numbers, self.seed, stopping), self)
 
 
-def check_quick(cell: Cell, stopping: Stopping) -> None:
+def check_quick(cell: Cell | GameCell, stopping: Stopping) -> None:
     """Refuse settings whose training would keep a command or a lab session waiting."""
-    if (rounds := expected_rounds(cell, stopping)) > _MOST_ROUNDS_ON_THE_SPOT:
+    if (rounds := cell.expected_rounds(stopping)) > _MOST_ROUNDS_ON_THE_SPOT:
         raise PdlabError(
             f"{cell.label} is too slow to train on the spot: about {rounds:,.0f} rounds a run. "
             "Train it with `pdlab train`, and save a policy to a file with `pdlab policy`."
@@ -126,6 +125,9 @@ class Policy:
         states = (self.start(), *enumerate(self.actions))
         return Strategy(self.name, tuple(automaton_state(*state) for state in states))
 
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
     def __repr__(self) -> str:
         return f"<Policy {self.name}: {''.join(self.actions)}, opening {self.opening}>"
 
@@ -178,5 +180,5 @@ def policy_from(runs: Runs, origin: Origin) -> Policy:
     while state not in path:
         path.append(state)
         state = int(4 * state + outcomes[state]) % len(outcomes)
-    q_values = tuple((float(c), float(d)) for c, d in np.asarray(runs.q[index, side]))
+    q_values = tuple(map(tuple, runs.q[index, side].tolist()))
     return Policy(origin, q_values, tuple(path[path.index(state) :]), int(runs.last_change[index]))

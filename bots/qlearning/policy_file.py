@@ -3,18 +3,19 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from bots.qlearning.any_game import policy_file as any_game
+from bots.qlearning.any_game.policy import GameOrigin, GamePolicy
 from bots.qlearning.policy import Origin, Policy
 from bots.qlearning.states import state_names
-from bots.qlearning.stored import StoredCell, read_stored
+from bots.qlearning.stored import MOST_BYTES, StoredCell, read_stored
 from pd_game.dilemma.game import Action
 from pd_game.errors import PdlabError
 from pd_game.files.output_files import write_file
-
-VERSION = 1
+from pd_game.rules.stage import RepeatedGame
 
 
 class _Training(StoredCell):
@@ -48,11 +49,12 @@ class _PolicyFile(BaseModel, extra="forbid", allow_inf_nan=False):
         return self
 
 
-def load_policy(source: str | Path) -> Policy:
+def load_policy(source: str | Path, game: RepeatedGame | None = None) -> Policy | GamePolicy:
     """Read a trained policy from its file, or train it again from its name.
 
     Args:
         source: A file from `write_policy`, or a name from a decision table's column `policy`.
+        game: The game of a name, if it is not the prisoner's dilemma and has options of its own.
 
     Returns:
         The policy, which can be drawn, saved, or given wherever a player is asked for.
@@ -61,18 +63,29 @@ def load_policy(source: str | Path) -> Policy:
         >>> load_policy("D9R48-k1-a0.15-nu20-seed1-run1-p1").states
         ('CC', 'CD', 'DC', 'DD')
     """
-    if origin := Origin.from_name(str(source)):
+    stage = game.stage if game else None
+    if origin := Origin.from_name(str(source)) or GameOrigin.from_name(str(source), stage):
         return origin.train()
     if not Path(source).is_file():
         raise PdlabError(
             f"There is no policy file at {Path(source).absolute()}. Check the path, or save a "
             "policy there with: pdlab policy FOLDER --run N --out FILE.json"
         )
-    return _read_policy(source)
+    file = read_stored([_PolicyFile, any_game.PolicyFile], source, "pdlab-q-policy")
+    try:
+        policy = _policy(file) if isinstance(file, _PolicyFile) else any_game.policy(file)
+        if file.checksum != _checksum(policy):
+            raise PdlabError(
+                "Its actions, cycle or training were changed after it was saved, so it is no "
+                "longer the policy that its name stands for. Save the policy again, and edit only "
+                "the opening. A rule of your own belongs in a strategy file."
+            )
+        return policy.with_opening(file.opening)
+    except PdlabError as error:
+        raise PdlabError(f"{source}: {error}") from None
 
 
-def _read_policy(path: str | Path) -> Policy:
-    file = read_stored(_PolicyFile, path, "pdlab-q-policy", VERSION)
+def _policy(file: _PolicyFile) -> Policy:
     training, states = file.training, state_names(file.training.memory)
     policy = Policy(
         Origin(training.cell(), training.seed, training.run, training.player, training.window),
@@ -80,38 +93,26 @@ def _read_policy(path: str | Path) -> Policy:
         tuple(states.index(state) for state in file.cycle),
         training.last_change,
     )
-    try:
-        _check(policy, file)
-        return policy.with_opening(file.opening)
-    except PdlabError as error:
-        raise PdlabError(f"{path}: {error}") from None
-
-
-def _check(policy: Policy, file: _PolicyFile) -> None:
     for name, action in zip(policy.states, policy.actions, strict=True):
         if file.policy[name] != action:
             raise PdlabError(
                 f"The policy plays {file.policy[name]} in {name}, but its Q-values give "
                 f"{action}. The file is damaged: save the policy again."
             )
-    if file.checksum != _checksum(policy):
-        raise PdlabError(
-            "Its actions, cycle or training were changed after it was saved, so it is no longer "
-            "the policy that its name stands for. Save the policy again, and edit only the "
-            "opening. A rule of your own belongs in a strategy file."
-        )
+    return policy
 
 
-def _checksum(policy: Policy) -> str:
+def _checksum(policy: Policy | GamePolicy) -> str:
     """A hash of a policy's name, actions and cycle.
 
     It ties the play to the name, which is all that an export says of a policy.
     """
-    text = " ".join([policy.name, "".join(policy.actions), *map(str, policy.cycle)])
+    actions = ("" if isinstance(policy, Policy) else ",").join(policy.actions)
+    text = " ".join([policy.name, actions, *map(str, policy.cycle)])
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def write_policy(policy: Policy, path: str | Path) -> None:
+def write_policy(policy: Policy | GamePolicy, path: str | Path) -> None:
     """Save a policy as JSON, to be played as ``q:FILE``.
 
     Args:
@@ -126,14 +127,21 @@ def write_policy(policy: Policy, path: str | Path) -> None:
         ...     load_policy(f"{folder}/policy.json") == policy
         True
     """
-    if not isinstance(policy, Policy):
+    if not isinstance(policy, Policy | GamePolicy):
         raise PdlabError(f"Give a Policy first, such as one from load_policy, not {policy!r:.60}.")
     if Path(path).suffix.lower() != ".json" or Path(path).name.lower() == "sweep.json":
         raise PdlabError(f'A policy can\'t be saved as "{path}". Give it a .json file of its own.')
+    content = _content(policy) if isinstance(policy, Policy) else any_game.content(policy)
+    whole = {"format": "pdlab-q-policy", **content, "checksum": _checksum(policy)}
+    if len(text := json.dumps(whole, indent=2) + "\n") > MOST_BYTES:
+        raise PdlabError(f"This policy is too large for a file. Its player name is q:{policy.name}")
+    write_file(path, text)
+
+
+def _content(policy: Policy) -> dict[str, Any]:
     origin, states = policy.origin, policy.states
-    content = {
-        "format": "pdlab-q-policy",
-        "version": VERSION,
+    return {
+        "version": 1,
         "opening": policy.opening,
         "cycle": [states[state] for state in policy.cycle],
         "training": {
@@ -143,6 +151,4 @@ def write_policy(policy: Policy, path: str | Path) -> None:
         },
         "policy": dict(zip(states, policy.actions, strict=True)),
         "q_values": dict(zip(states, policy.q_values, strict=True)),
-        "checksum": _checksum(policy),
     }
-    write_file(path, json.dumps(content, indent=2) + "\n")

@@ -1,10 +1,10 @@
 """Checking a Q-learner's name without training anything, or loading the trainer."""
 
 from bots.names import PlayerName
-from bots.qlearning.options import TrainingOptions
+from bots.qlearning.options import GameTrainingOptions, TrainingOptions
 from bots.qlearning.settings import Cell
 from bots.source import PlayerSource
-from pd_game.dilemma.game import as_dilemma
+from pd_game.dilemma.game import Game
 from pd_game.player import Player, Rules
 
 
@@ -14,8 +14,11 @@ def preview(name: PlayerName, rules: Rules) -> PlayerSource:
         from bots.qlearning.player import prepare
 
         return prepare(name, rules)
-    options = name.read_options(TrainingOptions)
-    game = as_dilemma(rules.game, "The player q")
-    cell = Cell.of(game, options.memory, options.alpha, options.nu, options.beta)
-    learning = options.learning(cell, trained=options.start == "trained")
+    learning = None
+    if isinstance(rules.game, Game):
+        options = name.read_options(TrainingOptions)
+        cell = Cell.of(rules.game, options.memory, options.alpha, options.nu, options.beta)
+        learning = options.learning(cell, trained=options.start == "trained")
+    else:
+        name.read_options(GameTrainingOptions).cell(rules)
     return PlayerSource(name.spelled(""), lambda seat: Player(seat.seed), learning=learning)

@@ -41,7 +41,11 @@ def cell_key(cell: Cell, seed: int) -> int:
 
 
 def train_runs(
-    cell: Cell, numbers: Sequence[int], seed: int, stopping: Stopping, halt: np.ndarray | None = None
+    cell: Cell,
+    numbers: Sequence[int],
+    seed: int,
+    stopping: Stopping,
+    halt: np.ndarray | None = None,
 ) -> Runs:
     """The runs with these numbers. Each depends only on `seed`, `cell` and its own number."""
     reward, sucker, temptation, punishment = map(float, cell.game.payoffs)
@@ -59,11 +63,3 @@ def train_runs(
     done = kernel.run_lockstep(task, cell_key(cell, seed), numbers, halt)
     q = np.stack([done.q[:, :, FIRST::2], done.q[:, mirror(cell.memory), SECOND::2]], axis=1)
     return Runs(numbers, q, done.state, done.last_change, done.converged)
-
-
-def expected_rounds(cell: Cell, stopping: Stopping) -> float:
-    """Roughly how many rounds of a run are really played."""
-    if stopping.literal:
-        return min(stopping.max_rounds, 6 / cell.beta + stopping.window)
-    coming_to_rest = min(stopping.window, 50 / (cell.alpha * (1 - cell.game.delta)))
-    return min(stopping.max_rounds, 9 / cell.beta + coming_to_rest)

@@ -109,6 +109,13 @@ class Cell:
         learner = {"memory": self.memory, "alpha": self.alpha, "nu": self.nu, "beta": self.beta}
         return {"delta": float(self.game.delta), **payoffs, **learner}
 
+    def expected_rounds(self, stopping: "Stopping") -> float:
+        """Roughly how many rounds of a run are really played."""
+        if stopping.literal:
+            return min(stopping.max_rounds, 6 / self.beta + stopping.window)
+        coming_to_rest = min(stopping.window, 50 / (self.alpha * (1 - self.game.delta)))
+        return min(stopping.max_rounds, 9 / self.beta + coming_to_rest)
+
 
 @dataclass(frozen=True)
 class Stopping:

@@ -1,16 +1,17 @@
 """What policy files and sweeps store alike."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, model_validator
 
 from bots.qlearning.settings import Cell
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.files.validation import Model, check_version, read_json, validated
+from pd_game.files.validation import check_version, read_json, validated
 
-_MOST_BYTES = 20_000_000
+MOST_BYTES = 20_000_000
 
 
 class StoredCell(BaseModel, extra="forbid", allow_inf_nan=False):
@@ -36,10 +37,11 @@ class StoredCell(BaseModel, extra="forbid", allow_inf_nan=False):
         return Cell(game, self.memory, self.alpha, self.nu, self.beta)
 
 
-def read_stored(model: type[Model], path: str | Path, form: str, version: int) -> Model:
-    """A JSON file of the format `form` as a `model`, unless it is of a later version."""
-    content = read_json(path, _MOST_BYTES)
+def read_stored(models: Sequence[type[BaseModel]], path: str | Path, form: str) -> Any:
+    """A JSON file of the format `form`, as the model of its version. The first is version 1's."""
+    content = read_json(path, MOST_BYTES)
     if not isinstance(content, dict) or content.get("format") != form:
         raise PdlabError(f'{path} is another kind of file: it lacks "format": "{form}".')
-    check_version(content, version, path)
+    check_version(content, len(models), path)
+    model = next((m for n, m in enumerate(models, 1) if content.get("version") == n), models[0])
     return validated(model, content, str(path))

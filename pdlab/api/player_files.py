@@ -2,8 +2,9 @@
 
 from bots.llm.prompts import write_prompts
 from bots.llm.transcript import write_transcripts
+from bots.qlearning.any_game.policy import GamePolicy
 from bots.qlearning.policy import Policy
 from bots.qlearning.policy_file import write_policy
 from bots.registry import players
 
-__all__ = ["Policy", "players", "write_policy", "write_prompts", "write_transcripts"]
+__all__ = ["GamePolicy", "Policy", "players", "write_policy", "write_prompts", "write_transcripts"]

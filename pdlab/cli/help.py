@@ -12,7 +12,7 @@ STAGES = {
     "Run it in the lab": "init texts instructions rehearse serve backup",
     "Analyse and share the data": "report sfem regress predict package",
     "Let computer players play": "players play tournament prompts transcripts",
-    "Train Q-learners": "train policies policy probe",
+    "Train Q-learners": "train policies policy deviation probe",
     "Rerun published studies": "replicate",
 }
 
@@ -27,7 +27,7 @@ EVERYDAY = {
     "package": "--out --keep --drop --include --seed",
     "play": "--out --game --delta --reward --rounds --supergames --pairs --seed",
     "tournament": "--out --game --delta --reward --rounds --repetitions --seed",
-    "train": "--delta --reward --memory --runs --out --seed",
+    "train": "--game --delta --reward --memory --runs --out --seed",
     "algorithmic-cooperation": "--out --full --runs --seed",
     "language-models": "--out --games --rounds --dry-run --budget",
 }

@@ -1,23 +1,32 @@
-"""pdlab train, policies, policy, probe and replicate algorithmic-cooperation."""
+"""pdlab train, policies, policy, deviation, probe, and the replications with Q-learners."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from pd_game.errors import PdlabError
 from pd_game.files.output_files import check_file, check_page
 from pdlab.cli import reading
-from pdlab.cli.options import Format, FormatOption, Jobs, Payoffs, Seed, game_from, numbers
+from pdlab.cli.options import (
+    Format,
+    FormatOption,
+    GameName,
+    Jobs,
+    Payoffs,
+    Seed,
+    any_game_from,
+    numbers,
+)
 from pdlab.cli.output import emit, progress_bar, say
 
 app = typer.Typer()
 replicate = typer.Typer()
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder made by pdlab train.")]
-Runs = Annotated[int, typer.Option(help="Pairs to train in each cell.")]
+Runs = Annotated[int, typer.Option(help="Groups to train in each cell.")]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Train on the Dask cluster at this address.")
 ]
@@ -39,6 +48,14 @@ def _whole(option: str, text: str) -> int:
     return int(number)
 
 
+def _by_learner(option: str, text: str | None) -> list[Any] | None:
+    """A comma list, each entry of which is a number or has one for each learner: 0.1/0.2."""
+    if text is None:
+        return None
+    entries = [numbers(option, entry.replace("/", ",")) for entry in text.split(",")]
+    return [entry if len(entry) > 1 else entry[0] for entry in entries]
+
+
 @contextmanager
 def _resumable(out: Path | None) -> Iterator[None]:
     try:
@@ -51,52 +68,73 @@ def _resumable(out: Path | None) -> Iterator[None]:
 
 @app.command()
 def train(
-    delta: Annotated[str, _grid_option("The discount factor.")] = "0.9",
+    game: GameName = None,
+    delta: Annotated[
+        str | None, _grid_option("The discount factor.  [default: 0.9; with --game 0.95]")
+    ] = None,
     reward: Annotated[
         str | None, _grid_option("R, beside S=12, T=50 and P=25.  [default: 40]")
     ] = None,
     payoffs: Payoffs = None,
-    memory: Annotated[str, _grid_option("Rounds remembered, 1 to 5.")] = "1",
+    memory: Annotated[str, _grid_option("Rounds remembered, 1 to 5; with --game also 0.")] = "1",
     alpha: Annotated[str, _grid_option("The learning rate.")] = "0.15",
     nu: Annotated[str | None, _grid_option("Random visits to each Q-value.  [default: 20]")] = None,
-    beta: Annotated[str | None, _grid_option("The decay of exploration, instead of --nu.")] = None,
+    beta: Annotated[
+        str | None,
+        _grid_option("The decay of exploration, instead of --nu.  [default with --game: 4e-6]"),
+    ] = None,
+    synchronous: Annotated[
+        bool, typer.Option("--synchronous", help="With --game: update every action in each round.")
+    ] = False,
     runs: Runs = 1000,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep the runs here. Repeat to resume.")
     ] = None,
     window: Annotated[
-        str, typer.Option(metavar="ROUNDS", help="Stop after this long without a policy change.")
-    ] = "1e9",
+        str | None,
+        typer.Option(
+            metavar="ROUNDS",
+            help="Stop after this long without a policy change.  [default: 1e9; with --game 1e5]",
+        ),
+    ] = None,
     literal: Annotated[
         bool, typer.Option("--literal", help="Play every round of the window. Slow, same result.")
     ] = False,
     max_rounds: Annotated[
-        str, typer.Option(metavar="ROUNDS", help="Give up a run as not converged in this round.")
-    ] = "1e10",
+        str | None,
+        typer.Option(metavar="ROUNDS", help="Give up a run as not converged in this round."),
+    ] = None,
     seed: Seed = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     form: FormatOption = Format.table,
 ) -> None:
-    """Train pairs of Q-learners. Comma lists make a grid."""
-    rewards = [None] if reward is None else numbers("reward", reward)
-    games = [game_from(d, r, payoffs) for d in numbers("delta", delta) for r in rewards]
+    """Train Q-learners. Comma lists make a grid.
 
-    from pdlab.training.sweep import shown_cells
+    With --game, --alpha 0.1/0.2 gives each learner its own rate. So do --delta, --nu and --beta.
+    """
+    rewards = [None] if reward is None else numbers("reward", reward)
+    games = [
+        any_game_from(0.95 if game else 0.9, one, payoffs, game, "simultaneous") for one in rewards
+    ]
+
+    from pdlab.training.sweep import with_profit_gain
     from pdlab.training.training import train
 
     with _resumable(out), progress_bar("Training") as progress:
         sweep = train(
             games,
             memory=[_whole("memory", text) for text in memory.split(",")],
-            alpha=numbers("alpha", alpha),
-            nu=None if nu is None else numbers("nu", nu),
-            beta=None if beta is None else numbers("beta", beta),
+            alpha=_by_learner("alpha", alpha) or [],
+            nu=_by_learner("nu", nu),
+            beta=_by_learner("beta", beta),
+            delta=_by_learner("delta", delta),
+            synchronous=synchronous,
             runs=runs,
             seed=seed,
             out=out,
-            window=_whole("window", window),
-            max_rounds=_whole("max-rounds", max_rounds),
+            window=None if window is None else _whole("window", window),
+            max_rounds=None if max_rounds is None else _whole("max-rounds", max_rounds),
             literal=literal,
             jobs=jobs,
             scheduler=scheduler,
@@ -104,9 +142,9 @@ def train(
         )
     kept = f"The runs are in {out}." if out else "Give --out to keep the runs."
     say(f"The seed was {sweep.settings.seed}. {kept}")
-    cells = sweep.cells()
+    cells = with_profit_gain(sweep.cells()) if game else sweep.cells()
     data = {"cells": cells.to_dict("records"), "seed": sweep.settings.seed}
-    emit(form, cells if form is Format.csv else shown_cells(cells), data)
+    emit(form, cells if form is Format.csv else sweep.summary(), data)
 
 
 @app.command()
@@ -121,7 +159,7 @@ def policies(
     ] = None,
     form: FormatOption = Format.table,
 ) -> None:
-    """List trained policies with their nearest named strategy and cooperation rate."""
+    """List trained policies with their nearest named strategy, or in other games their cycle."""
     from pdlab.training.sweep import read_sweep
 
     found = read_sweep(folder).policies(cell, strategy)
@@ -137,10 +175,15 @@ def policy(
         str, typer.Argument(help="A folder made by pdlab train, a policy file or a policy's name.")
     ],
     run: Annotated[int | None, typer.Option(help="Which run of the folder.")] = None,
-    player: Annotated[int | None, typer.Option(help="Which of its two.  [default: 1]")] = None,
+    player: Annotated[int | None, typer.Option(help="Which of its learners.  [default: 1]")] = None,
     cell: CellOption = None,
+    game: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The game of a policy's name, if it has options."),
+    ] = None,
     opening: Annotated[
-        str | None, typer.Option(help="trained, C, D, or a state such as CC-DC.")
+        str | None,
+        typer.Option(help="trained, C, D, a state such as CC-DC, or another game's action."),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Save the policy as this JSON file.")] = None,
     diagram: Annotated[Path | None, typer.Option(help="Draw it as this PNG, PDF or SVG.")] = None,
@@ -148,10 +191,13 @@ def policy(
 ) -> None:
     """Show, draw or save one trained policy."""
     from analysis.tables import to_text
+    from bots.qlearning.any_game.policy import GamePolicy
     from bots.qlearning.policy_file import load_policy, write_policy
-    from pdlab.training import policies
+    from pd_game.games.description import game as named_game
+    from pdlab.training import game_policies, policies
     from pdlab.training.sweep import read_sweep
 
+    chosen: Any
     if Path(source).is_dir():
         if run is None:
             raise PdlabError(f"Choose a run with --run. `pdlab policies {source}` lists them.")
@@ -159,7 +205,7 @@ def policy(
     elif (run, player, cell) != (None, None, None):
         raise PdlabError(f"--run, --player and --cell choose from a folder, and {source} is none.")
     else:
-        chosen = load_policy(source)
+        chosen = load_policy(source, named_game(game) if game else None)
     chosen = chosen if opening is None else chosen.with_opening(opening)
     if out:
         check_file(out)
@@ -167,6 +213,11 @@ def policy(
         say(f"Saved {out}. Its player name is q:{out}")
     if diagram:
         policies.draw_policy(chosen, diagram)
+    if isinstance(chosen, GamePolicy):
+        about, table = game_policies.describe(chosen), game_policies.table(chosen)
+        data = {**about, "states": table.to_dict("records")}
+        emit(form, table, data, game_policies.in_words(chosen))
+        return
     about, table = policies.describe_policy(chosen), policies.policy_table(chosen)
     text = (
         f"{about['policy']}\nNearest strategy: {about['strategy']} "
@@ -174,6 +225,30 @@ def policy(
         f"Final cycle: {', '.join(about['cycle'])}\nOpening: {about['opening']}\n\n"
     )
     emit(form, table, {**about, "states": table.to_dict("records")}, text + to_text(table))
+
+
+@app.command()
+def deviation(
+    folder: Folder,
+    run: Annotated[int | None, typer.Option(help="One run.  [default: the mean of all]")] = None,
+    cell: CellOption = None,
+    figure: Annotated[Path | None, typer.Option(help="Draw it as this PNG, PDF or SVG.")] = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Show how learners trained with --game respond when one is forced to deviate."""
+    from pdlab.training.game_policies import response_chart
+    from pdlab.training.game_sweep import GameSweep
+    from pdlab.training.policies import save_figure
+    from pdlab.training.sweep import read_sweep
+
+    if not isinstance(sweep := read_sweep(folder), GameSweep):
+        raise PdlabError(f"{folder} is a sweep of the prisoner's dilemma: use `pdlab probe`.")
+    responses = sweep.responses(cell, run)
+    if figure:
+        save_figure(response_chart(responses), figure)
+    is_plain = form is Format.table and responses["cell"].nunique() == 1
+    shown = responses.drop(columns="cell") if is_plain else responses
+    emit(form, shown, {"responses": responses.to_dict("records")})
 
 
 @app.command()
@@ -254,3 +329,26 @@ def algorithmic_cooperation(
         )
     say(f"Wrote {out / REPORT}. The seed was {result.sweep.settings.seed}.")
     emit(form, result.cells, result.to_dict(), repr(result))
+
+
+@replicate.command()
+def algorithmic_collusion(
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="For the runs and the report. Repeat to resume.")
+    ],
+    runs: Runs = 1000,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """The pricing algorithms of Calvano, Calzolari, Denicolò and Pastorello (2020)."""
+    from pdlab.replication.collusion.study import REPORT, replicate_algorithmic_collusion
+
+    check_page(out / REPORT, out, [])
+    with _resumable(out), progress_bar("Replicating") as progress:
+        result = replicate_algorithmic_collusion(
+            out, runs=runs, seed=seed, jobs=jobs, scheduler=scheduler, progress=progress
+        )
+    say(f"Wrote {out / REPORT}. The seed was {result.duopoly.settings.seed}.")
+    emit(form, result.published_figures, result.to_dict(), repr(result))

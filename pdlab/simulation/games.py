@@ -157,21 +157,33 @@ def _keep_sides(
 
 
 def _new_players(treatment: Treatment, game_seed: int, number: int, supergame: int) -> list[Player]:
-    """A new player for each member of a game.
+    return [source.create(seat) for source, seat in _seats(treatment, game_seed, number, supergame)]
+
+
+def seats_in(treatment: Treatment, number: int, seed: int) -> Iterator[tuple[PlayerSource, Seat]]:
+    """Every seat of the game that `play_game` plays, with the maker of its player."""
+    game_seed = derive_seed(seed, treatment.name, number)
+    for supergame in range(1, 2 if treatment.keep_players else treatment.supergames + 1):
+        yield from _seats(treatment, game_seed, number, supergame)
+
+
+def _seats(
+    treatment: Treatment, game_seed: int, number: int, supergame: int
+) -> Iterator[tuple[PlayerSource, Seat]]:
+    """A seat for each member of a game.
 
     Those who meet only each other share a seat number. A population is seated as in the lab.
     """
     if not treatment.keep_players:
         game_seed = derive_seed(game_seed, "supergame", supergame)
         number = number * treatment.supergames + supergame - 1
-    size, players = len(treatment.members), []
+    size = len(treatment.members)
     for member, source in enumerate(treatment.members):
         own = derive_seed(game_seed, member)
         if size == treatment.rules.stage.players:
-            players.append(source.create(Seat(own, game_seed, member, number)))
+            yield source, Seat(own, game_seed, member, number)
         else:
-            players.append(source.create(Seat(own, own, 0, number * size + member)))
-    return players
+            yield source, Seat(own, own, 0, number * size + member)
 
 
 class _Watched(Player):

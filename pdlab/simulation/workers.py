@@ -4,20 +4,23 @@ import math
 import signal
 import time
 import warnings
-from collections.abc import Generator, Sequence
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import NamedTuple
 
+from bots.source import Expect, Seat
 from pdlab.simulation.design import Treatment
-from pdlab.simulation.games import PlayedGame, play_game
+from pdlab.simulation.games import PlayedGame, play_game, seats_in
 
 Ended = tuple[tuple[str, int], PlayedGame]
 """A game's treatment and number, and how it went."""
 
 _SECONDS_ALONE = 0.5  # Less work than this isn't worth starting processes for.
 _BATCHES_PER_PROCESS = 50
+_SEATS_AHEAD = 256
 
 
 class Job(NamedTuple):
@@ -34,15 +37,33 @@ class Job(NamedTuple):
 
 def in_processes(todo: Sequence[Job], jobs: int | None) -> Generator[Ended, None, None]:
     """Begin in this process, and share out the rest if that takes a while."""
-    start = time.perf_counter()  # On Windows, time.monotonic moves in steps of 16 ms.
-    for done, job in enumerate(todo, 1):
+    spent = 0.0
+    for done, job in enumerate(_expected(todo, jobs), 1):
+        start = time.perf_counter()  # On Windows, time.monotonic moves in steps of 16 ms.
         yield job.run()
-        spent, left = time.perf_counter() - start, len(todo) - done
+        spent, left = spent + time.perf_counter() - start, len(todo) - done
         still_needed = spent / done * left
         is_worth_it = spent > _SECONDS_ALONE and still_needed > 4 * _SECONDS_ALONE
         if jobs != 1 and left > 1 and is_worth_it:
             yield from _in_pool(todo[done:], jobs)
             return
+
+
+def _expected(todo: Sequence[Job], jobs: int | None) -> Iterator[Job]:
+    """The same jobs. Sources that make many players more quickly are told of their next seats."""
+    first, count = 0, 0
+    seats: dict[Expect, list[Seat]] = defaultdict(list)
+    for end, job in enumerate(todo, 1):
+        if any(source.expect for source in job.treatment.members):
+            for source, seat in seats_in(job.treatment, job.number, job.seed):
+                if source.expect:
+                    seats[source.expect].append(seat)
+                    count += 1
+        if count >= _SEATS_AHEAD or end == len(todo) or not count:
+            for expect, own in seats.items():
+                expect(own, jobs)
+            yield from todo[first:end]
+            first, count, seats = end, 0, defaultdict(list)
 
 
 def _in_pool(todo: Sequence[Job], jobs: int | None) -> Generator[Ended, None, None]:
@@ -73,7 +94,7 @@ def _leave_ctrl_c_to_the_parent() -> None:
 
 
 def _run(batch: Sequence[Job]) -> list[Ended]:
-    return [job.run() for job in batch]
+    return [job.run() for job in _expected(batch, 1)]
 
 
 def in_threads(todo: Sequence[Job]) -> Generator[Ended, None, None]:

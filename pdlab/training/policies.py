@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from bots.qlearning.any_game.policy import GamePolicy
 from bots.qlearning.nearest import nearest_strategies
 from bots.qlearning.policy import Policy
 from bots.qlearning.policy_file import load_policy as load_policy
 from pd_game.files.output_files import FIGURE_ENDINGS, check_file, write_file
+from pdlab.training import game_policies
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -37,7 +39,9 @@ def policy_table(policy: Policy) -> pd.DataFrame:
     return pd.DataFrame({"state": policy.states, "action": policy.actions}).join(table)
 
 
-def draw_policy(policy: Policy | str | Path, out: str | Path | None = None) -> "Figure":
+def draw_policy(
+    policy: Policy | GamePolicy | str | Path, out: str | Path | None = None
+) -> "Figure":
     """Draw a policy's action in each state, with the final cycle marked.
 
     Args:
@@ -50,21 +54,30 @@ def draw_policy(policy: Policy | str | Path, out: str | Path | None = None) -> "
     Example:
         >>> figure = draw_policy("D9R48-k1-a0.15-nu20-seed1-run1-p1")
     """
-    from analysis.figures.policies import policy_diagram
+    if not isinstance(policy, Policy | GamePolicy):
+        policy = load_policy(policy)
+    figure = _diagram(policy) if isinstance(policy, Policy) else game_policies.diagram(policy)
+    if out is not None:
+        save_figure(figure, out)
+    return figure
+
+
+def save_figure(figure: "Figure", out: str | Path) -> None:
+    """Save a figure as PNG, PDF or SVG."""
     from analysis.figures.style import render
 
-    if not isinstance(policy, Policy):
-        policy = load_policy(policy)
-    if out is not None:
-        check_file(out, FIGURE_ENDINGS)
+    check_file(out, FIGURE_ENDINGS)
+    write_file(out, render(figure, Path(out).suffix.lower()[1:]))
+
+
+def _diagram(policy: Policy) -> "Figure":
+    from analysis.figures.policies import policy_diagram
+
     histories = {state: tuple(state.split("-")) for state in policy.states}
     about = describe_policy(policy)
-    figure = policy_diagram(
+    return policy_diagram(
         dict(zip(histories.values(), policy.actions, strict=True)),
         title=f"Run {policy.origin.run}, player {policy.origin.player}: near {about['strategy']}",
         opening=histories.get(policy.opening),
         cycle=[histories[state] for state in about["cycle"]],
     )
-    if out is not None:
-        write_file(out, render(figure, Path(out).suffix.lower()[1:]))
-    return figure

@@ -13,6 +13,7 @@ import pandas as pd
 from analysis.tables import to_csv
 from bots.qlearning.settings import BASELINE_ALPHA, BASELINE_NU, Cell
 from bots.qlearning.states import mirror
+from pd_game.errors import PdlabError
 from pd_game.files.output_files import check_file, replacing
 from pd_game.seeds import derive_seed
 from pd_game.table import TABLE_VERSION
@@ -41,6 +42,7 @@ def probe(
         200
     """
     sweep = sweep if isinstance(sweep, Sweep) else read_sweep(sweep)
+    _check_dilemma(sweep)
     cells = sweep.select(cell, rows_per_run=ROUNDS)
     players = pd.CategoricalDtype(list(dict.fromkeys(map(_player_name, cells))))
     types = dict.fromkeys(("player_type", "partner_type"), players)
@@ -51,6 +53,7 @@ def probe(
 
 def write_probe(sweep: Sweep, out: Path, cell: str | None, seed: int | None) -> pd.DataFrame:
     """Save the probe as CSV, a cell at a time, and return what each treatment holds."""
+    _check_dilemma(sweep)
     cells = sweep.select(cell)
     sweep.select(cells[0].label, rows_per_run=ROUNDS)  # Refuses a cell that is too large to hold.
     check_file(out, (".csv",))
@@ -64,6 +67,14 @@ def write_probe(sweep: Sweep, out: Path, cell: str | None, seed: int | None) -> 
             file.write(text.encode())
             rows.append((one.label, len(table) // ROUNDS, (table["action"] == "C").mean()))
     return pd.DataFrame(rows, columns=["treatment", "subjects", "cooperation"])
+
+
+def _check_dilemma(sweep: Sweep) -> None:
+    if not sweep.settings.is_dilemma:
+        raise PdlabError(
+            f"The probe serves only the prisoner's dilemma, and {sweep.folder} has another game. "
+            "`pdlab deviation` shows its punishments, and `pdlab play` makes a decision table."
+        )
 
 
 def probe_cell(sweep: Sweep, cell: Cell, seed: int | None = None) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -41,12 +42,15 @@ class Sweep:
     folder: Path
     settings: SweepSettings
 
+    measures: ClassVar[tuple[str, ...]] = MEASURES
+    shown: ClassVar[tuple[str, ...]] = ("cooperation", "cooperation_se", *MEASURES[1:])
+
     def cells(self) -> pd.DataFrame:
         """A row per cell: the means over its converged runs, and their Monte Carlo errors."""
         rows = []
         for cell in self.select():
-            runs = self.read(cell, "converged", *MEASURES)
-            converged = runs[runs.pop("converged")]
+            runs = self.read(cell, "converged", *self.measures)
+            converged = runs[runs.pop("converged")].astype(float)
             counts = {"runs": len(runs), "not_converged": len(runs) - len(converged)}
             errors = converged.sem().add_suffix("_se")
             rows.append(
@@ -77,9 +81,7 @@ class Sweep:
         """
         check_range("run", run, 1, self.settings.runs)
         check_range("player", player, 1, 2)
-        chosen, *others = self.select(cell)
-        if others:
-            raise PdlabError(f"{len(others) + 1} cells fit. Name one, such as {chosen.label}.")
+        chosen = self.only(cell)
         columns = ["q_values", "state", "last_change", "converged"]
         (row,) = read_cell(self.folder, chosen, columns, run).to_pylist()
         row["state"] = state_names(chosen.memory).index(row["state"])
@@ -88,15 +90,22 @@ class Sweep:
         seed, window = self.settings.seed, self.settings.stopping.window
         return policy_from(runs, Origin(chosen, seed, int(run), int(player), window))
 
-    def select(self, cell: str | None = None, rows_per_run: int = 0) -> list[Cell]:
+    def only(self, cell: str | None) -> Any:
+        """The one finished cell that `cell` names."""
+        chosen, *others = self.select(cell)
+        if others:
+            raise PdlabError(f"{len(others) + 1} cells fit. Name one, such as {chosen.label}.")
+        return chosen
+
+    def select(self, cell: str | None = None, rows_per_run: int = 0) -> list[Any]:
         """The finished cells that `cell` names; by default all of them.
 
         It is an error if a table with `rows_per_run` rows for each of their runs would be too long.
         """
         finished = [one for one in self.settings.cells if cell_path(self.folder, one).exists()]
-        wanted = _parts(cell or "")
-        cells = [one for one in finished if wanted <= _parts(one.label)]
-        if exact := [one for one in cells if wanted == _parts(one.label)]:
+        wanted = self._parts(cell or "")
+        cells = [one for one in finished if wanted <= self._parts(one.label)]
+        if exact := [one for one in cells if wanted == self._parts(one.label)]:
             cells = exact  # A whole label doesn't also name the cells that add payoffs to it.
         if not cells:
             raise unknown("cell", cell or "", (one.label for one in finished))
@@ -123,11 +132,20 @@ class Sweep:
         table = pd.concat(tables).sort_values(["run", "player"])
         return table[["cell", "run", "player", "strategy", "agreement", *MEASURES, "actions"]]
 
+    @staticmethod
+    def _parts(label: str) -> set[str]:
+        """A label's settings: ``D9R40-k1`` has d9, r40 and k1."""
+        return set(re.split(r"(?<![a-z])[-, ]*(?=[a-z])", label.strip().lower())) - {""}
+
+    def summary(self) -> pd.DataFrame:
+        """The columns of `cells` that fit on a screen."""
+        return self.cells()[["cell", "runs", "not_converged", *self.shown]]
+
     def __repr__(self) -> str:
-        return to_text(shown_cells(self.cells()))
+        return to_text(self.summary())
 
     def _repr_html_(self) -> str:
-        return to_html(shown_cells(self.cells()))
+        return to_html(self.summary())
 
 
 def read_sweep(folder: str | Path) -> Sweep:
@@ -147,7 +165,7 @@ def read_sweep(folder: str | Path) -> Sweep:
         ...     len(read_sweep(folder).runs())
         4
     """
-    sweep = Sweep(Path(folder), read_settings(Path(folder)))
+    sweep = sweep_of(Path(folder), read_settings(Path(folder)))
     cells = sweep.settings.cells
     finished = sum(cell_path(sweep.folder, cell).exists() for cell in cells)
     advice = "Repeat the command that made it to finish it."
@@ -157,6 +175,13 @@ def read_sweep(folder: str | Path) -> Sweep:
         warn(f"The sweep in {folder} has only {finished} of its {len(cells)} cells. {advice}")
     warn_of_unconverged(sweep)
     return sweep
+
+
+def sweep_of(folder: Path, settings: SweepSettings) -> Sweep:
+    """The kind of sweep that these settings make."""
+    from pdlab.training.game_sweep import GameSweep
+
+    return (Sweep if settings.is_dilemma else GameSweep)(folder, settings)
 
 
 def warn_of_unconverged(sweep: Sweep) -> None:
@@ -171,10 +196,14 @@ def warn_of_unconverged(sweep: Sweep) -> None:
         )
 
 
-def shown_cells(cells: pd.DataFrame) -> pd.DataFrame:
-    """The columns of `Sweep.cells` that fit on a screen."""
-    columns = ["cell", "runs", "not_converged", "cooperation", "cooperation_se", *MEASURES[1:]]
-    return cells[columns]
+def with_profit_gain(cells: pd.DataFrame) -> pd.DataFrame:
+    """`Sweep.cells` with the profit gain, which in the dilemma follows from the other means."""
+    if "profit_gain" in cells:
+        return cells
+    apart, between = 1 - cells["same_action"], (cells["sucker"] + cells["temptation"]) / 2
+    reward, between = (points - cells["punishment"] for points in (cells["reward"], between))
+    gain = (cells["cooperation"] - apart / 2) * reward + apart * between
+    return cells.assign(profit_gain=gain / np.maximum(reward, between))
 
 
 def trained_pairs(runs: pd.DataFrame, cell: Cell) -> tuple[np.ndarray, np.ndarray]:
@@ -182,8 +211,3 @@ def trained_pairs(runs: pd.DataFrame, cell: Cell) -> tuple[np.ndarray, np.ndarra
     letters = np.frombuffer("".join(runs["policy_1"] + runs["policy_2"]).encode(), "S1")
     state = pd.Index(state_names(cell.memory)).get_indexer(runs["state"])
     return letters.reshape(-1, 2, cell.states) == b"D", state
-
-
-def _parts(label: str) -> set[str]:
-    """A label's settings: ``D9R40-k1`` has d9, r40 and k1."""
-    return set(re.split(r"(?<![a-z])[-, ]*(?=[a-z])", label.strip().lower())) - {""}

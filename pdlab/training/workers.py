@@ -9,12 +9,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from bots.qlearning.runs import Runs, train_runs
+from bots.qlearning.any_game.runs import train_game_runs
+from bots.qlearning.any_game.settings import GameCell
+from bots.qlearning.runs import train_runs
 from bots.qlearning.settings import Cell, Stopping
 from pd_game.errors import PdlabError, missing_extra, warn
+from pdlab.training.folder import dilemma_rows
+from pdlab.training.game_runs import measured
 
-Results = Generator[tuple[Runs, float], None, None]
+Results = Generator[tuple[pa.Table, float], None, None]
 
 _AHEAD = 8  # Batches under way for each thread. It bounds the results that wait in memory.
 _POLL_SECONDS = 0.5  # On Windows, Ctrl-C can't interrupt a wait without a time limit.
@@ -22,16 +27,19 @@ _POLL_SECONDS = 0.5  # On Windows, Ctrl-C can't interrupt a wait without a time 
 
 @dataclass(frozen=True)
 class Batch:
-    cell: Cell
+    cell: Cell | GameCell
     numbers: range
     seed: int
     stopping: Stopping
 
-    def train(self, halt: np.ndarray | None = None) -> tuple[Runs, float]:
-        """The runs, and the CPU seconds they took."""
-        start = time.thread_time()
-        runs = train_runs(self.cell, self.numbers, self.seed, self.stopping, halt)
-        return runs, time.thread_time() - start
+    def train(self, halt: np.ndarray | None = None) -> tuple[pa.Table, float]:
+        """The runs' rows, and the CPU seconds they took."""
+        start, task = time.thread_time(), (self.numbers, self.seed, self.stopping, halt)
+        if isinstance(self.cell, Cell):
+            rows = dilemma_rows(self.cell, train_runs(self.cell, *task))
+        else:
+            rows = measured(self.cell, train_game_runs(self.cell, *task))
+        return rows, time.thread_time() - start
 
 
 def in_threads(batches: Iterable[Batch], jobs: int | None) -> Results:
@@ -49,9 +57,10 @@ def in_threads(batches: Iterable[Batch], jobs: int | None) -> Results:
                 yield _result(pending.popleft())
         finally:
             halt[0] = True
+            pool.shutdown(cancel_futures=True)
 
 
-def _result(future: Any) -> tuple[Runs, float]:
+def _result(future: Any) -> tuple[pa.Table, float]:
     while True:
         try:
             return future.result(_POLL_SECONDS)

@@ -28,10 +28,9 @@ BLOCK = 512
 _MANY_CHANGES, _FEW_CHANGES = 0.2, 0.1  # Changes a round at which the way of playing is switched.
 
 _entry = compiled(nogil=True, error_model="numpy", _nrt=False)
-_inner = compiled(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-_inline = compiled(
-    forceinline=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
+_NOT_FROM_PYTHON = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # It compiles sooner.
+_inner = compiled(error_model="numpy", _nrt=False, **_NOT_FROM_PYTHON)
+_inline = compiled(error_model="numpy", _nrt=False, forceinline=True, **_NOT_FROM_PYTHON)
 
 
 class Task(NamedTuple):
@@ -69,7 +68,8 @@ def train(task: Task, tables: Tables, key: uint64, state: uint64, halt: np.ndarr
     """Play a run to its end. The result is its last state, its last change and its rounds."""
     now = last_change = 0
     is_bounded, rate = False, 1.0
-    while (rounds := _rounds_ahead(task, now, last_change)) and not halt[0]:
+    while now < min(last_change + task.window, task.max_rounds) and not halt[0]:
+        rounds = _rounds_ahead(task, now, last_change)
         _draw(task, tables.picks, key, now, rounds)
         if is_bounded:
             state, changes, latest = _bounded(task, tables, state, rounds)
@@ -95,7 +95,8 @@ def train_synchronously(
 ) -> _Ended:
     """Like `train`, but each learner updates every action by what it would have earned."""
     now = last_change = 0
-    while (rounds := _rounds_ahead(task, now, last_change)) and not halt[0]:
+    while now < min(last_change + task.window, task.max_rounds) and not halt[0]:
+        rounds = _rounds_ahead(task, now, last_change)
         _draw(task, tables.picks, key, now, rounds)
         for turn in range(rounds):
             now += 1

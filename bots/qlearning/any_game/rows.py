@@ -46,7 +46,9 @@ def _first_place(chunks: Sequence[Vector], wanted: Vector) -> ir.Value:
     build, bits = wanted.build, ir.IntType(max(64, CHUNK * len(chunks)))
     found = bits(0)
     for number, chunk in enumerate(chunks):
-        equal = build.bitcast(build.fcmp_ordered("==", chunk.value, wanted.value), ir.IntType(CHUNK))
+        equal = build.bitcast(
+            build.fcmp_ordered("==", chunk.value, wanted.value), ir.IntType(CHUNK)
+        )
         found = build.or_(found, build.shl(build.zext(equal, bits), bits(CHUNK * number)))
     return build.trunc(build.cttz(found, cgutils.true_bit), INTEGER)
 

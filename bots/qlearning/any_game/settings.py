@@ -71,7 +71,9 @@ class GameCell:
         deltas = _each("delta", delta, stage, 0, 1)
         Repeated(stage, max(deltas))  # Refuses a δ of 1.
         alphas = _each("alpha", alpha, stage, 0.0001, 1)
-        return cls(stage, int(memory), deltas, alphas, tuple(map(rounded, betas)), bool(synchronous))
+        return cls(
+            stage, int(memory), deltas, alphas, tuple(map(rounded, betas)), bool(synchronous)
+        )
 
     @cached_property
     def states(self) -> States:

@@ -1,0 +1,1 @@
+"""The pricing algorithms of Calvano, Calzolari, Denicolò and Pastorello (2020)."""
