@@ -255,13 +255,19 @@ SESSION_CONFIGS = [
     ),
     dict(
         name="bertrand",
-        display_name="Two firms set prices from 0 to 5, as in Werner's market",
+        display_name="People (H) and Q-learners (A) set prices from 0 to 5, as in Werner's markets",
         game="bertrand?players=2",
+        treatments=(
+            "2H0A: game=bertrand?players=2 | 1H1A: opponent=q"
+            " | 3H0A: game=bertrand?players=3"
+            " | 2H1A: game=bertrand?players=3, opponent=q, opponent_seats=1"
+            " | 1H2A: game=bertrand?players=3, opponent=q"
+        ),
         delta=0.95,
         supergames=3,
         matching_group_size=6,
         real_world_currency_per_point=0.003,
-        num_demo_participants=6,
+        num_demo_participants=30,
     ),
     dict(
         name="public_goods",

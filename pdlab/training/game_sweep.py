@@ -29,10 +29,7 @@ class GameSweep(Sweep):
         *("profit_gain", "profit_gain_strangers", "mean_action", "cycle_length"),
         *("no_one_round_deviation", "best_reply", "best_reply_gain", "deviation_loses"),
     )
-    shown = (
-        *("profit_gain", "profit_gain_se", "profit_gain_strangers"),
-        *("no_one_round_deviation", "best_reply"),
-    )
+    shown = ("profit_gain", "profit_gain_se")
 
     def runs(self, cell: str | None = None) -> pd.DataFrame:
         """A row per run, with its cell's settings and its measures."""
@@ -81,6 +78,14 @@ class GameSweep(Sweep):
         if not tables:
             raise PdlabError("Only converged runs have a response, and these didn't converge.")
         return pd.concat(tables, ignore_index=True).dropna(axis="columns", how="all")
+
+    def summary(self) -> pd.DataFrame:
+        """The main columns of `cells`. A single cell has a row for each of its measures."""
+        if len(cells := self.cells()) > 1 or cells["not_converged"].any():
+            return super().summary()
+        cell = cells.iloc[0]
+        rows = [(name, cell[name], cell[f"{name}_se"]) for name in self.measures]
+        return pd.DataFrame(rows, columns=[cell["cell"], "mean", "se"]).dropna(subset="mean")
 
     @staticmethod
     def _parts(label: str) -> set[str]:
