@@ -89,6 +89,6 @@ from .training.game_sweep import GameSweep as GameSweep
 from .training.policies import draw_policy as draw_policy
 from .training.policies import load_policy as load_policy
 from .training.probing import probe as probe
+from .training.reading import read_sweep as read_sweep
 from .training.sweep import Sweep as Sweep
-from .training.sweep import read_sweep as read_sweep
 from .training.training import train as train

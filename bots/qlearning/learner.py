@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from bots.qlearning.policy import TRAINED, Policy, first_round
+from bots.qlearning.policy import Policy, first_round
+from bots.qlearning.settings import TRAINED
 from bots.qlearning.states import state_names
 from bots.source import Learning
 from pd_game.dilemma.game import OUTCOMES, Action, Game, as_dilemma, opposite

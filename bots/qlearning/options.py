@@ -4,10 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
-from bots.qlearning.any_game.settings import GameCell
 from bots.qlearning.settings import BASELINE_ALPHA, Cell
 from bots.source import Learning, Seat
-from pd_game.player import Rules
 
 _LOWER = BeforeValidator(str.lower)
 
@@ -21,21 +19,6 @@ class GameOptions(BaseModel, extra="forbid", allow_inf_nan=False):
     def seed(self, seat: Seat) -> int:
         """The seed of a seat's policy and openings. A trained pair shares it, to open in step."""
         return seat.pair_seed if self.pair == "trained" else seat.seed
-
-
-class GameTrainingOptions(GameOptions):
-    """The options of ``q`` in other games than the prisoner's dilemma."""
-
-    memory: int = 1
-    alpha: float = BASELINE_ALPHA
-    nu: float | None = None
-    beta: float | None = None
-    synchronous: bool = False
-
-    def cell(self, rules: Rules) -> GameCell:
-        """How policies are trained for these rules."""
-        learners = self.memory, self.alpha, self.nu, self.beta, self.synchronous
-        return GameCell.of(rules.stage, rules.game.delta, *learners)
 
 
 class PolicyOptions(GameOptions):

@@ -7,13 +7,14 @@ from functools import partial
 
 from bots.names import PlayerName
 from bots.qlearning.any_game import player as any_game
+from bots.qlearning.any_game.options import GameTrainingOptions
 from bots.qlearning.any_game.policy import GamePolicy
 from bots.qlearning.learner import LearningPlayer, StartingValues
-from bots.qlearning.options import GameOptions, GameTrainingOptions, PolicyOptions, TrainingOptions
-from bots.qlearning.policy import TRAINED, Origin, Policy, check_quick, policy_from, read_opening
+from bots.qlearning.options import GameOptions, PolicyOptions, TrainingOptions
+from bots.qlearning.policy import Origin, Policy, policy_from, read_opening
 from bots.qlearning.policy_file import load_policy
 from bots.qlearning.runs import train_runs
-from bots.qlearning.settings import Cell, Stopping
+from bots.qlearning.settings import TRAINED, Cell, Stopping, check_quick
 from bots.qlearning.stock import ANY_RUN, TRAINING_SEED, Stock
 from bots.source import Expect, Learning, PlayerSource, Seat
 from bots.summary import SEATS, cooperativeness
@@ -123,7 +124,7 @@ def _for_game(name: str, options: TrainingOptions, rules: Rules) -> PlayerSource
 
         return _source(name, create_untrained, learning, rules)
 
-    check_quick(cell, Stopping())
+    check_quick(cell.label, cell.expected_rounds(Stopping()))
     pool = 0 if cell.expected_rounds(Stopping()) <= _QUICK else _POOL
     train = partial(train_runs, cell, seed=TRAINING_SEED, stopping=Stopping())
     stock = Stock(train, _BATCH, pool)

@@ -6,18 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from bots.qlearning.any_game.settings import GameCell
 from bots.qlearning.runs import Runs, train_runs
-from bots.qlearning.settings import PAPER_WINDOW, Cell, Stopping
+from bots.qlearning.settings import PAPER_WINDOW, TRAINED, Cell, Stopping, check_quick
 from bots.qlearning.states import mirror, state_names
 from pd_game.dilemma.game import Action
 from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError
 
-TRAINED = "trained"
-"""The opening that is drawn from the final cycle."""
-
-_MOST_ROUNDS_ON_THE_SPOT = 100_000_000  # Outside a sweep, Ctrl-C waits for the run's end.
 _NAME = re.compile(r"(D.+?)(?:-w(\d{1,16}))?-seed(-?\d{1,99})-run(\d{1,15})-p([12])")
 
 
@@ -48,17 +43,8 @@ class Origin:
     def train(self) -> "Policy":
         """Train this one run, and give the player's policy."""
         numbers, stopping = range(self.run, self.run + 1), Stopping(self.window)
-        check_quick(self.cell, stopping)
+        check_quick(self.cell.label, self.cell.expected_rounds(stopping))
         return policy_from(train_runs(self.cell, numbers, self.seed, stopping), self)
-
-
-def check_quick(cell: Cell | GameCell, stopping: Stopping) -> None:
-    """Refuse settings whose training would keep a command or a lab session waiting."""
-    if (rounds := cell.expected_rounds(stopping)) > _MOST_ROUNDS_ON_THE_SPOT:
-        raise PdlabError(
-            f"{cell.label} is too slow to train on the spot: about {rounds:,.0f} rounds a run. "
-            "Train it with `pdlab train`, and save a policy to a file with `pdlab policy`."
-        )
 
 
 @dataclass(frozen=True, repr=False)

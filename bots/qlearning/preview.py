@@ -1,7 +1,8 @@
 """Checking a Q-learner's name without training anything, or loading the trainer."""
 
 from bots.names import PlayerName
-from bots.qlearning.options import GameTrainingOptions, TrainingOptions
+from bots.qlearning.any_game.options import GameTrainingOptions
+from bots.qlearning.options import TrainingOptions
 from bots.qlearning.settings import Cell
 from bots.source import PlayerSource
 from pd_game.dilemma.game import Game

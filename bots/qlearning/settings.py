@@ -20,6 +20,10 @@ BASELINE_ALPHA, BASELINE_NU, BASELINE_RUNS = 0.15, 20.0, 1000
 PAPER_WINDOW, MAX_ROUNDS = 10**9, 10**10
 MOST_MEMORY = 5
 
+TRAINED = "trained"
+"""The opening that is drawn from the final cycle."""
+
+_MOST_ROUNDS_ON_THE_SPOT = 100_000_000  # Outside a sweep, Ctrl-C waits for the run's end.
 NU = 0.1, 1_000_000  # The least and the greatest ν.
 # What `Cell.label` gives, with # for a number.
 _LABEL = r"D(\d+)R#(?:S#T#P#)?-k(\d)-a#-(?:nu#|beta#)".replace("#", r"(-?\d+(?:\.\d+)?)")
@@ -137,3 +141,12 @@ class Stopping:
                 f"No run can play out a window of {self.window:,} rounds within max_rounds = "
                 f"{self.max_rounds:,}. Shorten the window or raise max_rounds."
             )
+
+
+def check_quick(label: str, rounds: float) -> None:
+    """Refuse settings whose training would keep a command or a lab session waiting."""
+    if rounds > _MOST_ROUNDS_ON_THE_SPOT:
+        raise PdlabError(
+            f"{label} is too slow to train on the spot: about {rounds:,.0f} rounds a run. "
+            "Train it with `pdlab train`, and save a policy to a file with `pdlab policy`."
+        )

@@ -160,7 +160,7 @@ def policies(
     form: FormatOption = Format.table,
 ) -> None:
     """List trained policies with their nearest named strategy, or in other games their cycle."""
-    from pdlab.training.sweep import read_sweep
+    from pdlab.training.reading import read_sweep
 
     found = read_sweep(folder).policies(cell, strategy)
     shown = found.head(limit or (40 if form is Format.table else len(found)))
@@ -195,7 +195,7 @@ def policy(
     from bots.qlearning.policy_file import load_policy, write_policy
     from pd_game.games.description import game as named_game
     from pdlab.training import game_policies, policies
-    from pdlab.training.sweep import read_sweep
+    from pdlab.training.reading import read_sweep
 
     chosen: Any
     if Path(source).is_dir():
@@ -239,7 +239,7 @@ def deviation(
     from pdlab.training.game_policies import response_chart
     from pdlab.training.game_sweep import GameSweep
     from pdlab.training.policies import save_figure
-    from pdlab.training.sweep import read_sweep
+    from pdlab.training.reading import read_sweep
 
     if not isinstance(sweep := read_sweep(folder), GameSweep):
         raise PdlabError(f"{folder} is a sweep of the prisoner's dilemma: use `pdlab probe`.")
@@ -261,7 +261,7 @@ def probe(
 ) -> None:
     """Write the probe of trained runs as a decision table, for pdlab sfem."""
     from pdlab.training.probing import write_probe
-    from pdlab.training.sweep import read_sweep
+    from pdlab.training.reading import read_sweep
 
     treatments = write_probe(read_sweep(folder), out, cell, seed)
     say(f"Wrote {treatments['subjects'].sum():,} subjects to {out}.")

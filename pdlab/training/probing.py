@@ -17,7 +17,8 @@ from pd_game.errors import PdlabError
 from pd_game.files.output_files import check_file, replacing
 from pd_game.seeds import derive_seed
 from pd_game.table import TABLE_VERSION
-from pdlab.training.sweep import MEASURES, Sweep, read_sweep, trained_pairs
+from pdlab.training.reading import read_sweep
+from pdlab.training.sweep import MEASURES, Sweep, trained_pairs
 
 ROUNDS = 50
 _MEANS = 20, 1, 1  # Of the Poisson draws for the three flipped rounds.

@@ -15,8 +15,8 @@ from bots.qlearning.runs import Runs
 from bots.qlearning.settings import Cell
 from bots.qlearning.states import final_cycles, mirror, state_names
 from pd_game.dilemma.catalogue import strategy as named_strategy
-from pd_game.errors import PdlabError, check_range, unknown, warn
-from pdlab.training.folder import SweepSettings, cell_path, read_cell, read_settings
+from pd_game.errors import PdlabError, check_range, unknown
+from pdlab.training.folder import SweepSettings, cell_path, read_cell
 
 MEASURES = ("cooperation", "cycle_length", "same_action")
 _MOST_ROWS = 20_000_000
@@ -146,54 +146,6 @@ class Sweep:
 
     def _repr_html_(self) -> str:
         return to_html(self.summary())
-
-
-def read_sweep(folder: str | Path) -> Sweep:
-    """Open the sweep that `train` wrote to a folder, with a warning if it is unfinished.
-
-    Args:
-        folder: The `out` of `train`, or the folder `sweep` of a replication.
-
-    Returns:
-        The sweep, with tables of its cells, runs and policies.
-
-    Example:
-        >>> import tempfile
-        >>> from pdlab import Game, train
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     _ = train(Game(), runs=4, seed=1, out=folder)
-        ...     len(read_sweep(folder).runs())
-        4
-    """
-    sweep = sweep_of(Path(folder), read_settings(Path(folder)))
-    cells = sweep.settings.cells
-    finished = sum(cell_path(sweep.folder, cell).exists() for cell in cells)
-    advice = "Repeat the command that made it to finish it."
-    if not finished:
-        raise PdlabError(f"The sweep in {folder} has no finished cell. {advice}")
-    if finished < len(cells):
-        warn(f"The sweep in {folder} has only {finished} of its {len(cells)} cells. {advice}")
-    warn_of_unconverged(sweep)
-    return sweep
-
-
-def sweep_of(folder: Path, settings: SweepSettings) -> Sweep:
-    """The kind of sweep that these settings make."""
-    from pdlab.training.game_sweep import GameSweep
-
-    return (Sweep if settings.is_dilemma else GameSweep)(folder, settings)
-
-
-def warn_of_unconverged(sweep: Sweep) -> None:
-    """Warn if some runs were given up, and name the cell with most of them."""
-    counts = {cell: (~sweep.read(cell, "converged")["converged"]).sum() for cell in sweep.select()}
-    if total := sum(counts.values()):
-        warn(
-            f"{total:,} of {len(counts) * sweep.settings.runs:,} runs had not converged by round "
-            f"{sweep.settings.stopping.max_rounds:,} (max_rounds), most of them in "
-            f"{max(counts, key=lambda cell: counts[cell]).label}. They are left out of means, "
-            "policies and probes."
-        )
 
 
 def with_profit_gain(cells: pd.DataFrame) -> pd.DataFrame:

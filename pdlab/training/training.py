@@ -28,7 +28,8 @@ from pd_game.rules.stage import RepeatedGame
 from pd_game.seeds import fresh_seed
 from pdlab.training import folder, workers
 from pdlab.training.game_runs import with_strangers
-from pdlab.training.sweep import Sweep, sweep_of, warn_of_unconverged
+from pdlab.training.reading import sweep_of, warn_of_unconverged
+from pdlab.training.sweep import Sweep
 
 MOST_CELLS, MOST_RUNS = 50_000, 1_000_000
 MOST_ROUNDS = 10**15  # The paper's full study, played out literally, just fits.

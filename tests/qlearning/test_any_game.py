@@ -189,7 +189,7 @@ def test_a_trained_group_plays_its_cycle(name, tmp_path):
             write_policy(policy := trained.policy(run.run, player), file)
             assert load_policy(file) == load_policy(policy.name, played) == policy
         names = [f"q:{file}?pair=trained" for file in files]
-        table = play(names, game=played, rounds=2 * run.cycle_length, seed=run.run)
+        table = play(names[0], names[1:], game=played, rounds=2 * run.cycle_length, seed=run.run)
         rounds = table.sort_values("role").groupby("round")["action"].apply(";".join)
         assert run.cycle in " > ".join(rounds)
         assert table.query("role == 1")["payoff"].mean() == pytest.approx(run.points_1)

@@ -225,7 +225,7 @@ def make_it_cooperate(file):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda file: file.update(version=2), "Update pdlab"),
+        (lambda file: file.update(version=3), "Update pdlab"),
         (lambda file: file.pop("format"), "another kind of file"),
         (lambda file: file.pop("q_values"), "q_values is missing"),
         (lambda file: file["policy"].pop("CD-DC"), "lacks the state CD-DC"),

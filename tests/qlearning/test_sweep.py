@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, PdlabWarning
-from pdlab.training.sweep import read_sweep
+from pdlab.training.reading import read_sweep
 from pdlab.training.training import train
 from tests.support import ROOT, SAMPLES, free_port, need, pdlab
 
@@ -168,7 +168,7 @@ def test_a_newer_or_damaged_sweep_is_refused(tmp_path):
     cell.write_bytes(cell.read_bytes()[:-20])
     with pytest.raises(PdlabError, match="missing or damaged"):
         read_sweep(folder)
-    (folder / "sweep.json").write_text('{"format": "pdlab-q-sweep", "version": 2}')
+    (folder / "sweep.json").write_text('{"format": "pdlab-q-sweep", "version": 3}')
     with pytest.raises(PdlabError, match="Update pdlab"):
         read_sweep(folder)
 

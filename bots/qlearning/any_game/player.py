@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from bots.qlearning.any_game.options import GameTrainingOptions
 from bots.qlearning.any_game.policy import GameOrigin, GamePolicy, game_policy_from
 from bots.qlearning.any_game.runs import GameRuns, train_game_runs
 from bots.qlearning.any_game.settings import default_stopping
-from bots.qlearning.options import GameOptions, GameTrainingOptions
-from bots.qlearning.policy import TRAINED, check_quick
+from bots.qlearning.options import GameOptions
+from bots.qlearning.settings import TRAINED, check_quick
 from bots.qlearning.stock import ANY_RUN, TRAINING_SEED, Stock
 from bots.source import PlayerSource, Seat
 from pd_game.errors import PdlabError, warn
@@ -80,7 +81,7 @@ def for_game(name: str, options: GameTrainingOptions, rules: Rules) -> PlayerSou
     """The maker of ``q`` players, whose policies are trained for the game in `rules`."""
     cell = options.cell(rules)
     stopping = default_stopping([cell])
-    check_quick(cell, stopping)
+    check_quick(cell.label, cell.expected_rounds(stopping))
     stock = Stock(partial(train_game_runs, cell, seed=TRAINING_SEED, stopping=stopping), batch=1)
 
     def run_of(seat: Seat) -> int:

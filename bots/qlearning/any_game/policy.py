@@ -7,7 +7,7 @@ from typing import Self
 
 from bots.qlearning.any_game.runs import GameRuns, train_game_runs
 from bots.qlearning.any_game.settings import BASELINE_WINDOW, GameCell, default_stopping
-from bots.qlearning.policy import TRAINED, check_quick
+from bots.qlearning.settings import TRAINED, check_quick
 from pd_game.errors import PdlabError, check_range, pick
 from pd_game.rules.stage import Profile, StageGame
 
@@ -44,7 +44,7 @@ class GameOrigin:
     def train(self) -> "GamePolicy":
         """Train this one run, and give the player's policy."""
         stopping = replace(default_stopping([self.cell]), window=self.window)
-        check_quick(self.cell, stopping)
+        check_quick(self.cell.label, self.cell.expected_rounds(stopping))
         return game_policy_from(train_game_runs(self.cell, [self.run], self.seed, stopping), self)
 
 
