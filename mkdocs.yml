@@ -87,6 +87,7 @@ nav:
   - Computer players:
       - how-to/run-a-tournament.md
       - how-to/train-q-learners.md
+      - how-to/train-pricing-algorithms.md
       - how-to/play-language-models.md
   - Extending pdlab:
       - how-to/add-a-step.md
@@ -101,6 +102,7 @@ nav:
       - reference/formats.md
       - reference/api.md
       - reference/q-learning.md
+      - reference/q-learning-in-any-game.md
       - reference/language-models.md
   - Methods:
       - methods/sfem.md
@@ -110,6 +112,7 @@ nav:
       - methods/people.md
       - methods/best.md
       - methods/q-learning.md
+      - methods/algorithmic-collusion.md
       - methods/act-r.md
       - methods/language-models.md
       - methods/speed.md

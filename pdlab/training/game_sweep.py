@@ -43,7 +43,7 @@ class GameSweep(Sweep):
         if strategy:
             raise PdlabError("Only policies of the prisoner's dilemma have a nearest strategy.")
         runs = self.runs(cell)
-        columns = ["cell", "run", "profit_gain", "no_one_round_deviation", "deviation_loses"]
+        columns = ["cell", "run", "profit_gain", "no_one_round_deviation", "best_reply"]
         return runs.loc[runs["converged"], [*columns, "cycle"]].reset_index(drop=True)
 
     def policy(self, run: int, player: int = 1, cell: str | None = None) -> Any:

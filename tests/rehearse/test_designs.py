@@ -23,7 +23,7 @@ SMALL = {
     "pd_disclosure": (8, {"matching_group_size": 2}),
     "pd_block": (4, {"matching_group_size": 4}),
     "pd_three": (3, {"matching_group_size": 3, "certain_rounds": 2}),
-    "bertrand": (2, {"matching_group_size": 2, "delta": 0.6}),
+    "bertrand": (30, {"delta": 0.3}),
     "public_goods": (4, {"matching_group_size": 4, "delta": 0.6}),
     "pd_strangers": (4, {"delta": 0.6}),
     "battle": (2, {"matching_group_size": 2, "fixed_length": 3}),
@@ -45,7 +45,7 @@ def test_a_shipped_config_passes(server, config):
 def test_a_bad_network_costs_nothing_where_three_move_in_order_and_are_rematched(server):
     keys = {"game": "logit?players=3", "moves": "sequential", "matching": "each_round"}
     keys |= {"certain_rounds": 3, "discounted": True, "delta": 0.5, "supergames": 2}
-    performance = prepare(server, 6, "bertrand", faults=True, **keys)
+    performance = prepare(server, 6, "bertrand", faults=True, treatments="", **keys)
     performance.play()
     tables = {name: read_rows(text) for name, text in passed(performance).exports.items()}
     rows = tables["decisions"]
