@@ -23,7 +23,7 @@ SMALL = {
     "pd_disclosure": (8, {"matching_group_size": 2}),
     "pd_block": (4, {"matching_group_size": 4}),
     "pd_three": (3, {"matching_group_size": 3, "certain_rounds": 2}),
-    "bertrand": (30, {"delta": 0.3}),
+    "bertrand": (12, {"delta": 0.3}),
     "public_goods": (4, {"matching_group_size": 4, "delta": 0.6}),
     "pd_strangers": (4, {"delta": 0.6}),
     "battle": (2, {"matching_group_size": 2, "fixed_length": 3}),
