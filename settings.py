@@ -255,19 +255,18 @@ SESSION_CONFIGS = [
     ),
     dict(
         name="bertrand",
-        display_name="People (H) and Q-learners (A) set prices from 0 to 5, as in Werner's markets",
-        game="bertrand?players=2",
+        display_name="Three firms set prices, as in Werner: none, one or two are Q-learners",
+        game="bertrand?players=3",
         treatments=(
-            "2H0A: game=bertrand?players=2 | 1H1A: opponent=q"
-            " | 3H0A: game=bertrand?players=3"
-            " | 2H1A: game=bertrand?players=3, opponent=q, opponent_seats=1"
-            " | 1H2A: game=bertrand?players=3, opponent=q"
+            "people: matching_group_size=6"
+            " | one_algorithm: opponent=q, opponent_seats=1, matching_group_size=4"
+            " | two_algorithms: opponent=q, matching_group_size=2"
         ),
         delta=0.95,
         supergames=3,
         matching_group_size=6,
-        real_world_currency_per_point=0.003,
-        num_demo_participants=30,
+        real_world_currency_per_point=0.004,
+        num_demo_participants=12,
     ),
     dict(
         name="public_goods",

@@ -72,6 +72,8 @@ def _in_pool(todo: Sequence[Job], jobs: int | None) -> Generator[Ended, None, No
 
     processes = min(jobs or cpu_count(), len(todo))
     size = math.ceil(len(todo) / (processes * _BATCHES_PER_PROCESS))
+    if any(source.expect for source in todo[0].treatment.members):
+        size = max(size, min(_SEATS_AHEAD // 2, math.ceil(len(todo) / processes)))
     pool = Parallel(
         processes,
         backend="loky",
