@@ -20,7 +20,7 @@ class Chat:
         when: Whether they talk before each "supergame" or each "round".
         menu: The messages to pick from. Without any, a message is free text.
         most_characters: The longest free text.
-        labels: The names of C and D that both partners use, so that they can talk about choices.
+        labels: What both partners call the game's actions, in its order, such as C and then D.
 
     Example:
         >>> Chat("round", menu=("Let's both choose A.",)).kind
@@ -61,6 +61,7 @@ class Rules:
         certain_rounds: The rounds that every supergame has. δ applies after the last of them.
         discounted: Whether each certain round's points count δ times as much as the one's before.
             Later rounds keep the weight of the last certain one.
+        rematched: Whether who plays with whom is drawn again for every round.
 
     Example:
         >>> from pdlab import Game
@@ -78,6 +79,7 @@ class Rules:
     role: int = 0
     certain_rounds: int = 1
     discounted: bool = False
+    rematched: bool = False
 
     def __post_init__(self) -> None:
         check_range("noise", self.noise, 0, 0.5)

@@ -15,6 +15,10 @@ class ContextWatch:
 
     def __init__(self, checked: Tokens) -> None:
         self._first_count = None if checked.estimated else checked.input
+        self.restart()
+
+    def restart(self) -> None:
+        """A new conversation begins, whose length says nothing of the last one's."""
         self._last_form: object = None
         self._last_estimate = 0
         self._last_count = 0

@@ -3,6 +3,7 @@
 import json
 
 from bots.llm.limits import Deadline
+from bots.llm.memory import NOTES
 from bots.llm.options import Options
 from bots.llm.replies import CHARACTERS_PER_TOKEN, ModelReply, ModelRequest, Tokens, estimate_input
 
@@ -28,6 +29,8 @@ class DrySender:
         self._text = "{".ljust(options.reply_tokens * CHARACTERS_PER_TOKEN, ".")
         self._reasoning = assumed_reasoning(options)
         self._output = options.reply_tokens + self._reasoning
+        if options.keeps_notes:
+            self._output += len(NOTES) * options.notes_characters // CHARACTERS_PER_TOKEN
 
     def send(
         self, request: ModelRequest, deadline: Deadline, *, checking: bool = False

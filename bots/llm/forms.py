@@ -2,8 +2,8 @@
 
 import json
 import re
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from bots.llm.options import Output
 from pd_game.player import Chat
@@ -14,12 +14,23 @@ _CODE_FENCE = re.compile(r"\A```(json)?|```\Z", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Form:
-    """A JSON object with `fields` after the reasoning, or a last line ``KEYWORD: a; b``."""
+    """A JSON object with `fields` after the reasoning, or a last line ``KEYWORD: a; b``.
+
+    The first fields may be `notes`, each of which has a heading of its own above that line. A form
+    that `takes_any_number` reads one even if it isn't among the listed values.
+    """
 
     output: Output
     keyword: str
     fields: dict[str, dict[str, Any]]
     reasoning_characters: int | None = None
+    notes: tuple[str, ...] = ()
+    takes_any_number: bool = False
+
+    def with_notes(self, names: tuple[str, ...], characters: int) -> Self:
+        """The form with these notes. Their limit is in the schema only if the reasoning's is."""
+        field = {"type": "string"} | ({"maxLength": characters} if self.reasoning_characters else {})
+        return replace(self, fields=dict.fromkeys(names, field) | self.fields, notes=names)
 
     def request_fields(self) -> dict[str, Any]:
         if self.output == "line":
@@ -37,10 +48,16 @@ class Form:
 
     def read(self, reply: str) -> list[Any] | None:
         """A value for each field, or None unless the reply has exactly this form."""
-        texts = self._from_json(reply) if self.output == "schema" else self._from_line(reply)
+        if self.output == "schema":
+            texts = self._from_json(reply)
+        else:
+            texts = self._notes_from_lines(reply) + self._from_line(reply)
         if len(texts) != len(self.fields):
             return None
-        values = [_value(*pair) for pair in zip(texts, self.fields.values(), strict=True)]
+        values = [
+            _number(text) if self.takes_any_number and "enum" in field else _value(text, field)
+            for text, field in zip(texts, self.fields.values(), strict=True)
+        ]
         return None if None in values else values
 
     def _from_json(self, reply: str) -> list[str]:
@@ -62,13 +79,25 @@ class Form:
             if isinstance(content.get(name), str if _is_free_text(field) else str | int | float)
         ]
 
+    def _notes_from_lines(self, reply: str) -> list[str]:
+        """What follows each note's last heading, up to the next. If one is missing, none."""
+        rest, texts = reply.strip().rpartition("\n")[0], []
+        for name in reversed(self.notes):
+            *before, text = re.split(rf"(?im)^([*` ]*{name}[*` ]*:[*`]*)", rest)
+            if not before:
+                return []
+            rest = "".join(before[:-1])
+            texts.append(text)
+        return texts[::-1]
+
     def _from_line(self, reply: str) -> list[str]:
         keyword, colon, rest = reply.strip().rpartition("\n")[2].partition(":")
         if not colon or keyword.translate(_EMPHASIS).strip().casefold() != self.keyword:
             return []
         if all(map(_is_free_text, self.fields.values())):
             return [rest.strip().strip("*") if keyword.startswith("*") else rest]
-        return rest.translate(_EMPHASIS).strip().removesuffix(".").split(";")
+        texts = rest.translate(_EMPHASIS).strip().removesuffix(".").split(";")
+        return texts if len(texts) == len(self.fields) - len(self.notes) else []
 
 
 def choice_form(output: Output, labels: tuple[str, ...], characters: int | None) -> Form:
@@ -102,8 +131,12 @@ def _value(text: str, field: dict[str, Any]) -> str | float | None:
     if _is_free_text(field):
         # One line of printable text: JSON can spell characters that no file or database takes.
         return "".join(filter(str.isprintable, " ".join(text.split())))
-    text = text.strip().casefold()
     if "enum" in field:
+        text = text.strip().casefold()
         return next((label for label in field["enum"] if label.casefold() == text), None)
-    number = re.fullmatch(r"(-?\d{1,20}(?:\.\d+)?(?:e[-+]\d{1,2})?) ?%?", text)
+    return _number(text)
+
+
+def _number(text: str) -> float | None:
+    number = re.fullmatch(r"(-?\d{1,20}(?:\.\d+)?(?:e[-+]\d{1,2})?) ?%?", text.strip().casefold())
     return float(number[1]) if number else None

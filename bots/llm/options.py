@@ -40,6 +40,9 @@ class Options(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     output: Output | Literal["auto"] = "auto"
     reasoning_characters: int | None = Field(None, ge=1, le=100_000)
     attempts: int = Field(3, ge=1, le=20)
+    memory: Literal["conversation", "notes"] = "conversation"
+    history: int = Field(10, ge=1, le=1000)
+    notes_characters: int = Field(1000, ge=1, le=100_000)
 
     concurrency: int = Field(16, ge=1, le=512)
     per_minute: float | None = Field(None, ge=0.1)
@@ -90,7 +93,13 @@ class Options(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
             raise ValueError("cache_write_price needs input_price and output_price too.")
         if self.offline and not self.store:
             raise ValueError("offline needs store=FOLDER, the folder of the stored replies.")
+        if not self.keeps_notes and {"history", "notes_characters"} & self.model_fields_set:
+            raise ValueError("history and notes_characters need memory=notes.")
         return self
+
+    @property
+    def keeps_notes(self) -> bool:
+        return self.memory == "notes"
 
     def settings(self, model: str) -> dict[str, Any]:
         """The fields of every request. Newer models reject fields they don't know, even null."""

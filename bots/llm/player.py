@@ -6,15 +6,18 @@ from typing import Self
 from bots.llm.conversation import ModelPlayer
 from bots.llm.dry_run import DrySender
 from bots.llm.endpoint import find_endpoint, refuse_keys
+from bots.llm.labels import Labels
 from bots.llm.model import LanguageModel, Sender
 from bots.llm.options import Options, player_type
-from bots.llm.prompts import Labels, Prompts, Templates
+from bots.llm.prompts import Prompts
 from bots.llm.store import draws_labels, keep_templates, stored_templates
+from bots.llm.template_files import Templates
 from bots.names import PlayerName
 from bots.source import PlayerSource, Seat
 from pd_game.errors import PdlabError
 from pd_game.player import Rules
 from pd_game.seeds import derive_seed
+from pd_lab.design.labels import has_two_words, is_numeric
 
 
 @dataclass(frozen=True)
@@ -26,10 +29,14 @@ class ModelSource(PlayerSource):
 
     @classmethod
     def of(cls, model: LanguageModel, templates: Templates, rules: Rules) -> Self:
-        """The source of a model's players.
+        """The source of a model's players, once it is checked that they can be told the `rules`.
 
-        The `rules` only name the conversations in the store: `begin` tells players their own.
+        These name the conversations in the store. `begin` tells players their game and role.
         """
+        _check(model.options, templates, rules)
+        if model.writes:
+            needed = templates.needed_for(rules, model.options.keeps_notes)
+            keep_templates(model.options.store, model.name, needed)
         return cls(
             model.name,
             lambda seat: ModelPlayer(model, templates, rules, seat),
@@ -72,19 +79,10 @@ def prepare_for_study(
     """Check the options, the templates and the server, which costs one short request.
 
     The study's `seed` decides which label means what to the first pair.
-    The players of a dry run reach no server and always cooperate: only their usage means anything.
+    The players of a dry run reach no server and choose alike: only their usage means anything.
     """
     options, label = read_options(name), player_type(name)
     templates = _templates(label, options)
-    templates.warn_of_unused_edits(rules)
-    if rules.chat and "labels" in name.options and options.labels != ",".join(rules.chat.labels):
-        raise PdlabError(
-            f"Partners who chat use the same labels, here {' and '.join(rules.chat.labels)}. "
-            "Leave labels out of the model's name."
-        )
-    prompts = Prompts(templates, rules, Labels.at(Seat(0), options.labels, rules.chat))
-    if options.control_questions and not prompts.questions():
-        raise PdlabError(f"{options.prompts} has no questions. Say control_questions=false.")
     if dry_run:
         options = options.model_copy(update={"budget": None})
     first_labels = 0
@@ -92,9 +90,31 @@ def prepare_for_study(
         first_labels = derive_seed(seed, "labels") % 4
     sender = _sender(options, dry_run)
     model = LanguageModel(label, name.argument, options, sender, dry_run, first_labels)
-    if model.writes:
-        keep_templates(options.store, label, templates.needed_for(rules))
     return ModelSource.of(model, templates, rules)
+
+
+def _check(options: Options, templates: Templates, rules: Rules) -> None:
+    """Refuse labels and templates that don't fit the rules."""
+    templates.check_edits(rules, options.keeps_notes)
+    stage, chat = rules.stage, rules.chat
+    if "labels" in options.model_fields_set:
+        if not has_two_words(stage):
+            raise PdlabError(
+                f"labels is for games of two named actions, which {stage.title} isn't. Leave "
+                "labels out of the model's name."
+            )
+        if chat and options.labels != ",".join(chat.labels):
+            raise PdlabError(
+                f"Partners who chat use the same labels, here {' and '.join(chat.labels)}. "
+                "Leave labels out of the model's name."
+            )
+    labels = Labels.at(Seat(0), rules, options.labels)
+    if chat and is_numeric(stage):
+        if [label.replace(",", ".") for label in chat.labels] != [name for name, _ in labels.shown]:
+            raise PdlabError("A model calls numbers by their value, so its chat can't rename them.")
+    prompts = Prompts(templates, rules, labels)
+    if options.control_questions and not prompts.questions():
+        raise PdlabError(f"{options.prompts} has no questions. Say control_questions=false.")
 
 
 def _templates(label: str, options: Options) -> Templates:

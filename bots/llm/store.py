@@ -14,8 +14,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from bots.llm.prompts import Templates
 from bots.llm.replies import Message, ModelReply, ModelRequest
+from bots.llm.template_files import Templates
 from pd_game.errors import PdlabError
 from pd_game.files.output_files import write_file
 from pd_game.files.validation import Model, check_version, read_json, validated

@@ -32,6 +32,7 @@ class Notes(BaseModel):
     """What one move, or the writing of one message, added to the conversation.
 
     `received` has the partner's messages that are quoted in these `lines`, as they were written.
+    `notebook` has the plans and insights of a model that keeps notes, as this move left them.
     Only earlier releases stored a `warning`.
     """
 
@@ -42,6 +43,7 @@ class Notes(BaseModel):
     failure: str = ""
     received: list[str] = []
     warning: str = ""
+    notebook: dict[str, str] | None = None
 
 
 def read_notes(notes: str) -> Notes:
@@ -119,7 +121,9 @@ def _paragraphs(records: list[StoredRequest]) -> Iterator[str]:
         if last is None or record.about != records[0].about:
             facts = {**record.about, "server": record.server, "time": record.time}
             yield "\n".join(f"{name}: {value}" for name, value in facts.items())
-        if last is not None and not follows:
+        if last is not None and record.after is None and "memory" in record.about:
+            yield "=== A new conversation, with the model's notes ==="
+        elif last is not None and not follows:
             yield "=== The conversation is taken up again from an earlier point ==="
         for message in record.messages[1:] if follows else record.messages:
             yield _block(message["role"], message["content"])

@@ -89,6 +89,12 @@ def play(
     chat_when: ChatWhen = None,
     chat_menu: ChatMenu = None,
     chat_labels: ChatLabels = None,
+    prompts: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FOLDER", help="Language models' templates. Repeat it for a treatment of each."
+        ),
+    ] = None,
     keep_players: KeepPlayers = True,
     trace: Annotated[
         Path | None,
@@ -124,6 +130,7 @@ def play(
             monitoring=monitoring,
             signal_error=signal_error,
             chat=_chat(chat, chat_when, chat_menu, chat_labels),
+            prompts=prompts or (),
             keep_players=keep_players,
             notes=bool(trace),
             replies=replies,

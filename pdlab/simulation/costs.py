@@ -5,7 +5,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from bots.kinds import check_game
 from bots.llm.dry_run import assumed_reasoning
 from bots.llm.model import LanguageModel
 from bots.llm.player import ModelSource, prepare_for_study
@@ -35,7 +34,7 @@ def prepare_players(
     """Prepare a study's players, each for its `rules`.
 
     Language models whose names have no store get `store`. One that is named twice is prepared
-    once, so that its budget covers both seats.
+    once, so that its budget covers all its seats and games.
     """
     names = model_names(players)
     if dry_run and not names:
@@ -43,18 +42,19 @@ def prepare_players(
     if dry_run and any(isinstance(player, ModelSource) for player in players):
         raise PdlabError("A dry run needs each language model's name, not a prepared player.")
     default = {"store": str(store)} if store else {}
-    for name in names.values():
-        check_game(name, rules[0])
     models = {
         text: prepare_for_study(
             replace(name, options={**default, **name.options}), rules[0], dry_run, seed
         )
         for text, name in names.items()
     }
-    return tuple(
-        prepare(models.get(player, player) if isinstance(player, str) else player, own)
-        for player, own in zip(players, rules, strict=True)
-    )
+
+    def source(player: PlayerLike, own: Rules) -> PlayerSource:
+        if isinstance(player, str) and (found := models.get(player)):
+            return ModelSource.of(found.model, found.templates, own)
+        return prepare(player, own)
+
+    return tuple(source(player, own) for player, own in zip(players, rules, strict=True))
 
 
 def usage_of(sources: Iterable[PlayerSource]) -> list[dict[str, Any]]:
@@ -79,6 +79,8 @@ def _usage(model: LanguageModel) -> dict[str, Any]:
             "reply_tokens": options.reply_tokens,
             "reasoning_tokens": assumed_reasoning(options),
         }
+        if options.keeps_notes:
+            usage["assumed"]["notes_characters"] = options.notes_characters
         usage["cost_of_1000_more_reasoning_tokens"] = further
     return usage
 
@@ -94,6 +96,8 @@ def describe_usage(usage: dict[str, Any]) -> str:
             "This assumes reply_tokens={reply_tokens} and reasoning_tokens={reasoning_tokens} in "
             "each call, and that nothing is asked twice.".format(**usage["assumed"])
         )
+        if "notes_characters" in usage["assumed"]:
+            sentences.append("Each reply is also taken to have both notes at their full length.")
         further = usage["cost_of_1000_more_reasoning_tokens"]
         sentences.append(
             "For the cost, give input_price and output_price, per million tokens."

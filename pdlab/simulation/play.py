@@ -14,6 +14,7 @@ from pd_game.table import SEPARATOR
 from pdlab.simulation.costs import usage_of
 from pdlab.simulation.design import MOST_GAMES, Treatment, check_size
 from pdlab.simulation.engine import Progress, simulate
+from pdlab.simulation.prompt_treatments import with_prompts
 from pdlab.simulation.replies import REPLIES, stored_run
 from pdlab.simulation.rules import fixed_length, make_rules, rules_suffix, warn_if_nobody_talks
 
@@ -31,6 +32,7 @@ def play(
     monitoring: str = "perfect",
     signal_error: float = 0.0,
     chat: Chat | str | None = None,
+    prompts: Sequence[str | Path] = (),
     keep_players: bool = True,
     notes: bool = False,
     dry_run: bool = False,
@@ -54,6 +56,8 @@ def play(
         monitoring: "public" or "private" lets players see only a signal of the partner's action.
         signal_error: The chance that such a signal is wrong.
         chat: "free", or a `Chat`. Both players write at the same time, and then both read.
+        prompts: Folders of templates for the language models. Each is a treatment with its own
+            `pairs`, and with an equal part of a model's budget.
         keep_players: Whether the same players, with their memory, play all of a pair's supergames.
         notes: Add what players note with each move and message, which `trace` lays out.
         dry_run: Ask no language model, and give no rows, only the `usage` to expect.
@@ -83,8 +87,10 @@ def play(
         )
     roles = [rules.for_role(role) for role in range(len(players))]
     design = pairs, supergames, rounds, keep_players
-    with stored_run(players, roles, design, seed, dry_run, replies) as (members, seed):
-        warn_if_nobody_talks(rules, members)
+    line_ups = with_prompts(players, prompts)
+    everyone = [player for line_up in line_ups for player in line_up]
+    with stored_run(everyone, roles * len(line_ups), design, seed, dry_run, replies) as (made, seed):
+        warn_if_nobody_talks(rules, made)
         treatments = [
             Treatment(
                 name=f"{rules.game.label} {' vs '.join(one.name for one in members)}",
@@ -96,17 +102,18 @@ def play(
                 keep_players=keep_players,
                 suffix=rules_suffix(rules, rounds),
             )
+            for members in (made[at : at + len(roles)] for at in range(0, len(made), len(roles)))
         ]
         check_size(treatments, table=True)
         table = simulate(
             treatments, seed=seed, jobs=jobs, notes=notes, progress=progress
         ).decisions()
-    table.attrs["usage"] = usage_of(members)
+    table.attrs["usage"] = usage_of(made)
     return table.iloc[:0] if dry_run else table
 
 
 def summarise_play(decisions: pd.DataFrame, game: RepeatedGame) -> pd.DataFrame:
-    """A row for each role in a table from `play`.
+    """A row for each role of each treatment in a table from `play`.
 
     Cooperation is playing the best symmetric profile, in a game where that pays more than an
     equilibrium. Games other than the dilemma also get the efficiency of each role's points.
@@ -121,7 +128,7 @@ def summarise_play(decisions: pd.DataFrame, game: RepeatedGame) -> pd.DataFrame:
         measures = {"cooperation": cooperates, "joint_cooperation": together}
     summary = (
         used.assign(**measures)
-        .groupby((decisions["subject"] - 1) % stage.players)
+        .groupby([decisions["treatment"].factorize()[0], (decisions["subject"] - 1) % stage.players])
         .agg(
             player=("player_type", "first"),
             decisions=("round", "size"),

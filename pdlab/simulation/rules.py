@@ -7,7 +7,8 @@ from bots.source import PlayerSource
 from pd_game.dilemma.game import Dilemma, Game
 from pd_game.errors import PdlabError, check_range, pick, warn
 from pd_game.player import Chat, Monitoring, Rules
-from pd_game.rules.stage import RepeatedGame
+from pd_game.rules.stage import RepeatedGame, StageGame
+from pd_lab.design.labels import has_two_words, labels_of
 
 _MOST_CHARACTERS = 10_000
 _MOST_MESSAGES = 50
@@ -26,13 +27,14 @@ def make_rules(
         if pick("chat", chat, ("free", "menu")) == "menu":
             raise PdlabError('Give the menu\'s messages: chat=Chat(menu=("Hello", "Bye")).')
         chat = Chat()
+    game = game or Game()
     return Rules(
-        game or Game(),
+        game,
         noise,
         known_length,
         monitoring=cast(Monitoring, pick("monitoring", monitoring, get_args(Monitoring))),
         signal_error=signal_error,
-        chat=_checked(chat) if chat else None,
+        chat=_checked(chat, game.stage) if chat else None,
     )
 
 
@@ -43,7 +45,7 @@ def fixed_length(rounds: int | None, known_length: int | None) -> int | None:
     return known_length if rounds is None else rounds
 
 
-def _checked(chat: Chat) -> Chat:
+def _checked(chat: Chat, stage: StageGame) -> Chat:
     if chat.when not in ("supergame", "round"):
         raise PdlabError(f'A chat comes before each "supergame" or "round", not {chat.when!r:.40}.')
     if isinstance(chat.menu, str) or not all(isinstance(m, str) and m.strip() for m in chat.menu):
@@ -51,9 +53,12 @@ def _checked(chat: Chat) -> Chat:
     check_range("The number of messages on the menu", len(chat.menu), 0, _MOST_MESSAGES)
     check_range("most_characters", chat.most_characters, 1, _MOST_CHARACTERS)
     labels = [label.strip() for label in chat.labels]
-    if len(labels) != 2 or not all(labels) or labels[0].casefold() == labels[1].casefold():
+    if not has_two_words(stage):
+        given = () if chat.labels == Chat().labels else labels
+        labels = list(labels_of(stage, given, ("A", "B"), "en").values())
+    elif len(labels) != 2 or not all(labels) or labels[0].casefold() == labels[1].casefold():
         raise PdlabError("A chat's labels are two different names, for C and for D, such as A,B.")
-    return Chat(chat.when, tuple(chat.menu), chat.most_characters, (labels[0], labels[1]))
+    return Chat(chat.when, tuple(chat.menu), chat.most_characters, tuple(labels))
 
 
 def warn_if_nobody_talks(rules: Rules, players: Sequence[PlayerSource]) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations, combinations_with_replacement, permutations, product
 from pathlib import Path
 from typing import cast, get_args
@@ -103,6 +104,7 @@ def tournament(
     check_range("The number of stage games", len(games), 1, MOST_STAGES)
     length = fixed_length(rounds, known_length)
     rules = [make_rules(one, noise, monitoring, signal_error, chat, known_length) for one in games]
+    rules = [replace(one, rematched=scheme == "each_round") for one in rules]
     measures = Measures([one.stage for one in rules])
     if supergames is None:
         supergames = 1 if population is None else 10
