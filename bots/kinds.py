@@ -146,6 +146,7 @@ KINDS = {
         trace=_later("bots.llm.transcript:rows_from_notes"),
         transcript=_later("bots.llm.transcript:rows_from_notes"),
         priced=True,
+        any_game=True,
     ),
     "axelrod": Kind(
         _later("bots.axelrod_library:prepare"),

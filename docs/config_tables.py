@@ -21,6 +21,7 @@ from pd_game.table import (
     CORE,
     OF_CERTAIN_ROUNDS,
     OF_FAILED_GAMES,
+    OF_MODELS,
     OF_OTHER_FILES,
     OF_OTHER_GAMES,
     OF_THE_LAB,
@@ -40,7 +41,7 @@ PAGES = [ROOT / "docs" / "reference" / name for name in ("config.md", "formats.m
 
 _MODELS: list[type[Settings]] = [*GROUPS, *(step.Settings for step in STEPS)]
 _COLUMNS = {
-    "core": (*CORE, *OF_OTHER_GAMES, *OF_OTHER_FILES),
+    "core": (*CORE, *OF_OTHER_GAMES, *OF_MODELS, *OF_OTHER_FILES),
     "lab": (*OF_THE_LAB, *OF_CERTAIN_ROUNDS, *STAGES, *OF_FAILED_GAMES),
     "steps": OF_STEPS,
     "subjects": OF_SUBJECTS,

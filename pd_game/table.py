@@ -131,6 +131,17 @@ OF_CERTAIN_ROUNDS = (
 )
 """The columns that a lab session adds if its first rounds are certain, and if it discounts them."""
 
+OF_MODELS = (
+    Column("llm_prompts", "name", "The folder of a language model's own templates."),
+    Column(
+        "llm_labels",
+        "name",
+        "What a language model called each action, in the order in which it was shown them, such "
+        "as B=J;A=F. It is left out in the dilemma and for numbers.",
+    ),
+)
+"""The columns that a language model's `details` add where they apply."""
+
 OF_OTHER_FILES = (
     Column("g", "number", "Gain from defecting against a cooperator, (T - R)/(R - P)."),
     Column("l", "number", "Loss from cooperating against a defector, (P - S)/(R - P)."),

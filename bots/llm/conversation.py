@@ -121,14 +121,17 @@ class ModelPlayer(Player):
 
     def details(self) -> Mapping[str, str]:
         prompts = self._model.options.prompts
-        return self._details | ({"prompts": prompts} if prompts else {})
+        return self._details | ({"llm_prompts": prompts} if prompts else {})
 
     def _follow(self, rules: Rules) -> None:
         """Take the labels and the words that go with these rules."""
         options = self._model.options
         self._labels = Labels.at(self._seat, rules, options.labels, self._model.first_labels)
         self._prompts = Prompts(self._templates, rules, self._labels)
-        self._details = {**self._labels.columns(rules.stage, rules.role), "conversation": self._name}
+        self._details = {
+            **self._labels.columns(rules.stage, rules.role),
+            "conversation": self._name,
+        }
         version = self._templates.needed_for(rules, options.keeps_notes).version
         self._about = {**self._details, "prompt_version": version}
         if options.keeps_notes:

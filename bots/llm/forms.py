@@ -29,7 +29,9 @@ class Form:
 
     def with_notes(self, names: tuple[str, ...], characters: int) -> Self:
         """The form with these notes. Their limit is in the schema only if the reasoning's is."""
-        field = {"type": "string"} | ({"maxLength": characters} if self.reasoning_characters else {})
+        field = {"type": "string"} | (
+            {"maxLength": characters} if self.reasoning_characters else {}
+        )
         return replace(self, fields=dict.fromkeys(names, field) | self.fields, notes=names)
 
     def request_fields(self) -> dict[str, Any]:

@@ -68,5 +68,5 @@ class Labels:
         best = cooperative_action(stage)
         return ({"cooperate_label": self.of(best)} if best else {}) | {
             "first_label": first,
-            "action_labels": SEPARATOR.join(map("=".join, self.shown)),
+            "llm_labels": SEPARATOR.join(map("=".join, self.shown)),
         }

@@ -83,6 +83,7 @@ def prepare_for_study(
     """
     options, label = read_options(name), player_type(name)
     templates = _templates(label, options)
+    _check(options, templates, rules)  # Before the server is asked.
     if dry_run:
         options = options.model_copy(update={"budget": None})
     first_labels = 0
@@ -109,9 +110,9 @@ def _check(options: Options, templates: Templates, rules: Rules) -> None:
                 "Leave labels out of the model's name."
             )
     labels = Labels.at(Seat(0), rules, options.labels)
-    if chat and is_numeric(stage):
-        if [label.replace(",", ".") for label in chat.labels] != [name for name, _ in labels.shown]:
-            raise PdlabError("A model calls numbers by their value, so its chat can't rename them.")
+    in_chat = [label.replace(",", ".") for label in chat.labels] if chat else []
+    if chat and is_numeric(stage) and in_chat != [number for number, _ in labels.shown]:
+        raise PdlabError("A model calls numbers by their value, so its chat can't rename them.")
     prompts = Prompts(templates, rules, labels)
     if options.control_questions and not prompts.questions():
         raise PdlabError(f"{options.prompts} has no questions. Say control_questions=false.")

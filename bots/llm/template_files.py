@@ -25,7 +25,14 @@ _ESSENTIAL = (
     *("signals_instructions", "signals_result", "chat_received", "chat_free", "chat_menu"),
     *("off_grid", "earlier", "notes", "notes_schema", "notes_line"),
 )
-_OF_THE_DILEMMA = ("first", "second", "first_first", "first_second", "second_first", "second_second")
+_OF_THE_DILEMMA = (
+    "first",
+    "second",
+    "first_first",
+    "first_second",
+    "second_first",
+    "second_second",
+)
 _OF_THE_RULES = (
     *("delta_percent", "noise_percent", "known_length", "block_length", "persona"),
     *("signal_error_percent", "most_characters"),
@@ -114,7 +121,7 @@ class Templates:
         return next(found for found in names if found in self.texts)
 
     def needed_for(self, rules: Rules, notes: bool = False) -> Self:
-        """The templates without those of other games, a chat, signals or notes, if there are none."""
+        """The templates, with those of other games, a chat, signals or notes only if needed."""
         used = {
             _GAME: not is_plain_dilemma(rules),
             _CHAT: rules.chat,
@@ -133,9 +140,7 @@ class Templates:
         """Refuse an edited template that can't be filled in, and warn of one that isn't read."""
         edited = {name for name, text in self.texts.items() if text != _built_in().get(name)}
         for name in sorted(edited & self.needed_for(rules, notes).texts.keys()):
-            read = self.variant(name, rules)
-            if name.startswith(_GAME):
-                read = self.variant(name.removeprefix(_GAME), rules)
+            read = self.variant(name.removeprefix(_GAME).removeprefix(_SIGNALS), rules)
             if read not in edited:
                 where = "Under imperfect monitoring" if is_plain_dilemma(rules) else "In this game"
                 warn(

@@ -118,6 +118,7 @@ class Design(
             signal_error=self.signal_error,
             certain_rounds=max(self.certain_rounds, 1),
             discounted=self.discounted,
+            rematched=self.rematches_each_round,
         )
 
     @property

@@ -6,6 +6,7 @@ from pd_game.table import (
     CORE,
     OF_CERTAIN_ROUNDS,
     OF_FAILED_GAMES,
+    OF_MODELS,
     OF_OTHER_FILES,
     OF_OTHER_GAMES,
     OF_THE_LAB,
@@ -41,6 +42,7 @@ ALL = {
     for column in (
         *CORE,
         *OF_OTHER_GAMES,
+        *OF_MODELS,
         *OF_OTHER_FILES,
         SIDE,
         *OF_THE_LAB,

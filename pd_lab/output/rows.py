@@ -5,7 +5,15 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from pd_game.table import BY_PLAYER, DETAILS, HUMAN, ROUND_DETAILS, SEPARATOR, others_type
+from pd_game.table import (
+    BY_PLAYER,
+    DETAILS,
+    HUMAN,
+    OF_MODELS,
+    ROUND_DETAILS,
+    SEPARATOR,
+    others_type,
+)
 from pd_lab.log.events import Chosen, Proposed, Said
 from pd_lab.log.model import Place, PlayedRound, Subject
 from pd_lab.output.earnings import is_paid
@@ -193,6 +201,7 @@ def _supergame_columns(lab: Lab, place: Place) -> Row:
         **{name: _number(cell) for name, cell in design.stage.columns.items()},
         "player_type": player_type(lab, place),
         **{key: own.get(key) for key in DETAILS},
+        **{column.name: own[column.name] for column in OF_MODELS if column.name in own},
         "complete": meeting.done,
         "termination": design.termination,
         **({"certain_rounds": design.certain_rounds} if design.certain_rounds > 1 else {}),

@@ -1,6 +1,6 @@
 """Players and their files."""
 
-from bots.llm.prompts import write_prompts
+from bots.llm.template_files import write_prompts
 from bots.llm.transcript import write_transcripts
 from bots.qlearning.any_game.policy import GamePolicy
 from bots.qlearning.policy import Policy

@@ -96,7 +96,7 @@ def language_models(
 @app.command()
 def prompts(folder: Annotated[Path, typer.Argument(help="A new or empty folder.")]) -> None:
     """Copy language models' prompt templates into a folder, to edit them."""
-    from bots.llm.prompts import write_prompts
+    from bots.llm.template_files import write_prompts
 
     count = len(write_prompts(folder))
     say(f'Wrote {count} templates. Use them with "llm:MODEL?prompts={folder}".')

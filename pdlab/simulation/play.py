@@ -89,7 +89,10 @@ def play(
     design = pairs, supergames, rounds, keep_players
     line_ups = with_prompts(players, prompts)
     everyone = [player for line_up in line_ups for player in line_up]
-    with stored_run(everyone, roles * len(line_ups), design, seed, dry_run, replies) as (made, seed):
+    with stored_run(everyone, roles * len(line_ups), design, seed, dry_run, replies) as (
+        made,
+        seed,
+    ):
         warn_if_nobody_talks(rules, made)
         treatments = [
             Treatment(
@@ -128,7 +131,9 @@ def summarise_play(decisions: pd.DataFrame, game: RepeatedGame) -> pd.DataFrame:
         measures = {"cooperation": cooperates, "joint_cooperation": together}
     summary = (
         used.assign(**measures)
-        .groupby([decisions["treatment"].factorize()[0], (decisions["subject"] - 1) % stage.players])
+        .groupby(
+            [decisions["treatment"].factorize()[0], (decisions["subject"] - 1) % stage.players]
+        )
         .agg(
             player=("player_type", "first"),
             decisions=("round", "size"),

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pd_game.rules.round_arrays import Rounds
 from pd_game.rules.stage import StageGame
-from pd_game.table import COLUMNS, DETAILS, SEPARATOR, others_type
+from pd_game.table import COLUMNS, DETAILS, OF_MODELS, SEPARATOR, others_type
 from pdlab.simulation.design import Treatment, check_size
 from pdlab.simulation.games import Failure, PlayedGame, bytes_per_round
 
@@ -21,6 +21,8 @@ _BLOCK = 2**20
 
 Tally = Callable[[Rounds], dict[str, NDArray[Any]]]
 """Gives, by name, a number for each player in each of some rounds."""
+
+_OF_MODELS = tuple(column.name for column in OF_MODELS)
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,9 @@ class Simulation:
         treatment = each_round(sides["treatment"].cat.codes.to_numpy())
         games = [t.rules.game for t in self.treatments]
         deltas = [None if t.rules.known_length else t.rules.game.delta for t in self.treatments]
-        columns: dict[str, Any] = {n: each_round(sides[n].array) for n in COLUMNS if n in sides}
+        columns: dict[str, Any] = {
+            n: each_round(sides[n].array) for n in (*COLUMNS, *_OF_MODELS) if n in sides
+        }
         columns |= {
             "session": _labels((f"{game.label}-seed{self.seed}" for game in games), treatment),
             "round": (each_round(sides["first_round"].to_numpy()) + earlier).astype(np.int32),
@@ -236,7 +240,7 @@ def _details(records: list[PlayedGame], partners: NDArray[Any] | None) -> dict[s
     """The columns that some player's `details()` fill, for the player and for its partner."""
     columns = {}
     given = {name for record in records for one in record.details.values() for name in one}
-    for name in given.intersection(DETAILS):
+    for name in given.intersection((*DETAILS, *_OF_MODELS)):
         own = pd.Categorical(
             [
                 record.details.get(place, {}).get(name)

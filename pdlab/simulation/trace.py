@@ -16,7 +16,7 @@ NOTES = ("message_notes", "notes")
 
 _MOST_BYTES = 2_000_000_000
 _PLACE = ("treatment", "subject", "player_type", "supergame", "round")
-_MOVES = ("intended_action", "action", "partner_action", "signal")
+_MOVES = ("intended_action", "action", "partner_action", "others_actions", "signal")
 
 
 def trace(decisions: pd.DataFrame | str | Path) -> pd.DataFrame:

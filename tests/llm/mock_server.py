@@ -59,7 +59,7 @@ class Reading:
         self.labels = dict(zip("DC", (label for _, label in alike), strict=False))
         match = told.rpartition("A new match begins")[2]
         others = re.findall(r"Result of round \d+: you \w+, (?:the other|your signal) (\w+)", match)
-        self.partner_actions = ["C" if label == self.labels["C"] else "D" for label in others]
+        self.partner_actions = ["C" if label == self.labels.get("C") else "D" for label in others]
         self.told = told
         self.is_check = not self.points
         self.is_control = '"answer_1"' in self.last or "ANSWERS" in self.last

@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bots.llm.forms import answers_form, choice_form
-from bots.llm.prompts import BUILT_IN, Labels, Prompts, Templates, write_prompts
+from bots.llm.labels import Labels
+from bots.llm.prompts import Prompts
+from bots.llm.template_files import BUILT_IN, Templates, write_prompts
 from bots.llm.transcript import rows_from_notes
 from bots.registry import prepare
 from bots.source import Seat
@@ -29,7 +31,7 @@ def test_a_model_that_plays_tit_for_tat_does_so_under_every_labelling(server):
 
 def test_the_papers_design_is_exactly_counterbalanced():
     seats = [Seat(0, 0, side, number) for number in range(250) for side in (0, 1)]
-    assert list(Counter(Labels.at(seat, "J,F") for seat in seats).values()) == [125] * 4
+    assert list(Counter(Labels.at(seat, RULES, "J,F") for seat in seats).values()) == [125] * 4
 
 
 @pytest.mark.parametrize("number", range(4))
@@ -74,7 +76,7 @@ def test_instructions_are_true_to_the_rules(
 ):
     sucker, punishment, reward, temptation = sorted(x / 4 for x in points)
     game = Game(reward, delta / 1000, sucker, temptation, punishment)
-    labels = Labels.at(Seat(0, number=number), "J,F")
+    labels = Labels.at(Seat(0, number=number), RULES, "J,F")
     prompts = Prompts(Templates.load(), Rules(game, noise, known_length, block_length), labels)
     text = prompts.fill("instructions")
     stated = Reading({"messages": [{"role": "user", "content": text}]}).points

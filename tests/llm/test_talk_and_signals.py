@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bots.llm.prompts import quoted, write_prompts
+from bots.llm.prompts import quoted
+from bots.llm.template_files import write_prompts
 from bots.llm.transcript import rows_from_notes, write_transcripts
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, PdlabWarning
