@@ -8,7 +8,7 @@ import typer
 from pd_game.errors import PdlabError
 from pd_game.files.output_files import check_file, check_page
 from pdlab.cli import reading
-from pdlab.cli.options import Format, FormatOption, Payoffs, Reward, Seed, game_from
+from pdlab.cli.options import Format, FormatOption, GameName, Payoffs, Reward, Seed, game_from
 from pdlab.cli.output import emit, progress_bar, say
 
 app = typer.Typer()
@@ -26,6 +26,10 @@ def plan(
     ] = None,
     reward: Reward = None,
     payoffs: Payoffs = None,
+    game: GameName = None,
+    moves: Annotated[
+        str | None, typer.Option(help="sequential: the roles move in turn, and see earlier moves.")
+    ] = None,
     supergames: Annotated[
         int | None, typer.Option(help="The most that a subject plays.  [default: 15]")
     ] = None,
@@ -59,8 +63,15 @@ def plan(
     effect: Annotated[
         float | None,
         typer.Option(
-            help="A difference in first-round cooperation to find the power for.  "
+            help="A difference in first rounds' measure to find the power for.  "
             "[default: 0.2 with one treatment]"
+        ),
+    ] = None,
+    measure: Annotated[
+        str | None,
+        typer.Option(
+            help="What the power is for: cooperation, efficiency or first_action.  "
+            "[default: cooperation; efficiency with roles, prices or contributions]"
         ),
     ] = None,
     population: Annotated[
@@ -70,7 +81,7 @@ def plan(
             help="Shares such as TFT=0.6,AllD=0.4, a published mix such as df2011_d75_r40, a group "
             "of the pilot, or people who learn, such as person:best. Once, or once for each "
             "treatment or part.  "
-            "[default: person:best, pdlab's own model]",
+            "[default: person:best, pdlab's own model; in other games a guessed mix]",
         ),
     ] = None,
     pilot: Annotated[
@@ -79,6 +90,7 @@ def plan(
     ] = None,
     columns: reading.Columns = None,
     cooperate: reading.Cooperate = None,
+    actions: reading.Actions = None,
     pilot_subjects: Annotated[
         list[Path] | None,
         typer.Option(
@@ -134,6 +146,7 @@ def plan(
     from pdlab.planning.settings import config_keys, key_values
 
     given: dict[str, Any] = {"delta": delta, "reward": reward, "supergames": supergames}
+    given |= {"game": game, "moves": moves}
     if payoffs is not None:
         names = ("reward", "sucker", "temptation", "punishment")
         given |= zip(names, game_from(0, reward, payoffs).payoffs, strict=True)
@@ -142,10 +155,10 @@ def plan(
     if twice := sorted(given.keys() & keys.keys()):
         raise PdlabError(f"{twice[0]} is given twice: by its option and with --set.")
     how_to_read = columns, cooperate, pilot_subjects, supergame_length, with_demos
-    if any(how_to_read) and not pilot:
+    if (any(how_to_read) or actions) and not pilot:
         raise PdlabError(
-            "--columns, --cooperate, --pilot-subjects, --supergame-length and --with-demos "
-            "describe the file of a --pilot."
+            "--columns, --cooperate, --actions, --pilot-subjects, --supergame-length and "
+            "--with-demos describe the file of a --pilot."
         )
     if "seed" in keys:
         raise PdlabError("Give the seed with --seed.")
@@ -165,7 +178,7 @@ def plan(
         raise PdlabError("Give --out and --preregistration different files.")
     stated = read_study(study) if study else None
 
-    decisions = reading.read_files(pilot, *how_to_read) if pilot else None
+    decisions = reading.read_files(pilot, *how_to_read, game, actions) if pilot else None
     with progress_bar("Simulating") as progress:
         result = plan(
             config,
@@ -175,6 +188,7 @@ def plan(
             lab_sessions=lab_sessions,
             versus=config_keys(versus or ()),
             effect=effect,
+            measure=measure,
             population=population,
             pilot=decisions,
             window=window,

@@ -13,6 +13,7 @@ from pdlab.planning.assumptions import for_each
 from pdlab.planning.findings import Findings
 from pdlab.planning.hypotheses import MOST_SUBJECTS
 from pdlab.planning.invitations import CONFIDENCE
+from pdlab.planning.measures import WORDS
 from pdlab.planning.power import WANTED
 from pdlab.planning.sample_size import SampleSize
 
@@ -30,7 +31,7 @@ def sample_size(plan: Findings) -> Iterator[str]:
     for (name, versus), curves in plan.power.groupby(["treatment", "versus"], sort=False):
         planned, what = curves[curves["planned"]], f"{name} against {versus}"
         if curves["imagined"].iloc[0]:
-            what = "To find an imagined change in cooperation"
+            what = f"To find an imagined change in {WORDS[plan.measure]}"
         elif planned["difference"].abs().max() < _HARDLY:
             yield (
                 f"{what}: the simulated subjects hardly differ. Give the difference that matters "

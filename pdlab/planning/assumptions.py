@@ -9,23 +9,34 @@ from pd_game.dilemma.strategies import Strategy
 from pd_lab.design.seating import lengths_differ
 from pd_people.catalogue import ABOUT_BEST
 from pdlab.planning.comparisons import Comparison
+from pdlab.planning.game_populations import GUESS
 from pdlab.planning.keys import keys_left_out
+from pdlab.planning.measures import EFFICIENCY
 from pdlab.planning.pace import AROUND_A_ROUND, AROUND_A_SUPERGAME, PAUSE_SECONDS
 from pdlab.planning.populations import CORRELATION, Learners, Population
-from pdlab.planning.settings import PlannedSession
+from pdlab.planning.settings import PlannedSession, is_dilemma_in_pairs
 from pdlab.planning.treatments import PlannedPart, PlannedTreatment, is_language_model
 
 _NO_LEARNING = (
     "Subjects keep one strategy throughout, and all matching groups draw from the same shares. "
-    "Real groups drift apart as they learn, which lowers the power. Leave out --population for "
-    f"subjects who learn, or add --correlation {CORRELATION}."
+    "Real groups drift apart as they learn, which lowers the power."
+)
+_GUESSED = (
+    "How subjects play is only pdlab's guess, and the pay and the power depend on it. Give a "
+    "--pilot, or the shares that you expect with --population."
 )
 
 
 def caveat(treatments: Sequence[PlannedTreatment]) -> str:
-    """A warning if the user's own population makes matching groups more alike than real ones."""
+    """A warning if the mix is guessed, or makes matching groups more alike than real ones."""
     mixes = [one for one in treatments if isinstance(one.main.population, Population)]
-    return _NO_LEARNING if any(not one.correlation for one in mixes) else ""
+    if any(one.main.population.source == GUESS for one in mixes):
+        return _GUESSED
+    if all(one.correlation for one in mixes):
+        return ""
+    can_learn = all(is_dilemma_in_pairs(part.design) for one in treatments for part in one.parts)
+    remedy = "Leave out --population for subjects who learn, or add" if can_learn else "Add"
+    return f"{_NO_LEARNING} {remedy} --correlation {CORRELATION}."
 
 
 def assumptions(
@@ -47,16 +58,19 @@ def assumptions(
         other = imagined[1]
         source = other.treatment.parts[other.place].population.source
         notes.append(f"{other.title} is imagined, for the power: {source}.")
+    waits, slowest = "the slower partner", "pair"
+    if not all(is_dilemma_in_pairs(part.design) for one in treatments for part in one.parts):
+        waits, slowest = "its slowest player", "match"
     notes.append(
-        f"A choice takes {first.choice_seconds:g} s on average, a round waits for the slower "
-        f"partner, and a supergame for the slowest pair and {PAUSE_SECONDS:g} s more. Minutes "
+        f"A choice takes {first.choice_seconds:g} s on average, a round waits for {waits}, and a "
+        f"supergame for the slowest {slowest} and {PAUSE_SECONDS:g} s more. Minutes "
         "leave out instructions, quiz, questionnaire and payment."
     )
     for treatment in treatments:
         notes += _of_strategies(treatment, first, candidates)
         notes += _of_parts(treatment)
         for part in treatment.parts:
-            notes += _of_the_game(part)
+            notes += _of_the_game(part, treatment)
             notes += _of_partners(part)
             notes += _of_steps(part, treatment)
             notes += keys_left_out(part.lab)
@@ -176,8 +190,21 @@ def _of_parts(treatment: PlannedTreatment) -> Iterator[str]:
         )
 
 
-def _of_the_game(part: PlannedPart) -> Iterator[str]:
+def _of_the_game(part: PlannedPart, treatment: PlannedTreatment) -> Iterator[str]:
     design = part.design
+    if not is_dilemma_in_pairs(design):
+        yield (
+            "The precision of strategy estimates is given only for the two-player dilemma with "
+            "simultaneous moves and one partner a supergame."
+        )
+    if design.stage.sequential:
+        yield "With ordered moves, the players' times add up."
+    if design.rematches_each_round:
+        yield "Rematching waits for the whole matching group in each round."
+    if design.stage.has_roles and treatment.measure != EFFICIENCY:
+        yield "The power pools the roles, which the report tests apart. A study can name a role."
+    if design.rules.certain_rounds > 1:
+        yield "The simulated subjects play the certain rounds like any others."
     if design.rules.known_length:
         yield "The simulated subjects don't defect more as a known end comes near."
     if design.round_seconds or design.grouping == "arrival":

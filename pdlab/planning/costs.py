@@ -15,10 +15,7 @@ from pdlab.planning.theory import theory
 from pdlab.planning.treatments import PlannedTreatment
 
 _QUANTILES = {"p05": 0.05, "p50": 0.5, "p95": 0.95}
-_MEASURED = (
-    *("supergames", "rounds", "minutes", "points", "payment"),
-    *("first_round_cooperation", "cooperation"),
-)
+_MEASURED = ("supergames", "rounds", "minutes", "points", "payment")
 
 
 def outcomes(
@@ -45,8 +42,10 @@ def _of_treatment(treatment: PlannedTreatment, played: Played) -> dict[str, Any]
     """The theory is that of the first part that is no practice."""
     return {
         "treatment": treatment.name,
-        "theory": theory(treatment.main.design.rules),
+        "theory": theory(treatment.main.design),
         **{name: describe(getattr(played, name)) for name in _MEASURED},
+        f"first_round_{played.measure}": describe(played.first_rounds),
+        played.measure: describe(played.all_rounds),
         "rounds_without_limit": rounds_without_limit(treatment),
         "cut_short": float((played.supergames < treatment.supergames).mean()),
         "below_zero": float((played.points < 0).mean()),
@@ -65,11 +64,11 @@ def _of_part(treatment: PlannedTreatment, place: int, played: PlayedPart) -> dic
         "part": part.name,
         "title": treatment.title(place),
         "practice": part.design.practice,
-        "theory": theory(part.design.rules),
+        "theory": theory(part.design),
         "population": part.population.to_dict(),
         "rounds": describe(played.rounds),
-        "first_round_cooperation": describe(played.first_rounds.rates),
-        "cooperation": describe(played.all_rounds.rates),
+        f"first_round_{treatment.measure}": describe(played.first_rounds.rates),
+        treatment.measure: describe(played.all_rounds.rates),
         "first_rounds_by_supergame": played.first_rounds_by_supergame,
     }
 
@@ -116,4 +115,5 @@ def _rounds_of_part(design: Design) -> tuple[float, np.ndarray]:
     counts = np.arange(int(blocks.ppf(1 - 1e-9)) + 1)
     chances = np.zeros(block * counts[-1] + 1)
     chances[::block] = blocks.pmf(counts)
-    return float(block * blocks.mean()), chances
+    before_draws = design.supergames * (design.rules.certain_rounds - 1)
+    return float(before_draws + block * blocks.mean()), np.pad(chances, (before_draws, 0))

@@ -29,8 +29,8 @@ def add_distributions(page: Document, played: Mapping[str, Played]) -> None:
             page.figure(name, charts.histogram(panels, label, bins=_edges(everyone)), caption)
 
 
-def add_learning(page: Document, parts: list[dict[str, Any]]) -> None:
-    """The path of cooperation, if any of these parts' subjects learn."""
+def add_learning(page: Document, parts: list[dict[str, Any]], measure: str) -> None:
+    """The path of the measure, if any of these parts' subjects learn."""
     if not any("model" in part["population"] for part in parts):
         return
     table = pd.DataFrame(
@@ -44,12 +44,13 @@ def add_learning(page: Document, parts: list[dict[str, Any]]) -> None:
         "cooperation",
         series="treatment",
         xlabel="Supergame",
-        ylabel="Cooperation in round 1",
+        ylabel=f"{measure.capitalize()} in round 1",
     )
-    page.figure("learning", figure, "Cooperation in first rounds, over all simulated groups.")
+    caption = f"{measure.capitalize()} in first rounds, over all simulated groups."
+    page.figure("learning", figure, caption)
 
 
-def add_power(page: Document, power: pd.DataFrame) -> None:
+def add_power(page: Document, power: pd.DataFrame, measure: str) -> None:
     """A figure for each treatment or part that others are compared with."""
     references = power[power["on_curve"].astype(bool)].groupby("treatment", sort=False)
     for number, (name, curves) in enumerate(references, 1):
@@ -64,7 +65,7 @@ def add_power(page: Document, power: pd.DataFrame) -> None:
         )
         unequal = (curves["groups"] != curves["other_groups"]).any()
         figure = charts.lines(
-            table.assign(measure="Cooperation in " + table["measure"]),
+            table.assign(measure=f"{measure.capitalize()} in " + table["measure"]),
             "groups",
             "rejects",
             series="case",

@@ -15,6 +15,8 @@ class Findings:
 
     seed: int
     """The seed that repeats the plan."""
+    measure: str
+    """What the power is for: "cooperation", "efficiency" or "first_action"."""
     treatments: list[dict[str, Any]]
     """Each one's theory, and the mean and quantiles of its rounds, minutes, payments and more."""
     lab_sessions: list[dict[str, Any]]

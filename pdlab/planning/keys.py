@@ -12,6 +12,7 @@ from pd_lab.config.part import Part
 
 FOLLOWED = {
     *("delta", "reward", "sucker", "temptation", "punishment", "gain", "loss"),
+    *("game", "moves", "roles", "certain_rounds", "discounted", "opponent_seats"),
     *("noise", "monitoring", "signal_error"),
     *("supergames", "time_limit_minutes", "termination", "block_length", "fixed_length"),
     *("seed", "lengths", "same_lengths", "matching_group_size", "matching", "grouping"),
@@ -25,6 +26,7 @@ FOLLOWED = {
 
 WORDING = {
     *("language", "texts_file", "cooperate_label", "defect_label", "completion_link"),
+    "action_labels",
 }
 """These change only what subjects read, and where they are sent at the end."""
 

@@ -11,6 +11,8 @@ from typing import Any
 
 import pandas as pd
 
+from pd_game.player import Rules
+from pd_game.table import SEPARATOR
 from pd_lab.log.model import Subject
 from pd_lab.pages.screen import screen
 from pd_lab.play import agenda
@@ -57,13 +59,13 @@ def _asked(part: PlannedPart, subjects: list[Subject]) -> dict[str, tuple[float,
         (subject, place)
         for subject in subjects
         for place in subject.places
-        if place.person and place.pair.done and place.pair.design.context.part == part.name
+        if place.person and place.meeting.done and place.meeting.design.context.part == part.name
     ]
     shares = {}
     for step in _own_steps(part) if places else ():
         first, later = [], []
         for subject, place in places:
-            rounds = len(place.outcomes()) if step.moment in IN_ROUND else 1
+            rounds = len(place.rounds) if step.moment in IN_ROUND else 1
             answered = [bool(step.entries(Turn(subject, place, n + 1))) for n in range(rounds)]
             first += answered[:1]
             later += answered[1:]
@@ -116,17 +118,22 @@ class _Trial:
         where = {key: shown.get(key) for key in ("supergame", "round")}
         answers = scripted_riders(part, shown, self._random)
         if shown.get("phase") == "choose":
-            action = self._action("".join(subject.places[-1].outcomes()[-1:]))
+            place = subject.places[-1]
+            last = [SEPARATOR.join((r.seen.action, *r.seen.others)) for r in place.rounds[-1:]]
+            action = self._action(part.design.rules.for_role(place.role), "".join(last))
             return {"type": "choose", "choice": part.design.label(action), **where, **answers}
         return {"type": "continue", **where, **answers} if shown.get("phase") == "ended" else None
 
-    def _action(self, last_outcome: str) -> Any:
-        return self._random.choice(self._choices.get(last_outcome, self._choices[""]))
+    def _action(self, rules: Rules, last_outcome: str) -> Any:
+        """A choice that simulated subjects made after this outcome, and that the role has."""
+        made = self._choices.get(last_outcome, self._choices[""])
+        action = self._random.choice(made)
+        return action if action in rules.actions else self._random.choice(rules.actions)
 
     # The trial also plays the bots, each of whose moves is drawn like a subject's first.
 
     def answer(self, request: Request) -> BotReply:
-        return BotReply(self._action(""))
+        return BotReply(self._action(request.rules, ""))
 
     def give_up(self, request: Request) -> None:
         pass
@@ -139,6 +146,7 @@ def _choices_by_last_outcome(treatment: PlannedTreatment, seed: int) -> Mapping[
     """Simulated subjects' choices after each outcome, and under "" those of first rounds."""
     table = simulate(treatment, 10, seed, record=True).parts[treatment.paid[0]].decisions
     assert table is not None
-    outcomes = table["action"].astype(str) + table["partner_action"].astype(str)
+    others = table["partner_action" if "partner_action" in table else "others_actions"]
+    outcomes = table["action"].astype(str) + SEPARATOR + others.astype(str)
     last: pd.Series = outcomes.shift().where(table["round"] > 1, "")
     return table["intended_action"].astype(str).groupby(last).agg(list).to_dict()

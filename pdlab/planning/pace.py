@@ -1,5 +1,7 @@
 """How long simulated subjects take."""
 
+from functools import reduce
+
 import numpy as np
 
 from pd_lab.step import Step
@@ -7,7 +9,7 @@ from pdlab.planning.partners import NOBODY
 from pdlab.planning.treatments import PlannedPart, PlannedTreatment
 
 PAUSE_SECONDS = 10.0
-"""From the end of a matching group's slowest pair to the start of its next supergame."""
+"""From the end of a matching group's slowest match to the start of its next supergame."""
 
 AROUND_A_ROUND = ("before_round", "after_round")
 AROUND_A_SUPERGAME = ("before_supergame", "after_supergame", "with_result")
@@ -17,9 +19,10 @@ _SUBJECT_SPREAD, _CHOICE_SPREAD = 0.3, 0.6
 
 
 class Pace:
-    """Draws the seconds that pairs take.
+    """Draws the seconds that matches take.
 
-    Each subject has a speed of their own. A pair always waits for its slower side.
+    Each subject has a speed of their own. A round waits for its slowest player, or with ordered
+    moves for each in turn. Rematching waits for the whole matching group.
     """
 
     def __init__(
@@ -30,27 +33,49 @@ class Pace:
         self._slowness = self._lognormal(_SUBJECT_SPREAD, (groups * treatment.people,))
 
     def of_round(
-        self, part: PlannedPart, subjects: np.ndarray, watching: np.ndarray, number: int
+        self,
+        part: PlannedPart,
+        group: np.ndarray,
+        subjects: np.ndarray,
+        watching: np.ndarray,
+        number: int,
     ) -> np.ndarray:
-        """(pairs,) The seconds of a round. `watching` marks those for whom a machine moves."""
+        """(meetings,) The seconds of a round. `watching` marks those for whom a machine moves."""
         design = part.design
-        answers = 1 + sum(share_asked(part, step, number) for step in part.lab.at["with_choice"])
+        asked = sum(share_asked(part, step, number) for step in part.lab.at["with_choice"])
+        answers = 1 + asked * part.moves_first
         seconds = self._draw(subjects, answers * self._treatment.choice_seconds)
         if design.round_seconds:
             seconds = np.minimum(seconds, design.round_seconds)
         if watching.any():
             seconds[watching] = design.watch_seconds
-        delay = self._random.uniform(0, 2 * design.bot_delay_seconds, len(seconds))
+        seconds = self._with_bots(part, subjects, seconds)
+        total = reduce(np.add if design.stage.sequential else np.maximum, seconds.T)
+        total = total + self.of_steps(part, subjects, AROUND_A_ROUND, number)
+        if not design.rematches_each_round:
+            return total
+        slowest = np.zeros(group.max() + 1)
+        np.maximum.at(slowest, group, total)
+        return slowest[group]
+
+    def _with_bots(
+        self, part: PlannedPart, subjects: np.ndarray, seconds: np.ndarray
+    ) -> np.ndarray:
+        """The `seconds`, with those of bots in their places."""
+        design, (count, players) = part.design, subjects.shape
+        delays = self._random.uniform(0, 2 * design.bot_delay_seconds, (count, players - 1))
+        if not design.bot_names:
+            return seconds
+        is_bot = subjects == NOBODY
         if design.hides_partner:  # A hidden bot takes as long as another subject.
-            delay = seconds[np.minimum(np.arange(len(seconds)) ^ 1, len(seconds) - 1), 0]
-        partners = np.where(subjects[:, 1] == NOBODY, delay, seconds[:, 1])
-        for_steps = self.of_steps(part, subjects, AROUND_A_ROUND, number)
-        return np.maximum(seconds[:, 0], partners) + for_steps
+            other = np.minimum(np.arange(count) ^ 1, count - 1)
+            return np.where(is_bot, seconds[other, is_bot.argmin(axis=1)[other], None], seconds)
+        return np.where(is_bot, delays[:, np.arange(players) - 1], seconds)
 
     def of_steps(
         self, part: PlannedPart, subjects: np.ndarray, moments: tuple[str, ...], number: int = 1
     ) -> np.ndarray:
-        """(pairs,) The seconds of the steps at these moments."""
+        """(matches,) The seconds of the steps at these moments."""
         total = np.zeros(len(subjects))
         for step in (step for moment in moments for step in part.lab.at[moment]):
             if step.plan_effect.takes_all_its_time:
@@ -63,7 +88,7 @@ class Pace:
                 total += np.minimum(slower, step.seconds() or np.inf)
         return total
 
-    def _draw(self, subjects: np.ndarray, mean: float) -> np.ndarray:
+    def _draw(self, subjects: np.ndarray, mean: float | np.ndarray) -> np.ndarray:
         return mean * self._slowness[subjects] * self._lognormal(_CHOICE_SPREAD, subjects.shape)
 
     def _lognormal(self, spread: float, shape: tuple[int, ...]) -> np.ndarray:

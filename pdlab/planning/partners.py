@@ -1,4 +1,8 @@
-"""Who meets whom in many matching groups at once."""
+"""Who meets whom in many matching groups at once.
+
+A player has one place, a row and a column, for a whole supergame. The row is the match in which
+they begin it, and the column is their role.
+"""
 
 from dataclasses import dataclass
 
@@ -13,54 +17,55 @@ _MOST_MEETINGS = 60_000
 
 
 @dataclass(frozen=True)
-class Pairs:
-    """One supergame's pairs, in which side 0 is always a subject."""
+class Matches:
+    """The matches with which a supergame begins. Those of a matching group are next to each other.
+
+    Attributes:
+        group: (matches,) The matching group, from 0.
+        subjects: (matches, players) The subjects, counted through the groups; NOBODY for a bot.
+        payees: The same, with the passive subject who is paid a bot's points.
+        kinds: Which of the design's bot names each place has; NOBODY for a subject.
+        names: The lab's name for each player within their matching group.
+    """
 
     group: np.ndarray
-    """(pairs,) The matching group, from 0."""
     subjects: np.ndarray
-    """(pairs, 2) The subjects who play, counted through the groups from 0; NOBODY for a bot."""
     payees: np.ndarray
-    """(pairs, 2) The same, with the passive subject who is paid a bot's points."""
-    kind: np.ndarray
-    """(pairs,) Which of the design's bot names side 1 has; NOBODY for a subject."""
-    partner: np.ndarray
-    """(pairs,) The lab's name for side 1 within its matching group."""
+    kinds: np.ndarray
+    names: np.ndarray
 
 
-def pairs_of(
+def matches_of(
     design: Design, people: int, groups: np.ndarray, turns: np.ndarray, seed: int, supergame: int
-) -> Pairs:
-    """The pairs of `groups`, in their order, by the lab's own rule.
+) -> Matches:
+    """The matches of `groups`, in their order, by the lab's own rule.
 
     `turns` counts each group among those with the same schedule, from 0. Subjects don't depend on
-    their seats, so groups whose turns are far apart can share one draw of the pairs.
+    their seats, so groups whose turns are far apart can share one draw of the matches.
     """
     meetings = people * design.supergames * (design.supergames if design.opponents else 1)
     count = int(np.clip(_MOST_MEETINGS // meetings, _FEWEST_DRAWS, _MOST_DRAWS))
     draws, own_draw = np.unique(turns % count, return_inverse=True)
-    table = np.full((len(draws), people, 4), NOBODY)
-    partners = np.empty(table.shape[:2], object)
+    shape = len(draws), people + len(design.group_bots), design.stage.players
+    table, names = np.full((*shape, 3), NOBODY), np.empty(shape, object)
     for row, draw in enumerate(draws.tolist()):
-        drawn = meet(design, range(people), seed, draw + 1, supergame)
-        table[row, : len(drawn)] = [_as_numbers(design, *pair) for pair in drawn]
-        partners[row, : len(drawn)] = [second.id for _, second in drawn]
-    rows, places = np.nonzero(table[own_draw, :, 0] != NOBODY)
+        # Beside bots, a subject's role depends on their number in the lab session.
+        first = draw * people + 1 if design.stage.has_roles else 0
+        drawn = meet(design, range(first, first + people), seed, draw + 1, supergame)
+        table[row, : len(drawn)] = [[_as_numbers(design, m, first) for m in one] for one in drawn]
+        names[row, : len(drawn)] = [[member.id for member in one] for one in drawn]
+    rows, places = np.nonzero((table != NOBODY).any(axis=(2, 3))[own_draw])
     group, numbers = groups[rows], table[own_draw[rows], places]
-    seats = numbers[:, :3]
-    subjects = np.where(seats == NOBODY, NOBODY, seats + people * group[:, None])
-    return Pairs(
-        group=group,
-        subjects=subjects[:, [0, 1]],
-        payees=subjects[:, [0, 2]],
-        kind=numbers[:, 3],
-        partner=partners[own_draw[rows], places],
+    subjects, payees = (
+        np.where(seats == NOBODY, NOBODY, seats + people * group[:, None])
+        for seats in (numbers[..., 0], numbers[..., 1])
     )
+    return Matches(group, subjects, payees, numbers[..., 2], names[own_draw[rows], places])
 
 
-def _as_numbers(design: Design, first: Member, second: Member) -> tuple[int, int, int, int]:
-    """Both sides' seats, the seat that is paid for side 1, and its kind of bot."""
-    if not second.is_bot:
-        return int(first.id), int(second.id), int(second.id), NOBODY
-    payee = NOBODY if second.payee is None else second.payee
-    return int(first.id), NOBODY, payee, design.bot_names.index(second.player)
+def _as_numbers(design: Design, member: Member, first: int) -> tuple[int, int, int]:
+    """A player's seat, the seat that is paid their points, and their kind of bot."""
+    if not member.is_bot:
+        return int(member.id) - first, int(member.id) - first, NOBODY
+    payee = NOBODY if member.payee is None else member.payee - first
+    return NOBODY, payee, design.bot_names.index(member.player)

@@ -1,6 +1,7 @@
 """What simulated matching groups did. Arrays have a value for each group, unless they say so."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,24 +11,24 @@ from analysis.statistics.contrasts import UnitRates
 
 @dataclass(frozen=True)
 class ChoiceCounts:
-    """Arrays (groups, people): each subject's choices, and how many of them were C."""
+    """Arrays (groups, people): each subject's choices, and the plan's measure summed over them."""
 
-    cooperated: np.ndarray
+    totals: np.ndarray
     choices: np.ndarray
 
     @property
     def rates(self) -> np.ndarray:
-        """Each matching group's share of C."""
-        return self.cooperated.sum(axis=1) / self.choices.sum(axis=1)
+        """Each matching group's mean, such as its share of C."""
+        return self.totals.sum(axis=1) / self.choices.sum(axis=1)
 
     def units(self, kind: str) -> UnitRates:
         """The matching groups, as the report's tests take them."""
-        own = np.ma.masked_array(self.cooperated, self.choices == 0) / np.maximum(self.choices, 1)
+        own = np.ma.masked_array(self.totals, self.choices == 0) / np.maximum(self.choices, 1)
         subjects, spread = own.count(axis=1), np.asarray(own.var(axis=1))
         return UnitRates(self.rates, subjects, self.choices.sum(axis=1), kind, spread)
 
     def __add__(self, other: "ChoiceCounts") -> "ChoiceCounts":
-        return ChoiceCounts(self.cooperated + other.cooperated, self.choices + other.choices)
+        return ChoiceCounts(self.totals + other.totals, self.choices + other.choices)
 
 
 @dataclass(frozen=True)
@@ -40,16 +41,25 @@ class PlayedPart:
     all_rounds: ChoiceCounts
     first_rounds: ChoiceCounts
     first_rounds_by_supergame: list[float]
-    """The cooperation in each supergame's first round, over all groups that reached it."""
+    """The measure in each supergame's first round, over all groups that reached it."""
     strategies: np.ndarray | None
     """(subjects,) The place of each one's strategy in the population, if they follow one."""
-    decisions: pd.DataFrame | None
+    rows: pd.DataFrame | None
+    """The recorded rounds of all players. Bots have negative numbers."""
+
+    @cached_property
+    def decisions(self) -> pd.DataFrame | None:
+        """The subjects' rows."""
+        if self.rows is None:
+            return None
+        return self.rows[self.rows["subject"] > 0].reset_index(drop=True)
 
 
 @dataclass(frozen=True)
 class Played:
     """All parts of a treatment. Practice takes time, and counts for nothing else."""
 
+    measure: str
     parts: tuple[PlayedPart, ...]
     minutes: np.ndarray
     points: np.ndarray
@@ -66,11 +76,12 @@ class Played:
         return np.sum([part.rounds for part in self.parts], axis=0)
 
     @property
-    def cooperation(self) -> np.ndarray:
+    def all_rounds(self) -> np.ndarray:
+        """The mean of the measure, such as cooperation."""
         first, *others = (part.all_rounds for part in self.parts if not part.is_practice)
         return sum(others, first).rates
 
     @property
-    def first_round_cooperation(self) -> np.ndarray:
+    def first_rounds(self) -> np.ndarray:
         first, *others = (part.first_rounds for part in self.parts if not part.is_practice)
         return sum(others, first).rates

@@ -7,21 +7,24 @@ the others are printed in Kasberger et al. (2023).
 
 import csv
 import math
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, TypeVar
 
-from analysis.sfem import Fit
+from analysis.sfem import GroupFit
 from analysis.sfem.model import make_model
-from pd_game.dilemma.catalogue import strategy, strategy_set
+from pd_game.automata.automaton import Automaton
+from pd_game.dilemma.catalogue import strategy
 from pd_game.dilemma.game import Game
 from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, check_range, pick
 from pd_lab.design.design import Design
 from pd_people.fits import People
 from pdlab.planning.settings import key_values
+from pdlab.planning.strategies import AnyStrategy, GameStrategy
 
 Shares = str | Mapping[str, float] | Mapping[Strategy, float] | Mapping[str | Strategy, float]
 
@@ -34,17 +37,19 @@ first-round cooperation within the lab sessions of Dal Bó and Fréchette (2011)
 
 _PAPERS = {"df2011": "Dal Bó and Fréchette (2011)", "kasberger": "Kasberger et al. (2023)"}
 _ROUNDING = 0.015
+_Key = TypeVar("_Key")
+_Named = TypeVar("_Named", Strategy, Automaton)
 
 
 @dataclass(frozen=True)
 class Population:
     """A mix of strategies: each subject draws one by `shares`. `source` says whose they are."""
 
-    shares: Mapping[Strategy, float]
+    shares: Mapping[AnyStrategy, float]
     tremble: float
     source: str
 
-    def turned_to(self, other: Strategy, weight: float) -> "Population":
+    def turned_to(self, other: AnyStrategy, weight: float) -> "Population":
         """With the share `weight` of the subjects following another strategy."""
         shares = {one: (1 - weight) * share for one, share in self.shares.items()}
         shares[other] = shares.get(other, 0) + weight
@@ -53,7 +58,7 @@ class Population:
 
     @property
     def first_round_cooperation(self) -> float:
-        """The chance of C in round 1, where subjects make their own choices."""
+        """The chance of C in a dilemma's round 1, where subjects make their own choices."""
         return sum(share * self._opening(one) for one, share in self.shares.items())
 
     def to_dict(self) -> dict[str, Any]:
@@ -61,12 +66,21 @@ class Population:
         return {"shares": shares, "tremble": self.tremble, "source": self.source}
 
     def __str__(self) -> str:
-        ranked = sorted(self.shares.items(), key=lambda item: -item[1])
-        shares = ", ".join(f"{one.name} {share:.0%}" for one, share in ranked)
-        return f"{shares}; tremble {self.tremble:.3g}"
+        by_role: dict[int, Counter[str]] = defaultdict(Counter)
+        for one, share in self.shares.items():
+            for role, own in enumerate(one.by_role if isinstance(one, GameStrategy) else [one]):
+                by_role[role][own.name] += share  # type: ignore[assignment]
+        mixes = [
+            ", ".join(f"{name} {share:.0%}" for name, share in shares.most_common())
+            for shares in by_role.values()
+        ]
+        if len(set(mixes)) > 1:
+            mixes = [f"role {role}: {mix}" for role, mix in enumerate(mixes, 1)]
+        return f"{'; '.join(dict.fromkeys(mixes))}; tremble {self.tremble:.3g}"
 
-    def _opening(self, one: Strategy) -> float:
+    def _opening(self, one: AnyStrategy) -> float:
         """The chance that a follower of this strategy cooperates in round 1."""
+        assert isinstance(one, Strategy)
         state = one.states[0]
         return abs(float(state.cooperate) - (self.tremble if state.action else 0))
 
@@ -97,7 +111,7 @@ def choose_population(
 ) -> Population:
     """What `given` describes or names; without it the pilot's, or the nearest published mix."""
     if given is None:
-        return _from_pilot(piloted, design) if piloted else _nearest(design.dilemma)
+        return group_of_pilot(piloted, design) if piloted else _nearest(design.dilemma)
     if not isinstance(given, str):
         return _given(dict(given.items()), own)
     if "=" in given and given not in piloted:
@@ -111,7 +125,9 @@ def choose_population(
         ) from None
 
 
-def pilot_populations(fit: Fit, candidates: tuple[Strategy, ...]) -> dict[str, Population]:
+def pilot_populations(
+    fit: Iterable[GroupFit], candidates: tuple[Strategy, ...]
+) -> dict[str, Population]:
     populations = {}
     for group in fit:
         # A chance that no choice in the pilot bears on has no estimate.
@@ -121,14 +137,14 @@ def pilot_populations(fit: Fit, candidates: tuple[Strategy, ...]) -> dict[str, P
         if group.unidentified:
             source += f", which leaves open the shares of {', '.join(group.unidentified)}"
         populations[group.group] = Population(
-            _summing_to_one({one: group.shares[one.name] for one in fitted}),
+            summing_to_one({one: group.shares[one.name] for one in fitted}),
             0.0 if math.isnan(group.tremble) else group.tremble,
             source,
         )
     return populations
 
 
-def _from_pilot(piloted: Mapping[str, Population], design: Design) -> Population:
+def group_of_pilot(piloted: Mapping[str, Population], design: Design) -> Population:
     """The pilot's only group, or the one of the design's treatment, part or game."""
     name, part = design.name, design.context.part
     names = [f"{name}, {part}", part] if part else []
@@ -145,16 +161,26 @@ def _from_pilot(piloted: Mapping[str, Population], design: Design) -> Population
 
 def _given(shares: Mapping[Any, Any], own: Sequence[Strategy]) -> Population:
     by_name = {one.name.lower(): one for one in own}
-    found: dict[Strategy, float] = {}
-    for key, value in shares.items():
+
+    def playable(key: Any) -> Strategy:
         one = key if isinstance(key, Strategy) else by_name.get(key.lower()) or strategy(key)
-        if one in found:
-            raise PdlabError(f"The population has {one.name} twice.")
         if one.parameters:
             raise PdlabError(
                 f"{one.name} can't play: its chances are left to be estimated. Give them as "
                 "numbers in a strategy file, or estimate them from a pilot."
             )
+        return one
+
+    found = read_shares((playable(key), share) for key, share in shares.items())
+    return Population(dict(found.items()), TREMBLE, "as given")
+
+
+def read_shares(shares: Iterable[tuple[_Named, Any]]) -> dict[_Named, float]:
+    """Check the shares of a mix, which may be texts and may be in percent."""
+    found: dict[_Named, float] = {}
+    for one, value in shares:
+        if one.name.lower() in (other.name.lower() for other in found):
+            raise PdlabError(f"The population has {one.name} twice.")
         try:
             found[one] = float(str(value).removesuffix("%"))
         except ValueError:
@@ -165,8 +191,7 @@ def _given(shares: Mapping[Any, Any], own: Sequence[Strategy]) -> Population:
     total = sum(found.values())
     if min(abs(total - 1), abs(total / 100 - 1)) > _ROUNDING:
         raise PdlabError(f"The population's shares sum to {total:g}; they must sum to 1 or 100.")
-    strategy_set(found)
-    return Population(_summing_to_one(found), TREMBLE, "as given")
+    return summing_to_one(found)
 
 
 def _nearest(game: Game) -> Population:
@@ -190,12 +215,12 @@ def _published() -> dict[str, tuple[Game, Population]]:
         paper, tremble = row.pop("paper"), float(row.pop("tremble"))
         game = Game(float(row.pop("reward")), float(row.pop("delta")))
         name = f"{paper}_d{game.delta * 100:.0f}_r{game.reward:g}"
-        shares = _summing_to_one({strategy(key): float(x) for key, x in row.items() if x})
+        shares = summing_to_one({strategy(key): float(x) for key, x in row.items() if x})
         source = f"the mix {name}, from {_PAPERS[paper]}"
         mixes[name] = game, Population(shares, tremble, source)
     return mixes
 
 
-def _summing_to_one(shares: Mapping[Strategy, float]) -> dict[Strategy, float]:
+def summing_to_one(shares: Mapping[_Key, float]) -> dict[_Key, float]:
     total = sum(shares.values())
     return {one: share / total for one, share in shares.items() if share > 0}

@@ -11,6 +11,9 @@ from analysis.labels import counted
 from analysis.statistics.ranks import LEVEL
 from analysis.study import METHOD, Study
 from analysis.study.entries import Entry
+from pd_game.dilemma.game import Dilemma
+from pd_game.games.theory import cooperative_action, theory_of
+from pd_game.rules.stage import StageGame
 from pd_lab.config.keys import DEFAULTS
 from pd_lab.design.design import Design
 from pdlab.planning import answer
@@ -30,7 +33,16 @@ _EXCLUSIONS = {
 _STATED_IN_WORDS = {
     *("treatment", "treatments", "factors", "parts", "context", "seed", "lengths", "practice"),
     *("reward", "sucker", "temptation", "punishment", "gain", "loss", "delta", "fixed_length"),
-    *("supergames", "matching_group_size", "matching", "payment", "time_limit_minutes"),
+    *(
+        "game",
+        "moves",
+        "certain_rounds",
+        "discounted",
+        "supergames",
+        "matching_group_size",
+        "matching",
+    ),
+    *("payment", "time_limit_minutes"),
     *("participation_fee", "real_world_currency_per_point", "currency"),
     *("completion_code", "no_group_code", "failed_quiz_code", "declined_code", "left_code"),
     "completion_link",
@@ -49,6 +61,8 @@ def add_preregistration(
         "Conditions and outcomes name columns of pdlab's decision table, which has a row for each "
         "player and round. cooperate is 1 if the subject chose to cooperate, and otherwise 0."
     )
+    stages = dict.fromkeys(part.design.stage for one in treatments for part in one.parts)
+    out.bullets(_measures(stage) for stage in stages if "game" in stage.columns)
     _analysis(out, study)
     _exclusions(out, study)
     _sample_size(out, plan, treatments)
@@ -60,13 +74,27 @@ def add_preregistration(
     out.code(study.text.strip())
 
 
+def _measures(stage: StageGame) -> str:
+    theory, best = theory_of(stage), cooperative_action(stage)
+    text = f"In {stage.title}, {f'{best} counts' if best else 'no action counts'} as cooperation."
+    if theory.high == theory.low:
+        return text
+    return (
+        f"{text} efficiency is 0 if a round's players earn {theory.low:g} points on average, and 1 "
+        f"at {theory.high:g}."
+    )
+
+
 def _design(out: _Page, treatments: Sequence[PlannedTreatment]) -> None:
     out.heading("Design")
     first = treatments[0].main.design
     crossed = f", which cross {' and '.join(first.levels)}" if len(first.levels) > 1 else ""
     between = " Each subject is in one treatment." if len(treatments) > 1 else ""
+    stages = [part.design.stage for one in treatments for part in one.parts]
+    is_dilemma = all(isinstance(stage, Dilemma) for stage in stages)
+    game = "the repeated prisoner's dilemma" if is_dilemma else "a repeated game"
     out.paragraph(
-        f"Subjects play the repeated prisoner's dilemma in {counted(len(treatments), 'treatment')}"
+        f"Subjects play {game} in {counted(len(treatments), 'treatment')}"
         f"{crossed}.{between} Everyone gets a fee of {first.participation_fee:g} {first.currency}."
     )
     designs = {
@@ -91,13 +119,25 @@ def _rules(design: Design) -> tuple[str, ...]:
     late = f", but begin none after {limit:g} minutes" if limit else ""
     matching = f"{design.people} subjects, with {design.matching.replace('_', ' ')} matching"
     some = f"{design.bot_chance:.0%} of matching groups" if design.bot_chance < 1 else "subjects"
+    if design.matching == "each_round":
+        matching = f"{design.people} subjects, who are rematched at random in each round"
+    stage, rounds = design.stage, design.certain_rounds
+    goes_on = f"goes on after each round with the probability {design.delta:g}"
+    if rounds > 1:
+        goes_on = f"has {rounds} rounds for certain, and from the last of them it {goes_on}"
     paid = "all supergames are" if design.payment == "all" else "one random supergame is"
     rate = f"{design.real_world_currency_per_point:g} {design.currency} a point"
     return (
-        "the payoffs are R = {:g}, S = {:g}, T = {:g}, P = {:g}.".format(*design.dilemma.payoffs),
+        "the payoffs are R = {:g}, S = {:g}, T = {:g}, P = {:g}.".format(*stage.payoffs)
+        if isinstance(stage, Dilemma)
+        else f"the stage game has {stage.players} players, and is {stage.name} in pdlab.",
+        "the roles move in turn, and each sees the earlier moves." if stage.sequential else "",
         f"a supergame has {counted(known, 'round')}, which subjects know."
         if known
-        else f"a supergame goes on after each round with the probability {design.delta:g}.",
+        else f"a supergame {goes_on}.",
+        "each certain round's points count δ times as much as those of the round before."
+        if design.discounted
+        else "",
         f"subjects play {counted(design.supergames, 'supergame')}{late}.",
         f"matching groups have {matching}." if design.meets_people else "",
         f"{some} meet computer players: {', '.join(design.bot_names)}." if design.bot_names else "",

@@ -11,6 +11,7 @@ from analysis.statistics.ranks import LEVEL
 from pdlab.planning import answer
 from pdlab.planning.assumptions import for_each
 from pdlab.planning.findings import Findings
+from pdlab.planning.measures import WORDS
 from pdlab.planning.plain_text import PlainText
 from pdlab.planning.played import Played
 from pdlab.planning.power import EXPERIMENTS, FEWEST, FEWEST_PAIRED
@@ -22,16 +23,14 @@ _THEORY = {
     "size_bad": "sizeBAD",
     "expected_length": "mean length",
 }
+_OTHER_THEORY = {"delta": "δ", "critical_delta": "least δ", "expected_length": "mean length"}
 _OF_TREATMENT = {
     "supergames": "supergames played",
     "rounds": "rounds played",
     "rounds_without_limit": "rounds without the time limit",
     "minutes": "minutes of a matching group",
     "payment": "payment of a subject, {currency}",
-    "first_round_cooperation": "a group's cooperation, first rounds",
-    "cooperation": "a group's cooperation, all rounds",
 }
-_OF_PART = {key: _OF_TREATMENT[key] for key in ("rounds", "first_round_cooperation", "cooperation")}
 _OF_LAB_SESSION = {
     "minutes": "minutes of the lab session",
     "cost": "cost of the lab session, {currency}",
@@ -53,11 +52,11 @@ def page(plan: Findings, played: Mapping[str, Played]) -> Document:
     out = Document("Plan of an experiment", f"{', '.join(played)}. Seed {plan.seed}.")
     _answer(out, plan)
     _power(out, plan)
-    figures.add_power(out, plan.power)
+    figures.add_power(out, plan.power, WORDS[plan.measure])
     figures.add_hypotheses(out, plan.hypotheses)
     _costs(out, plan)
     figures.add_distributions(out, played)
-    figures.add_learning(out, _parts(plan))
+    figures.add_learning(out, _parts(plan), WORDS[plan.measure])
     _recovery(out, plan)
     figures.add_recovery(out, plan.recovery)
     _theory(out, plan)
@@ -68,14 +67,19 @@ def page(plan: Findings, played: Mapping[str, Played]) -> Document:
 
 def distributions(plan: Findings) -> pd.DataFrame:
     """A row for each treatment, part or lab session and quantity."""
-    entries = [(one["treatment"], one, _OF_TREATMENT) for one in plan.treatments]
+    measured = {
+        f"first_round_{plan.measure}": f"a group's {WORDS[plan.measure]}, first rounds",
+        plan.measure: f"a group's {WORDS[plan.measure]}, all rounds",
+    }
+    of_part = {"rounds": _OF_TREATMENT["rounds"], **measured}
+    entries = [(one["treatment"], one, _OF_TREATMENT | measured) for one in plan.treatments]
     treatments = {one["treatment"] for one in plan.treatments}
     entries += [
         (one["name"] if one["name"] in treatments else "all treatments", one, _OF_LAB_SESSION)
         for one in plan.lab_sessions
     ]
     entries += [
-        (one["title"], one, _OF_PART) for one in _parts(plan) if one["title"] not in treatments
+        (one["title"], one, of_part) for one in _parts(plan) if one["title"] not in treatments
     ]
     table = pd.DataFrame(
         {"treatment": name, "quantity": label.format_map(one), **one[key]}
@@ -111,7 +115,28 @@ def _assumed(out: Document | PlainText, plan: Findings) -> None:
 
 def _theory(out: Document | PlainText, plan: Findings) -> None:
     out.heading("Theory")
-    table = pd.DataFrame({"treatment": part["title"], **part["theory"]} for part in _parts(plan))
+    rows = [{"treatment": part["title"], **part["theory"]} for part in _parts(plan)]
+    if dilemmas := [row for row in rows if "game" not in row]:
+        _theory_of_dilemmas(out, pd.DataFrame(dilemmas))
+    if others := [row for row in rows if "game" in row]:
+        _theory_of_other_games(out, pd.DataFrame(others))
+    predictions = {row["treatment"]: row["prediction"] for row in rows}
+    out.bullets(for_each(predictions.items(), everyone=predictions))
+
+
+def _theory_of_other_games(out: Document | PlainText, table: pd.DataFrame) -> None:
+    shown = table[["treatment", "players"]].assign(
+        **{label: table[name].astype(float) for name, label in _OTHER_THEORY.items()},
+        points=["{:g} to {:g}".format(*scale) for scale in table["efficiency_scale"]],
+    )
+    caption = (
+        "From the least δ, the best profile is sustained by reverting for good to the worst pure "
+        "equilibrium. The points are the means of a round at an efficiency of 0 and of 1."
+    )
+    out.table("theory-of-games", table, caption, shown=shown)
+
+
+def _theory_of_dilemmas(out: Document | PlainText, table: pd.DataFrame) -> None:
     shown = table[["treatment"]].assign(
         **{name: table[name].map("{:g}".format) for name in "RSTP"},
         **{label: table[name].astype(float) for name, label in _THEORY.items()},
@@ -124,8 +149,6 @@ def _theory(out: Document | PlainText, plan: Findings) -> None:
         shown = shown.join(table[errors])
         caption += " The figures account for the errors. No δ meets a threshold of 1 or more."
     out.table("theory", table, caption, shown=shown)
-    predictions = {part["title"]: part["theory"]["prediction"] for part in _parts(plan)}
-    out.bullets(for_each(predictions.items(), everyone=predictions))
 
 
 def _costs(out: Document | PlainText, plan: Findings) -> None:
@@ -163,8 +186,8 @@ def _power(out: Document | PlainText, plan: Findings) -> None:
                 measure = curve["measure"].iloc[0].removesuffix(" rounds")
                 shown[f"{label}, {measure}"] = curve[column].to_numpy()
         caption = (
-            f"{name} against {versus}: how often the report's two-sided "
-            f"test of matching groups' cooperation ({_tests(curves)}) rejects at {LEVEL:.0%}."
+            f"{name} against {versus}: how often the report's two-sided test of matching "
+            f"groups' {WORDS[plan.measure]} ({_tests(curves)}) rejects at {LEVEL:.0%}."
         )
         out.table(f"power-{number}", curves, caption, shown=shown, folded=True)
     fewest = plan.power["paired"].map({True: FEWEST_PAIRED, False: FEWEST})

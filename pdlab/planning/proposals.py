@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pd_game.rules.round_arrays import Rounds
 from pdlab.planning.guesses import Guesses
 from pdlab.planning.machines import Machines
+from pdlab.planning.meetings import Movers, Outcomes
 from pdlab.planning.partners import NOBODY
 from pdlab.planning.treatments import PlannedPart
 
@@ -12,7 +12,7 @@ from pdlab.planning.treatments import PlannedPart
 class Proposals:
     """Mixes the moves that machines propose into the subjects' own, one supergame at a time.
 
-    `watching` (pairs, 2) marks the subjects who make no choice of their own in the supergame.
+    `watching` (matches, players) marks the subjects who make no choice in the supergame.
     """
 
     def __init__(
@@ -41,13 +41,13 @@ class Proposals:
         self._taken = np.where(self.watching, 1, self._guesses.follow * (kinds != NOBODY))
         self._machines.begin(kinds)
 
-    def mixed_into(self, chances: np.ndarray) -> np.ndarray:
-        """The subjects' chances of C, now that some take the proposed move."""
+    def mixed_into(self, chances: np.ndarray, movers: Movers) -> np.ndarray:
+        """The subjects' cumulative chances, now that some take the proposed move."""
         if self._machines is None:
             return chances
-        taken = self._taken[: len(chances)]
-        return taken * self._machines.chances(len(chances)) + (1 - taken) * chances
+        taken = self._taken[: movers.matches, movers.roles, None]
+        return taken * self._machines.chances(movers) + (1 - taken) * chances
 
-    def observe(self, rounds: Rounds) -> None:
+    def observe(self, outcomes: Outcomes) -> None:
         if self._machines:
-            self._machines.observe(rounds)
+            self._machines.observe(outcomes)

@@ -1,70 +1,117 @@
-"""Simulated subjects' choices, kept as a decision table."""
+"""Simulated choices, kept as a decision table."""
+
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
 
-from pd_game.rules.round_arrays import Rounds
-from pd_game.table import BY_DELEGATE, BY_PLAN, BY_PLAYER
-from pdlab.planning.partners import NOBODY, Pairs
+from analysis.readers.stages import joined_actions
+from pd_game.rules.stage import StageGame
+from pd_game.table import BY_DELEGATE, BY_PLAN, BY_PLAYER, HUMAN, SEPARATOR, others_type
+from pdlab.planning.meetings import Outcomes, of_others
+from pdlab.planning.partners import NOBODY, Matches
 from pdlab.planning.treatments import PlannedPart
-
-_ACTIONS = ("intended_action", "action", "partner_action", "signal")
-_COLUMNS = (
-    *("subject", "partner", "supergame", "round", "decided_by"),
-    *(*_ACTIONS, "after_end", "bot"),
-)
 
 
 class Recording:
-    """The rounds of one part, in matching groups of `people` subjects."""
+    """The rounds of one part. Each array has a row for each meeting and round."""
 
-    def __init__(self, part: PlannedPart, people: int) -> None:
+    def __init__(self, part: PlannedPart) -> None:
         self._part = part
-        self._people = people
-        self._rounds: list[np.ndarray] = []
-        self._points: list[np.ndarray] = []
+        self._kept: dict[str, list[np.ndarray]] = defaultdict(list)
+        self._places = 0
 
-    def add(
-        self,
-        pairs: Pairs,
-        watching: np.ndarray,
-        lengths: np.ndarray,
-        supergame: int,
-        number: int,
-        rounds: Rounds,
-    ) -> None:
-        """Keep a round of the first pairs. `watching` marks those for whom a machine moved."""
-        playing = slice(len(rounds.actions))
-        subjects = pairs.subjects[playing]
+    def begin(self, matches: Matches, watching: np.ndarray, lengths: np.ndarray) -> None:
+        """Start a supergame. `watching` marks those for whom a machine moves."""
+        subjects, group = matches.subjects, matches.group
+        bots = -1 - self._places - np.arange(subjects.size).reshape(subjects.shape)
+        self._places += subjects.size
+        self._by_place = {
+            "subject": np.where(subjects == NOBODY, bots, subjects + 1),
+            "kind": matches.kinds,
+            "watching": watching,
+        }
+        _, firsts, own = np.unique(group, return_index=True, return_inverse=True)
+        within = np.arange(len(group)) - firsts[own]
+        self._by_meeting = {"matching_group": group + 1, "group": within + 1, "length": lengths}
+
+    def add(self, outcomes: Outcomes, supergame: int, number: int) -> None:
+        """Keep a round of the matches that still play."""
+        rounds, count = outcomes.rounds, len(outcomes.intended)
         values = {
-            "subject": subjects,
-            "partner": subjects[:, ::-1],
-            "supergame": supergame,
-            "round": number,
-            "decided_by": watching[playing],
+            **{k: outcomes.meetings.by_meeting(x[:count]) for k, x in self._by_place.items()},
+            **{name: x[:count] for name, x in self._by_meeting.items()},
+            "supergame": np.full(count, supergame),
+            "round": np.full(count, number),
             "intended_action": rounds.intended,
             "action": rounds.actions,
-            "partner_action": rounds.actions[:, ::-1],
-            "signal": rounds.signals[:, ::-1],
-            "after_end": number > lengths[playing, None],
-            "bot": pairs.kind[playing, None],
+            "signal": rounds.signals,
+            "payoff": rounds.points * self._part.design.rules.weight(number),
         }
-        columns = np.broadcast_arrays(*(np.asarray(values[name]) for name in _COLUMNS))
-        self._rounds.append(np.array(columns, np.int32)[:, subjects != NOBODY])
-        self._points.append(
-            np.array([rounds.points, rounds.points[:, ::-1]])[:, subjects != NOBODY]
-        )
+        for name, array in values.items():
+            self._kept[name].append(array)
 
     def table(self) -> pd.DataFrame:
-        """The subjects' rows. As a partner a bot is 0, and `bot` is its place among the names."""
-        columns, points = np.hstack(self._rounds), np.hstack(self._points)
-        order = np.argsort(columns[0], kind="stable")  # They came in order of play.
-        table = pd.DataFrame(dict(zip(_COLUMNS, columns[:, order], strict=True)))
-        table["payoff"], table["partner_payoff"] = points[:, order]
-        table.insert(0, "matching_group", table["subject"] // self._people + 1)
-        table[["subject", "partner"]] += 1
-        for name in _ACTIONS:
-            table[name] = pd.Categorical.from_codes(table[name], self._part.design.rules.actions)
+        """A row for each player and round. Bots have negative numbers, anew in each supergame."""
+        kept = {name: np.concatenate(arrays) for name, arrays in self._kept.items()}
+        design, stage = self._part.design, self._part.design.stage
+        order = np.argsort(kept["subject"], axis=None, kind="stable")  # They came in order of play.
+        row, role = np.divmod(order, stage.players)
+        names, ids = _action_codes(stage)
+        for name in ("intended_action", "action", "signal"):
+            kept[name] = ids[np.arange(stage.players), kept[name].astype(np.intp)]
+        own = {name: x[row] if x.ndim == 1 else x.take(order) for name, x in kept.items()}
+
+        def others(name: str) -> np.ndarray:
+            return of_others(kept[name])[row, role]
+
+        table = pd.DataFrame(
+            {
+                **{name: own[name] for name in ("matching_group", "subject", "supergame", "round")},
+                "intended_action": pd.Categorical.from_codes(own["intended_action"], names),
+                "action": pd.Categorical.from_codes(own["action"], names),
+                "payoff": own["payoff"],
+                "after_end": (own["round"] > own["length"]).astype(int),
+                "decided_by": self._deciders(own["watching"]),
+                "partner_decided_by": self._deciders(others("watching").any(axis=1)),
+                "player_type": self._types(own["kind"][:, None]),
+                "partner_type": self._types(others("kind")),
+            }
+        )
+        if stage.players == 2:
+            table["partner"] = others("subject")[:, 0]
+            table["partner_action"] = _listed(others("action"), names)
+        else:
+            table["others_actions"] = _listed(others("action"), names)
+        if design.signal_error:
+            table["signal"] = _listed(others("signal"), names)
+        if "game" in stage.columns:
+            table["role"], table["group"] = role + 1, own["group"]
+        return table
+
+    def _deciders(self, watching: np.ndarray) -> pd.Categorical:
         deciders = [BY_PLAYER, BY_PLAN if self._part.binds("plans") else BY_DELEGATE]
-        table["decided_by"] = pd.Categorical.from_codes(table["decided_by"], deciders)
-        return table if self._part.design.signal_error else table.drop(columns="signal")
+        return pd.Categorical.from_codes(watching.astype(np.int8), pd.Index(deciders))
+
+    def _types(self, kinds: np.ndarray) -> pd.Categorical:
+        """What the table calls the players of each row of `kinds`."""
+        types = [HUMAN, *self._part.bot_types]
+        lists = _listed(kinds + 1, pd.Index(map(str, range(len(types)))))
+        texts = [others_type(types[int(n)] for n in x.split(SEPARATOR)) for x in lists.categories]
+        return pd.Categorical(texts).take(lists.codes)
+
+
+def _action_codes(stage: StageGame) -> tuple[pd.Index, np.ndarray]:
+    """The names of all roles' actions, and (roles, actions) the place of each among them."""
+    names = pd.Index(list(dict.fromkeys(name for own in stage.actions for name in own)))
+    codes = np.zeros((stage.players, len(names)), np.int16)
+    for role, own in enumerate(stage.actions):
+        codes[role, : len(own)] = names.get_indexer(pd.Index(own))
+    return names, codes
+
+
+def _listed(codes: np.ndarray, names: pd.Index) -> pd.Categorical:
+    """The names of each row's codes, as one cell."""
+    if codes.shape[1] == 1:
+        return pd.Categorical.from_codes(codes[:, 0], names)
+    return joined_actions(codes, names)

@@ -20,6 +20,7 @@ from pd_game.errors import PdlabWarning
 from pd_game.seeds import derive_seed
 from pd_game.table import BY_PLAYER
 from pdlab.planning.populations import CORRELATION, Learners, Population
+from pdlab.planning.settings import is_dilemma_in_pairs
 from pdlab.planning.simulation import simulate
 from pdlab.planning.treatments import PlannedTreatment
 
@@ -27,6 +28,7 @@ _EXPERIMENTS = 20, 100
 _WORK = 1_500_000
 _COMPARED_WORK = 300_000
 _LARGE_BIAS = 0.1
+_NOT_READ = ["payoff", "after_end", "player_type", "partner_type", "partner_decided_by"]
 
 RECOVERY_COLUMNS = (
     *("strategy", "share", "mean", "rmse", "p05", "p95"),
@@ -36,8 +38,10 @@ CONFUSION_COLUMNS = ("strategy", "rival", "alike", "telling_choices", "followers
 
 
 def followers(treatment: PlannedTreatment, place: int) -> PlannedTreatment | None:
-    """One part by itself, if it has true shares and enough choices that the subjects made."""
+    """One part by itself, if it is a dilemma with true shares and enough of subjects' choices."""
     part, alone = treatment.parts[place], treatment.with_parts(place)
+    if not is_dilemma_in_pairs(part.design):
+        return None
     if part.binds("plans") or (part.binds("delegates") and treatment.guesses.delegate > 0.9):
         return None
     if not isinstance(part.population, Learners):
@@ -49,7 +53,7 @@ def followers(treatment: PlannedTreatment, place: int) -> PlannedTreatment | Non
 def _shares(treatment: PlannedTreatment) -> Mapping[Strategy, float]:
     population = treatment.main.population
     assert isinstance(population, Population)
-    return population.shares
+    return {one: share for one, share in population.shares.items() if isinstance(one, Strategy)}
 
 
 def candidates_of(treatment: PlannedTreatment, given: Sequence[Strategy]) -> tuple[Strategy, ...]:
@@ -71,7 +75,7 @@ def recovery(
         count = groups * min(batch, experiments - done)
         table = simulate(treatment, count, derive_seed(seed, done), record=True).parts[0].decisions
         assert table is not None
-        table = table.drop(columns=["payoff", "partner_payoff", "bot", "after_end"])
+        table = table.drop(columns=_NOT_READ).assign(partner=table["partner"].clip(lower=0))
         table["treatment"] = (table["matching_group"] - 1) // groups
         with warnings.catch_warnings(action="ignore", category=PdlabWarning):
             fits += sfem(table, candidates, by="treatment").groups

@@ -46,6 +46,7 @@ class Plan(Findings):
         """What `pdlab plan --format json` prints. The first treatment is also at the top."""
         return {
             **self.treatments[0],
+            "measure": self.measure,
             "treatments": self.treatments,
             "lab_sessions": self.lab_sessions,
             "power": self.power.to_dict("records"),

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Mapping
 from contextlib import chdir
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from bots.facts import quick_facts
-from pd_game.dilemma.game import Game, as_dilemma
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range
+from pd_game.rules.stage import RepeatedGame
 from pd_lab.config.keys import DEFAULTS
 from pd_lab.config.setup import Setup, read_arms, read_setup
 from pd_lab.content.wording import BotFacts
@@ -25,7 +25,7 @@ from pd_lab.design.seating import Seating, people, seats_in_a_turn
 from pdlab.lab.folder import config_folder, session_config
 from pdlab.planning.keys import others_left_out
 
-Config = str | Mapping[str, Any] | Game | None
+Config = str | Mapping[str, Any] | RepeatedGame | None
 
 _USUAL_SUBJECTS = 20
 
@@ -70,7 +70,7 @@ def key_values(texts: Iterable[str], example: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for text in texts:
         whole = re.match(r"\s*(treatments|parts|factors)\s*=", text)  # Their values hold keys too.
-        for item in [text] if whole else re.split(r"[,;](?=\s*[\w-]+\s*=)", text.strip(" ,;")):
+        for item in [text] if whole else re.split(r"[,;](?=\s*[\w:.-]+\s*=)", text.strip(" ,;")):
             key, equals, value = (part.strip() for part in item.partition("="))
             if not (key and equals) or key in found:
                 raise PdlabError(f'Can\'t read "{text[:80]}". Write {example}, each name once.')
@@ -101,6 +101,9 @@ def lab_sessions_of(
     if isinstance(config, Game):
         keys = {**asdict(config), **keys}
         config = None
+    elif isinstance(config, RepeatedGame):
+        keys = {"game": config.stage.name, "delta": config.delta, **keys}
+        config = None
     base = session_config(config, folder) if isinstance(config, str) else dict(config or {})
     base.setdefault("name", "of the plan")
     files = config_folder(folder) if isinstance(config, str) else Path.cwd()
@@ -113,7 +116,7 @@ def lab_sessions_of(
         subjects = _usual_subjects(read_arms(base | changes, _USUAL_SUBJECTS, files))
         notes.append(f"No number of subjects was given, so a lab session has {subjects}.")
     check_range("The number of subjects", subjects, 1, MOST_SUBJECTS)
-    if size := _fitting_size(base | changes, subjects):
+    if size := _fitting_size(base | changes, subjects, files):
         changes["matching_group_size"] = size
         notes.append(f"{subjects} subjects don't fill matching groups of 10, so these have {size}.")
     make = partial(_lab_session, base, subjects=subjects, seed=seed, folder=files)
@@ -142,17 +145,13 @@ def _lab_session(
     setup = read_setup(config | {"seed": first.seed or seed}, subjects, folder)
     with chdir(folder):  # A player's file is named from there.
         bots = quick_facts(replace(setup, folder=Path()))
-    _check_game(chain(*arms))
     changes = {key: _typed(key, value) for key, value in changes.items()}
     return PlannedSession(subjects, config, setup, changes, bool(first.seed or first.lengths), bots)
 
 
-def _check_game(designs: Iterable[Design]) -> None:
-    """Refuse games for which there is no model of how subjects play."""
-    for design in designs:
-        as_dilemma(design.rules.game, "pdlab plan")
-        if not design.has_one_partner:
-            raise PdlabError("pdlab plan needs partners who stay together for a supergame.")
+def is_dilemma_in_pairs(design: Design) -> bool:
+    """Whether it is the dilemma with simultaneous moves, between partners who stay together."""
+    return isinstance(design.rules.game, Game) and design.has_one_partner
 
 
 def _typed(key: str, value: Any) -> Any:
@@ -173,14 +172,18 @@ def _subjects_for(groups: int, arms: list[list[Design]]) -> int:
     return math.ceil(groups / orders) * (len(arms) if all_alone else seats_in_a_turn(arms))
 
 
-def _fitting_size(config: Mapping[str, Any], subjects: int) -> int | None:
+def _fitting_size(config: Mapping[str, Any], subjects: int, folder: Path) -> int | None:
     """Where nothing decides the matching groups' size, the nearest to the usual that fits."""
     usual = DEFAULTS["matching_group_size"]
     deciding = ("opponent", "bots", "treatments", "factors", "parts", "lengths")
     if "matching_group_size" in config or any(config.get(key) for key in deciding):
         return None
-    if subjects % 2:
-        raise PdlabError(f"Subjects play in pairs, so give an even number, not {subjects}.")
-    sizes = [size for size in range(4, subjects + 1, 2) if subjects % size == 0] or [2]
-    size = min(sizes, key=lambda size: abs(size - usual))
+    players = read_arms(config, subjects, folder)[0][0].stage.players if config.get("game") else 2
+    if subjects % players:
+        how = "pairs, so give an even number"
+        if players > 2:
+            how = f"groups of {players}, so give a multiple of {players}"
+        raise PdlabError(f"Subjects play in {how}, not {subjects}.")
+    sizes = [size for size in range(2 * players, subjects + 1, players) if subjects % size == 0]
+    size = min(sizes or [players], key=lambda size: abs(size - usual))
     return None if size == usual else size

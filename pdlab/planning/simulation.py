@@ -1,21 +1,24 @@
 """Many matching groups of one treatment play by the lab's rules, all at once.
 
-In each supergame the pairs are sorted by length, so those that still play are the first rows.
+In each supergame the matches are sorted by length, so those that still play are the first rows.
 """
 
 import numpy as np
 
 from pd_game.rules.lengths import rounds_played
-from pd_game.rules.round_arrays import Rounds, resolve_rounds
+from pd_game.rules.round_arrays import resolve_rounds
 from pd_game.seeds import derive_seed
 from pd_lab.design.money import amount, paid_supergame
 from pd_lab.design.seating import part_seed
 from pdlab.planning.machines import Machines
+from pdlab.planning.measures import measured
+from pdlab.planning.meetings import Meetings, Movers, Outcomes
 from pdlab.planning.pace import AROUND_A_SUPERGAME, PAUSE_SECONDS, Pace
-from pdlab.planning.partners import NOBODY, Pairs, pairs_of
+from pdlab.planning.partners import NOBODY, Matches, matches_of
 from pdlab.planning.played import ChoiceCounts, Played, PlayedPart
 from pdlab.planning.proposals import Proposals
 from pdlab.planning.recording import Recording
+from pdlab.planning.strategies import counted_action, most_actions
 from pdlab.planning.subjects import Followers, Subjects, subjects_of
 from pdlab.planning.treatments import PlannedTreatment
 
@@ -44,6 +47,7 @@ def simulate(
     decimals = design.context.money_decimals
     money = np.array([float(amount(total, *terms, decimals)) for total in totals.tolist()])
     return Played(
+        measure=treatment.measure,
         parts=tuple(part.result() for part in parts),
         minutes=np.sum([part.seconds for part in parts], axis=0) / 60,
         points=points,
@@ -82,9 +86,9 @@ class _PartInPlay:
         self._all_rounds = self._first_rounds = ChoiceCounts(
             *np.zeros((2, groups, treatment.people))
         )
-        self._openings = np.zeros((design.supergames, 2))  # A supergame's first C's and choices.
+        self._openings = np.zeros((design.supergames, 2))  # First rounds' sums and counts.
         self._points: dict[int, np.ndarray] = {}  # By supergame, for each subject.
-        self._recording = Recording(part, treatment.people) if record else None
+        self._recording = Recording(part) if record else None
 
     def play(self, groups: np.ndarray) -> None:
         """These matching groups play the whole part, or until its time limit."""
@@ -112,14 +116,14 @@ class _PartInPlay:
             all_rounds=self._all_rounds,
             first_rounds=self._first_rounds,
             first_rounds_by_supergame=[
-                cooperated / choices for cooperated, choices in self._openings.tolist() if choices
+                total / choices for total, choices in self._openings.tolist() if choices
             ],
             strategies=self._subjects.strategies if isinstance(self._subjects, Followers) else None,
-            decisions=self._recording.table() if self._recording else None,
+            rows=self._recording.table() if self._recording else None,
         )
 
     def _play_supergame(self, groups: np.ndarray, supergame: int) -> None:
-        """One supergame in each of `groups`, which ends when its slowest pair has finished."""
+        """One supergame in each of `groups`, which ends when its slowest match has finished."""
         treatment, design = self._treatment, self._design
         counted, played = np.zeros((2, self._groups), int)
         counted[groups] = lengths = [self._length(group, supergame) for group in groups.tolist()]
@@ -128,16 +132,16 @@ class _PartInPlay:
         turns = longest_first
         if not treatment.lengths_are_set:
             turns = longest_first // len(treatment.schedules)
-        pairs = pairs_of(design, treatment.people, longest_first, turns, self._seed, supergame)
-        self._begin(pairs)
+        matches = matches_of(design, treatment.people, longest_first, turns, self._seed, supergame)
+        self._begin(matches, counted[matches.group])
         points, seconds = self._play_rounds(
-            pairs, counted[pairs.group], played[pairs.group], supergame
+            matches, counted[matches.group], played[matches.group], supergame
         )
 
-        earned = self._by_subject(pairs.payees, points)
+        earned = self._by_subject(matches.payees, points)
         self._points[supergame] = earned + self._points.get(supergame, 0)
         slowest = np.zeros(self._groups)
-        np.maximum.at(slowest, pairs.group, seconds)
+        np.maximum.at(slowest, matches.group, seconds)
         self.seconds[groups] += slowest[groups] + PAUSE_SECONDS
         self._supergames[groups] += 1
         self._rounds += played
@@ -148,69 +152,101 @@ class _PartInPlay:
             return lengths[self._place][supergame - 1]
         return self._design.length(self._seed, group + 1, supergame)
 
-    def _begin(self, pairs: Pairs) -> None:
-        self._subjects.begin(pairs.subjects)
-        self._proposals.begin(pairs.subjects != NOBODY)
+    def _begin(self, matches: Matches, lengths: np.ndarray) -> None:
+        self._subjects.begin(matches.subjects)
+        self._proposals.begin(matches.subjects != NOBODY)
         if self._bots:
-            kinds = np.column_stack([np.full_like(pairs.kind, NOBODY), pairs.kind])
-            names = zip(pairs.group.tolist(), pairs.partner, strict=True)
-            self._bots.begin(kinds, list(names) if self._design.keep_bots else ())
+            self._bots.begin(matches.kinds, matches if self._design.keep_bots else None)
+        if self._recording:
+            self._recording.begin(matches, self._proposals.watching, lengths)
 
     def _play_rounds(
-        self, pairs: Pairs, counted: np.ndarray, played: np.ndarray, supergame: int
+        self, matches: Matches, counted: np.ndarray, played: np.ndarray, supergame: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each side's points in the `counted` of its `played` rounds, and each pair's seconds."""
-        human, watching = pairs.subjects != NOBODY, self._proposals.watching
-        points, cooperated = np.zeros((2, *human.shape))
-        seconds = self._pace.of_steps(self._part, pairs.subjects, AROUND_A_SUPERGAME)
+        """Each place's points in the `counted` of its `played` rounds, and each match's seconds."""
+        subjects, watching, design = matches.subjects, self._proposals.watching, self._design
+        human, stage, meetings = subjects != NOBODY, design.stage, Meetings()
+        points, totals = np.zeros((2, *human.shape))
+        seconds = self._pace.of_steps(self._part, subjects, AROUND_A_SUPERGAME)
         still_playing = len(played) - np.cumsum(np.bincount(played))[:-1]
         for number, n in enumerate(still_playing.tolist(), 1):
-            rounds, prizes = self._play_round(human[:n], watching[:n], number)
-            points[:n] += (rounds.points + prizes) * (number <= counted[:n, None])
-            cooperated[:n] += ~rounds.intended
-            seconds[:n] += self._pace.of_round(self._part, pairs.subjects[:n], watching[:n], number)
+            group = matches.group[:n]
+            if design.rematches_each_round and number > 1:
+                meetings = Meetings.drawn(group, stage.players, stage.has_roles, self._random)
+            outcomes, prizes = self._play_round(meetings, human[:n], watching[:n], number)
+            earned = outcomes.points * design.rules.weight(number) + prizes
+            points[:n] += earned * (number <= counted[:n, None])
+            totals[:n] += measured(self._treatment.measure, outcomes)
+            met = meetings.by_meeting(subjects[:n]), meetings.by_meeting(watching[:n])
+            seconds[:n] += self._pace.of_round(self._part, group, *met, number)
             if number == 1:
-                self._first_rounds += self._counts(pairs, cooperated, 1)
-                self._openings[supergame - 1] += cooperated[human].sum(), human.sum()
+                self._first_rounds += self._counts(subjects, totals, 1)
+                self._openings[supergame - 1] += totals[human].sum(), human.sum()
             if self._recording:
-                self._recording.add(pairs, watching, counted, supergame, number, rounds)
-        self._all_rounds += self._counts(pairs, cooperated, played[:, None])
+                self._recording.add(outcomes, supergame, number)
+        self._all_rounds += self._counts(subjects, totals, played[:, None])
         return points, seconds
 
     def _play_round(
-        self, human: np.ndarray, watching: np.ndarray, number: int
-    ) -> tuple[Rounds, np.ndarray | float]:
-        """The round in the pairs that still play, and the prizes that answers win in it."""
+        self, meetings: Meetings, human: np.ndarray, watching: np.ndarray, number: int
+    ) -> tuple[Outcomes, np.ndarray | float]:
+        """The round in the matches that still play, and the prizes that answers win in it."""
         rules = self._design.rules
 
         def draw(purpose: str) -> np.ndarray:
             return self._random.random(human.shape)
 
-        chances = self._proposals.mixed_into(self._subjects.chances(len(human)))
+        intended, chances = self._choose(meetings, human, draw("choice"))
+        errors = rules.noise, rules.signal_error
+        rounds = resolve_rounds(rules.stage, meetings.by_meeting(intended), draw, *errors)
+        outcomes = Outcomes(rounds, meetings)
+        self._subjects.observe(outcomes, ~watching)
+        self._proposals.observe(outcomes)
         if self._bots:
-            chances = np.where(human, chances, self._bots.chances(len(human)))
-        intended = draw("choice") >= chances
-        rounds = resolve_rounds(rules.stage, intended, draw, rules.noise, rules.signal_error)
-        self._subjects.observe(rounds, ~watching)
-        self._proposals.observe(rounds)
-        if self._bots:
-            self._bots.observe(rounds)
+            self._bots.observe(outcomes)
 
         prizes: np.ndarray | float = 0.0
         for step in self._part.lab.at["with_choice"]:
-            # Subjects report the true chance of their partner's C, which earns the most.
-            beliefs = rules.noise + (1 - 2 * rules.noise) * chances[:, ::-1]
-            won = step.planned_points(number, beliefs, rounds.actions[:, ::-1], draw(step.name))
-            prizes = prizes + won * (human & ~watching)
-        return rounds, prizes
+            beliefs, came_true = self._beliefs(outcomes, chances)
+            won = step.planned_points(number, beliefs, ~came_true, draw(step.name))
+            prizes = prizes + won * (human & ~watching & self._part.moves_first)
+        return outcomes, prizes
+
+    def _choose(
+        self, meetings: Meetings, human: np.ndarray, draws: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each place's choice, and the cumulative chances from which it was drawn."""
+        stage = self._design.stage
+        in_turn = [slice(role, role + 1) for role in range(stage.players)]
+        has_two = most_actions(stage) == 2  # Booleans are faster.
+        intended, by_turn = np.zeros(human.shape, bool if has_two else int), []
+        for role, roles in enumerate(in_turn if stage.sequential else [slice(None)]):
+            earlier = np.empty((len(human), 0), int)
+            if role:
+                earlier = meetings.of_others(meetings.by_meeting(intended))[:, role, :role]
+            movers = Movers(len(human), roles, earlier.astype(int))
+            chances = self._proposals.mixed_into(self._subjects.chances(movers), movers)
+            if self._bots:
+                chances = np.where(human[:, roles, None], chances, self._bots.chances(movers))
+            passed = draws[:, roles, None] >= chances
+            intended[:, roles] = passed[..., 0] if has_two else passed.sum(axis=2)
+            by_turn.append(chances)
+        return intended, np.hstack(by_turn) if stage.sequential else by_turn[0]
+
+    def _beliefs(self, outcomes: Outcomes, chances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The true chance that all others cooperate, which earns the most, and whether they did."""
+        rules, meetings = self._design.rules, outcomes.meetings
+        asked = counted_action(rules.stage, 0)
+        chosen = np.diff(chances, prepend=0, append=1)[..., asked]
+        by_error = rules.noise / (len(rules.actions) - 1)
+        played = by_error + (1 - rules.noise - by_error) * chosen
+        beliefs = meetings.of_others(meetings.by_meeting(played)).prod(axis=2)
+        return beliefs, meetings.of_others(outcomes.rounds.actions == asked).all(axis=2)
 
     def _counts(
-        self, pairs: Pairs, cooperated: np.ndarray, choices: np.ndarray | int
+        self, subjects: np.ndarray, totals: np.ndarray, choices: np.ndarray | int
     ) -> ChoiceCounts:
-        subjects = pairs.subjects
-        return ChoiceCounts(
-            self._by_subject(subjects, cooperated), self._by_subject(subjects, choices)
-        )
+        return ChoiceCounts(self._by_subject(subjects, totals), self._by_subject(subjects, choices))
 
     def _by_subject(self, subjects: np.ndarray, values: np.ndarray | int) -> np.ndarray:
         """(groups, people) The values of the places that these subjects have, and else 0."""

@@ -14,7 +14,6 @@ import pandas as pd
 from analysis.readers import Source
 from analysis.sfem.estimate import Strategies
 from analysis.study import Study, read_study
-from pd_game.dilemma.catalogue import strategy_set
 from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, check_range, pick
 from pd_game.seeds import derive_seed, fresh_seed
@@ -26,6 +25,7 @@ from pdlab.planning.casting import Casting, Wish
 from pdlab.planning.comparisons import POWER_COLUMNS, get_rank_tests, planned_comparisons, power_of
 from pdlab.planning.guesses import read_guesses
 from pdlab.planning.imagined import as_simulated, imagined_comparison
+from pdlab.planning.measures import choose_measure
 from pdlab.planning.own_steps import with_own_steps_tried
 from pdlab.planning.played import Played
 from pdlab.planning.populations import CORRELATION, Learners
@@ -52,6 +52,7 @@ def plan(
     lab_sessions: int | None = None,
     versus: Mapping[str, Any] | None = None,
     effect: float | None = None,
+    measure: str | None = None,
     population: Wish | Sequence[Wish] | None = None,
     pilot: Source | None = None,
     window: str | None = None,
@@ -69,19 +70,23 @@ def plan(
     """Simulate a design by the lab's rules, to see what it will cost and what it can show.
 
     Args:
-        config: A session config, its name, or a `Game` with the lab's defaults.
+        config: A session config, its name, or a game with the lab's defaults.
         study: A study file. The power is then that of its hypotheses, and its config is planned.
         subjects: The subjects in one lab session.
         groups: In place of `subjects`, the matching groups of each treatment in a lab session.
         lab_sessions: How many such lab sessions there will be. By default one or, with a
             `study`, as many as give a power of 80%.
         versus: Config keys that make a second treatment, with lab sessions of its own.
-        effect: Also find the power for this difference in round 1's cooperation. With only one
+        effect: Also find the power for this difference in round 1's measure. With only one
             treatment it is 0.2 by default.
+        measure: What the power is for: "cooperation", "efficiency" or "first_action". By default
+            cooperation, but efficiency where there is none, or there are roles, prices or
+            contributions.
         population: Shares by strategy, the name of a published mix or of a group of the pilot, or
             people who learn, such as "person:best". A list gives one for each treatment, or for
             each part. By default the pilot's mix, or else people who learn; with `tremble` or
-            `correlation`, the published mix of the nearest game.
+            `correlation`, the published mix of the nearest game. In other games than the dilemma
+            it is a guess, and a bar can separate the shares of the roles.
         pilot: A decision table, or files that hold one, to estimate the mix or the model from.
         window: The pilot's supergames to score, such as "second-half".
         tremble: A subject's chance of an error, in place of the population's own.
@@ -114,7 +119,6 @@ def plan(
     check_range("most_groups", most_groups, power.FEWEST, 500)
     guesses = read_guesses(assume)
     seed = fresh_seed() if seed is None else seed
-    candidates = () if strategies is None else strategy_set(strategies)
     wishes = [population] if isinstance(population, str | Mapping | People) else population or []
 
     if study is not None:
@@ -132,11 +136,14 @@ def plan(
     )
     designs = [parts for session in sessions for parts in session.treatments.values()]
     for_strategies = tremble is not None or bool(correlation)
-    casting = Casting(designs, wishes, pilot, window, candidates, tremble, for_strategies)
+    casting = Casting(designs, wishes, pilot, window, strategies, tremble, for_strategies)
+    candidates = casting.candidates
+    stages = [design.stage for design in chain(*designs) if not design.practice]
     assumed: dict[str, Any] = {
         "correlation": (0.0 if wishes else CORRELATION) if correlation is None else correlation,
         "choice_seconds": choice_seconds,
         "guesses": guesses,
+        "measure": choose_measure(measure, stages),
         "is_the_only_one": len(designs) == 1,
     }
     by_session = [[replace(t, **assumed) for t in _treatments(s, casting)] for s in sessions]
@@ -178,6 +185,7 @@ def plan(
     tables = [step(_identification(*one, lab_sessions, candidates, seed)) for one in estimated]
     return Plan(
         seed=seed,
+        measure=treatments[0].measure,
         treatments=costs.outcomes(treatments, played),
         lab_sessions=[
             budget.lab_session_outcomes(

@@ -1,22 +1,19 @@
-"""Simulated subjects in many pairs at once: followers of strategies, or people who learn.
-
-The pairs that still play are always the first ones of those that began.
-"""
+"""Simulated subjects in many matches at once: followers of strategies, or people who learn."""
 
 from typing import Protocol
 
 import numpy as np
 from scipy.special import expit, logit
 
-from analysis.sfem.model import Model
 from analysis.sfem.simulation import assign_strategies
 from pd_game.dilemma.outcomes import seen_outcomes
-from pd_game.dilemma.strategies import Strategy
 from pd_game.player import Rules
-from pd_game.rules.round_arrays import Rounds
+from pd_game.rules.stage import StageGame
 from pd_people.crowd import SimulatedSubjects
+from pdlab.planning.meetings import Movers, Outcomes
 from pdlab.planning.partners import NOBODY
 from pdlab.planning.populations import Learners, Population
+from pdlab.planning.strategies import Following, cooperativeness
 from pdlab.planning.treatments import PlannedTreatment
 
 
@@ -24,37 +21,36 @@ class Subjects(Protocol):
     """The subjects of all matching groups in one part."""
 
     def begin(self, subjects: np.ndarray) -> None:
-        """Start a supergame. `subjects` is (pairs, 2), with NOBODY for a bot."""
+        """Start a supergame. `subjects` is (matches, players), with NOBODY for a bot."""
 
-    def chances(self, pairs: int) -> np.ndarray:
-        """(pairs, 2) Each subject's chance of choosing C. It means nothing in a bot's place."""
+    def chances(self, movers: Movers) -> np.ndarray:
+        """The movers' cumulative chances of their actions. They mean nothing in a bot's place."""
 
-    def observe(self, rounds: Rounds, own: np.ndarray) -> None:
+    def observe(self, outcomes: Outcomes, own: np.ndarray) -> None:
         """The round is over. `own` says who chose for themselves."""
 
 
 class Followers:
     """Each subject follows one of the population's strategies, with trembles."""
 
-    def __init__(self, population: Population, strategies: np.ndarray, tremble: float) -> None:
+    def __init__(
+        self, population: Population, stage: StageGame, strategies: np.ndarray, tremble: float
+    ) -> None:
         self.strategies = strategies
-        self._automata = Model(tuple(population.shares)).automata
-        self._chance_of_c = self._automata.chance_of_c(np.array([tremble]))
-        self._states = np.empty((0, 2), int)
+        self._following = Following(list(population.shares), stage, tremble)
 
     def begin(self, subjects: np.ndarray) -> None:
-        self._states = self._automata.first[self.strategies[subjects]]
+        self._following.begin(self.strategies[subjects])
 
-    def chances(self, pairs: int) -> np.ndarray:
-        self._states = self._states[:pairs]
-        return self._chance_of_c[self._states]
+    def chances(self, movers: Movers) -> np.ndarray:
+        return self._following.chances(movers)
 
-    def observe(self, rounds: Rounds, own: np.ndarray) -> None:
-        self._states = self._automata.next.take(4 * self._states + seen_outcomes(rounds))
+    def observe(self, outcomes: Outcomes, own: np.ndarray) -> None:
+        self._following.observe(outcomes)
 
 
 class LearningSubjects:
-    """Subjects choose as a model of people says. The `crowd` remembers from part to part."""
+    """Subjects in a dilemma choose as a model says. The `crowd` remembers from part to part."""
 
     def __init__(self, crowd: SimulatedSubjects, rules: Rules, lean: float) -> None:
         self._crowd = crowd
@@ -68,17 +64,17 @@ class LearningSubjects:
         self._is_first_round = True
         self._crowd.begin(subjects[subjects != NOBODY], self._rules)
 
-    def chances(self, pairs: int) -> np.ndarray:
-        self._subjects = self._subjects[:pairs]
+    def chances(self, movers: Movers) -> np.ndarray:
+        self._subjects = self._subjects[: movers.matches]
         human = self._subjects != NOBODY
         chances = np.zeros(human.shape)
         chances[human] = self._crowd.chances(self._subjects[human])
         if self._lean and self._is_first_round:
-            return expit(logit(chances) + self._lean)
-        return chances
+            chances = expit(logit(chances) + self._lean)
+        return chances[..., None]
 
-    def observe(self, rounds: Rounds, own: np.ndarray) -> None:
-        human = self._subjects != NOBODY
+    def observe(self, outcomes: Outcomes, own: np.ndarray) -> None:
+        human, rounds = self._subjects != NOBODY, outcomes.rounds
         cooperated = ~rounds.intended[human]
         self._crowd.observe(
             self._subjects[human], cooperated, seen_outcomes(rounds)[human], own[human]
@@ -98,7 +94,7 @@ def subjects_of(
     mixes = [one for one in populations if isinstance(one, Population)]
     strategies = _draw_strategies(mixes, treatment, groups, random)
     return [
-        Followers(mix, own, tremble=0 if part.binds("plans") else mix.tremble)
+        Followers(mix, part.design.stage, own, tremble=0 if part.binds("plans") else mix.tremble)
         for part, mix, own in zip(treatment.parts, mixes, strategies, strict=True)
     ]
 
@@ -131,11 +127,6 @@ def _draw_strategies(
 
 def _ranking(mix: Population) -> tuple[np.ndarray, np.ndarray]:
     """The strategies' places from the least cooperative on, and the highest rank of each."""
-
-    def cooperativeness(one: Strategy) -> tuple[float, float, str]:
-        chances = [float(state.cooperate) for state in one.states]
-        return chances[0], sum(chances) / len(chances), one.name
-
     followed = list(mix.shares)
     order = sorted(range(len(followed)), key=lambda place: cooperativeness(followed[place]))
     return np.array(order), np.cumsum([mix.shares[followed[place]] for place in order])

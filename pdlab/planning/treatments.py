@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Self
 
+import numpy as np
+
 from bots.llm.player import read_options
 from bots.names import PlayerName
 from bots.registry import prepare
 from bots.source import PlayerSource, Seat
 from pd_game.dilemma.catalogue import strategy
-from pd_game.dilemma.strategies import Strategy
+from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
 from pd_game.player import Player, Rules
 from pd_lab.config.part import Part
@@ -20,11 +22,13 @@ from pd_lab.design.design import Design
 from pd_lab.design.seating import Seating
 from pd_lab.plan_effect import Platform
 from pdlab.planning.guesses import Guesses
+from pdlab.planning.measures import COOPERATION
 from pdlab.planning.populations import Learners, Population
-from pdlab.planning.settings import PlannedSession
+from pdlab.planning.settings import PlannedSession, is_dilemma_in_pairs
+from pdlab.planning.strategies import AnyStrategy, GameStrategy, most_actions, roles_of
 
-Machine = Strategy | PlayerSource
-"""A computer player: an automaton, which plays in all pairs at once, or any other."""
+Machine = AnyStrategy | PlayerSource
+"""A computer player: an automaton, which plays in all matches at once, or any other."""
 
 _TRAINED_PLAYERS = 100
 
@@ -32,6 +36,8 @@ _TRAINED_PLAYERS = 100
 _SLOW_MOVE = 150
 _LEARNERS_CHOICE = 5
 _START_OF_A_SUPERGAME = 30
+_FURTHER_ACTION = 0.15
+_OTHER_GAME = 2
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,12 @@ class PlannedPart:
     def name(self) -> str:
         return self.design.context.part
 
+    @cached_property
+    def moves_first(self) -> np.ndarray | bool:
+        """Which roles see no earlier move in a round."""
+        stage = self.design.stage
+        return np.arange(stage.players) == 0 if stage.sequential else True
+
     def binds(self, moves: str) -> bool:
         """Whether "delegates" or "plans" make moves in a subject's place."""
         return any(s.plan_effect.moves == moves and s.replaces_choices for s in self.lab.steps)
@@ -88,7 +100,8 @@ class PlannedPart:
             return sum(isinstance(one, PlayerSource) for one in machines) / max(1, len(machines))
 
         proposers = max(slow(self.delegates), slow(self.advisers))
-        return self.design.computer_chance * slow(self.bots) + proposers
+        bots_met = self.design.computer_chance * (self.design.stage.players - 1)
+        return bots_met * slow(self.bots) + proposers
 
 
 @dataclass(frozen=True)
@@ -113,6 +126,7 @@ class PlannedTreatment:
     choice_seconds: float = 6.0
     guesses: Guesses = field(default_factory=Guesses)
     is_the_only_one: bool = False
+    measure: str = COOPERATION
 
     @cached_property
     def people(self) -> int:
@@ -190,7 +204,8 @@ class PlannedTreatment:
     @property
     def work(self) -> float:
         """What simulating a matching group costs, in subjects' choices."""
-        choices = sum(self.rounds) * self.people
+        pairs = zip(self.rounds, self.parts, strict=True)
+        choices = sum(rounds * _choice_cost(part.design) for rounds, part in pairs) * self.people
         if isinstance(self.main.population, Learners):
             choices *= _LEARNERS_CHOICE
         supergames = min(self.supergames, sum(self.rounds))
@@ -215,7 +230,7 @@ class PlannedTreatment:
 
     def _rounds_in(self, place: int) -> float:
         design = self.parts[place].design
-        each = design.rules.known_length or design.rules.game.expected_rounds
+        each = design.rules.expected_rounds
         if self.lengths_are_set:
             each = max(sum(one.lengths[place]) for one in self.schedules) / design.supergames
         each += (design.rules.block_length or 1) - 1
@@ -252,6 +267,12 @@ def is_language_model(name: str) -> bool:
     return PlayerName.parse(name).kind == "llm"
 
 
+def _choice_cost(design: Design) -> float:
+    if is_dilemma_in_pairs(design):
+        return 1
+    return _OTHER_GAME + _FURTHER_ACTION * (most_actions(design.stage) + design.stage.players - 4)
+
+
 def _schedule(arm: list[Design], group: Seating, designs: list[Design]) -> Schedule:
     """A seated group's order and lengths, by the places that its parts have in `designs`."""
     names = [design.context.part for design in designs]
@@ -276,15 +297,16 @@ def _copy_of_trained(source: PlayerSource, trained: dict[int, Player], seat: Sea
 def _machine(name: str, design: Design, rules: Rules) -> Machine:
     """The strategy or the maker of players that a name stands for in a plan.
 
-    A plan costs nothing, so the lab's stand-in plays for a language model.
+    A seat's side is its role. A plan costs nothing, so the stand-in plays for a language model.
     """
+    is_dilemma = isinstance(rules.game, Game)
     if is_language_model(name):
         read_options(PlayerName.parse(name))
-        return strategy(design.stand_in)
-    source = prepare(name, rules)
+        return strategy(design.stand_in) if is_dilemma else GameStrategy.of(design.stand_ins)
+    sources = [prepare(name, rules.for_role(role)) for role in roles_of(rules.stage)]
     if PlayerName.parse(name).kind == "q":
-        return replace(source, create=partial(_copy_of_trained, source, {}))
+        sources = [replace(one, create=partial(_copy_of_trained, one, {})) for one in sources]
     try:
-        return strategy(name)
+        return strategy(name) if is_dilemma else GameStrategy.named(name, rules.stage)
     except PdlabError:
-        return source
+        return replace(sources[0], create=lambda s: sources[s.side].create(replace(s, side=0)))

@@ -30,7 +30,7 @@ def test_practice_takes_time_and_counts_for_nothing_else():
     parts = "warm: practice=true, opponent=AllD | low: reward=32 | high: reward=48, payment=random"
     played = simulate(treatment({"TFT": 1}, 0, parts=parts, **FIXED), 4, 1)
     assert set(played.points.ravel()) == {10 * 32 + 5 * 48}
-    assert set(played.rounds) == {30} and set(played.cooperation) == {1}
+    assert set(played.rounds) == {30} and set(played.all_rounds) == {1}
     assert set(played.parts[0].all_rounds.rates) == {0.2}
 
 
@@ -108,7 +108,7 @@ def test_arms_with_different_lengths_are_remarked_on(quick):
 def test_proposals_are_taken_as_often_as_assumed(config, cooperation):
     planned = treatment({"AllD": 1}, 0, assume={"delegate": 0.6, "follow": 0.25}, **config, **FIXED)
     played = simulate(planned, 300, 1, record=True)
-    assert played.cooperation.mean() == pytest.approx(cooperation, abs=0.025)
+    assert played.all_rounds.mean() == pytest.approx(cooperation, abs=0.025)
     delegated = (played.parts[0].decisions["decided_by"] == "delegate").mean()
     binds = "delegates" in config and "delegation" not in config
     assert delegated == pytest.approx(0.6 * binds, abs=0.025)
@@ -132,7 +132,7 @@ def test_a_binding_plan_never_trembles_and_is_only_watched():
     played = simulate(
         treatment({"TFT": 1}, 0.3, assume={"answer_seconds": 3600}, **config, **FIXED), 5, 1
     )
-    assert set(played.cooperation) == {1}
+    assert set(played.all_rounds) == {1}
     assert 60 * played.minutes == pytest.approx(2 * (20 + 5 * 2 + 10))
 
 
@@ -154,7 +154,7 @@ def test_a_passive_subject_earns_the_bots_points():
 def test_the_stated_share_of_groups_meets_bots():
     config = {"opponent": "AllD", "bot_chance": 0.25, "partner_info": "chance"}
     played = simulate(treatment({"TFT": 1}, 0, **config, **FIXED), 200, 1)
-    assert (played.cooperation < 1).mean() == 0.25
+    assert (played.all_rounds < 1).mean() == 0.25
 
 
 def test_strategies_are_recovered_from_signals_and_own_choices(quick):
@@ -196,8 +196,8 @@ def test_learners_play_as_the_model_does_elsewhere():
         "irl-sg", Game(delta=0.75), supergames=8, subjects=10, groups=600, seed=2
     )
     rates = (table["action"] == "C").groupby(table["matching_group"]).mean()
-    assert played.cooperation.mean() == pytest.approx(rates.mean(), abs=0.02)
-    assert played.cooperation.std() == pytest.approx(rates.std(), rel=0.15)
+    assert played.all_rounds.mean() == pytest.approx(rates.mean(), abs=0.02)
+    assert played.all_rounds.std() == pytest.approx(rates.std(), rel=0.15)
 
 
 def test_learners_learn_from_a_bot_and_remember_it_in_the_next_part():

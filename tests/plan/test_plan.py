@@ -19,7 +19,7 @@ from tests.plan.support import treatment
 from tests.support import ROOT, pdlab
 
 CONFIGS = {c["name"]: c for c in runpy.run_path(str(ROOT / "settings.py"))["SESSION_CONFIGS"]}
-EXAMPLES = [name for name in CONFIGS if name.startswith("pd_")]
+EXAMPLES = [name for name, keys in CONFIGS.items() if name.startswith("pd_") or keys.get("game")]
 SMALL = {"delta": 0.5, "supergames": 4, "most_groups": 4, "seed": 1}
 
 
@@ -251,7 +251,6 @@ def test_strategies_that_a_design_cant_tell_apart():
         ({"population": "df2011"}, "df2011_d50_r32"),
         ({"population": ["AllD=1"] * 3}, "one for each"),
         ({"effect": 0.99}, "smaller effect"),
-        ({"game": "public-goods", "matching_group_size": 4}, "only for the prisoner's dilemma"),
         ({"correlation": 1}, "correlation"),
         ({"window": "last:5"}, "no pilot"),
         ({"folder": "."}, "config's name"),

@@ -49,7 +49,7 @@ def test_equal_samples_are_never_rejected():
 def test_with_no_difference_the_test_keeps_its_level():
     """Here the two treatments are simulated apart, with much variation between groups."""
     played = (simulate(treatment(delta=0.5, correlation=0.3), 4000, seed) for seed in (1, 2))
-    first, second = (UnitRates(one.cooperation, 10) for one in played)
+    first, second = (UnitRates(one.all_rounds, 10) for one in played)
     curve = power_curve("", first, second, [(3, 3), (4, 4), (6, 6), (10, 10)], 1)
     rates = curve[["power", "false_alarms"]].to_numpy()
     assert set(curve["test"]) == {"Mann-Whitney"}

@@ -133,16 +133,16 @@ def test_beliefs_win_by_the_binarised_scoring_rule():
 def test_correlation_is_the_intraclass_correlation():
     for correlation in (0, 0.3):
         planned = treatment({"AllC": 0.6, "AllD": 0.4}, 0, correlation=correlation, supergames=1)
-        rates = simulate(planned, 4000, 1).cooperation
+        rates = simulate(planned, 4000, 1).all_rounds
         assert rates.var() == pytest.approx(0.24 * (1 + 9 * correlation) / 10, rel=0.08)
 
 
 def test_the_record_is_what_the_rates_summarise():
     played = simulate(treatment(noise=0.1, termination="block", delta=0.6), 5, 1, record=True)
     table = played.parts[0].decisions.assign(c=lambda rows: rows["intended_action"] == "C")
-    assert np.allclose(table.groupby("matching_group")["c"].mean(), played.cooperation)
+    assert np.allclose(table.groupby("matching_group")["c"].mean(), played.all_rounds)
     first = table[table["round"] == 1].groupby("matching_group")["c"].mean()
-    assert np.allclose(first, played.first_round_cooperation)
+    assert np.allclose(first, played.first_rounds)
     key = ["supergame", "round"]
     met = table.merge(table, left_on=["partner", *key], right_on=["subject", *key])
     assert len(met) == len(table) == 10 * played.rounds.sum()
