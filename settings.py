@@ -230,7 +230,7 @@ SESSION_CONFIGS = [
         termination="fixed",
         fixed_length=10,
         supergames=10,
-        real_world_currency_per_point=0.02,
+        real_world_currency_per_point=0.025,
     ),
     dict(
         name="pd_punishment",
@@ -239,8 +239,8 @@ SESSION_CONFIGS = [
         game="table?actions=C,D,P;C,D,P&points=1,1,-2,3,-5,1,3,-2,0,0,-3,-2,1,-5,-2,-3,-5,-5",
         delta=0.75,
         supergames=20,
-        endowment=60.0,
-        real_world_currency_per_point=0.2,
+        endowment=100.0,
+        real_world_currency_per_point=0.12,
     ),
     dict(
         name="pd_three",
