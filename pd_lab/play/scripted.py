@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from typing import Any
 
 from pd_game.automata.automaton import Automaton, built_in
-from pd_game.automata.named import stand_in_for
-from pd_game.dilemma.game import Game
+from pd_game.automata.named import is_of_c_and_d, stand_in_for
+from pd_game.dilemma.game import DEFECT, Game
 from pd_game.errors import PdlabError
 from pd_game.games.theory import theory_of
 from pd_game.rules.rounds import Observation
@@ -51,7 +51,8 @@ def _strategies(game: RepeatedGame) -> tuple[str, ...]:
         return "Random", "Repeat", *(f"always:{name}" for name in shared[:1])
     worst = theory_of(stage).worst
     assert worst is not None
-    return "TFT", f"always:{worst[0]}", "Grim"
+    is_all_d = is_of_c_and_d(stage) and worst[0] == DEFECT
+    return "TFT", "AllD" if is_all_d else f"always:{worst[0]}", "Grim"
 
 
 _automaton = cache(stand_in_for)
