@@ -31,6 +31,8 @@ for config in SESSION_CONFIGS:
     if config.keys() & {"game", "moves", "certain_rounds"} or config["name"] == "pd_strangers":
         certain = min(config.get("certain_rounds", 1), 3)
         config.update(supergames=2, delta=0.6, certain_rounds=certain)
+    if config["name"] == "pd_metacognition":
+        config.update(supergames=5, fixed_length=4)
     # A paper's treatments differ only in the game, so one of them is played at its full size.
     if config in PRESETS and not config["name"].endswith("d50_r32"):
         config.update(num_demo_participants=2, matching_group_size=2)
