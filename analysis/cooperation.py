@@ -6,13 +6,14 @@ from typing import Unpack
 
 import pandas as pd
 
+from analysis.measures import COOPERATION, NO_COOPERATION
 from analysis.regression.theory import game_regressions, stacked
 from analysis.sample import Data, SampleOptions, prepare
 from analysis.statistics import stages
 from analysis.statistics.beliefs import belief_rows, belief_table, calibration
-from analysis.statistics.choices import Choices, tally
+from analysis.statistics.choices import LATER, Choices
 from analysis.statistics.comparisons import compare_groups
-from analysis.statistics.cooperation import WHO, by_stage, in_rounds, overview, rates, stage_counts
+from analysis.statistics.cooperation import by_stage, in_rounds, overview, path, rates, stage_counts
 from analysis.statistics.earnings import against_bots, earned, earnings_table
 from analysis.statistics.guesses import guess_table
 from analysis.statistics.printing import as_percentages
@@ -60,16 +61,16 @@ class Cooperation:
 
     def by_supergame(self, *, first_rounds: bool = False) -> pd.DataFrame:
         """The rate in each group and supergame, also outside the window."""
-        rows = in_rounds(self._choices.all_rows, first_rounds)
-        return rates(tally(rows, ["group", "supergame", *WHO]), ["group", "supergame"])
+        return path(self._choices, in_rounds(self._choices.all_rows, first_rounds), "supergame")
 
     def by_round(self) -> pd.DataFrame:
         """The rate in each group and round."""
-        return rates(tally(self._choices.rows, ["group", "round", *WHO]), ["group", "round"])
+        return path(self._choices, self._choices.rows, "round")
 
     def by_outcome(self) -> pd.DataFrame:
         """Each group's rate in first rounds and after CC, CD, DC and DD, the own action first."""
-        return rates(self._choices.counts, ["group", "previous"])
+        counts = self._choices.counts
+        return rates(counts[counts["previous"] != LATER], ["group", "previous"])
 
     def tests(self, *, first_rounds: bool = False, supergames: str = "all") -> pd.DataFrame:
         """Tests between groups, on the rates of their independent units; `test` names each.
@@ -137,6 +138,8 @@ def cooperation(
 ) -> Cooperation:
     """Rates of cooperation with clustered errors, tests between groups, and regressions.
 
+    In other games, to cooperate is to choose the action of the best symmetric profile.
+
     Args:
         decisions: A decision table, or files that hold one.
         **options: Which rows, groups and units to use: see `SampleOptions`.
@@ -150,4 +153,7 @@ def cooperation(
         >>> cooperation(decisions).table()["cooperation"].tolist()
         [0.0, 0.25]
     """
-    return Cooperation(Choices.of(prepare(decisions, **options)))
+    choices = Choices.of(prepare(decisions, **options)).measured(COOPERATION)
+    if choices.groups.empty:
+        raise PdlabError(f"{NO_COOPERATION} Use report or regress for its actions and efficiency.")
+    return Cooperation(choices)

@@ -108,11 +108,11 @@ def gather(
             return factor.evaluate(lookup, len(rows))
         return identities.take(rows).reset_index(drop=True)
 
-    outcome = formula.outcome.evaluate(lookup, len(rows))
+    outcome = variables.outcome(formula.outcome).take(rows).reset_index(drop=True)
     if outcome.dtype == "category" or formula.outcome.is_category:
         raise PdlabError(
             f'The outcome of "{formula.text}" must be a number. "cooperate" is 1 for C and 0 for '
-            "D, and a condition such as I(guess == 'bot') is 1 where it holds."
+            "D, and a condition such as I(action == 'C') is 1 where it holds."
         )
     steps: dict[str, pd.Series] = {}
     numbers: dict[str, pd.Series] = {}

@@ -51,7 +51,8 @@ def regress(
         formulas: One or more, such as "cooperate ~ treatment * supergame". Fixed effects follow
             a |. Beside the table's columns they can use cooperate, partner_cooperate,
             own_previous, partner_previous, last_partner_first, last_length, first_choice,
-            part_supergame, delta_minus_delta_rd, size_bad and the game's other measures.
+            part_supergame, delta_minus_delta_rd, size_bad and the game's other measures. Any
+            game has efficiency, and prices or contributions make action a number.
         model: "linear", "probit" or "logit". The last two come with average marginal effects.
         where: A condition on the choices to use, such as "round == 1 and supergame > 5".
         means_by: "subject" or "unit", to fit the model to their means instead of to choices.

@@ -89,7 +89,8 @@ def game_regressions(choices: Choices, first_rounds: bool) -> dict[str, dict[str
         counts = counts[counts["previous"] == PREVIOUS[0]]
     sums = counts.groupby(["group", "unit", "subject"])[["total", "choices"]].sum()
     subjects = (100 * sums["total"] / sums["choices"]).rename("cooperates")
-    described = choices.groups[["players", "independent", *GAME, *ERRORS]]
+    described = choices.groups[["players", "independent", "standard", *GAME, *ERRORS]]
+    described = described[choices.groups["game"].isna()]
     table = subjects.reset_index().join(described, on="group")
     found = {}
     for players, part in table.dropna(subset=["delta", "R"]).groupby("players", sort=False):

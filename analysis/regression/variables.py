@@ -1,6 +1,7 @@
 """The variables that a formula can use: the decision table's columns, and ready-made ones.
 
-In every ready-made variable that is an action, C is 1 and D is 0.
+In a ready-made variable of cooperation, C is 1 and D is 0. In other games 1 is the cooperative
+action, and the partner's value is the mean of the others'.
 """
 
 from collections.abc import Callable
@@ -11,15 +12,30 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from analysis.columns import find_column, plain
+from analysis.measures import NO_COOPERATION, action_numbers, measures_of
 from analysis.regression.expressions import Expression
 from analysis.sample import Sample
-from analysis.sample.games import ERRORS, GAME, THEORY, find_games, has_theory, with_theory
+from analysis.sample.games import ERRORS, GAME, ONLY_STANDARD, THEORY, find_games, has_theory, outside_theory, with_theory
 from analysis.sample.selection import is_practice
 from analysis.sample.windows import supergame_numbers
+from analysis.stages import stages_of
 from analysis.units import Codes, Mask, Roster, chose_defection, combined_codes, outcome_codes
+from pd_game.dilemma.game import COOPERATE
 from pd_game.errors import PdlabError, unknown
 
 _Numbers = NDArray[np.float64]
+
+_ACTIONS = ("action", "intended_action", "partner_action")
+_NO_NUMBERS = "The actions of this game aren't numbers. A share is I(action == 'A')."
+_LACKING = {
+    **dict.fromkeys(
+        ("cooperates", "cooperated", "others_cooperated"),
+        f"{NO_COOPERATION} Use efficiency, action, or a share such as I(action == 'A').",
+    ),
+    **dict.fromkeys(("played_number", "others_mean"), _NO_NUMBERS),
+    "efficiency": "Efficiency needs the game's points. Name the game with --game.",
+}
+"""What to say if no row has a measure."""
 
 
 class Variables:
@@ -41,9 +57,13 @@ class Variables:
         self._made: dict[str, pd.Series] = {}
         self._recipes: dict[str, Callable[[], _Numbers]] = {
             "cooperate": self._cooperate,
-            "partner_cooperate": self._partner_cooperate,
-            "own_previous": lambda: self._in_previous_round(self._outcomes < 2),
-            "partner_previous": lambda: self._in_previous_round(self._outcomes % 2 == 0),
+            "partner_cooperate": lambda: self._measure("others_cooperated"),
+            "own_previous": lambda: self._in_previous_round(self._own_cooperated()),
+            "partner_previous": lambda: self._in_previous_round(self._seen_to_cooperate()),
+            "efficiency": self._efficiency,
+            "others_mean": lambda: self._measure("others_mean"),
+            "previous_action": lambda: self._in_previous_round(self._measure("played_number")),
+            "previous_others_mean": lambda: self._in_previous_round(self._measure("others_mean")),
             "last_partner_first": self._last_partner_first,
             "last_length": self._last_length,
             "first_choice": self._first_choice,
@@ -61,6 +81,12 @@ class Variables:
         if values.dtype == "category" or not values.dropna().isin([0, 1]).all():
             raise PdlabError(f'"{condition.text}" is no condition. Write one such as "round == 1".')
         return np.asarray(values == 1)
+
+    def outcome(self, expression: Expression) -> pd.Series:
+        """An outcome's values. In data of several games, an action is a number where it is one."""
+        values = expression.evaluate(self.__getitem__, len(self._table))
+        is_action = expression.column in _ACTIONS and values.dtype == "category"
+        return _as_numbers(values) if is_action and self._has_numbers.any() else values
 
     def __getitem__(self, name: str) -> pd.Series:
         """A column of floats, or a categorical one."""
@@ -123,27 +149,64 @@ class Variables:
         if name == "cooperate" or name not in self._table:
             return pd.Series(self._recipes[name]())
         column = self._table[name]
+        if name in _ACTIONS and self._has_numbers.all():
+            return _as_numbers(column)
         if pd.api.types.is_numeric_dtype(column):
             return pd.Series(column.to_numpy(float, na_value=np.nan))
         return pd.Series(column.astype("category").array.rename_categories(str))
 
-    def _cooperate(self) -> _Numbers:
-        return (~chose_defection(self._table)).astype(float)
-
-    def _partner_cooperate(self) -> _Numbers:
-        action = self._table["partner_action"]
-        return np.where(action.isna(), np.nan, action == "C")
+    @cached_property
+    def _is_dilemma(self) -> bool:
+        return not stages_of(self._table)
 
     @cached_property
-    def _outcomes(self) -> Codes:
-        return outcome_codes(self._table)
+    def _has_numbers(self) -> Mask:
+        """The rows of games whose actions are numbers."""
+        names = [name for name, stage in stages_of(self._table).items() if action_numbers(stage)]
+        return self._table["game"].isin(names).to_numpy() if names else np.zeros(1, bool)
+
+    @cached_property
+    def _measures(self) -> pd.DataFrame:
+        return measures_of(self._table)
+
+    def _measure(self, name: str, measures: pd.DataFrame | None = None) -> _Numbers:
+        values = (self._measures if measures is None else measures)[name]
+        if values.isna().all():
+            raise PdlabError(_LACKING[name])
+        return values.to_numpy()
+
+    def _efficiency(self) -> _Numbers:
+        codes, games, assumptions = self._games
+        self.notes += [note for note in assumptions if note not in self.notes]
+        payoffs = games[GAME[1:]].to_numpy(float)[codes].T
+        return self._measure("efficiency", measures_of(self._table, payoffs))
+
+    def _cooperate(self) -> _Numbers:
+        if self._is_dilemma:
+            return (~chose_defection(self._table)).astype(float)
+        return self._measure("cooperates")
+
+    def _own_cooperated(self) -> _Numbers:
+        if self._is_dilemma:
+            return (outcome_codes(self._table) < 2).astype(float)
+        return self._measure("cooperated")
+
+    def _seen_to_cooperate(self) -> _Numbers:
+        """Whether the partner cooperated, as far as the player saw."""
+        if self._is_dilemma:
+            return (outcome_codes(self._table) % 2 == 0).astype(float)
+        played = self._measure("others_cooperated")
+        if "signal" not in self._table:
+            return played
+        signal = self._table["signal"]
+        return np.where(signal.isna(), played, signal == COOPERATE)
 
     @cached_property
     def _opens(self) -> Mask:
         """The first round of each subject's supergames. The table is sorted, without gaps."""
         return (self._table["round"] == 1).to_numpy(bool)
 
-    def _in_previous_round(self, values: Mask) -> _Numbers:
+    def _in_previous_round(self, values: _Numbers) -> _Numbers:
         return np.where(self._opens, np.nan, np.roll(values, 1))
 
     def _in_last_supergame(self, values: _Numbers) -> _Numbers:
@@ -159,9 +222,10 @@ class Variables:
         return before[np.cumsum(self._opens) - 1]
 
     def _last_partner_first(self) -> _Numbers:
-        known = self._table["partner_action"].notna().to_numpy()[self._opens]
-        seen = self._outcomes[self._opens] % 2 == 0
-        return self._in_last_supergame(np.where(known, seen, np.nan))
+        seen = self._seen_to_cooperate()
+        if self._is_dilemma:
+            seen[self._table["partner_action"].isna()] = np.nan
+        return self._in_last_supergame(seen[self._opens])
 
     def _last_length(self) -> _Numbers:
         counts = np.ones(len(self._table))
@@ -187,6 +251,8 @@ class Variables:
         if name in self._table and not self._table[name].hasnans:
             return self._table[name].astype(float)
         codes, games, assumptions = self._games
+        if name in THEORY and not games["standard"].any():
+            raise PdlabError(f"Can't use {name}. {ONLY_STANDARD}")
         if games[name].isna().all():
             needed = "δ and all four payoffs of a prisoner's dilemma" if name in THEORY else "it"
             raise PdlabError(
@@ -199,8 +265,16 @@ class Variables:
     @cached_property
     def _games(self) -> tuple[Codes, pd.DataFrame, list[str]]:
         """Each row's game, a row for each game with its theory, and what was assumed."""
-        codes = combined_codes(self._table, ["treatment", "part", *GAME, *ERRORS])
+        keys = self._table.filter(["treatment", "part", *GAME, *ERRORS])
+        keys["outside"] = outside_theory(self._table)
+        codes = combined_codes(keys, keys.columns)
         games, assumptions = find_games(self._table, codes)
         known = games[has_theory(games)]
         theory = with_theory(known).set_axis(known.index)
         return codes, games.join(theory[list(THEORY)].astype(float)), assumptions
+
+
+def _as_numbers(actions: pd.Series) -> pd.Series:
+    """A column of actions as numbers, blank where one is none."""
+    numbers = pd.to_numeric(actions.cat.categories, errors="coerce").to_numpy(float)
+    return pd.Series(np.append(numbers, np.nan)[actions.cat.codes])

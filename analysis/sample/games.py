@@ -5,10 +5,11 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from analysis.measures import stated_points
 from analysis.readers.games import FROM_NAMES
 from analysis.sample.designs import known_lengths
 from analysis.stages import game_columns
-from analysis.units import Codes
+from analysis.units import Codes, Mask, has_value
 from pd_game.dilemma.game import OUTCOMES, Game
 from pd_game.dilemma.theory import GrimTheory
 from pd_game.errors import PdlabError
@@ -19,6 +20,11 @@ ERRORS = ["noise", "signal_error"]
 _MEASURES = ("delta_spne", "delta_rd", "grim_is_equilibrium", "grim_is_risk_dominant", "size_bad")
 THEORY = (*_MEASURES, "delta_minus_delta_rd")
 """The columns that `with_theory` adds."""
+
+ONLY_STANDARD = (
+    "The theory of Grim is only for the two-player dilemma with simultaneous moves, one partner "
+    "in a supergame, and no certain rounds unless they are discounted."
+)
 
 FIELDS = {"delta": "delta", "R": "reward", "S": "sucker", "T": "temptation", "P": "punishment"}
 """The field of `Game` for each column."""
@@ -32,7 +38,8 @@ def find_games(table: pd.DataFrame, codes: Codes) -> tuple[pd.DataFrame, list[st
 
     `length` has the rounds of a supergame if the players knew them, and is otherwise blank. `noise`
     and `signal_error` are the chances that an action is carried out and seen wrongly, and `noisy`
-    says whether either can happen. A value that varies within the group is blank.
+    says whether either can happen. A value that varies within the group is blank. `standard` says
+    whether the theory of the repeated dilemma covers its rules.
     """
     games = pd.DataFrame(index=range(codes.max() + 1), columns=GAME, dtype=float)
     stated = games.notna()
@@ -69,7 +76,24 @@ def find_games(table: pd.DataFrame, codes: Codes) -> tuple[pd.DataFrame, list[st
         if counted:
             notes.append(f"The data don't state {name}, so it is taken as the share of errors.")
     games["noisy"] = (games[ERRORS] != 0).any(axis=1)
+    games["standard"] = ~pd.Series(outside_theory(table)).groupby(codes).any()
     return games, notes
+
+
+def outside_theory(table: pd.DataFrame) -> Mask:
+    """The rows of other games, of a new partner in each round, or of undiscounted certain rounds.
+
+    The theory assumes a simultaneous dilemma with one partner, whose round t counts δ^(t − 1).
+    """
+    outside = np.zeros(len(table), bool)
+    if "game" in (other := game_columns(table)):
+        outside |= other["game"].notna().to_numpy()
+    if "matching" in table:
+        outside |= (table["matching"] == "each_round").to_numpy(bool)
+    if "certain_rounds" in table:
+        certain = table["certain_rounds"].to_numpy(float, na_value=0) > 1
+        outside |= certain & ~has_value(table, "payoff_weight")
+    return outside
 
 
 def constant(column: pd.Series, codes: Codes) -> pd.Series:
@@ -79,8 +103,8 @@ def constant(column: pd.Series, codes: Codes) -> pd.Series:
 
 
 def has_theory(games: pd.DataFrame) -> pd.Series:
-    """Whether each row is a prisoner's dilemma with random termination."""
-    is_dilemma = games.eval("T > R > P > S and 0 <= delta < 1")
+    """Whether each row is a prisoner's dilemma with random termination and standard rules."""
+    is_dilemma = games.eval("T > R > P > S and 0 <= delta < 1") & games.get("standard", True)
     return is_dilemma & (games.filter(ERRORS) < 0.5).all(axis=1)
 
 
@@ -136,9 +160,9 @@ def _like(column: pd.Series, other: pd.Series) -> pd.Categorical:
 
 def _from_payoffs(table: pd.DataFrame, codes: Codes) -> pd.DataFrame:
     """Each group's R, S, T and P as the points earned show them, where those never vary."""
-    found = {}
+    found, points = {}, pd.Series(stated_points(table).round(9))
     for name, outcome in zip("RSTP", OUTCOMES, strict=True):
         own, other = outcome[0], outcome[1]
         rows = ((table["action"] == own) & (table["partner_action"] == other)).to_numpy()
-        found[name] = constant(table["payoff"][rows], codes[rows])
+        found[name] = constant(points[rows], codes[rows])
     return pd.DataFrame(found).astype(float)

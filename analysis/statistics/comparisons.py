@@ -172,13 +172,19 @@ def _names_of_pairs(groups: pd.DataFrame, most: int) -> list[tuple[str, str]]:
     """The pairs of groups to test: all of them, unless there are more than `most` groups.
 
     Then each group is tested against the first in its game and the first with its kind of player.
+    Different roles aren't compared, and nor are actions on different scales.
     """
+    apart = groups.filter(["role", "scale"])
     if len(groups) <= most:
-        return list(itertools.combinations(groups.index, 2))
-    pairs = [
-        (similar.index[0], other)
-        for keys in (["delta", "R"], ["players"])
-        for _, similar in groups.groupby(keys, sort=False, dropna=False)
-        for other in similar.index[1:]
-    ]
+        pairs = list(itertools.combinations(groups.index, 2))
+    else:
+        pairs = [
+            (similar.index[0], other)
+            for keys in (list(groups.filter(["delta", "R", "game"])), ["players"])
+            for _, similar in groups.groupby([*keys, *apart], sort=False, dropna=False)
+            for other in similar.index[1:]
+        ]
+    for _, column in apart.items():
+        known = column.dropna().to_dict()
+        pairs = [pair for pair in pairs if len({known[one] for one in pair if one in known}) < 2]
     return list(dict.fromkeys(pairs))

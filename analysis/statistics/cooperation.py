@@ -1,13 +1,14 @@
-"""Tables of rates of cooperation."""
+"""Tables of rates of cooperation, and of the means of other measures."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
+from analysis.measures import COOPERATION, Measure
 from analysis.statistics import stages
 from analysis.statistics.choices import PREVIOUS, Choices, tally
 from analysis.statistics.comparisons import compare_measures
-from analysis.statistics.means import rates_of_counts
+from analysis.statistics.means import means_of_counts, rates_of_counts
 
 MOST_IN_FIRST_TABLE = 6
 """The most groups of which the first table tests every pair."""
@@ -15,10 +16,16 @@ MOST_IN_FIRST_TABLE = 6
 WHO = ("unit", "subject")
 
 
-def rates(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """The share of C in each group of a `tally` by unit and subject, with its 95% interval."""
-    table = rates_of_counts(counts, by)
-    return table.rename(columns={"mean": "cooperation", "se": "standard_error", "n": "choices"})
+def rates(counts: pd.DataFrame, by: Sequence[str], measure: Measure = COOPERATION) -> pd.DataFrame:
+    """The mean in each group of a `tally` by unit and subject, with its 95% interval."""
+    table = (rates_of_counts if measure.is_rate else means_of_counts)(counts, by)
+    return table.rename(columns={"mean": measure.name, "se": "standard_error", "n": "choices"})
+
+
+def path(choices: Choices, rows: pd.DataFrame, along: str) -> pd.DataFrame:
+    """The `rates` of some of the choices' rows, in each group and supergame or round."""
+    counts = tally(rows, ["group", along, *WHO], choices.measure.column)
+    return rates(counts, ["group", along], choices.measure)
 
 
 def first_and_all_rounds(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
@@ -41,7 +48,8 @@ def by_stage(choices: Choices) -> tuple[pd.DataFrame, pd.DataFrame]:
         return pd.concat(named, ignore_index=True)
 
     tests = compare_measures(tallies, choices.groups, MOST_IN_FIRST_TABLE)
-    return stacked_up([rates(counts, ["group"]) for counts in tallies]), stacked_up(tests)
+    found = [rates(counts, ["group"], choices.measure) for counts in tallies]
+    return stacked_up(found), stacked_up(tests)
 
 
 def overview(choices: Choices) -> pd.DataFrame:
@@ -62,7 +70,8 @@ def stage_counts(choices: Choices, stage: str) -> pd.DataFrame:
     """The `tally` of each subject's first, last or all supergames."""
     if stage == stages.ALL:
         return choices.counts
-    return tally(stages.in_stage(choices.rows, stage), ["group", "unit", "subject", "previous"])
+    rows = stages.in_stage(choices.rows, stage)
+    return tally(rows, ["group", *WHO, "previous"], choices.measure.column)
 
 
 def in_rounds(rows: pd.DataFrame, only_first: bool) -> pd.DataFrame:

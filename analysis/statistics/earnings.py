@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from analysis.measures import dilemma_efficiency, stated_points
 from analysis.statistics.between import paired_t
 from analysis.statistics.choices import Choices, tally
 from analysis.statistics.comparisons import unit_means
@@ -20,20 +21,20 @@ def earned(choices: Choices) -> dict[str, pd.DataFrame]:
     Efficiency is 0 at the points of mutual defection, and 1 at the most that a pair can earn per
     head: R, or (S + T)/2 if taking turns pays more.
     """
-    points = own_points(choices)
-    best = np.maximum(_payoff(choices, "R"), (_payoff(choices, "S") + _payoff(choices, "T")) / 2)
-    least = _payoff(choices, "P")
-    efficiency = (points - least) / np.where(best > least, best - least, np.nan)
-    rows = choices.rows[_KEYS].assign(points=points, efficiency=efficiency)
+    rows = choices.rows
+    if choices.is_dilemma:
+        points = own_points(choices)
+        payoffs = np.array([_payoff(choices, name) for name in "RSTP"])
+        rows = rows[_KEYS].assign(points=points, efficiency=dilemma_efficiency(points, payoffs))
     return {name: tally(rows, _KEYS, name) for name in ("points", "efficiency")}
 
 
 def own_points(choices: Choices) -> NDArray[np.float64]:
-    """The points of each scored round, from the column payoff or else from the payoff table."""
+    """The points of each scored round before any discounting: as stated, or by the payoffs."""
+    if not choices.is_dilemma:
+        return choices.rows["points"].to_numpy()
     points = _points(choices, "action", "partner_action", "signal")
-    if "payoff" not in choices.decisions:
-        return points
-    stated = _numbers(choices, "payoff")
+    stated = stated_points(choices.decisions)[choices.rows.index]
     return np.where(np.isnan(stated), points, stated)
 
 

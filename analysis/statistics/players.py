@@ -6,10 +6,11 @@ A bot's rows aren't scored, so its figures come from the rounds in which its par
 import numpy as np
 import pandas as pd
 
+from analysis.measures import stated_points
 from analysis.sample.labels import short_player_names
 from analysis.statistics.choices import Choices, tally
 from analysis.statistics.earnings import own_points, partner_points
-from analysis.units import SUBJECT_KEY, Codes, chose_defection, combined_codes, is_human
+from analysis.units import SUBJECT_KEY, Codes, combined_codes, is_human
 from pd_game.dilemma.game import OUTCOMES
 
 _WHO = ["group", "unit", "subject"]
@@ -49,11 +50,10 @@ def bot_rounds(choices: Choices) -> pd.DataFrame:
         return people
     row = partner_rows(table)[people.index]
     played = table.loc[people.index]
-    cooperates = np.where(row >= 0, ~chose_defection(table)[row], played["partner_action"] == "C")
-    points = partner_points(choices)[met_bot]
-    if "payoff" in table:
-        stated = table["payoff"].to_numpy(float, na_value=np.nan)[row]
-        points = np.where((row >= 0) & ~np.isnan(stated), stated, points)
+    chosen = table.get("intended_action", table["action"])
+    cooperates = np.where(row >= 0, (chosen != "D").to_numpy()[row], played["partner_action"] == "C")
+    stated = stated_points(table)[row]
+    points = np.where((row >= 0) & ~np.isnan(stated), stated, partner_points(choices)[met_bot])
     return people[[*_WHO, "round"]].assign(
         row=row,
         player_type=played["partner_type"],
@@ -115,9 +115,11 @@ def partner_rows(table: pd.DataFrame) -> Codes:
     if "partner" not in table:
         return np.full(len(table), -1)
     rounds = table["round"].to_numpy(np.int64)
+    key = [*SUBJECT_KEY, "supergame"]
+    if "matching" in table and (table["matching"] == "each_round").any():
+        key, rounds = [*key, "round"], np.ones_like(rounds)  # Each round is a match of its own.
     starts = np.flatnonzero(rounds == 1)
     lengths = np.diff(starts, append=len(table))
-    key = [*SUBJECT_KEY, "supergame"]
     firsts = table.filter([*key, "partner"]).iloc[starts].astype("str")
     both = pd.concat([firsts, firsts.assign(subject=firsts["partner"])])
     own, wanted = np.split(combined_codes(both, key), 2)

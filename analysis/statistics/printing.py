@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from analysis.measures import Measure
+
 
 def estimates(
     values: pd.Series,
@@ -20,6 +22,13 @@ def estimates(
         return pd.Series(shown, column.index, dtype=str)
 
     return text(values, "{}") + text(errors, " ({})") + text(published, " [{}]")
+
+
+def in_units(measure: Measure, values: pd.Series, errors: pd.Series | None = None) -> pd.Series:
+    """The `estimates` of a measure: in percent, or as they are with two decimals."""
+    if measure.in_percent:
+        return estimates(values, errors)
+    return estimates(values, errors, scale=1, digits=2)
 
 
 def p_value(p: float) -> str:

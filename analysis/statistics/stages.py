@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from analysis.measures import COOPERATION, Measure
 from analysis.statistics.between import MANN_WHITNEY, PAIRED_T, SIGNED_RANK, WELCH
-from analysis.statistics.printing import estimates, p_value
+from analysis.statistics.printing import in_units, p_value
 
 FIRST, LAST, ALL = STAGES = ("first", "last", "all")
 MARKS = {MANN_WHITNEY: "M", WELCH: "W", SIGNED_RANK: "S", PAIRED_T: "T"}
@@ -20,7 +21,7 @@ def in_stage(rows: pd.DataFrame, stage: str) -> pd.DataFrame:
     return rows[wanted.to_numpy()[starts.cumsum() - 1]]
 
 
-def as_printed(rates: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
+def as_printed(rates: pd.DataFrame, tests: pd.DataFrame, of: Measure = COOPERATION) -> pd.DataFrame:
     """A row for each group's rates, then one for each pair's p, and a column for each measure.
 
     Both tables have the columns `rounds` and `supergames`, which name the measure. A pair without
@@ -35,7 +36,7 @@ def as_printed(rates: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
     parts = [
         rates.assign(
             row=[f"{number[group]} {group}" for group in rates["group"]],
-            cell=estimates(rates["cooperation"], rates["standard_error"]),
+            cell=in_units(of, rates[of.name], rates["standard_error"]),
         ).sort_values("group", kind="stable"),
         tests.assign(
             row=[f"p: {number[first]} vs {number[second]}" for first, second in pairs],

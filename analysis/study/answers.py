@@ -101,7 +101,7 @@ def cells(study: Study, number: int, sample: Sample) -> list[UnitRates]:
             return variables.holds(Expression(condition))
 
     with study.at("hypothesis", number, "outcome"):
-        outcome = Expression(hypothesis.outcome).evaluate(variables.__getitem__, len(sample.table))
+        outcome = variables.outcome(Expression(hypothesis.outcome))
         if outcome.dtype == "category":
             raise PdlabError(
                 f"The outcome must be a number, and {hypothesis.outcome} is text. A condition such "
