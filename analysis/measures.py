@@ -5,7 +5,7 @@ worst equilibrium. Efficiency is that of the round: it is the same for all who p
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -57,20 +57,21 @@ class Measure:
         return f"{self.title} (%)" if self.in_percent else self.title
 
     @property
-    def unit(self) -> str:
-        """The words that say how it is shown, if it has a unit."""
-        return "in percent" if self.in_percent else "as a mean"
+    def cells(self) -> str:
+        """What a caption says of a table's cells."""
+        return "in percent (standard error)" if self.in_percent else "with standard errors"
 
 
 COOPERATION = Measure("cooperation", "Cooperation", "cooperates")
 ACTION = Measure("action", "Mean action", "number", is_rate=False, in_percent=False)
 EFFICIENCY = Measure("efficiency", "Efficiency", "efficiency", is_rate=False)
+SHARE = Measure("share", "Share of choices", "chosen")
 POINTS = Measure("points", "Points per round", "points", is_rate=False, in_percent=False)
 
 
 def share_of(action: str) -> Measure:
     """The share of choices that are this action."""
-    return Measure("share", f"Share of {action}", "chosen", action=action)
+    return replace(SHARE, title=f"Share of {action}", action=action)
 
 
 def cooperative(stage: StageGame | None) -> str | None:

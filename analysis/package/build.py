@@ -18,6 +18,7 @@ from analysis.locations import Placeholders
 from analysis.package import demographics, privacy, records, software
 from analysis.package.codebook import codebook, meaning_of
 from analysis.package.copies import Files, copies_of, with_copied_files
+from analysis.package.designs import factor_meanings, with_game_files
 from analysis.package.formats import write_csv, write_r, write_stata
 from analysis.package.readme import Contents, readme
 from analysis.package.study import FOLDER, check_same_estimates, study_columns, study_files
@@ -124,6 +125,7 @@ def package(
     declared = None if study is None else read_study(study)
     table = read_decisions(decisions)
     tables = _tables(table)
+    copies |= with_game_files(tables)
     if options.get("by"):  # The package has our names for the columns, not the original ones.
         options["by"] = find_columns(table, options["by"])
     if options.get("cluster"):
@@ -151,7 +153,8 @@ def package(
         )
         write_file(folder / "README.md", readme(contents))
     columns = dict.fromkeys(name for one in tables.values() for name in one)
-    undescribed = tuple(name for name in columns if not meaning_of(name))
+    factors = factor_meanings(tables)
+    undescribed = tuple(name for name in columns if not meaning_of(name, factors))
     return Package(Path(out), removed, tuple(changes), undescribed, options["seed"])
 
 
@@ -195,7 +198,10 @@ def _protect(
         for name in used
         if name in demographics.DEMOGRAPHICS or privacy.why_to_remove(decisions, name)
     ]
-    removed = _remove_columns(tables, kept=[*kept, *needed], dropped=dropped, needed=needed)
+    factors = factor_meanings(tables)
+    removed = _remove_columns(
+        tables, kept=[*kept, *needed, *factors], dropped=dropped, needed=needed
+    )
     changes = [
         f"Removed ({reason}): {', '.join(name for name in removed if removed[name] == reason)}."
         for reason in dict.fromkeys(removed.values())
@@ -222,7 +228,8 @@ def _remove_columns(
     tables: dict[str, pd.DataFrame], kept: list[str], dropped: list[str], needed: list[str]
 ) -> dict[str, str]:
     """Delete the columns that aren't shared, and return the reason for each."""
-    if wanted := [name for name in dropped if name in (*REQUIRED, *IDS, *needed)]:
+    of_games = ["game", "role", "others_actions"] * privacy.names_games(tables["decisions"])
+    if wanted := [name for name in dropped if name in (*REQUIRED, *IDS, *of_games, *needed)]:
         raise PdlabError(f"The report needs {' and '.join(wanted)}, so it can't be dropped.")
     removed = dict.fromkeys(dropped, "by the authors' choice")
     for table in tables.values():
@@ -238,15 +245,16 @@ def _remove_columns(
 
 
 def _write_data(folder: Path, tables: dict[str, pd.DataFrame]) -> None:
+    factors = factor_meanings(tables)
     for title, table in tables.items():
         table.attrs = {}
         for name in table:
             if not cells.is_number(table[name]):
                 table[name] = cells.labels(table[name])
         write_csv(table, folder / "data" / f"{title}.csv")
-        write_stata(table, folder / "data" / f"{title}.dta")
-        write_r(table, folder / "data" / f"{title}.rds")
-    write_file(folder / "codebook.csv", for_excel(to_csv(codebook(tables))))
+        write_stata(table, folder / "data" / f"{title}.dta", factors)
+        write_r(table, folder / "data" / f"{title}.rds", factors)
+    write_file(folder / "codebook.csv", for_excel(to_csv(codebook(tables, factors))))
     played = records.configs_as_played(tables["decisions"], tables.get("subjects"))
     write_file(folder / "config.json", _json({"version": PACKAGE_VERSION, "played": played}))
 

@@ -13,17 +13,23 @@ _MOST_VALUES = 12
 _STATA_NAME_LENGTH = 32
 _LABEL_LENGTH = 80
 
+Meanings = Mapping[str, str] | None
+"""What further columns hold, such as the design's factors."""
 
-def meaning_of(column: str) -> str:
+
+def meaning_of(column: str, further: Meanings = None) -> str:
     """What a column holds, or nothing if it is the researcher's own."""
+    if further and column in further:
+        return further[column]
     if column.startswith("config_"):
         return f"The session config's {column.removeprefix('config_')}."
     return ALL[column].meaning if column in ALL else ""
 
 
-def label_of(column: str) -> str:
+def label_of(column: str, further: Meanings = None) -> str:
     """A short label for Stata and R: the first sentence of the meaning, or the column's name."""
-    return (meaning_of(column).partition(". ")[0].removesuffix(".") or column)[:_LABEL_LENGTH]
+    first = meaning_of(column, further).partition(". ")[0].removesuffix(".")
+    return (first or column)[:_LABEL_LENGTH]
 
 
 def variable_names(columns: pd.Index) -> dict[str, str]:
@@ -43,7 +49,7 @@ def variable_names(columns: pd.Index) -> dict[str, str]:
     return names
 
 
-def codebook(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+def codebook(tables: Mapping[str, pd.DataFrame], further: Meanings = None) -> pd.DataFrame:
     """A row for each column of each table, with its meaning, its values and its blanks."""
     rows = []
     for title, table in tables.items():
@@ -55,7 +61,7 @@ def codebook(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
                     "table": title,
                     "column": name,
                     "in_stata_and_r": variables[name],
-                    "meaning": meaning_of(name),
+                    "meaning": meaning_of(name, further),
                     "type": "number" if is_number else "text",
                     "values": _range(column) if is_number else _values(column),
                     "blank": int(column.isna().sum()),
@@ -74,4 +80,6 @@ def _values(column: pd.Series) -> str:
     if list(column.cat.categories) == ["C", "D"]:
         return "C = cooperate (1 in Stata); D = defect (0 in Stata)"
     values = used(column)
+    if str(column.name) == "others_actions":
+        return f"such as {values.iloc[0]}"
     return "; ".join(values) if len(values) <= _MOST_VALUES else f"{len(values):,} different ones"

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.package.codebook import label_of, variable_names
+from analysis.package.codebook import Meanings, label_of, variable_names
 from analysis.readers.settings import text_settings
 from analysis.tables import write_decisions
 from pd_game.files.sheets import cells
+from pd_lab.output.columns import ALL
 
 _WORDS = {"D": "Defect", "C": "Cooperate"}
 _MOST_LABEL_BYTES = 30_000
@@ -39,9 +40,9 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     write_decisions(table.astype(dict.fromkeys(whole, "Int64")), path)
 
 
-def write_stata(table: pd.DataFrame, path: Path) -> None:
-    """Save a .dta file. Actions are 1 for Cooperate and 0 for Defect, so a mean is a rate."""
-    frame, labels = _prepared(table)
+def write_stata(table: pd.DataFrame, path: Path, meanings: Meanings = None) -> None:
+    """Save a .dta file. C is 1 and D is 0 if those are all the actions, so a mean is a rate."""
+    frame, labels = _prepared(table, meanings)
     for name, column in frame.items():
         if not cells.is_number(column):
             size = sum(len(text.encode()) + 1 for text in column.cat.categories)
@@ -52,7 +53,7 @@ def write_stata(table: pd.DataFrame, path: Path) -> None:
     frame.to_stata(path, write_index=False, version=_UNICODE_STATA, variable_labels=labels)
 
 
-def write_r(table: pd.DataFrame, path: Path) -> None:
+def write_r(table: pd.DataFrame, path: Path, meanings: Meanings = None) -> None:
     """Save an .rds file. Text becomes factors, and each column has the attribute `label`."""
     import rdata
     from rdata.conversion.to_r import DEFAULT_CLASS_MAP, build_r_object
@@ -91,17 +92,17 @@ def write_r(table: pd.DataFrame, path: Path) -> None:
             attributes=converter.convert_to_r_attributes(attributes),
         )
 
-    prepared, labels = _prepared(table)
+    prepared, labels = _prepared(table, meanings)
     classes = {**DEFAULT_CLASS_MAP, pd.DataFrame: data_frame, _RVariable: labelled}
     rdata.write_rds(path, prepared, constructor_dict=classes)
 
 
-def _prepared(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+def _prepared(table: pd.DataFrame, meanings: Meanings) -> tuple[pd.DataFrame, dict[str, str]]:
     """The table under names that both programs accept, and each variable's label."""
     variables = variable_names(table.columns)
     texts = text_settings(table.columns)
     columns = {variables[name]: _variable(table[name], name in texts) for name in table}
-    labels = {variables[name]: label_of(name) for name in table}
+    labels = {variables[name]: label_of(name, meanings) for name in table}
     return pd.DataFrame(columns), labels
 
 
@@ -114,6 +115,9 @@ def _variable(column: pd.Series, is_text: bool) -> pd.Series:
         return column.astype(np.int32 if fits else float)
     if list(column.cat.categories) == ["C", "D"]:
         return column.cat.reorder_categories(list(_WORDS)).cat.rename_categories(_WORDS)
+    is_action = column.name in ALL and ALL[str(column.name)].kind == "action"
+    if is_action and cells.numbers(cells.used(column)).notna().all():  # Prices or contributions.
+        return cells.numbers(column)
     if cells.used(column).str.fullmatch(r"0|[1-9]\d{0,8}").all():  # Ids, wanted as numbers.
         return cells.numbers(column)
     return column.cat.remove_unused_categories()

@@ -14,9 +14,11 @@ import pandas as pd
 
 from analysis.locations import Placeholders
 from analysis.package.demographics import DEMOGRAPHICS
+from analysis.package.designs import is_factor
 from analysis.readers.names import MESSAGES
 from analysis.readers.settings import setting_type
 from analysis.sample.designs import known_lengths
+from analysis.stages import is_game_name
 from pd_game.files.sheets import cells
 from pd_game.table import Column
 from pd_lab.output.columns import ALL
@@ -29,6 +31,7 @@ _NEVER_TYPED = (
     *("part", "part_order", "cooperate_label", "first_label", "lengths", "quiz_mistakes", "seed"),
 )
 """Text that the experimenter or a program wrote."""
+_OF_GAMES = ("game", "others_actions")
 _ONE_WORD = r"[A-Za-z][!-~]*"
 _PRIVATE_CONFIG = re.compile(r"^config_.*(?:link|code|url|key|password|token)")
 _NUMBERED_TOGETHER = (
@@ -47,6 +50,8 @@ def why_to_remove(table: pd.DataFrame, name: str) -> str | None:
         return "may be a link or a code"
     if name.startswith("config_") and (setting_type(name) or cells.is_number(table[name])):
         return None
+    if name in _OF_GAMES and names_games(table):  # The readers have checked each cell.
+        return None
     if name not in ALL:
         return None if _describes_the_design(table, name) else NOT_KNOWN
     if ALL[name].private:
@@ -54,6 +59,11 @@ def why_to_remove(table: pd.DataFrame, name: str) -> str | None:
     if name in (*_NEVER_TYPED, *MESSAGES, *DEMOGRAPHICS) or _is_as_defined(table, ALL[name]):
         return None
     return "free text"
+
+
+def names_games(table: pd.DataFrame) -> bool:
+    """Whether the table has a column `game` that names stage games."""
+    return "game" in table and any(map(is_game_name, cells.used(cells.labels(table["game"]))))
 
 
 def _is_as_defined(table: pd.DataFrame, column: Column) -> bool:
@@ -76,18 +86,10 @@ def _is_as_defined(table: pd.DataFrame, column: Column) -> bool:
 
 
 def _describes_the_design(table: pd.DataFrame, name: str) -> bool:
-    """Whether a column is the known length, or a factor: a setting, or in the treatment's name."""
+    """Whether a column is the known length, or a factor."""
     lengths = known_lengths(table) if "round" in table and cells.is_number(table[name]) else None
-    if lengths is not None and (lengths == table[name])[lengths.notna()].all():
-        return True
-    if "treatment" not in table:
-        return False
-    levels = pd.DataFrame({"name": table["treatment"], "level": cells.labels(table[name])})
-    levels = levels.dropna().drop_duplicates()
-    spelled_out = all(level in str(label) for label, level in levels.to_numpy())
-    is_setting = setting_type(name) in (bool, int, float)
-    is_factor = spelled_out or is_setting
-    return bool(is_factor and levels["name"].is_unique and levels["level"].nunique() > 1)
+    is_length = lengths is not None and (lengths == table[name])[lengths.notna()].all()
+    return bool(is_length or is_factor(table, name))
 
 
 def hide_locations(
@@ -96,7 +98,7 @@ def hide_locations(
     """Put placeholders for folders, servers and addresses, and return the columns that changed."""
     changed = []
     for table in tables.values():
-        for name in table.columns.difference(keep, sort=False):
+        for name in table.columns.difference([*keep, *_OF_GAMES], sort=False):
             if not cells.is_number(table[name]):
                 before = cells.labels(table[name])
                 after = cells.relabel(before, lambda texts: texts.map(hide))

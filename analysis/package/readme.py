@@ -14,6 +14,7 @@ from analysis.citations import OTREE
 from analysis.labels import counted
 from analysis.package.software import versions
 from analysis.units import is_human, subject_codes
+from pd_game.dilemma.game import ACTIONS
 
 TO_COMPLETE = "**Authors to complete:**"
 
@@ -95,7 +96,7 @@ approval and the preregistration. Cite the source of any data that aren't your o
 
 ### Open the data
 
-In Stata 14 or later: `use data/decisions.dta`. Actions are 1 for Cooperate and 0 for Defect.
+In Stata 14 or later: `use data/decisions.dta`. {_on_actions(package.decisions)}
 
 In R: `decisions <- readRDS("data/decisions.rds")`. Text is factors, and each column's label is
 its attribute `label`.
@@ -134,6 +135,13 @@ That writes `rebuilt/report.html`, and says whether each table has the numbers o
 The pdlab authors. pdlab: experiments on the indefinitely repeated prisoner's dilemma. Version
 {used["pdlab"]}.
 """
+
+
+def _on_actions(decisions: pd.DataFrame) -> str:
+    if tuple(decisions["action"].cat.categories) == ACTIONS:
+        return "Actions are 1 for Cooperate and 0 for Defect."
+    files = " `data/` also has each game's table of points." * ("game_files" in decisions.attrs)
+    return f"Prices and contributions are numbers, and other actions have labels.{files}"
 
 
 def _size(decisions: pd.DataFrame) -> str:

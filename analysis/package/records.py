@@ -13,7 +13,7 @@ from pd_lab.config.variants import read_variants
 _DESIGN_COLUMNS = (
     *("delta", "R", "S", "T", "P", "termination", "noise", "matching", "partner_info", "seed"),
     *("practice", "delegation", "delegation_told", "chat", "monitoring", "signal_error"),
-    *("computer_chance", "bot_info"),
+    *("computer_chance", "bot_info", "game", "certain_rounds"),
 )
 
 
@@ -31,6 +31,8 @@ def configs_as_played(
         table = table.dropna(how="all", subset=settings)
     else:
         table = decisions.filter(["session", "treatment", "part", *_DESIGN_COLUMNS])
+        if "payoff_weight" in decisions:
+            table["discounted"] = decisions["payoff_weight"].notna()
     table = table.drop_duplicates()
     for name in table:
         if setting_type(name) is bool:

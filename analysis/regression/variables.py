@@ -15,7 +15,16 @@ from analysis.columns import find_column, plain
 from analysis.measures import NO_COOPERATION, action_numbers, measures_of
 from analysis.regression.expressions import Expression
 from analysis.sample import Sample
-from analysis.sample.games import ERRORS, GAME, ONLY_STANDARD, THEORY, find_games, has_theory, outside_theory, with_theory
+from analysis.sample.games import (
+    ERRORS,
+    GAME,
+    ONLY_STANDARD,
+    THEORY,
+    find_games,
+    has_theory,
+    outside_theory,
+    with_theory,
+)
 from analysis.sample.selection import is_practice
 from analysis.sample.windows import supergame_numbers
 from analysis.stages import stages_of

@@ -24,6 +24,11 @@ def add(page: Document, material: Material) -> None:
     if rows.empty:
         return
     page.heading("Beliefs")
+    if not material.choices.is_dilemma:
+        page.paragraph(
+            "Here C is the game's cooperative action or, without one, its first. The partner "
+            "chose C if all the others did."
+        )
     table = belief_table(rows, material.choices.groups)
     caption = (
         "The accuracy of beliefs, and how often choices follow them: in percent except for the "

@@ -16,7 +16,7 @@ def add(page: Document, material: Material) -> None:
         warnings.simplefilter("always", PdlabWarning)
         try:
             payoffs = fit.payoffs()
-        except PdlabError:  # No group's game is known.
+        except PdlabError:  # No group's game is known, and a standard dilemma.
             return
     page.heading("Best responses")
     page.paragraph(

@@ -28,7 +28,7 @@ _METHOD = (
 
 
 def add(page: Document, material: Material) -> None:
-    choices = material.choices
+    choices = material.dilemma
     bots = bot_rounds(choices)
     if bots.empty or bots["player_type"].nunique() < 2:
         return

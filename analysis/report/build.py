@@ -28,9 +28,11 @@ from analysis.report import (
     methods,
     outcomes,
     people,
+    play,
     predictions,
     regressions,
     rounds,
+    stage_games,
     summary,
     sweeps,
 )
@@ -40,7 +42,7 @@ from analysis.sample import Data, SampleOptions, prepare
 from analysis.sfem.estimate import Strategies
 from analysis.statistics.choices import Choices
 from analysis.study import Study, read_study
-from pd_game.dilemma.catalogue import strategy_set
+from pd_game.dilemma.catalogue import listed_members, strategy_set
 from pd_game.errors import PdlabError
 from pd_people.catalogue import Models, find_models
 
@@ -52,6 +54,8 @@ SECTIONS: list[Section] = [
     bots.add,
     predictions.add,
     summary.add,
+    play.add,
+    rounds.add_second_movers,
     attrition.add,
     *designs.SECTIONS,
     beliefs.add,
@@ -60,6 +64,7 @@ SECTIONS: list[Section] = [
     people.add,
     learning.add,
     estimates.add,
+    stage_games.add,
 ]
 """The sections that answer the study's question."""
 
@@ -79,6 +84,7 @@ DETAILS: list[Section] = [
 _BYTES_PER_ROW = 130
 """The most that the sections need beside the table itself."""
 _TITLE = "Cooperation in the repeated prisoner's dilemma"
+_OF_OTHER_GAMES = "Play in repeated games"
 
 
 def report(
@@ -96,6 +102,8 @@ def report(
     **options: Unpack[SampleOptions],
 ) -> Document:
     """A paper's standard tables and figures, with their methods, as one page.
+
+    In other games than the dilemma they give actions and efficiency, by role where roles differ.
 
     Args:
         decisions: A decision table, or files that hold one.
@@ -125,14 +133,16 @@ def report(
         if progress:
             progress(finished + done / total, len(SECTIONS) + len(DETAILS))
 
-    candidates = None if strategies is None else strategy_set(strategies)
     declared = None if study is None else read_study(study)
     of_people = find_models(models) if models else []
     sample = prepare(decisions, **options)
     _check_memory(len(sample.table))
+    choices = Choices.of(sample)
+    if strategies is not None:
+        strategies = strategy_set(strategies) if choices.is_dilemma else listed_members(strategies)
     material = Material(
-        choices=Choices.of(sample),
-        strategies=candidates,
+        choices=choices,
+        strategies=strategies,
         bootstrap=bootstrap,
         seed=seed,
         progress=advance,
@@ -140,7 +150,8 @@ def report(
         models=of_people,
         study=declared,
     )
-    page = Document(title or (declared and declared.title) or _TITLE, subtitle)
+    usual = _TITLE if choices.is_dilemma else _OF_OTHER_GAMES
+    page = Document(title or (declared and declared.title) or usual, subtitle)
     for add in (*SECTIONS, *DETAILS):
         with page.folded() if _is_folded(add, page, material) else nullcontext():
             add(page, material)
@@ -153,6 +164,8 @@ def _is_folded(add: Section, page: Document, material: Material) -> bool:
     """Whether a section is a detail, given the answers that the page has so far."""
     if material.study:
         return add is not add_study
+    if add is outcomes.add and not material.choices.is_dilemma:
+        return bool(material.choices.roster.people.all())  # Only there are bots set beside people.
     compares_players = not {"kinds-of-player", "bots"}.isdisjoint(page.tables)
     return add in DETAILS or (compares_players and add in (learning.add, estimates.add))
 

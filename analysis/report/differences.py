@@ -2,12 +2,14 @@
 
 import pandas as pd
 
-from analysis.cooperation import Cooperation
 from analysis.document import Document
+from analysis.measures import COOPERATION, POINTS, Measure
 from analysis.report.layout import MEASURES, add_table
 from analysis.report.material import Material
-from analysis.statistics.comparisons import MOST_FOR_ALL_PAIRS, too_few_units
-from analysis.statistics.printing import estimates, p_value
+from analysis.statistics.choices import Choices
+from analysis.statistics.comparisons import MOST_FOR_ALL_PAIRS, compare_groups, too_few_units
+from analysis.statistics.cooperation import in_rounds
+from analysis.statistics.printing import in_units, p_value
 from analysis.statistics.ranks import PERMUTATIONS
 
 _METHOD = (
@@ -23,24 +25,36 @@ _METHOD = (
 
 def add(page: Document, material: Material) -> None:
     choices = material.choices
-    if len(choices.groups) == 1:
+    measures = {one.measure: one for one in (*material.main, *material.shares)}
+    if not choices.is_dilemma and len((points := choices.measured(POINTS)).groups):
+        measures[POINTS] = points
+    found = {
+        first_rounds: {measure: _tests(one, first_rounds) for measure, one in measures.items()}
+        for first_rounds in MEASURES
+    }
+    if not any(map(len, found[False].values())):
         return
     page.heading("Tests")
+    mean = "rate of cooperation" if choices.is_dilemma else "mean"
     text = (
-        "Two-sided tests compare the groups, with one rate of cooperation for each "
+        f"Two-sided tests compare the groups, with one {mean} for each "
         f"{choices.unit_name}. A rank test is used where the two groups' units are of one kind "
         "and size, and a t test where they aren't."
     )
+    if not choices.is_dilemma:
+        text += " Each role is compared with itself, and actions only between games with the same actions."
     if len(choices.groups) > MOST_FOR_ALL_PAIRS:
         text += (
             f" As there are more than {MOST_FOR_ALL_PAIRS} groups, each is compared only with the "
             "first group in the same game and the first with the same kind of player."
         )
     page.paragraph(text)
+    _add_cautions(page, pd.concat([tests for tests in found[False].values() if len(tests)]))
     for first_rounds, (rounds, suffix) in MEASURES.items():
-        tests = Cooperation(choices).tests(first_rounds=first_rounds)
-        if not first_rounds:
-            _add_cautions(page, tests)
+        if not choices.is_dilemma:
+            _add_measures(page, found[first_rounds], first_rounds)
+            continue
+        tests = found[first_rounds][COOPERATION]
         for (name, between), part in _in_parts(tests, choices.groups).items():
             caption = (
                 f"{_names(part)} tests of cooperation in {rounds}, between {between}. The means, "
@@ -50,6 +64,26 @@ def add(page: Document, material: Material) -> None:
                 caption += f" Holm's p allows for all {count:,} tests of {rounds}."
             add_table(page, name + suffix, part, caption, as_printed(part), first_rounds)
     material.methods.append(_METHOD)
+
+
+def _tests(choices: Choices, first_rounds: bool) -> pd.DataFrame:
+    return compare_groups(in_rounds(choices.counts, first_rounds), choices.groups)
+
+
+def _add_measures(page: Document, found: dict[Measure, pd.DataFrame], first_rounds: bool) -> None:
+    """Add the tests of several measures as one table."""
+    if not (found := {measure: tests for measure, tests in found.items() if len(tests)}):
+        return
+    rounds, suffix = MEASURES[first_rounds]
+    table = pd.concat({one.words: tests for one, tests in found.items()}, names=["measure"])
+    printed = {one.heading: as_printed(tests, True, one) for one, tests in found.items()}
+    shown = pd.concat(printed, names=["Measure"]).fillna("").reset_index(level=0)
+    caption = (
+        f"Tests between groups, in {rounds}. The means weigh each unit equally. Holm's p allows "
+        "for all tests of that measure."
+    )
+    table = table.reset_index(level=0).reset_index(drop=True)
+    add_table(page, f"tests{suffix}", table, caption, shown, first_rounds)
 
 
 def _names(tests: pd.DataFrame) -> str:
@@ -92,14 +126,16 @@ def _add_cautions(page: Document, tests: pd.DataFrame) -> None:
         )
 
 
-def as_printed(tests: pd.DataFrame, name_all: bool = False) -> pd.DataFrame:
+def as_printed(
+    tests: pd.DataFrame, name_all: bool = False, measure: Measure = COOPERATION
+) -> pd.DataFrame:
     """Tests as text. A test is named only where they differ, or with `name_all`."""
     table = pd.DataFrame(
         {
             "Group 1": tests["first"],
             "Group 2": tests["second"],
-            "Mean 1": estimates(tests["first_mean"]),
-            "Mean 2": estimates(tests["second_mean"]),
+            "Mean 1": in_units(measure, tests["first_mean"]),
+            "Mean 2": in_units(measure, tests["second_mean"]),
             "Units 1": tests["first_units"],
             "Units 2": tests["second_units"],
             "Test": tests["test"],

@@ -12,13 +12,16 @@ from analysis.statistics.printing import estimates, p_value
 
 _METHOD = (
     "Earnings are the points of the scored rounds, from the column payoff or else from the payoff "
-    "table, whether or not a round became money. Efficiency is (points − P)/(R − P), with "
+    "table, whether or not a round became money, and before any discounting. "
+    "Efficiency is (points − P)/(R − P), with "
     "(S + T)/2 in place of R where that is more."
 )
 
 
 def add(page: Document, material: Material) -> None:
     choices = material.choices
+    if not choices.is_dilemma:  # The first section has the points and the efficiency.
+        return
     counts = earned(choices)
     table = earnings_table(choices, counts)
     if table.empty:

@@ -24,15 +24,19 @@ _NAMES = {"log-likelihood": "Log-likelihood", "subjects": "Subjects"}
 
 def add(page: Document, material: Material) -> None:
     fit = material.fit
-    _add_strategies(page, fit, material.candidates, material.cautions)
+    _add_strategies(page, fit, material.cautions)
     method = (
         "Strategy frequencies are estimated as in Dal Bó and Fréchette (2011): each subject "
         "follows one strategy in all supergames, and in each round does what it prescribes with "
         "probability σ; γ = 1/ln(σ/(1 − σ)). Strategies react to the actions as they were played."
     )
+    if any(group.actions > 2 for group in fit):
+        method += " With k actions, γ = 1/ln((k − 1)σ/(1 − σ))."
     if "signal" in material.choices.decisions:
         method += " Under imperfect monitoring they react to the signal of the partner's action."
-    if material.strategies is None:
+    if not material.choices.is_dilemma:
+        method = " ".join([method, *(n for n in fit.notes if n not in material.choices.notes)])
+    elif material.strategies is None:
         method += f" {fit.notes[0]}"
     if fit.draws:
         method += (
@@ -46,22 +50,22 @@ def add_details(page: Document, material: Material) -> None:
     """Add the intervals, the shares over time, and what the strategies do."""
     fit, table = material.fit, material.fit.table()
     minor = _shares(table)[1]
+    moving = _over_time(fit)
+    if not (fit.draws or len(moving) or material.candidates):
+        return
     page.heading("Strategies in detail")
     if fit.draws:
         _add_intervals(page, fit, table, minor)
-    _add_over_time(page, fit)
+    if len(moving):
+        _add_over_time(page, moving)
     _add_diagrams(page, [one for one in material.candidates if one.name not in minor])
 
 
-def _add_strategies(
-    page: Document,
-    fit: Fit,
-    candidates: Sequence[Strategy],
-    cautions: Sequence[str],
-) -> None:
+def _add_strategies(page: Document, fit: Fit, cautions: Sequence[str]) -> None:
     page.heading("Strategies")
+    count = len({name for group in fit for name in group.shares})
     page.paragraph(
-        f"The share of subjects who follow each of {len(candidates)} strategies, estimated by "
+        f"The share of subjects who follow each of {count} strategies, estimated by "
         "maximum likelihood. σ is the chance that a choice is the one that the strategy "
         "prescribes, where it prescribes one."
     )
@@ -100,7 +104,7 @@ def _add_table(
     caption = f"Strategy estimates.{omitted}"
     if len(fit.groups) > MOST_COLUMNS:
         families = table.loc[table["kind"] == "family", "name"].unique()
-        shown = shown.drop([*families, "γ", "Log-likelihood", "Subjects"]).T
+        shown = shown.drop([*families, "γ", "Log-likelihood", "Subjects"], errors="ignore").T
     elif (table["kind"] == "family").any():
         caption += " Starred families and the categories in lower case are sums, listed below."
     if fit.draws:
@@ -138,15 +142,16 @@ def turned(shown: pd.DataFrame) -> pd.DataFrame:
     return rows.rename_axis("Group").reset_index(allow_duplicates=True)
 
 
-def _add_over_time(page: Document, fit: Fit) -> None:
+def _over_time(fit: Fit) -> pd.DataFrame:
     """The shares in moving windows, if there are supergames enough for a trend."""
     if len(fit.groups) > _MOST_OVER_TIME:
-        return
+        return pd.DataFrame()
     table = fit.over_time()
     table = table[table.groupby("group")["last"].transform("max") >= _LEAST_SUPERGAMES]
-    table = table[table.groupby("group")["identified"].transform("any")]
-    if table.empty:
-        return
+    return table[table.groupby("group")["identified"].transform("any")]
+
+
+def _add_over_time(page: Document, table: pd.DataFrame) -> None:
     caption = (
         "Shares over time, each estimated from a moving window of a third of the group's "
         "supergames. A line breaks where the window holds fewer than half of the subjects, or "

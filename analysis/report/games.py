@@ -6,7 +6,7 @@ from analysis.document import Document
 from analysis.figures.charts import cooperation_by_game
 from analysis.report.layout import MOST_COLUMNS, add_table, crossed
 from analysis.report.material import Material
-from analysis.sample.games import ERRORS, GAME, has_theory, with_theory
+from analysis.sample.games import ERRORS, GAME, ONLY_STANDARD, has_theory, with_theory
 from analysis.statistics.choices import Choices
 from analysis.statistics.cooperation import first_and_all_rounds, rates
 
@@ -14,7 +14,7 @@ _MOST_LINES = 7
 
 
 def add(page: Document, material: Material) -> None:
-    choices = material.choices
+    choices = material.dilemma
     groups = choices.groups.dropna(subset=["delta", "R"])
     if groups.empty:
         return
@@ -71,6 +71,10 @@ def _add_rates(page: Document, choices: Choices, groups: pd.DataFrame) -> None:
 
 
 def _add_theory(page: Document, groups: pd.DataFrame) -> None:
+    if not groups["standard"].all():
+        page.paragraph(ONLY_STANDARD)
+    if not groups["standard"].any():
+        return
     groups = groups[has_theory(groups)]
     if groups.empty:
         page.paragraph(

@@ -28,9 +28,8 @@ _METHOD = (
 
 
 def add(page: Document, material: Material) -> None:
-    choices = material.choices
-    table = _rivals(choices.groups)
-    if table.empty:
+    choices = material.dilemma
+    if choices.groups.empty or (table := _rivals(choices.groups)).empty:
         return
     found = rates(choices.counts, ["group"]).astype({"group": "str"}).set_index("group")
     table = table.join(found[["cooperation", "standard_error", "low", "high"]])

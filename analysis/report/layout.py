@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 
 from analysis.document import Document
 from analysis.figures.charts import lines
-from analysis.statistics.printing import estimates
+from analysis.measures import COOPERATION, Measure
+from analysis.statistics.printing import in_units
 
 MOST_DRAWN = 72
 MOST_COLUMNS = 7
@@ -46,27 +47,42 @@ def add_figures(
             page.figure(f"{name}-{part + 1}", figure, f"{caption} Part {part + 1} of {count}.")
 
 
+def named_for(name: str, measure: Measure) -> str:
+    """The name of a table that is made for each measure. That of cooperation has no ending."""
+    return name if measure == COOPERATION else f"{name}-{measure.name}"
+
+
 def add_curves(
-    page: Document, table: pd.DataFrame, x: str, series: str | None, panel: str, caption: str
+    page: Document,
+    table: pd.DataFrame,
+    x: str,
+    series: str | None,
+    panel: str,
+    caption: str,
+    measure: Measure = COOPERATION,
 ) -> None:
-    """Draw rates against `x`, the supergame or the round. A line breaks where one is missing."""
-    table = table.copy()
+    """Draw a measure against `x`, the supergame or the round. A line breaks at a missing one."""
+    table, label = table.copy(), measure.title
+    if measure.in_percent and not measure.is_rate:
+        table[[measure.name, "low", "high"]] *= 100
+        label = measure.heading
     table.loc[table["units"].to_numpy() < LEAST_UNITS, ["low", "high"]] = np.nan
     if table["low"].notna().any():
         caption += f" 95% intervals are drawn where at least {LEAST_UNITS} units played."
     add_figures(
         page,
-        f"cooperation-by-{x}",
+        f"{measure.name}-by-{x}",
         table,
         panel,
         lambda part: lines(
             part,
             x,
-            "cooperation",
+            measure.name,
             series=series,
             panel=panel,
             xlabel=x.capitalize(),
-            ylabel="Cooperation",
+            ylabel=label,
+            rate=measure.is_rate,
             counted=True,
         ),
         caption,
@@ -88,9 +104,11 @@ def add_table(
     page.table(name, table, caption, shown=shown.head(_MOST_SHOWN), folded=folded)
 
 
-def crossed(rates: pd.DataFrame, rows: dict[str, str], columns: str) -> pd.DataFrame:
-    """Rates in percent with their errors. `rows` maps the columns that name a row to titles."""
-    cells = rates.assign(cell=estimates(rates["cooperation"], rates["standard_error"]))
+def crossed(
+    rates: pd.DataFrame, rows: dict[str, str], columns: str, measure: Measure = COOPERATION
+) -> pd.DataFrame:
+    """A measure's means with their errors. `rows` maps the columns that name a row to titles."""
+    cells = rates.assign(cell=in_units(measure, rates[measure.name], rates["standard_error"]))
     wide = cells.pivot(index=list(rows), columns=columns, values="cell").fillna("")
     wide = wide[list(rates[columns].drop_duplicates().sort_values())]
     names = wide.index.to_frame().map(lambda x: f"{x:g}" if isinstance(x, float) else str(x))

@@ -7,9 +7,11 @@ from functools import cached_property
 
 from analysis.sfem import Fit
 from analysis.sfem.candidates import from_design
-from analysis.sfem.estimate import sfem
+from analysis.sfem.estimate import Strategies, sfem
 from analysis.statistics.choices import Choices
+from analysis.statistics.play import main_measures, share_measures
 from analysis.study import Study
+from pd_game.dilemma.catalogue import strategy_set
 from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabWarning
 from pd_people.model import PeopleModel
@@ -33,7 +35,7 @@ class Material:
     """
 
     choices: Choices
-    strategies: Sequence[Strategy] | None
+    strategies: Strategies | None
     bootstrap: int
     seed: int | None
     progress: Callable[[float, float], None]
@@ -44,9 +46,32 @@ class Material:
     cautions: list[str] = field(default_factory=list)
 
     @cached_property
+    def main(self) -> list[Choices]:
+        """The choices under each leading measure. The dilemma's only one is cooperation."""
+        return main_measures(self.choices) or self.shares[:1]
+
+    @cached_property
+    def shares(self) -> list[Choices]:
+        """The choices under the share of each action, where no other measure tells it."""
+        return share_measures(self.choices)
+
+    @cached_property
+    def dilemma(self) -> Choices:
+        """The choices of the groups that played the dilemma with simultaneous moves, if any."""
+        return self.choices.among(self.choices.groups.index[self.choices.groups["game"].isna()])
+
+    @cached_property
     def candidates(self) -> Sequence[Strategy]:
-        """The strategies that are estimated: the user's, or those that suit the design."""
-        return self.strategies or from_design(self.choices.sample).strategies
+        """The dilemma's strategies that are estimated: the user's, or those for the design."""
+        if self.dilemma.groups.empty:
+            return ()
+        if self.strategies is None:
+            return from_design(self.choices.sample).strategies
+        if self.choices.is_dilemma:
+            return strategy_set(self.strategies)
+        from analysis.sfem.game_candidates import named_strategies  # The dilemma needs none of it.
+
+        return named_strategies(self.strategies)[0]
 
     @cached_property
     def fit(self) -> Fit:

@@ -26,9 +26,9 @@ _METHOD = (
 
 
 def add(page: Document, material: Material) -> None:
-    if "prediction" not in material.choices.decisions:
+    if "prediction" not in material.choices.decisions or material.dilemma.groups.empty:
         return
-    rows = predictions(material.choices)
+    rows = predictions(material.dilemma)
     if rows.empty:
         return
     rows = rows.sort_values("group", kind="stable")

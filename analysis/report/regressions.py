@@ -20,7 +20,9 @@ _METHOD = (
 
 
 def add(page: Document, material: Material) -> None:
-    choices = material.choices
+    choices = material.dilemma
+    if choices.groups.empty:
+        return
     found = {first_rounds: game_regressions(choices, first_rounds) for first_rounds in MEASURES}
     kinds = list(found[False])
     if not kinds:

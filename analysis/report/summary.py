@@ -1,4 +1,4 @@
-"""The first section: how much each group cooperates."""
+"""The first section: how much each group of the dilemma cooperates."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,7 @@ from analysis.document import Document
 from analysis.figures.charts import bars
 from analysis.labels import counted, some_of
 from analysis.report import games
-from analysis.report.layout import add_figures, add_table
+from analysis.report.layout import add_figures, add_table, named_for
 from analysis.report.material import Material
 from analysis.statistics import stages
 from analysis.statistics.choices import Choices
@@ -24,6 +24,8 @@ from analysis.units import SUBJECT_KEY, UNKNOWN_UNITS, is_human
 
 def add(page: Document, material: Material) -> None:
     choices = material.choices
+    if not choices.is_dilemma:
+        return
     table = overview(choices)
     page.heading("Cooperation")
     page.paragraph(" ".join([_in_brief(choices, table), *choices.notes]))
@@ -35,9 +37,9 @@ def add(page: Document, material: Material) -> None:
         f"{choices.unit_name}. The interval is that of all rounds.",
         as_percentages(table),
     )
-    for caution in _cautions(choices):
+    for caution in cautions(choices):
         page.note(caution)
-    _add_first_table(page, choices)
+    add_first_table(page, choices)
     if games.figure_shows_all(choices):
         games.add_figure(page, choices)
     elif len(table) > 1:
@@ -53,11 +55,12 @@ def add(page: Document, material: Material) -> None:
     material.methods.append(_method(choices))
 
 
-def _add_first_table(page: Document, choices: Choices) -> None:
-    rates, tests = by_stage(choices)
+def add_first_table(page: Document, choices: Choices) -> None:
+    """Add the table of the choices' measure early and late, above the tests between groups."""
+    measure, (rates, tests) = choices.measure, by_stage(choices)
     caption = (
-        "Cooperation in round 1 and in all rounds of each subject's first, last and all scored "
-        "supergames: in percent, with clustered standard errors."
+        f"{measure.title} in round 1 and in all rounds of each subject's first, last and all "
+        f"scored supergames{': in percent' * measure.in_percent}, with clustered standard errors."
     )
     names = list(tests.dropna(subset="p")["test"].unique())
     if len(names) == 1:
@@ -74,7 +77,8 @@ def _add_first_table(page: Document, choices: Choices) -> None:
     numbers = pd.concat(
         [rates, tests.filter(["first", "second", "rounds", "supergames", "test", "p"])]
     )
-    add_table(page, "first-table", numbers, caption, stages.as_printed(rates, tests))
+    shown = stages.as_printed(rates, tests, measure)
+    add_table(page, named_for("first-table", measure), numbers, caption, shown)
 
 
 def _method(choices: Choices) -> str:
@@ -110,9 +114,9 @@ def _in_brief(choices: Choices, table: pd.DataFrame) -> str:
     )
 
 
-def _cautions(choices: Choices) -> list[str]:
+def cautions(choices: Choices) -> list[str]:
     """A warning for each reason why the standard errors are missing or may mislead."""
-    units = choices.counts.groupby("group")["unit"].nunique()
+    units = choices.rows.groupby("group")["unit"].nunique()
     found = []
 
     def which(chosen: pd.Series | np.ndarray) -> str:

@@ -66,20 +66,12 @@ def conditions_of(
             delta, payoffs = game.delta, list(game.payoffs)
         length = rounds or (int(length) if length > 0 else None)
         known = np.isfinite([*payoffs, noise, signal_error]).all() and (length or 0 <= delta < 1)
-        known = known and _is_one_match(played)
+        known = known and games.at[0, "standard"]
         conditions = Conditions(
             tuple(payoffs), delta, length, noise, signal_error, _partner(played)
         )
         found.append(conditions if known else None)
     return found, list(dict.fromkeys(notes))
-
-
-def _is_one_match(played: pd.DataFrame) -> bool:
-    """Whether a supergame is with one partner, and round t counts as much as δ^(t − 1)."""
-    if "matching" in played and (played["matching"] == "each_round").any():
-        return False
-    has_certain = "certain_rounds" in played and (played["certain_rounds"] > 1).any()
-    return not has_certain or ("payoff_weight" in played and played["payoff_weight"].notna().all())
 
 
 def _partner(played: pd.DataFrame) -> str | None:

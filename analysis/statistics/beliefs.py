@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from analysis.measures import cooperative
 from analysis.sample.games import has_theory, with_theory
+from analysis.stages import moves_of
 from analysis.statistics.choices import Choices, tally
 from analysis.statistics.means import means_of_counts, rates_of_counts
 from pd_game.errors import warn
@@ -23,12 +25,27 @@ _EDGES = (0.2, 0.4, 0.6, 0.8)
 
 
 def belief_rows(choices: Choices) -> pd.DataFrame:
-    """The scored rows that have a `belief` and a known outcome, `partner`, which is 1 for C."""
+    """The scored rows that have a `belief` and a known outcome, `partner`, which is 1 for C.
+
+    In other games it is 1 if all others chose the action that was asked about, and `cooperates`
+    says whether the player did.
+    """
     if "belief" not in choices.decisions:
         return choices.rows.iloc[:0].assign(belief=0.0, partner=0.0)
-    belief, action = choices.column("belief").astype(float), choices.column("partner_action")
-    rows = choices.rows.assign(belief=belief, partner=(action == "C").astype(float))
-    rows = rows[belief.notna() & action.notna()]
+    belief = choices.column("belief").astype(float)
+    rows = choices.rows.assign(belief=belief, partner=np.nan)[belief.notna()]
+    if "partner_action" in choices.decisions:
+        action = choices.decisions["partner_action"].loc[rows.index]
+        rows["partner"] = (action == "C").astype(float).where(action.notna())
+    for group in rows["group"].unique():
+        if stage := choices.stage(group):
+            own = rows.index[rows["group"] == group]
+            moves = moves_of(choices.decisions, stage, own.to_numpy())
+            asked = stage.ids[0][cooperative(stage) or stage.actions[0][0]]
+            all_did = (moves.others == asked).all(axis=1)
+            rows.loc[own, "partner"] = np.where((moves.others >= 0).all(axis=1), all_did, np.nan)
+            rows.loc[own, "cooperates"] = (moves.intended == asked).astype(float)
+    rows = rows.dropna(subset=["belief", "partner"])
     if not rows["belief"].between(0, 1).all():
         warn("Beliefs are left out: the column belief must hold chances from 0 to 1.")
         return rows.iloc[:0]

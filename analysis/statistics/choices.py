@@ -16,6 +16,7 @@ from analysis.units import Roster, Units, chose_defection, outcome_codes
 from pd_game.dilemma.game import ACTIONS, OUTCOMES
 from pd_game.errors import PdlabError
 from pd_game.rules.stage import StageGame
+from pd_game.table import SEPARATOR
 
 PREVIOUS = ("first round", *(f"after {outcome}" for outcome in OUTCOMES))
 LATER = "later round"
@@ -91,7 +92,9 @@ class Choices:
             return self
         groups, rows, all_rows = self.groups, self.rows, self.all_rows
         if measure == ACTION or measure.action:
-            groups = groups.assign(scale=list(map(self.actions, groups.index)))
+            groups = groups.assign(
+                scale=[SEPARATOR.join(self.actions(one)) for one in groups.index]
+            )
         if measure.action:
             rows, all_rows = (
                 some.assign(chosen=some["action"] == measure.action) for some in (rows, all_rows)
@@ -177,7 +180,10 @@ def _rows(sample: Sample) -> pd.DataFrame:
         unit=sample.units.codes, subject=sample.roster.subjects
     )
     stages = stages_of(table)
-    previous = np.roll(outcome_codes(table.drop(columns="game") if stages else table), 1) + 1
+    pairs = table.filter(["action", "partner_action", "signal"])
+    if "partner_action" not in pairs:
+        pairs["partner_action"] = np.nan
+    previous = np.roll(outcome_codes(pairs), 1) + 1
     previous[opens] = 0  # The others have the row before's place in PREVIOUS.
     if not stages:
         return rows.assign(

@@ -70,7 +70,13 @@ def stage_counts(choices: Choices, stage: str) -> pd.DataFrame:
     """The `tally` of each subject's first, last or all supergames."""
     if stage == stages.ALL:
         return choices.counts
-    rows = stages.in_stage(choices.rows, stage)
+    rows = choices.rows
+    if choices.groups["role"].notna().any():  # A subject's first supergame is so in one role only.
+        designs = [str(by | {"role": None}) for by in choices.groups["by"]]
+        rows = rows.assign(group=pd.factorize(pd.Series(designs))[0][rows["group"].cat.codes])
+    rows = stages.in_stage(rows, stage).assign(
+        group=lambda some: choices.rows["group"].loc[some.index]
+    )
     return tally(rows, ["group", *WHO, "previous"], choices.measure.column)
 
 

@@ -51,7 +51,9 @@ def bot_rounds(choices: Choices) -> pd.DataFrame:
     row = partner_rows(table)[people.index]
     played = table.loc[people.index]
     chosen = table.get("intended_action", table["action"])
-    cooperates = np.where(row >= 0, (chosen != "D").to_numpy()[row], played["partner_action"] == "C")
+    cooperates = np.where(
+        row >= 0, (chosen != "D").to_numpy()[row], played["partner_action"] == "C"
+    )
     stated = stated_points(table)[row]
     points = np.where((row >= 0) & ~np.isnan(stated), stated, partner_points(choices)[met_bot])
     return people[[*_WHO, "round"]].assign(

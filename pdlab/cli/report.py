@@ -37,10 +37,11 @@ def report(
     seed: Seed = None,
     form: FormatOption = Format.table,
 ) -> None:
-    """Write cooperation, tests, regressions and strategies to one HTML page."""
+    """Write cooperation or actions, tests, regressions and strategies to one HTML page."""
     check_page(out, export, data.inputs)
 
     from analysis.labels import shortened
+    from analysis.report import play
     from analysis.report import report as build
     from analysis.report.study import as_printed, registration
     from analysis.statistics.printing import as_percentages
@@ -64,12 +65,19 @@ def report(
             **data.options,
         )
     page.save(out, export)
-    table = page.tables["cooperation"]
-    text = to_text(as_percentages(table.assign(group=table["group"].map(shortened))))
-    players = page.tables["players"].to_dict("records")
+    is_dilemma = "cooperation" in page.tables
+    table = page.tables["cooperation" if is_dilemma else "play"]
+    printed = as_percentages if is_dilemma else play.as_printed
+    text = to_text(printed(table.assign(group=table["group"].map(shortened))))
+    if not is_dilemma and table["action"].isna().all():
+        text += f"\n\nShares (%):\n{to_text(play.shares_as_printed(page.tables['actions']))}"
+    groups, players = table.to_dict("records"), page.tables["players"].to_dict("records")
     for player in players:
         player["outcomes"] = {outcome: player.pop(outcome) for outcome in OUTCOMES}
-    content = {"groups": table.to_dict("records"), "players": players}
+    for group in () if is_dilemma else groups:
+        own = page.tables["actions"][page.tables["actions"]["group"] == group["group"]]
+        group["shares"] = dict(zip(own["action"], own["share"], strict=True))
+    content = {"groups": groups, "players": players}
     if declared:
         content["study"] = {
             "fingerprint": declared.fingerprint,

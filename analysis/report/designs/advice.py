@@ -1,7 +1,14 @@
 """The section on how often advice was followed."""
 
 from analysis.document import Document
-from analysis.report.designs.shares import add_shares, chose, has, in_words, with_columns
+from analysis.report.designs.shares import (
+    add_shares,
+    chose,
+    few_actions,
+    has,
+    in_words,
+    with_columns,
+)
 from analysis.report.material import Material
 
 
@@ -18,12 +25,12 @@ def add(page: Document, material: Material) -> None:
     )
     rows["adviser"] = in_words(rows["adviser"])
     followed = chose(rows, "advice")
+    actions = few_actions(rows, "advice")
     measures = {
         "Followed": followed,
-        "Followed advice of C": followed.where(rows["advice"] == "C"),
-        "Followed advice of D": followed.where(rows["advice"] == "D"),
+        **{f"Followed advice of {one}": followed.where(rows["advice"] == one) for one in actions},
         "Followed in first rounds": followed.where(rows["round"] == 1),
-        "Advice was C": rows["advice"] == "C",
+        **{f"Advice was {one}": rows["advice"] == one for one in actions[:1]},
     }
     caption = "How often advice was followed, by what it was. N counts advised choices."
     add_shares(page, "advice", rows, {"adviser": "Adviser"}, measures, caption)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.document import Document
-from analysis.report.designs.shares import add_shares, has, with_columns
+from analysis.report.designs.shares import add_shares, has, outcome_of, with_columns
 from analysis.report.material import Material
 
 _WHO_WROTE = ["neither", "only the player", "only the partner", "both"]
@@ -25,8 +25,9 @@ def add(page: Document, material: Material) -> None:
     )
     sent, received = rows["message"].notna(), rows["partner_message"].notna()
     who = sent + 2 * received
+    name, values = outcome_of(rows)
     measures = {"Wrote": sent} | {
-        f"C after {words} wrote": rows["cooperates"].where(who == number)
+        f"{name} after {words} wrote": values.where(who == number)
         for number, words in enumerate(_WHO_WROTE)
     }
     caption = "How often a player wrote, and cooperation by who did. N counts chances to talk."
@@ -51,4 +52,4 @@ def _add_menu(page: Document, rows: pd.DataFrame) -> None:
     both = both[both["text"].isin(both["text"].value_counts().index[:_MOST_MESSAGES])]
     caption = "Cooperation after each message of the menu. N counts messages."
     keys = {"text": "Message", "side": "The player"}
-    add_shares(page, "messages", both, keys, {"C": both["cooperates"]}, caption)
+    add_shares(page, "messages", both, keys, dict([outcome_of(both)]), caption)

@@ -8,6 +8,7 @@ from analysis.report.designs.shares import (
     add_shares,
     chose,
     cooperation_in,
+    few_actions,
     has,
     in_words,
     share_table,
@@ -84,10 +85,11 @@ def _add_figure(page: Document, supergames: pd.DataFrame) -> None:
 def _add_play(page: Document, rows: pd.DataFrame) -> None:
     rows = rows.assign(played_by=in_words(rows["delegate"], "the subject"))
     overrode = (1 - chose(rows, "proposed_action")).where(rows["decided_by"] != BY_DELEGATE)
-    measures = cooperation_in(rows) | {
+    by_action = {
         f"Overrode a proposed {action}": overrode.where(rows["proposed_action"] == action)
-        for action in "CD"
+        for action in few_actions(rows, "proposed_action")
     }
+    measures = cooperation_in(rows) | (by_action or {"Overrode a proposal": overrode})
     caption = (
         "Play by who had the supergame. Subjects chose that themselves, so a difference isn't the "
         "effect of delegating. N counts choices."

@@ -68,7 +68,7 @@ def add(page: Document, material: Material) -> None:
 def _add_tests(page: Document, material: Material, rows: pd.DataFrame, keys: list[str]) -> None:
     """Test each two cells of one game and part that differ in just one of the `keys`."""
     groups = material.choices.groups
-    game = groups.filter([*GAME, "length", *ERRORS])
+    game = groups.filter([*GAME, "length", *ERRORS, "game", "role"])
     played = game_labels(game)
     if "part" in groups and groups["part"].nunique() > 1:
         played = groups["part"].astype("str") + ", " + played

@@ -20,6 +20,7 @@ def add(page: Document, material: Material) -> None:
     if not has(material, "bot_policy"):
         return
     choices = widened(material, with_bots=True, with_delegated=True, with_stand_ins=True)
+    choices = choices.among(choices.groups.index[choices.groups["game"].isna()])
     rows = with_columns(material, choices.all_rows, "bot_policy")
     if rows.empty:
         return

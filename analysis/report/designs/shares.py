@@ -1,18 +1,22 @@
 """What the designs' sections share: their rows, and tables of shares with clustered errors."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Unpack
 
 import pandas as pd
 
 from analysis.document import Document
+from analysis.measures import COOPERATION
 from analysis.report.layout import add_table
 from analysis.report.material import Material
 from analysis.sample import SampleOptions, prepare
 from analysis.statistics.choices import Choices, tally
 from analysis.statistics.cooperation import rates
 from analysis.statistics.printing import estimates
+from pd_game.dilemma.game import ACTIONS, COOPERATE
 
+_MOST_ACTIONS = 3
 _IN_PERCENT = "In percent, with standard errors clustered by independent unit in parentheses."
 
 
@@ -60,13 +64,13 @@ def share_table(
 ) -> pd.DataFrame:
     """The mean of each measure for each combination of `keys`, with its clustered error.
 
-    A measure has a value from 0 to 1 for each of `rows`, or a blank where it doesn't apply.
+    A measure has a fraction for each of `rows`, or a blank where it doesn't apply.
     """
     tables = []
     for name, values in measures.items():
         counts = tally(rows.assign(value=values.astype(float)), [*keys, "unit", "subject"], "value")
         if len(counts):
-            table = rates(counts, keys)
+            table = rates(counts, keys, replace(COOPERATION, is_rate="Efficiency" not in name))
             table.insert(len(keys), "measure", name)
             tables.append(table.rename(columns={"cooperation": "share", "choices": "observations"}))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
@@ -98,18 +102,40 @@ def add_shares(
     add_table(page, name, table, f"{caption} {_IN_PERCENT}", shown)
 
 
+def outcome_of(rows: pd.DataFrame) -> tuple[str, pd.Series]:
+    """The name and the values of what a design is judged by: C, or else efficiency."""
+    if "action" not in rows:
+        return COOPERATE, rows["cooperates"]
+    tells_little = rows["cooperates"].isna().any() or rows["number"].notna().any()
+    if tells_little and rows["efficiency"].notna().any():
+        return "Efficiency", rows["efficiency"]
+    return "Cooperation", rows["cooperates"]
+
+
 def cooperation_in(rows: pd.DataFrame) -> dict[str, pd.Series]:
-    """The measures of cooperation in first rounds and in all rounds."""
+    """The `outcome_of` the rows in first rounds and in all rounds."""
+    name, values = outcome_of(rows)
     return {
-        "C in first rounds": rows["cooperates"].where(rows["round"] == 1),
-        "C in all rounds": rows["cooperates"],
+        f"{name} in first rounds": values.where(rows["round"] == 1),
+        f"{name} in all rounds": values,
     }
 
 
 def chose(rows: pd.DataFrame, column: str) -> pd.Series:
     """1 where the choice is the action in `column`, else 0. It is blank where `column` is blank."""
-    agrees = (rows[column] == "C") == (rows["cooperates"] == 1)
+    if "action" in rows:
+        agrees = rows[column].astype("str") == rows["action"].astype("str")
+    else:
+        agrees = (rows[column] == COOPERATE) == (rows["cooperates"] == 1)
     return agrees.astype(float).where(rows[column].notna())
+
+
+def few_actions(rows: pd.DataFrame, column: str) -> Sequence[str]:
+    """The actions in `column`, if they are few enough for a table to have a column for each."""
+    if "action" not in rows:
+        return ACTIONS
+    actions = sorted(rows[column].dropna().astype("str").unique())
+    return actions if len(actions) <= _MOST_ACTIONS else ()
 
 
 def in_words(column: pd.Series, blank: str = "") -> pd.Series:
