@@ -198,10 +198,7 @@ def _protect(
         for name in used
         if name in demographics.DEMOGRAPHICS or privacy.why_to_remove(decisions, name)
     ]
-    factors = factor_meanings(tables)
-    removed = _remove_columns(
-        tables, kept=[*kept, *needed, *factors], dropped=dropped, needed=needed
-    )
+    removed = _remove_columns(tables, kept=[*kept, *needed], dropped=dropped, needed=needed)
     changes = [
         f"Removed ({reason}): {', '.join(name for name in removed if removed[name] == reason)}."
         for reason in dict.fromkeys(removed.values())

@@ -42,7 +42,7 @@ def add(page: Document, material: Material) -> None:
         "and size, and a t test where they aren't."
     )
     if not choices.is_dilemma:
-        text += " Each role is compared with itself, and actions only between games with the same actions."
+        text += " Roles are compared with themselves, and actions only in games that share them."
     if len(choices.groups) > MOST_FOR_ALL_PAIRS:
         text += (
             f" As there are more than {MOST_FOR_ALL_PAIRS} groups, each is compared only with the "
