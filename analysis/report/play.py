@@ -21,8 +21,8 @@ from analysis.statistics.printing import in_units
 _METHOD = (
     "Means are taken over the scored choices, so that longer supergames weigh more. Standard "
     "errors are clustered by {unit}, with the factor G/(G − 1) for G units. The 95% intervals of "
-    "shares are Korn and Graubard's, and those of other means use Student's t with G − 1 degrees "
-    "of freedom. A round's efficiency comes from the mean points of all who played it, by the "
+    "shares are Korn and Graubard's, and those of other means use Student's t, widened for unequal "
+    "units. A round's efficiency comes from the mean points of all who played it, by the "
     "game's own table, so it is the same for each role. Points are before any discounting."
 )
 _ONLY_DILEMMA = (
@@ -113,7 +113,14 @@ def _add_actions(page: Document, choices: Choices, shares: pd.DataFrame) -> None
     """How often each action was chosen. Groups with the same actions share a figure."""
     labelled = [group for group in choices.groups.index if has_labels(choices, group)]
     caption = "The share of each action, in percent (standard error)."
-    add_table(page, "actions", shares, caption, shares_as_printed(shares), folded=not labelled)
+    add_table(
+        page,
+        "actions",
+        shares,
+        caption,
+        shares_as_printed(shares),
+        folded=not labelled or shares["action"].nunique() > FEW_ACTIONS,
+    )
     numbered = choices.measured(ACTION)
     scales = [labels for _, labels in numbered.groups.groupby("scale", sort=False).groups.items()]
     for number, labels in enumerate(scales, 1):

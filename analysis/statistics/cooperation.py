@@ -8,7 +8,7 @@ from analysis.measures import COOPERATION, Measure
 from analysis.statistics import stages
 from analysis.statistics.choices import PREVIOUS, Choices, tally
 from analysis.statistics.comparisons import compare_measures
-from analysis.statistics.means import means_of_counts, rates_of_counts
+from analysis.statistics.means import rates_of_counts
 
 MOST_IN_FIRST_TABLE = 6
 """The most groups of which the first table tests every pair."""
@@ -18,7 +18,7 @@ WHO = ("unit", "subject")
 
 def rates(counts: pd.DataFrame, by: Sequence[str], measure: Measure = COOPERATION) -> pd.DataFrame:
     """The mean in each group of a `tally` by unit and subject, with its 95% interval."""
-    table = (rates_of_counts if measure.is_rate else means_of_counts)(counts, by)
+    table = rates_of_counts(counts, by, measure.is_rate)
     return table.rename(columns={"mean": measure.name, "se": "standard_error", "n": "choices"})
 
 

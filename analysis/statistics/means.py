@@ -36,11 +36,11 @@ def means_of_counts(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     return _pooled(_unit_sums(counts, by), list(range(len(by)))).reset_index()
 
 
-def rates_of_counts(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """Like `means_of_counts`, for values from 0 to 1. The rows also name their `subject`.
+def rates_of_counts(counts: pd.DataFrame, by: Sequence[str], is_rate: bool = True) -> pd.DataFrame:
+    """Like `means_of_counts`, with intervals for few units. The rows also name their `subject`.
 
-    The interval is `korn_graubard`'s. Units of unequal size count as fewer degrees of freedom, and
-    their residuals are corrected for their weight in the mean.
+    Units of unequal size count as fewer degrees of freedom, and their residuals are corrected for
+    their weight in the mean. The interval of a rate is `korn_graubard`'s, and others use t.
     """
     sums, levels = _unit_sums(counts, by), list(range(len(by)))
     table = _pooled(sums, levels)
@@ -52,7 +52,10 @@ def rates_of_counts(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     freedom = np.maximum(1 / np.bincount(place, weights**2) - 1, 1)
     subjects = counts.groupby(list(by), dropna=False)["subject"].nunique().to_numpy()
 
-    low, high = korn_graubard(table["mean"].clip(0, 1).to_numpy(), variance, freedom, subjects)
+    mean, margin = table["mean"].to_numpy(), stdtrit(freedom, 0.975) * np.sqrt(variance)
+    low, high = mean - margin, mean + margin
+    if is_rate:
+        low, high = korn_graubard(mean.clip(0, 1), variance, freedom, subjects)
     table["low"], table["high"] = np.where(table["units"] > 1, [low, high], np.nan)
     return table.reset_index()
 

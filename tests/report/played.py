@@ -9,11 +9,11 @@ _OF_OTREE = ("name", "display_name", "app_sequence", "num_demo_participants")
 
 
 def shipped(name):
-    """The keys of a config in settings.py."""
+    """The keys of a config in settings.py, without its treatments."""
     import settings
 
     config = next(config for config in settings.SESSION_CONFIGS if config["name"] == name)
-    return {key: value for key, value in config.items() if key not in _OF_OTREE}
+    return {key: value for key, value in config.items() if key not in (*_OF_OTREE, "treatments")}
 
 
 def export(path, subjects, bots_play="C", **config):

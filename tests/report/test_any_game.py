@@ -24,7 +24,7 @@ GAMES = {  # The players, and the mean points at an efficiency of 0 and of 1.
     "battle": (2, 0, 8.5),
     "pd_punishment": (2, 0, 1),
     "pd_three": (3, 480, 800),
-    "bertrand": (2, 0, 120),
+    "bertrand": (3, 0, 80),
     "public_goods": (4, 20, 32),
     "pd_sequential": (2, 25, 40),
     "pd_strangers": (4, 10, 25),
@@ -92,7 +92,7 @@ def test_prices_have_means_paths_and_the_dilemmas_test(played, tables):
     test = found["tests"].set_index("measure").loc["mean action"]
     assert test["test"] == "Mann-Whitney"
     assert test["u"] == mannwhitneyu(units["first"], units["second"]).statistic
-    assert found["game-theory"].loc[0, ["best", "sustained"]].tolist() == ["(4, 4)", "yes"]
+    assert found["game-theory"].loc[0, ["best", "sustained"]].tolist() == ["(4, 4, 4)", "yes"]
 
 
 def test_roles_are_compared_with_themselves(played, tables):
