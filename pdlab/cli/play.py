@@ -116,7 +116,7 @@ def play(
     played = any_game_from(delta, reward, payoffs, game, moves)
     replies = (out or trace or Path("pdlab")).with_suffix(".replies")
     for file in filter(None, (out, trace)):
-        check_file(file, _TABLE_ENDINGS, resumes=may_resume(players, replies))
+        check_file(file, _TABLE_ENDINGS, resumes=may_resume(file, players, replies, seed))
     with _keeping_finished_rounds(out, trace), progress_bar("Playing") as progress:
         decisions = play(
             players[0],
@@ -238,7 +238,8 @@ def tournament(
         if out.suffix.lower() in (".csv", ".html") and not out.is_dir():
             raise PdlabError(f"--out is a folder here, for several files. Try --out {out.stem}")
         check_page(out / "report.html", out)
-        check_file(out / "decisions.csv", resumes=may_resume(players, replies))
+        file = out / "decisions.csv"
+        check_file(file, resumes=may_resume(file, players, replies, seed))
     table = out / "decisions.csv" if out and decisions else None
     with _keeping_finished_rounds(table), progress_bar("Playing") as progress:
         result = tournament(

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
+import pandas as pd
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
@@ -78,13 +79,31 @@ def stored_run(
         _end(store, run, sources)
 
 
-def may_resume(players: Sequence[PlayerLike], replies: Path) -> bool:
-    """Whether these players' run may go on from stored replies, and so replace its own table."""
-    named = [name.options.get("store") for name in model_names(players).values()]
-    stopped = [
-        file.parent for file in replies.glob("*/run.json") if not read_stored(file, _Run).finished
-    ]
-    return bool(named) and any(_has_games(Path(store)) for store in (*named, *stopped) if store)
+def may_resume(file: Path, players: Sequence[PlayerLike], replies: Path, seed: int | None) -> bool:
+    """Whether `file` is from the run that this one takes up, and so may be replaced.
+
+    That is a run of the same language models and seed, whose replies are in a stopped run's store
+    or in one that a player names. A trace doesn't give its seed.
+    """
+    names = model_names(players).values()
+    if not names or not file.is_file():
+        return False
+    runs = {path.parent: read_stored(path, _Run) for path in replies.glob("*/run.json")}
+    seeds = {str(run.seed) for store, run in runs.items() if _has_games(store)}
+    if any(_has_games(Path(name.options["store"])) for name in names if name.options.get("store")):
+        seeds.add(str(seed))
+    finished = {str(run.seed) for run in runs.values() if run.finished}
+    try:
+        table = pd.read_csv(
+            file, usecols=lambda name: name in ("session", "player_type"), dtype=str
+        )
+        models = {kind for kind in table["player_type"].dropna() if kind.startswith("llm:")}
+    except (ValueError, KeyError):  # It is no table of pdlab's.
+        return False
+    own = seeds
+    if "session" in table:
+        own = {str(session).rpartition("-seed")[2] for session in table["session"].unique()}
+    return bool(own) and own <= seeds - finished and models <= set(map(player_type, names))
 
 
 def _identity(player: PlayerLike, models: dict[str, PlayerName]) -> str:

@@ -5,8 +5,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from analysis.tables import write_decisions
 from pd_game.errors import PdlabError, PdlabWarning
 from pdlab.simulation.play import play
+from pdlab.simulation.replies import may_resume
 from pdlab.simulation.tournament.study import tournament
 from tests.llm.mock_server import error
 from tests.llm.seats import QUICK
@@ -76,3 +78,31 @@ def test_a_finished_runs_table_is_not_replaced(server):
     command = "play", server.player(), "TFT", "--rounds", 1, "--out", "game.csv"
     pdlab(*command, cwd=Path.cwd())
     assert "won't replace" in pdlab(*command, ok=False, cwd=Path.cwd()).stderr
+
+
+def test_only_the_run_that_wrote_a_table_may_replace_it(server):
+    def run(name, seed, rounds=1):
+        write_decisions(play(name, "TFT", rounds=rounds, seed=seed, replies=replies), file)
+
+    file, replies = Path("game.csv"), Path("game.replies")
+    stored = QUICK + "&store=kept"
+    run(stored, 1)
+    assert may_resume(file, [stored, "TFT"], replies, 1)
+    assert not may_resume(file, [stored, "TFT"], replies, 2)
+    assert not may_resume(file, [stored + "&temperature=0.3", "TFT"], replies, 1)
+
+    runs_dry_after(server, len(server.requests) + 3)
+    with pytest.raises(PdlabError, match="to resume"):
+        run(ALONE, 3, rounds=5)
+    server.failure = None
+    run(ALONE, 3)  # It finishes, beside the stopped run.
+    assert not may_resume(file, [ALONE, "TFT"], replies, 3)
+
+
+def test_a_run_that_ran_out_of_budget_replaces_its_own_table(server):
+    name = server.player(control_questions="false", concurrency=1, input_price=1000, output_price=0)
+    options = "TFT", "--rounds", 2, "--pairs", 20, "--out", "game.csv", "--trace", "trace.csv"
+    pdlab("play", f"{name}&budget=2.5", *options, cwd=Path.cwd())
+    assert len(pd.read_csv("game.csv")) < 80
+    pdlab("play", f"{name}&budget=100", *options, cwd=Path.cwd())
+    assert len(pd.read_csv("game.csv")) == 80
