@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.sample import Sample
 from analysis.sample.designs import known_lengths
-from pd_game.dilemma.catalogue import MOST_THRESHOLD, strategy_set, threshold
+from pd_game.dilemma.catalogue import MOST_THRESHOLD, STRATEGIES, strategy_set, threshold
 from pd_game.dilemma.strategies import Strategy
 
 MOST_THRESHOLDS = 20
@@ -33,16 +33,23 @@ def from_design(sample: Sample) -> Candidates:
 
     Noise in any group gives all of them the lenient strategies, so that they can be compared. A
     group that knew the length of its supergames also gets the threshold strategies for that length.
+    Where programs are scored, the built-in strategies among them are candidates too.
     """
     if "partner_flipped" in sample.table:
         usual = strategy_set("all")
         note = "As the data are from a probe, the strategies are those of Kasberger et al. (all)"
     elif sample.groups["noisy"].any():
-        usual = strategy_set("frd2012")
-        note = "As play had noise, the strategies are those of Fudenberg, Rand and Dreber (frd2012)"
+        usual = strategy_set("frd2012,WSLS")
+        note = (
+            "As play had noise, the strategies are WSLS and those of Fudenberg, Rand and Dreber "
+            "(frd2012)"
+        )
     else:
         usual = strategy_set("df2011")
         note = "The strategies are those of Dal Bó and Fréchette (df2011)"
+    if played := [one for one in _played(sample) if one not in usual]:
+        usual += tuple(played)
+        note += f", with those that the programs played ({', '.join(one.name for one in played)})"
     rounds = _threshold_rounds(sample)
     thresholds = {first: threshold(first) for first in sorted(set().union(*rounds.values()))}
     absent = {
@@ -57,6 +64,14 @@ def from_design(sample: Sample) -> Candidates:
     if any(absent.values()):
         note += ". Thresholds that a group's length rules out are dropped"
     return Candidates((*usual, *thresholds.values()), absent, (f"{note}.",))
+
+
+def _played(sample: Sample) -> list[Strategy]:
+    """The built-in pure strategies that the scored rows name as their kind of player."""
+    if "player_type" not in sample.table:
+        return []
+    kinds = set(sample.table["player_type"][sample.selection.for_strategies].unique())
+    return [one for name, one in STRATEGIES.items() if name in kinds]
 
 
 def _threshold_rounds(sample: Sample) -> dict[str, set[int]]:

@@ -45,7 +45,7 @@ def sfem(
     Args:
         decisions: A decision table, or files that hold one.
         strategies: Sets (df2011, frd2012, all), names, strategy files or `Strategy` objects.
-            By default df2011, or frd2012 under noise, with threshold strategies for a known length.
+            By default df2011, or frd2012 and WSLS under noise, with thresholds for a known length.
             Other games have their own usual sets.
         trembles: One for all strategies ("global"), or one per "strategy" or per "state".
         history: Whether strategies recall their own action as "played" or as "prescribed".

@@ -16,6 +16,7 @@ from analysis.sfem.results import JointFit, describe
 from pd_game.dilemma.catalogue import strategy_set
 from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError, PdlabWarning
+from pdlab.simulation.play import play
 from tests.report.tables import played, together
 
 SHARES = {"AllD": 0.5, "TFT": 0.3, "AllC": 0.2}
@@ -51,6 +52,15 @@ def test_intended_actions_are_scored(shared):
     assert "frd2012" in fit.notes[0] and fit["bc4_e1of16"].shares["AllC"] == 0
     found = [fit[f"bc{ratio}_e1of8"].log_likelihood for ratio in (1.5, 2, 2.5)]
     assert found == approx([-972.7604, -738.3520, -897.4854], abs=1e-3)
+
+
+@pytest.mark.parametrize(("name", "is_named"), [("WSLS", False), ("T2", True), ("DTF2T", True)])
+def test_the_default_strategies_find_what_was_played_under_noise(name, is_named):
+    decisions = play(name, name, noise=0.125, rounds=20, pairs=10, seed=1)
+    if not is_named:
+        decisions = decisions.drop(columns=["player_type", "partner_type"])
+    (group,) = sfem(decisions)
+    assert group.shares[name] == approx(1)
 
 
 def test_a_known_length_adds_its_own_threshold_strategies():
