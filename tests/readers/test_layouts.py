@@ -233,3 +233,12 @@ def test_a_repeated_name_in_an_r_file_hides_no_column(tmp_path):
     path.write_bytes(path.read_bytes().replace(b"COOP", b"coop"))
     with pytest.raises(PdlabError, match="more than one column could be the action"):
         read_decisions(path)
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u202f"])
+def test_a_no_break_space_makes_no_new_treatment_or_subject(read, space):
+    rows = ["long game,no 1,1,1,C,C", "long game,no 1,1,2,D,C", "long game,no 2,1,1,C,C"]
+    clean = read(f"treatment,{HEAD}", *rows)
+    for count in (1, 2):
+        pasted = read(f"treatment,{HEAD}", rows[0].replace(" ", space, count), *rows[1:])
+        pd.testing.assert_frame_equal(pasted, clean)

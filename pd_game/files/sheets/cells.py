@@ -63,7 +63,7 @@ def relabel(column: pd.Series, change: Callable[[pd.Series], pd.Series]) -> pd.S
 def trimmed(column: pd.Series, semicolons: bool = False, is_text: bool = False) -> pd.Series:
     """Text without what spreadsheets add: spaces, guarding apostrophes and decimal commas.
 
-    A column that `is_text` keeps its commas.
+    A column that `is_text` keeps its commas and no-break spaces.
     """
 
     def trim(texts: pd.Series) -> pd.Series:
@@ -71,6 +71,7 @@ def trimmed(column: pd.Series, semicolons: bool = False, is_text: bool = False) 
         texts = texts.mask(texts == "").str.normalize("NFC")
         if is_text:
             return texts
+        texts = texts.str.replace("[\xa0\u202f]", " ", regex=True)  # No-break spaces.
         commas = texts[texts.str.fullmatch(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?")]
         # Without semicolons, 1,234 may be over a thousand, unless a neighbour such as 0,5 tells.
         if semicolons or not commas.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").all():
