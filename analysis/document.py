@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from analysis.labels import long_names, shortened
+from analysis.labels import long_names, numbered, shortened
+from analysis.locations import without_places
 from analysis.tables import for_excel, to_csv, to_html, to_latex
 from pd_game.errors import PdlabError
 from pd_game.files.output_files import check_page, write_file, write_folder
@@ -167,7 +168,7 @@ class Document:
         from analysis.figures.style import render
 
         contents: dict[str, str | bytes] = {}
-        for name, table in self.tables.items():
+        for name, table in _without_places(self.tables).items():
             contents[f"tables/{name}.csv"] = for_excel(to_csv(table))
             contents[f"tables/{name}.tex"] = f"{self._latex[name]}\n"
         for name, figure in self.figures.items():
@@ -178,6 +179,7 @@ class Document:
         """A table's cell with long player names shortened. The page's foot spells them out."""
         if not isinstance(cell, str):
             return cell
+        cell = without_places(cell)
         self._short_forms |= long_names(cell)
         return shortened(cell)
 
@@ -195,6 +197,27 @@ class Document:
         """The page for a notebook, in a frame that keeps its style apart from the notebook's."""
         page = escape(self.html().replace("<head>", '<head><base href="about:srcdoc">', 1))
         return f'<iframe srcdoc="{page}" style="width:100%;height:48rem;border:0"></iframe>'
+
+
+def _without_places(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """The tables without folders and servers in their text. Names that differed stay apart."""
+    texts = dict.fromkeys(
+        text
+        for table in tables.values()
+        for _, column in table.select_dtypes(exclude="number").items()
+        for text in column
+        if isinstance(text, str)
+    )
+    private = {text: short for text in texts if (short := without_places(text)) != text}
+    public = dict(zip(private, numbered(list(private.values())), strict=True))
+
+    def cell(value: object) -> object:
+        return public.get(value, value) if isinstance(value, str) else value
+
+    return {
+        name: table.astype(object).map(cell) if table.isin(list(public)).any(axis=None) else table
+        for name, table in tables.items()
+    }
 
 
 def _check_name(name: str, taken: Iterable[str]) -> None:

@@ -7,6 +7,7 @@ _FOLDER = re.compile(
     # A path from the root, the home folder or a drive, up to the file's name. It may hold spaces.
     r"(?<![^\s:=,;|+\"'(])(?:[A-Za-z]:(?=[\\/])|~\w*|\.\.)?[\\/]+(?:[^\s\\/?&;,|:][^\\/?&;,|:]*[\\/]+)+"
 )
+_ADDRESS = re.compile(r"\w+://[^?&]*")
 _PRIVATE = {
     "server": re.compile(r"(?<=base_url=)[^\s&;,|]+|\b[a-z][a-z+]*://[^\s&;,|]+", re.IGNORECASE),
     "address": re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
@@ -18,6 +19,11 @@ _PRIVATE = {
 def without_folders(text: str) -> str:
     """`text` with only the files' names, in place of their whole paths."""
     return _FOLDER.sub("", text)
+
+
+def without_places(name: str) -> str:
+    """A player's name without the folders of its files and the address of its server."""
+    return without_folders(_ADDRESS.sub("…", name))
 
 
 class Placeholders:

@@ -140,7 +140,7 @@ def _cells(table: pd.DataFrame, digits: int) -> tuple[list[list[str]], list[str]
     rows = [[cell(value) for value in row] for row in table.itertuples(index=False)]
     align = [  # A column of numbers, also in brackets or after <, stands to the right.
         "right"
-        if all(re.match(r"[-−<(\[]*\d(?![a-zA-Z])|F\(\d|$", text) for text in column)
+        if all(re.match(r"(?!\(\d+\) )[-−<(\[]*\d(?![a-zA-Z])|F\(\d|$", text) for text in column)
         else "left"
         for column in zip(*rows, strict=True)
     ]

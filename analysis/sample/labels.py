@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.labels import numbered
-from analysis.locations import without_folders
+from analysis.locations import without_places
 from analysis.sample.designs import LENGTH
 from analysis.units import Codes, combined_codes
 from pd_game.table import HUMAN
@@ -39,7 +39,6 @@ _PIECE = (
     r"|de)\b|advice-|binding-|override-|chat_|told_|plans_|labels"
 )
 """How the pieces of a lab's default treatment name begin, after its game."""
-_ADDRESS = re.compile(r"\w+://[^?&]*")
 
 
 def group_labels(values: pd.DataFrame, asked: Sequence[str]) -> list[str]:
@@ -108,11 +107,6 @@ def short_player_names(names: Iterable[str]) -> dict[str, str]:
             options = "&".join(one for one in options.split("&") if one not in shared)
         short.append(f"{stem}?{options}" if options else stem)
     return dict(zip(parsed, numbered(short), strict=True))
-
-
-def without_places(name: str) -> str:
-    """A player's name without the folders of its files and the address of its server."""
-    return without_folders(_ADDRESS.sub("…", name))
 
 
 def _splitting(values: pd.DataFrame) -> pd.DataFrame:

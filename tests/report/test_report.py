@@ -129,3 +129,17 @@ def test_the_same_people_in_two_treatments_bring_a_caution_or_a_paired_test():
 def test_latex_has_minus_signs_and_keeps_hyphens():
     latex = to_latex(pd.DataFrame({"log-likelihood": [-1.5], "gap": ["2e-07"], "group": ["q-1"]}))
     assert all(text in latex for text in ("$-$1.500", "log-likelihood", "2e-07", "q-1"))
+
+
+def test_exported_tables_name_no_folder_or_server(tmp_path):
+    players = ["python:/home/ann/a/mine.py", "python:C:\\Users\\ann\\mine.py", "TFT"]
+    page = Document("Players")
+    table = pd.DataFrame({"player_type": [*players, "llm:m?base_url=http://ann.lan/v1"], "n": 1})
+    page.table("players", table.astype({"player_type": "category"}), "The players.")
+    page.save(tmp_path / "page.html", tmp_path / "files")
+    saved = pd.read_csv(tmp_path / "files/tables/players.csv")
+    assert list(saved["player_type"]) == [
+        *("python:mine.py", "python:mine.py (2)", "TFT", "llm:m?base_url=…")
+    ]
+    for file in (tmp_path / "page.html", *(tmp_path / "files/tables").iterdir()):
+        assert "ann" not in file.read_text(encoding="utf-8")
