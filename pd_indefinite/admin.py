@@ -154,7 +154,7 @@ def _instructions(session_id: int) -> str:
         lab = read_lab(subsession.id) if subsession else None
     if lab is None:
         raise HTTPException(404)
-    return as_played(lab.parts)
+    return lab.stored_instructions or as_played(lab.parts)
 
 
 class PaymentList(_View):

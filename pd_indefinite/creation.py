@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Mapping
 from contextvars import ContextVar
+from dataclasses import replace
 from html import escape
 from typing import Any, NamedTuple
 
@@ -16,7 +17,10 @@ from pd_game.errors import PdlabError, PdlabWarning
 from pd_indefinite.ledger import ledger_of, write_events
 from pd_indefinite.models import Subsession
 from pd_lab.config.setup import read_setup
+from pd_lab.config.step_guard import Guard
 from pd_lab.log.events import Created
+from pd_lab.pages.printable import as_played
+from pd_lab.play.state import Lab
 from pd_lab.steps.prolific import keys_with_example_codes
 
 _log = logging.getLogger("pdlab")
@@ -43,7 +47,12 @@ def check(config: Mapping[str, Any], subjects: int) -> CheckedConfig:
         setup = read_setup(config, subjects)
         players = bots.check(setup)
     doubts = [str(warning.message) for warning in caught if warning.category is PdlabWarning]
-    return CheckedConfig(setup.created(players, list(dict.fromkeys(doubts)), time.time()), bots)
+    event = setup.created(players, list(dict.fromkeys(doubts)), time.time())
+    if event.own_steps:
+        # A step may fail for the made-up subject of a printout, and work for every real one.
+        parts = Lab([event.stored()], guard=Guard(logs=False)).parts
+        event = replace(event, instructions=as_played(parts))
+    return CheckedConfig(event, bots)
 
 
 def check_codes(config: Mapping[str, Any]) -> None:

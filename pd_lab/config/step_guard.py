@@ -27,7 +27,8 @@ _log = logging.getLogger("pdlab")
 class Guard:
     """Guards the lab's own steps in one lab session. `faults` has each fault once."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, logs: bool = True) -> None:
+        self._logs = logs
         self.faults: list[str] = []
         self._hung: set[tuple[str, str]] = set()
 
@@ -35,7 +36,8 @@ class Guard:
         """Keep a fault for the monitor, and log it."""
         if fault not in self.faults and len(self.faults) < _MOST_FAULTS:
             self.faults.append(fault)
-            _log.error(fault)
+            if self._logs:
+                _log.error(fault)
 
     def around(self, kind: type[Step]) -> type[Step]:
         """The step with its methods guarded."""

@@ -62,7 +62,8 @@ class Created(Event):
     `arms` lists for each treatment the indices of its parts in `designs` and `texts`. `bots` has
     the facts of each player name, and `own_steps` the name and moment of each step in a lab's file.
     `step_files` has the hash of each such file. A design's `context` has its stage game, its
-    treatment's name and the key of its draws.
+    treatment's name and the key of its draws. With steps of a lab's own, whose files can change,
+    `instructions` has the pages outside play as HTML.
     """
 
     kind = "created"
@@ -76,6 +77,7 @@ class Created(Event):
     warnings: list[str]
     own_steps: dict[str, dict[str, str]] = field(default_factory=dict)
     step_files: dict[str, str] = field(default_factory=dict)
+    instructions: str = ""
 
 
 @dataclass(frozen=True)

@@ -45,12 +45,15 @@ class Lab:
     new events get for that field. `changed` are the subjects touched since money was last stored.
     """
 
-    def __init__(self, log: Sequence[Stored], folder: Path = Path()) -> None:
+    def __init__(
+        self, log: Sequence[Stored], folder: Path = Path(), guard: Guard | None = None
+    ) -> None:
         created, *later = read_log(log)
         assert isinstance(created, events.Created)
         self.seed, self.warnings = created.seed, created.warnings
         self.bots = {name: BotFacts(**facts) for name, facts in created.bots.items()}
-        self._guard = Guard()
+        self.stored_instructions = created.instructions
+        self._guard = guard or Guard()
         self.faults = self._guard.faults
         self.parts = [self._part(created, index, folder) for index in range(len(created.designs))]
         self.arms = [[self.parts[index] for index in arm] for arm in created.arms]
