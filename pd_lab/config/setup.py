@@ -292,7 +292,7 @@ def _texts(design: Design, folder: Path) -> dict[str, str]:
 def _all_texts(design: Design, folder: Path) -> dict[str, str]:
     """A design's texts, with those of the lab's own steps."""
     own = [kind for kind in step_types(design.steps, folder) if not kind.built_in]
-    return dict(ChainMap(_texts(design, folder), *(k.texts_in(design.language) for k in own)))
+    return dict(ChainMap(_texts(design, folder), *(dict(k.texts_in(design.language)) for k in own)))
 
 
 def _plain(key: str, value: Any) -> Any:

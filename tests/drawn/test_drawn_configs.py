@@ -82,7 +82,8 @@ def test_every_key_and_each_of_its_words_is_drawn():
 
 
 def small_plan(config, subjects):
-    return plan(config, subjects=subjects, population="TFT=0.5,AllD=0.5", most_groups=4, seed=1)
+    mix = {} if config.get("game") or config.get("moves") else {"population": "TFT=0.5,AllD=0.5"}
+    return plan(config, subjects=subjects, most_groups=4, seed=1, **mix)
 
 
 _IN_WORDS = ("prisoner's dilemma", "stay together", "matching group of")
