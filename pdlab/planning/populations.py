@@ -7,7 +7,7 @@ the others are printed in Kasberger et al. (2023).
 
 import csv
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -66,14 +66,13 @@ class Population:
         return {"shares": shares, "tremble": self.tremble, "source": self.source}
 
     def __str__(self) -> str:
-        by_role: dict[int, Counter[str]] = defaultdict(Counter)
+        by_role: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         for one, share in self.shares.items():
-            for role, own in enumerate(one.by_role if isinstance(one, GameStrategy) else [one]):
-                by_role[role][own.name] += share  # type: ignore[assignment]
-        mixes = [
-            ", ".join(f"{name} {share:.0%}" for name, share in shares.most_common())
-            for shares in by_role.values()
-        ]
+            names = [a.name for a in one.by_role] if isinstance(one, GameStrategy) else [one.name]
+            for role, name in enumerate(names):
+                by_role[role][name] += share
+        ranked = (sorted(own.items(), key=lambda item: -item[1]) for own in by_role.values())
+        mixes = [", ".join(f"{name} {share:.0%}" for name, share in own) for own in ranked]
         if len(set(mixes)) > 1:
             mixes = [f"role {role}: {mix}" for role, mix in enumerate(mixes, 1)]
         return f"{'; '.join(dict.fromkeys(mixes))}; tremble {self.tremble:.3g}"
@@ -217,7 +216,7 @@ def _published() -> dict[str, tuple[Game, Population]]:
         name = f"{paper}_d{game.delta * 100:.0f}_r{game.reward:g}"
         shares = summing_to_one({strategy(key): float(x) for key, x in row.items() if x})
         source = f"the mix {name}, from {_PAPERS[paper]}"
-        mixes[name] = game, Population(shares, tremble, source)
+        mixes[name] = game, Population(dict(shares.items()), tremble, source)
     return mixes
 
 

@@ -73,7 +73,7 @@ class Recording:
                 "payoff": own["payoff"],
                 "after_end": (own["round"] > own["length"]).astype(int),
                 "decided_by": self._deciders(own["watching"]),
-                "partner_decided_by": self._deciders(others("watching").any(axis=1)),
+                "partner_decided_by": self._deciders(others("watching").max(axis=1)),
                 "player_type": self._types(own["kind"][:, None]),
                 "partner_type": self._types(others("kind")),
             }

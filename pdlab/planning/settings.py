@@ -116,9 +116,11 @@ def lab_sessions_of(
         subjects = _usual_subjects(read_arms(base | changes, _USUAL_SUBJECTS, files))
         notes.append(f"No number of subjects was given, so a lab session has {subjects}.")
     check_range("The number of subjects", subjects, 1, MOST_SUBJECTS)
-    if size := _fitting_size(base | changes, subjects, files):
-        changes["matching_group_size"] = size
-        notes.append(f"{subjects} subjects don't fill matching groups of 10, so these have {size}.")
+    if sizes := _fitting_size(base | changes, subjects, files):
+        usual, changes["matching_group_size"] = sizes
+        notes.append(
+            f"{subjects} subjects don't fill matching groups of {usual}, so these have {sizes[1]}."
+        )
     make = partial(_lab_session, base, subjects=subjects, seed=seed, folder=files)
     sessions = [make(changes)]
     if versus:
@@ -172,9 +174,8 @@ def _subjects_for(groups: int, arms: list[list[Design]]) -> int:
     return math.ceil(groups / orders) * (len(arms) if all_alone else seats_in_a_turn(arms))
 
 
-def _fitting_size(config: Mapping[str, Any], subjects: int, folder: Path) -> int | None:
-    """Where nothing decides the matching groups' size, the nearest to the usual that fits."""
-    usual = DEFAULTS["matching_group_size"]
+def _fitting_size(config: Mapping[str, Any], subjects: int, folder: Path) -> tuple[int, int] | None:
+    """The matching groups' usual size and the nearest that fits, unless one is set or it fits."""
     deciding = ("opponent", "bots", "treatments", "factors", "parts", "lengths")
     if "matching_group_size" in config or any(config.get(key) for key in deciding):
         return None
@@ -184,6 +185,8 @@ def _fitting_size(config: Mapping[str, Any], subjects: int, folder: Path) -> int
         if players > 2:
             how = f"groups of {players}, so give a multiple of {players}"
         raise PdlabError(f"Subjects play in {how}, not {subjects}.")
+    usual = players * math.ceil(DEFAULTS["matching_group_size"] / players)
+    if subjects % usual == 0:
+        return None
     sizes = [size for size in range(2 * players, subjects + 1, players) if subjects % size == 0]
-    size = min(sizes or [players], key=lambda size: abs(size - usual))
-    return None if size == usual else size
+    return usual, min(sizes or [players], key=lambda size: abs(size - usual))

@@ -241,7 +241,7 @@ class _PartInPlay:
         by_error = rules.noise / (len(rules.actions) - 1)
         played = by_error + (1 - rules.noise - by_error) * chosen
         beliefs = meetings.of_others(meetings.by_meeting(played)).prod(axis=2)
-        return beliefs, meetings.of_others(outcomes.rounds.actions == asked).all(axis=2)
+        return beliefs, meetings.of_others(outcomes.rounds.actions == asked).min(axis=2)
 
     def _counts(
         self, subjects: np.ndarray, totals: np.ndarray, choices: np.ndarray | int

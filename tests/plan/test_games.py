@@ -14,6 +14,7 @@ from pd_game.automata.named import automaton_named
 from pd_game.errors import PdlabError
 from pd_game.games.description import game
 from pd_game.rules.matching import rematch
+from pdlab import read_decisions, write_decisions
 from pdlab.cli import _make_app
 from pdlab.planning import costs, game_populations
 from pdlab.planning.casting import Casting
@@ -230,3 +231,30 @@ def test_roles_with_their_own_shares_keep_them():
 def test_what_does_not_fit_the_game_is_refused(keys, message):
     with pytest.raises(PdlabError, match=message):
         plan(**SMALL | keys)
+
+
+STUDY = """
+[[hypothesis]]
+name = "Three give more"
+outcome = "{outcome}"
+compare = ["treatment == 'three'", "treatment == 'two'"]
+
+[[sfem]]
+name = "Strategies"
+strategies = "always:0,always:4"
+"""
+
+
+@pytest.mark.parametrize(("outcome", "difference"), [("efficiency", 1), ("action", 4)])
+def test_a_study_of_two_games(quick, tmp_path, outcome, difference):
+    (study := tmp_path / "study.toml").write_text(STUDY.format(outcome=outcome))
+    games = f"two: game=public-goods?players=2&endowment=4&mpcr=0.75 | three: game={GOODS}"
+    keys = {"treatments": games, "matching_group_size": 6, "certain_rounds": 2, "discounted": True}
+    result = plan(study=study, population=["always:0=1", "always:4=1"], tremble=0, **SMALL | keys)
+    assert result.hypotheses[0]["effect"] == pytest.approx(difference)
+    assert [one["efficiency"]["mean"] for one in result.treatments] == [0, 1]
+    result.save_preregistration(tmp_path / "text.txt")
+    text = (tmp_path / "text.txt").read_text("utf-8")
+    assert GOODS in text and "2 rounds for certain" in text and "prisoner" not in text
+    write_decisions(result.simulated_decisions(), tmp_path / "draft.csv")
+    assert set(read_decisions(tmp_path / "draft.csv")["action"]) == {"0", "4"}
