@@ -265,7 +265,7 @@ SESSION_CONFIGS = [
         delta=0.95,
         supergames=3,
         matching_group_size=6,
-        real_world_currency_per_point=0.004,
+        real_world_currency_per_point=0.007,
         num_demo_participants=12,
     ),
     dict(
