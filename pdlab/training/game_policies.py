@@ -42,7 +42,7 @@ def in_words(policy: GamePolicy) -> str:
         f"Final cycle: {' > '.join(about['cycle'])} (profit gain {about['profit_gain']:.2f})",
         f"Opening: {about['opening']}",
         "",
-        "Its next action if one other player leaves the cycle's first round for another action:",
+        "Its next action after the cycle's first round, by what one other player did in it:",
         to_text(_reactions(policy)),
         "",
         f"--format csv lists all {cell.states.count:,} states, and --diagram draws them.",

@@ -313,5 +313,5 @@ def test_the_replication_colludes_and_punishes(tmp_path):
     assert deviator[1] < deviator[0] == pytest.approx(rival[1])
     assert rival[2] < rival[1] - 0.05
     assert "impulse-response" in (tmp_path / "report.html").read_text("utf-8")
-    prices = pd.read_csv(tmp_path / "tables" / "prices-2-firms.csv")
+    prices = pd.read_csv(tmp_path / "tables" / "prices.csv").query("market == 'Two firms'")
     assert prices["price"] @ prices["share"] == pytest.approx(result["mean_action"])

@@ -1,7 +1,7 @@
 """The players ``q:FILE`` and ``q`` in other games than the prisoner's dilemma."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 
 from bots.qlearning.any_game.options import GameTrainingOptions
 from bots.qlearning.any_game.policy import GameOrigin, GamePolicy, game_policy_from
@@ -101,6 +101,7 @@ def for_game(name: str, options: GameTrainingOptions, rules: Rules) -> PlayerSou
         # Where roles are alike, strangers are all first players, so no two were trained together.
         side = seat.side if options.pair == "trained" else 0
 
+        @cache
         def for_role(role: int) -> GamePolicy:
             player = 1 + (role if rules.stage.has_roles else side)
             policy = game_policy_from(runs, GameOrigin(cell, TRAINING_SEED, run, player))

@@ -32,7 +32,7 @@ def outcomes(markets: dict[str, GameSweep]) -> pd.DataFrame:
 
 def as_document(markets: dict[str, GameSweep], figures: pd.DataFrame) -> Document:
     """The page. `markets` has the sweep of each number of firms, by its title."""
-    from analysis.figures.charts import bars
+    from analysis.figures.prices import price_distribution
 
     settings = next(iter(markets.values())).settings
     page = Document(
@@ -70,15 +70,16 @@ def as_document(markets: dict[str, GameSweep], figures: pd.DataFrame) -> Documen
     page.table("impulse-response", responses, "The prices and profits in each round.", folded=True)
 
     page.heading("The distribution of prices")
-    for name, sweep in markets.items():
-        prices, stage = _prices(sweep), sweep.settings.cells[0].stage
-        file = f"prices-{stage.players}-firms"
-        caption = (
-            f"{name}: the prices on the final cycles. The equilibrium of one round is "
-            f"{stage.equilibrium_price:.3f}, and the joint optimum {stage.joint_price:.3f}."
-        )
-        page.figure(file, bars(prices[::-1], "price", "share", None, "Share (%)"), caption)
-        page.table(file, prices, f"{name}: the share of each price.", folded=True)
+    prices = pd.concat([_prices(sweep).assign(market=name) for name, sweep in markets.items()])
+    stages = {name: sweep.settings.cells[0].stage for name, sweep in markets.items()}
+    marks = {name: (stage.equilibrium_price, stage.joint_price) for name, stage in stages.items()}
+    page.figure(
+        "prices",
+        price_distribution(prices, marks),
+        "The prices on the final cycles, with equal weight on each run. The dotted lines are the "
+        "equilibrium of one round and the joint optimum.",
+    )
+    page.table("prices", prices, "The share of each price.", folded=True)
     return page
 
 
@@ -89,4 +90,4 @@ def _prices(sweep: GameSweep) -> pd.DataFrame:
     for prices in cycles:
         for price, count in Counter(prices).items():
             shares[price] += count / len(prices) / len(cycles)
-    return pd.DataFrame({"price": list(shares), "share": list(shares.values())})
+    return pd.DataFrame({"price": list(map(float, shares)), "share": list(shares.values())})
