@@ -14,6 +14,8 @@ from pdlab.planning.partners import Matches
 from pdlab.planning.strategies import Following, GameStrategy
 from pdlab.planning.treatments import Machine
 
+_SEATS_AHEAD = 400
+
 
 class Machines:
     """The computer players in many matches.
@@ -43,18 +45,33 @@ class Machines:
         """
         self._automata.begin(kinds)
         self._playing = []
-        for row, column in np.argwhere(np.isin(kinds, list(self._sources))).tolist():
+        places = np.argwhere(np.isin(kinds, list(self._sources))).tolist()
+        if not self._kept:
+            self._announce(kinds, places[:_SEATS_AHEAD])
+        for row, column in places:
             rules = self._rules[column]
             name = (kept.group[row], kept.names[row, column]) if kept else None
             if (player := self._kept.get(name)) is None:
-                seed = derive_seed(self._seed, "bot", self._made)
-                seat = Seat(seed, side=rules.role, number=self._made)
-                player = self._sources[kinds[row, column]].create(seat)
+                player = self._sources[kinds[row, column]].create(self._seat(self._made, column))
                 self._made += 1
             if kept:
                 self._kept[name] = player
             player.begin(rules)
             self._playing.append((row, column, player))
+
+    def _seat(self, number: int, column: int) -> Seat:
+        seed = derive_seed(self._seed, "bot", number)
+        return Seat(seed, side=self._rules[column].role, number=number)
+
+    def _announce(self, kinds: np.ndarray, places: list[list[int]]) -> None:
+        """Tell the sources that train their players which seats these places will be."""
+        for kind, source in self._sources.items():
+            if source.expect:
+                numbered = enumerate(places, self._made)
+                seats = [
+                    self._seat(n, col) for n, (row, col) in numbered if kinds[row, col] == kind
+                ]
+                source.expect(seats, None)
 
     def chances(self, movers: Movers) -> np.ndarray:
         """The movers' cumulative chances. They mean nothing where there is no machine."""

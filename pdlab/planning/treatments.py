@@ -1,9 +1,8 @@
 """A treatment to be simulated: its parts, each with a design, subjects and computer players."""
 
 from collections.abc import Callable, Mapping
-from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -11,11 +10,11 @@ import numpy as np
 from bots.llm.player import read_options
 from bots.names import PlayerName
 from bots.registry import prepare
-from bots.source import PlayerSource, Seat
+from bots.source import PlayerSource
 from pd_game.dilemma.catalogue import strategy
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
-from pd_game.player import Player, Rules
+from pd_game.player import Rules
 from pd_lab.config.part import Part
 from pd_lab.config.setup import make_part
 from pd_lab.design.design import Design
@@ -26,11 +25,10 @@ from pdlab.planning.measures import COOPERATION
 from pdlab.planning.populations import Learners, Population
 from pdlab.planning.settings import PlannedSession, is_dilemma_in_pairs
 from pdlab.planning.strategies import AnyStrategy, GameStrategy, most_actions, roles_of
+from pdlab.planning.trained import TrainedPool
 
 Machine = AnyStrategy | PlayerSource
 """A computer player: an automaton, which plays in all matches at once, or any other."""
-
-_TRAINED_PLAYERS = 100
 
 # What these cost to simulate, in choices of a subject who follows a strategy.
 _SLOW_MOVE = 150
@@ -284,16 +282,6 @@ def _schedule(arm: list[Design], group: Seating, designs: list[Design]) -> Sched
     return Schedule(order, tuple(lengths[place] for place in sorted(lengths)))
 
 
-def _copy_of_trained(source: PlayerSource, trained: dict[int, Player], seat: Seat) -> Player:
-    """One of a pool of Q-learners. The lab trains each anew, but a plan needs thousands."""
-    number = seat.number % _TRAINED_PLAYERS
-    if number not in trained:
-        trained[number] = source.create(seat)
-    player = deepcopy(trained[number]) if source.learning else copy(trained[number])
-    player.seed = seat.seed
-    return player
-
-
 def _machine(name: str, design: Design, rules: Rules) -> Machine:
     """The strategy or the maker of players that a name stands for in a plan.
 
@@ -305,7 +293,8 @@ def _machine(name: str, design: Design, rules: Rules) -> Machine:
         return strategy(design.stand_in) if is_dilemma else GameStrategy.of(design.stand_ins)
     sources = [prepare(name, rules.for_role(role)) for role in roles_of(rules.stage)]
     if PlayerName.parse(name).kind == "q":
-        sources = [replace(one, create=partial(_copy_of_trained, one, {})) for one in sources]
+        pool = TrainedPool(sources)
+        return replace(sources[0], create=pool.create, expect=pool.expect)
     try:
         return strategy(name) if is_dilemma else GameStrategy.named(name, rules.stage)
     except PdlabError:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bots import Seat, prepare
+from bots import PlayerSource, Seat, prepare
 from bots.qlearning import player as q_player
 from bots.qlearning.any_game import player as game_player
 from bots.qlearning.any_game.measures import measures
@@ -31,6 +31,8 @@ from pdlab import (
     train,
     write_policy,
 )
+from pdlab.planning.machines import Machines
+from pdlab.planning.trained import TrainedPool
 from pdlab.training.sweep import with_profit_gain
 from tests.qlearning.any_game_oracle import plain_run
 from tests.support import ROOT
@@ -315,3 +317,19 @@ def test_the_replication_colludes_and_punishes(tmp_path):
     assert "impulse-response" in (tmp_path / "report.html").read_text("utf-8")
     prices = pd.read_csv(tmp_path / "tables" / "prices.csv").query("market == 'Two firms'")
     assert prices["price"] @ prices["share"] == pytest.approx(result["mean_action"])
+
+
+def test_a_plan_trains_its_pool_of_policies_together(monkeypatch):
+    asked, real = [], q_player.train_runs
+
+    def counted(cell, numbers, *others, **options):
+        asked.append(len(numbers))
+        return real(cell, numbers, *others, **options)
+
+    monkeypatch.setattr(q_player, "train_runs", counted)
+    pool = TrainedPool([prepare("q", Rules(Game()))])
+    source = PlayerSource("q", pool.create, expect=pool.expect)
+    machines = Machines([source], Rules(Game()), seed=1)
+    for _ in range(2):
+        machines.begin(np.zeros((150, 2), int))
+    assert [count for count in asked if count] == [100]
