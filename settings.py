@@ -266,6 +266,7 @@ SESSION_CONFIGS = [
         supergames=3,
         matching_group_size=6,
         real_world_currency_per_point=0.007,
+        participation_fee=6,  # A firm that is always undercut earns no points.
         num_demo_participants=12,
     ),
     dict(
