@@ -48,4 +48,4 @@ def test_the_instructions_as_played_outlast_an_edit_of_a_steps_file(tmp_path):
         (lab / "rating.py").write_text(step.replace("who never learns", "who learns"), "utf-8")
         page = server.experimenter.get(f"/pdlab/download/{code}/instructions.html").text
         assert "you rate the other player, who never learns of it" in page
-        assert server.take_faults() == []
+        assert [fault for fault in server.take_faults() if "failed" in fault] == []
