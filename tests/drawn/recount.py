@@ -30,13 +30,16 @@ def check_design_sections(page, rows):
         ],
         ("disclosure", "C in all rounds"): [_chose(row) == "C" for row in hidden],
     }
+    if "game" in rows[0]:  # Another game's cooperation goes by other measures.
+        del counted["disclosure", "C in all rounds"]
     for (name, measure), values in counted.items():
         if values:
             table = page.tables[name].query(f"measure == {measure!r}")
             found = table["observations"].sum(), (table["share"] * table["observations"]).sum()
             assert found == pytest.approx((len(values), sum(values))), name
     if hidden:
-        table = page.tables["disclosure"].query("measure == 'C in all rounds'")
+        table = page.tables["disclosure"]
+        table = table[table["measure"].str.endswith("in all rounds")]
         with_bots = table.loc[table["partner"] == "algorithm", "observations"].sum()
         assert with_bots == sum(row["partner_type"] != "human" for row in hidden)
     if any(row.get("message") for row in own):

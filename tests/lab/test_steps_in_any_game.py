@@ -12,6 +12,7 @@ from pd_lab.design.pairing import meet
 from pd_lab.output.overview import describe_design, group_status
 from pd_lab.output.rows import choice_rows
 from pd_lab.play.recount import points_due
+from pdlab import report
 from tests.lab.room import Room, patient
 from tests.lab.words import plain
 
@@ -89,6 +90,13 @@ def test_one_of_three_firms_is_an_algorithm_whose_owner_is_paid():
     assert {row["subject"] for row in rows} & set(map(str, owners)) == set()
     assert Counter(row["player_type"] for row in rows) == {"human": 16, "Proportional": 8}
     assert {room.earned(number).points for number in range(1, 7)} == {4 * 800}
+
+
+def test_the_report_counts_one_bot_among_the_others_as_meeting_an_algorithm(tmp_path):
+    room = room_of(4, game=THREE, opponent="TFT", opponent_seats=1)
+    room.play()
+    page = report(room.export(tmp_path / "rows.csv"), bootstrap=0)
+    assert set(page.tables["disclosure"]["partner"]) == {"algorithm"}
 
 
 def test_a_kept_role_is_kept_with_people_and_with_bots():

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.document import Document
+from analysis.partners import meets_bot
 from analysis.report.designs.shares import add_shares, cooperation_in, has, in_words, with_columns
 from analysis.report.differences import as_printed
 from analysis.report.layout import add_table
@@ -14,7 +15,6 @@ from analysis.sample.games import ERRORS, GAME
 from analysis.sample.labels import game_labels
 from analysis.statistics.choices import tally
 from analysis.statistics.comparisons import compare_measures, too_few_units
-from analysis.units import is_human
 
 _COLUMNS = ["partner_type", "partner_info", "computer_chance", "bot_info", "passive_subject"]
 _IN_NAMES = {
@@ -42,7 +42,7 @@ def add(page: Document, material: Material) -> None:
     rows = with_columns(material, people, needed, [name for name in _COLUMNS if name != needed])
     if rows.empty:
         return
-    rows["partner"] = np.where(is_human(rows, "partner_type"), "person", "algorithm")
+    rows["partner"] = np.where(meets_bot(rows), "algorithm", "person")
     rows["told"] = _told(rows)
     keys = {"partner": "Partner", "told": "Told"}
     if rows["bot_info"].notna().any():
@@ -123,6 +123,6 @@ def _told(rows: pd.DataFrame) -> pd.Series:
 def _met_first(material: Material) -> pd.Series:
     """For each scored row, the kind of partner that its subject began with."""
     choices = material.choices
-    with_person = is_human(choices.decisions, "partner_type")[choices.all_rows.index]
+    with_person = ~meets_bot(choices.decisions)[choices.all_rows.index]
     kinds = pd.Series(np.where(with_person, "person", "algorithm"), choices.all_rows.index)
     return kinds.groupby(choices.all_rows["subject"]).transform("first")
