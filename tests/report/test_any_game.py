@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from scipy.stats import mannwhitneyu
 
-from analysis.document import Document
 from analysis.package.designs import factor_meanings
+from analysis.report import layout
 from analysis.statistics.players import partner_rows
 from pd_game.errors import PdlabError
 from pdlab import cooperation, package, predict, read_decisions, regress, report
@@ -54,9 +54,14 @@ def played(tmp_path_factory):
 
 @pytest.fixture
 def tables(monkeypatch):
-    """Gives a report's tables. Its figures are drawn but not rendered, which takes seconds."""
-    monkeypatch.setattr(Document, "figure", lambda *arguments: None)
-    return lambda data, **options: report(data, bootstrap=0, **options).tables
+    """Gives a report's tables. It draws no figures, which take seconds."""
+    monkeypatch.setattr(layout, "MOST_DRAWN", 0)
+    return _tables
+
+
+@cache
+def _tables(path):
+    return report(path, bootstrap=0).tables
 
 
 def by_hand(path, name):
@@ -212,6 +217,7 @@ def test_a_package_holds_the_games_file_and_rebuilds(tmp_path, monkeypatch, caps
     game.to_csv(file, index=False)
     config = {"game": f"table:{file}", "supergames": 1, "delta": 0.5, "factors": ARMS}
     path = export(file.parent / "lab.csv", 6, matching_group_size=3, **config)
+    monkeypatch.setattr(layout, "MOST_DRAWN", 0)
     made = package(path, tmp_path / "out", bootstrap=0)
     assert made.undescribed == ()
     file.unlink()
