@@ -135,7 +135,7 @@ def read_arms(
         treatment = keys | {key: _plain(key, value) for key, value in changes.items()}
         own = replace(reader, levels=tuple(levels.items()), has_own_rate=_RATE in changes)
         arms += own.arms(treatment | {"treatment": name}, parts, f"{where}, treatment {name}")
-    arms = arms or reader.arms(keys, parts, where)
+    arms = arms or reader.lone_treatment(keys, parts, where)
     _check_effects([design for arm in arms for design in arm], where)
     return arms
 
@@ -206,6 +206,21 @@ class _Reader:
             [_placed(listed[index], name, key, number) for number, index in enumerate(order, 1)]
             for order in orders
         ]
+
+    def lone_treatment(
+        self, keys: dict[str, Any], parts: Variants, where: str
+    ) -> list[list[Design]]:
+        """The `arms` of a config without treatments.
+
+        Its default name changes no draw when it is spelled out, as in a package's config.json.
+        """
+        arms = self.arms(keys, parts, where)
+        if str(keys.get("treatment", "")).startswith("D"):  # As every default name does.
+            unnamed = self.arms(keys | {"treatment": ""}, parts, where)
+            own, usual = arms[0][0], unnamed[0][0]
+            if own.name == usual.name and own.seed_key != usual.seed_key:
+                return unnamed
+        return arms
 
     def _check_parts(self, listed: list[Design], parts: Variants, where: str) -> None:
         if all(design.practice for design in listed):
