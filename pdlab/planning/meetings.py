@@ -81,12 +81,12 @@ class Outcomes:
 
     @cached_property
     def actions(self) -> np.ndarray:
-        return self.meetings.by_place(self.rounds.actions.astype(np.intp))
+        return self.meetings.by_place(_as_ids(self.rounds.actions))
 
     @cached_property
     def seen(self) -> np.ndarray:
         """(matches, players, players - 1) The others' actions, or the signals of them."""
-        return self.meetings.of_others(self.rounds.signals.astype(np.intp))
+        return self.meetings.of_others(_as_ids(self.rounds.signals))
 
     @cached_property
     def points(self) -> np.ndarray:
@@ -101,3 +101,8 @@ class Outcomes:
     def _positions(self) -> np.ndarray:
         shape = self.rounds.actions.shape
         return self.meetings.by_place(np.arange(self.rounds.actions.size).reshape(shape))
+
+
+def _as_ids(actions: np.ndarray) -> np.ndarray:
+    """Booleans as small integers, which index a table and are fast to compute with."""
+    return actions.view(np.int8) if actions.dtype == bool else actions

@@ -70,7 +70,9 @@ class Pace:
         if design.hides_partner:  # A hidden bot takes as long as another subject.
             other = np.minimum(np.arange(count) ^ 1, count - 1)
             return np.where(is_bot, seconds[other, is_bot.argmin(axis=1)[other], None], seconds)
-        return np.where(is_bot, delays[:, np.arange(players) - 1], seconds)
+        if players > 2:
+            delays = delays[:, np.arange(players) - 1]
+        return np.where(is_bot, delays, seconds)
 
     def of_steps(
         self, part: PlannedPart, subjects: np.ndarray, moments: tuple[str, ...], number: int = 1

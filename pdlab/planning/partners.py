@@ -46,26 +46,30 @@ def matches_of(
     meetings = people * design.supergames * (design.supergames if design.opponents else 1)
     count = int(np.clip(_MOST_MEETINGS // meetings, _FEWEST_DRAWS, _MOST_DRAWS))
     draws, own_draw = np.unique(turns % count, return_inverse=True)
-    shape = len(draws), people + len(design.group_bots), design.stage.players
-    table, names = np.full((*shape, 3), NOBODY), np.empty(shape, object)
-    for row, draw in enumerate(draws.tolist()):
+    members, sizes = [], []
+    for draw in draws.tolist():
         # Beside bots, a subject's role depends on their number in the lab session.
         first = draw * people + 1 if design.stage.has_roles else 0
         drawn = meet(design, range(first, first + people), seed, draw + 1, supergame)
-        table[row, : len(drawn)] = [[_as_numbers(design, m, first) for m in one] for one in drawn]
-        names[row, : len(drawn)] = [[member.id for member in one] for one in drawn]
-    rows, places = np.nonzero((table != NOBODY).any(axis=(2, 3))[own_draw])
-    group, numbers = groups[rows], table[own_draw[rows], places]
+        members += [_described(design, member, first) for one in drawn for member in one]
+        sizes.append(len(drawn))
+    *columns, names = zip(*members, strict=True)
+    counts = np.array(sizes)[own_draw]
+    group = groups.repeat(counts)
+    # Each group takes the rows of its draw, one after another.
+    rows = np.arange(len(group)) + (np.cumsum(sizes)[own_draw] - counts.cumsum()).repeat(counts)
+    shape = -1, design.stage.players
+    seats, payees, kinds = (np.reshape(column, shape).take(rows, axis=0) for column in columns)
     subjects, payees = (
-        np.where(seats == NOBODY, NOBODY, seats + people * group[:, None])
-        for seats in (numbers[..., 0], numbers[..., 1])
+        np.where(own == NOBODY, NOBODY, own + people * group[:, None]) for own in (seats, payees)
     )
-    return Matches(group, subjects, payees, numbers[..., 2], names[own_draw[rows], places])
+    return Matches(group, subjects, payees, kinds, np.reshape(names, shape).take(rows, axis=0))
 
 
-def _as_numbers(design: Design, member: Member, first: int) -> tuple[int, int, int]:
-    """A player's seat, the seat that is paid their points, and their kind of bot."""
+def _described(design: Design, member: Member, first: int) -> tuple[int, int, int, str]:
+    """A player's seat, the seat that is paid their points, their kind of bot, and their name."""
     if not member.is_bot:
-        return int(member.id) - first, int(member.id) - first, NOBODY
+        seat = int(member.id) - first
+        return seat, seat, NOBODY, member.id
     payee = NOBODY if member.payee is None else member.payee - first
-    return NOBODY, payee, design.bot_names.index(member.player)
+    return NOBODY, payee, design.bot_names.index(member.player), member.id

@@ -174,8 +174,10 @@ class _PartInPlay:
             if design.rematches_each_round and number > 1:
                 meetings = Meetings.drawn(group, stage.players, stage.has_roles, self._random)
             outcomes, prizes = self._play_round(meetings, human[:n], watching[:n], number)
-            earned = outcomes.points * design.rules.weight(number) + prizes
-            points[:n] += earned * (number <= counted[:n, None])
+            earned = outcomes.points
+            if design.discounted:
+                earned = earned * design.rules.weight(number)
+            points[:n] += (earned + prizes) * (number <= counted[:n, None])
             totals[:n] += measured(self._treatment.measure, outcomes)
             met = meetings.by_meeting(subjects[:n]), meetings.by_meeting(watching[:n])
             seconds[:n] += self._pace.of_round(self._part, group, *met, number)
