@@ -61,7 +61,8 @@ class GameWords:
 
     def question_values(self) -> dict[str, object]:
         """Three rounds for the control questions, in placeholders that end in _1, _2 and _3."""
-        stage, values = self._stage, {}
+        stage = self._stage
+        values: dict[str, object] = {}
         profiles = [example.profile for example in quiz_examples(stage, stage.actions[0])]
         if isinstance(stage, Logit):  # Nobody could work these out without a calculator.
             profiles = (self._examples() * 3)[:3]
