@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 from pandas.io.stata import StataParser
 
+from pd_game.dilemma.game import ACTIONS
 from pd_game.files.sheets.cells import used
 from pd_lab.output.columns import ALL
 
@@ -77,7 +78,7 @@ def _range(column: pd.Series) -> str:
 
 
 def _values(column: pd.Series) -> str:
-    if list(column.cat.categories) == ["C", "D"]:
+    if list(column.cat.categories) == list(ACTIONS):
         return "C = cooperate (1 in Stata); D = defect (0 in Stata)"
     values = used(column)
     if str(column.name) == "others_actions":

@@ -10,10 +10,11 @@ import pandas as pd
 from analysis.package.codebook import Meanings, label_of, variable_names
 from analysis.readers.settings import text_settings
 from analysis.tables import write_decisions
+from pd_game.dilemma.game import ACTIONS, COOPERATE, DEFECT
 from pd_game.files.sheets import cells
 from pd_lab.output.columns import ALL
 
-_WORDS = {"D": "Defect", "C": "Cooperate"}
+_WORDS = {DEFECT: "Defect", COOPERATE: "Cooperate"}
 _MOST_LABEL_BYTES = 30_000
 """pandas writes at most 32,000 bytes of value labels for a variable."""
 _UNICODE_STATA = 118
@@ -113,7 +114,7 @@ def _variable(column: pd.Series, is_text: bool) -> pd.Series:
     if cells.is_number(column):
         fits = column.dtype.kind in "iu" and column.abs().max() < 2**31 - 100
         return column.astype(np.int32 if fits else float)
-    if list(column.cat.categories) == ["C", "D"]:
+    if list(column.cat.categories) == list(ACTIONS):
         return column.cat.reorder_categories(list(_WORDS)).cat.rename_categories(_WORDS)
     is_action = column.name in ALL and ALL[str(column.name)].kind == "action"
     if is_action and cells.numbers(cells.used(column)).notna().all():  # Prices or contributions.

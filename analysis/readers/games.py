@@ -3,7 +3,11 @@
 import pandas as pd
 
 from analysis.readers.sheet import Sheet
-from pd_game.dilemma.game import payoffs_from_gain_loss, read_label
+from pd_game.dilemma.game import (
+    COOPERATE,
+    payoffs_from_gain_loss,
+    read_label,
+)
 from pd_game.files.sheets import cells
 
 FROM_NAMES = "from the treatments' names"
@@ -44,7 +48,9 @@ def _from_names(sheet: Sheet) -> None:
     by_row = named.reindex([*treatments.cat.categories, None]).iloc[treatments.array.codes]
     missing = [name for name in named if name not in table]
     if "R" in missing and "payoff" in table:
-        both_cooperated = ((table["action"] == "C") & (table["partner_action"] == "C")).to_numpy()
+        both_cooperated = (
+            (table["action"] == COOPERATE) & (table["partner_action"] == COOPERATE)
+        ).to_numpy()
         if (abs(by_row["R"] - table["payoff"].to_numpy()) > 1e-9)[both_cooperated].any():
             missing.remove("R")  # The points earned know better.
     for name in missing:

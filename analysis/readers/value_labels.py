@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.readers.actions import ACTIONS, WORDS, asks
 from analysis.readers.names import Given, meaning, side_of, spelled
 from analysis.readers.values import NUMBERS
+from pd_game.dilemma.game import COOPERATE
 from pd_game.files.sheets.cells import numbers, trimmed
 
 ValueLabels = dict[int, str]
@@ -59,7 +60,7 @@ def _completed(labels: ValueLabels) -> ValueLabels:
     if labels.keys() in ({0}, {1}):
         ((code, text),) = labels.items()
         if action := WORDS.get(text.strip().lower()):
-            return labels | {1 - code: "Defect" if action == "C" else "Cooperate"}
+            return labels | {1 - code: "Defect" if action == COOPERATE else "Cooperate"}
     return labels
 
 

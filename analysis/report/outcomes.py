@@ -10,7 +10,7 @@ from analysis.sample.labels import PEOPLE, short_player_names
 from analysis.statistics.play import players_in_any_game
 from analysis.statistics.players import player_table
 from analysis.statistics.printing import estimates, in_units
-from pd_game.dilemma.game import OUTCOMES
+from pd_game.dilemma.game import COOPERATE, OUTCOMES
 from pd_game.table import HUMAN
 
 
@@ -23,7 +23,7 @@ def add(page: Document, material: Material) -> None:
             "Group": table["group"],
             "Player": table["player_type"].map(names),
             "Points": estimates(table["points"], scale=1, digits=2),
-            "C" if choices.is_dilemma else "Cooperation": estimates(table["cooperation"]),
+            COOPERATE if choices.is_dilemma else "Cooperation": estimates(table["cooperation"]),
             **{
                 measure.title: in_units(measure, table[measure.name])
                 for measure in (ACTION, EFFICIENCY)

@@ -10,6 +10,7 @@ import numpy as np
 from analysis.sfem.counts import Automata, Histories
 from analysis.units import Roster
 from pd_game.dilemma.catalogue import FAMILIES, STRATEGIES
+from pd_game.dilemma.game import COOPERATE
 from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError, check_range, pick
 
@@ -145,7 +146,7 @@ class Model:
         if self.history == "played" or state.action is None:
             return state.next
         after_cc, after_cd, after_dc, after_dd = state.next
-        if state.action == "C":
+        if state.action == COOPERATE:
             return after_cc, after_cd, after_cc, after_cd
         return after_dc, after_dd, after_dc, after_dd
 

@@ -9,7 +9,7 @@ from analysis.sfem.counts import Automata
 from analysis.sfem.model import make_model
 from analysis.stages import stage_named
 from pd_game.dilemma.catalogue import strategy_set
-from pd_game.dilemma.game import Game
+from pd_game.dilemma.game import ACTIONS, Game
 from pd_game.dilemma.outcomes import seen_outcomes
 from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, check_range
@@ -198,7 +198,7 @@ def _table(
     def each_round(values: np.ndarray) -> np.ndarray:
         return values.astype(np.int32).repeat(lengths.ravel())
 
-    actions = [pd.Categorical.from_codes(row.view(np.int8), ["C", "D"]) for row in moves]
+    actions = [pd.Categorical.from_codes(row.view(np.int8), list(ACTIONS)) for row in moves]
     columns = {
         "matching_group": each_round(subject // group_size + 1),
         "subject": each_round(subject + 1),

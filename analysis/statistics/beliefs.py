@@ -8,6 +8,7 @@ from analysis.sample.games import has_theory, with_theory
 from analysis.stages import moves_of
 from analysis.statistics.choices import Choices, tally
 from analysis.statistics.means import means_of_counts, rates_of_counts
+from pd_game.dilemma.game import COOPERATE
 from pd_game.errors import warn
 
 MEASURES = {
@@ -36,7 +37,7 @@ def belief_rows(choices: Choices) -> pd.DataFrame:
     rows = choices.rows.assign(belief=belief, partner=np.nan)[belief.notna()]
     if "partner_action" in choices.decisions:
         action = choices.decisions["partner_action"].loc[rows.index]
-        rows["partner"] = (action == "C").astype(float).where(action.notna())
+        rows["partner"] = (action == COOPERATE).astype(float).where(action.notna())
     for group in rows["group"].unique():
         if stage := choices.stage(group):
             own = rows.index[rows["group"] == group]

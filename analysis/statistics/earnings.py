@@ -10,6 +10,7 @@ from analysis.statistics.choices import Choices, tally
 from analysis.statistics.comparisons import unit_means
 from analysis.statistics.means import means_of_counts
 from analysis.units import is_human
+from pd_game.dilemma.game import OUTCOMES
 
 _KEYS = ["group", "unit", "subject"]
 _BOT_COLUMNS = ["group", "person", "bot", "difference", "standard_error", "p", "units"]
@@ -92,7 +93,7 @@ def _points(choices: Choices, own: str, other: str, signal: str) -> NDArray[np.f
     table = choices.decisions.filter([own, other, signal]).loc[choices.rows.index]
     seen = table[signal].fillna(table[other]) if signal in table else table[other]
     points = np.full(len(table), np.nan)
-    for name, outcome in zip("RSTP", ("CC", "CD", "DC", "DD"), strict=True):
+    for name, outcome in zip("RSTP", OUTCOMES, strict=True):
         rows = np.asarray((table[own] == outcome[0]) & (seen == outcome[1]))
         points[rows] = _payoff(choices, name)[rows]
     return points

@@ -11,7 +11,7 @@ from analysis.sample.labels import short_player_names
 from analysis.statistics.choices import Choices, tally
 from analysis.statistics.earnings import own_points, partner_points
 from analysis.units import SUBJECT_KEY, Codes, combined_codes, is_human
-from pd_game.dilemma.game import OUTCOMES
+from pd_game.dilemma.game import COOPERATE, DEFECT, OUTCOMES
 
 _WHO = ["group", "unit", "subject"]
 
@@ -52,7 +52,7 @@ def bot_rounds(choices: Choices) -> pd.DataFrame:
     played = table.loc[people.index]
     chosen = table.get("intended_action", table["action"])
     cooperates = np.where(
-        row >= 0, (chosen != "D").to_numpy()[row], played["partner_action"] == "C"
+        row >= 0, (chosen != DEFECT).to_numpy()[row], played["partner_action"] == COOPERATE
     )
     stated = stated_points(table)[row]
     points = np.where((row >= 0) & ~np.isnan(stated), stated, partner_points(choices)[met_bot])
@@ -92,11 +92,11 @@ def predictions(choices: Choices) -> pd.DataFrame:
         bots = bots[(bots["row"] >= 0) & made[bots["row"]]]
         rows = pd.concat([rows, bots.assign(agent=bot_labels(bots))[rows.columns]])
     row = rows.pop("row").to_numpy()
-    defected = (table["partner_action"] == "D").to_numpy()
+    defected = (table["partner_action"] == DEFECT).to_numpy()
     kinds = table["player_type"].take(row).to_numpy() if "player_type" in table else "human"
     return rows.reset_index(drop=True).assign(
         player_type=kinds,
-        right=((table["prediction"] == "D").to_numpy()[row] == defected[row]).astype(float),
+        right=((table["prediction"] == DEFECT).to_numpy()[row] == defected[row]).astype(float),
         repeated=np.where(rows["round"] > 1, defected[row - 1] == defected[row], np.nan),
         partner_row=partners[row],
     )
@@ -131,7 +131,7 @@ def partner_rows(table: pd.DataFrame) -> Codes:
 
 def _outcomes(own: pd.Series, other: pd.Series) -> Codes:
     """Each round's place in OUTCOMES as it was carried out, or -1 if an action isn't known."""
-    codes = 2 * (own == "D").to_numpy(np.int8) + (other == "D").to_numpy(np.int8)
+    codes = 2 * (own == DEFECT).to_numpy(np.int8) + (other == DEFECT).to_numpy(np.int8)
     return np.where(own.notna() & other.notna(), codes, np.int8(-1))
 
 

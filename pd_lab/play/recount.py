@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import product
 
-from pd_game.dilemma.game import COOPERATE, Dilemma
+from pd_game.dilemma.game import COOPERATE, OUTCOMES, Dilemma
 from pd_game.games.formulas import Bertrand, GroupDilemma, Logit, PublicGoods
 from pd_game.games.tables import Table
 from pd_lab.design.design import Design
@@ -37,7 +37,7 @@ def exact(number: float | str | Fraction) -> Fraction:
 def _full_points(design: Design, role: int, own: str, others: Sequence[str]) -> Fraction:
     match game := design.stage:
         case Dilemma():
-            cells = dict(zip(("CC", "CD", "DC", "DD"), game.payoffs, strict=True))
+            cells = dict(zip(OUTCOMES, game.payoffs, strict=True))
             return exact(cells[own + "".join(others)])
         case GroupDilemma():
             column = game.cooperate if own == COOPERATE else game.defect

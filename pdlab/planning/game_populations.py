@@ -18,7 +18,7 @@ from analysis.sfem.game_models import seats_of
 from pd_game.automata.automaton import Automaton
 from pd_game.automata.named import automaton_named, is_of_c_and_d
 from pd_game.dilemma.catalogue import Members, strategy
-from pd_game.dilemma.game import Game
+from pd_game.dilemma.game import COOPERATE, Game
 from pd_game.errors import PdlabError
 from pd_game.games.formulas import Bertrand, Logit
 from pd_game.games.theory import cooperative_action, theory_of
@@ -52,7 +52,7 @@ def _with_cooperation(stage: StageGame, best: str) -> dict[AnyStrategy, float]:
         weights = {"TFT": 10}  # Grim would give up all profit after one slip.
     else:
         weights |= {"Grim": 3, "Average": 10}
-    if is_of_c_and_d(stage) and best == "C":
+    if is_of_c_and_d(stage) and best == COOPERATE:
         return _with_meaning(weights | {"AllC": 4, "AllD": 6}, stage)
     theory, most = theory_of(stage), sum(stage.points((best,) * stage.players))
     worse = [one for one in theory.equilibria if sum(stage.points(one)) < most]
