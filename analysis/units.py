@@ -24,9 +24,9 @@ SUBJECT_KEY = ("treatment", "session", "subject")
 GROUP_KEY = ("treatment", "session", "matching_group")
 
 UNKNOWN_UNITS = (
-    "The data don't say who met whom, so no p is given, and standard errors treat each subject as "
-    "independent. Name the independent unit: --columns session=NAME or matching_group=NAME, or "
-    "--cluster subject if the subjects never met each other."
+    "The data don't say who met whom, so no standard error, interval or p is given. Name the "
+    "independent unit: --columns session=NAME or matching_group=NAME, or --cluster subject if the "
+    "subjects never met each other."
 )
 
 _KINDS = ("matching group", "lab session", "subject", "simulated run")
@@ -47,7 +47,7 @@ class Units:
 
     @property
     def are_known(self) -> bool:
-        """Whether the data or the user say that these units are independent. A p needs that."""
+        """Whether the data or the user say that these units are independent, as inference needs."""
         return not self.assumed.any()
 
     @property

@@ -125,7 +125,8 @@ def _arc(source: complex, target: complex, others: list[complex], two_way: bool)
         return float(np.abs(curve[:, None] - np.array(others)).min(initial=1.4 * RADIUS))
 
     curve = max(curves, key=room)
-    return curve[np.minimum(np.abs(curve - source), np.abs(curve - target)) > RADIUS]
+    outside = curve[np.minimum(np.abs(curve - source), np.abs(curve - target)) > RADIUS]
+    return outside if len(outside) > 2 else curve[1:-1]  # Crowded states may touch.
 
 
 def _loop(place: complex, direction: complex) -> np.ndarray:

@@ -57,12 +57,14 @@ def fit_subjects(fitter: Fitter, advance: Callable[[float], None]) -> SubjectFit
     estimates = pd.DataFrame(values, columns=names)
     shares = list(fitter.model.shares)
     estimates[shares] = estimates[shares].div(estimates[shares].sum(axis=1), axis=0)
-    test = clustered_mean(own_losses - pooled_losses, data.units.codes[~early])
+    test = clustered_mean(
+        own_losses - pooled_losses, data.units.codes[~early], data.units.are_known
+    )
     return SubjectFits(
         pd.concat([table, estimates], axis=1),
         float(pooled_losses.mean()),
         float(own_losses.mean()),
-        test if data.units.are_known else replace(test, p=np.nan),
+        test,
     )
 
 

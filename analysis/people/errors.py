@@ -66,15 +66,16 @@ class MeanTest:
     p: float
 
 
-def clustered_mean(values: Floats, units: Codes) -> MeanTest:
+def clustered_mean(values: Floats, units: Codes, independent: bool = True) -> MeanTest:
     """The mean of `values`, with Student's t.
 
     Its degrees of freedom are one fewer than the effective number of units, (Σ size)² / Σ size².
+    Units that aren't known to be `independent` give the mean alone.
     """
     sizes = np.bincount(units)
     sums, sizes = np.bincount(units, values)[sizes > 0], sizes[sizes > 0]
     mean, count = float(values.mean()), len(sizes)
-    if count < 2:
+    if count < 2 or not independent:
         return MeanTest(mean, np.nan, np.nan, np.nan, np.nan)
     without_one = (sums.sum() - sums) / (sizes.sum() - sizes)
     error = float(np.sqrt((1 - 1 / count) * ((without_one - mean) ** 2).sum()))

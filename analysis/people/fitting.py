@@ -75,14 +75,15 @@ class Fitter:
         method: Method = "paths" if self._paths else "choices"
         how = "by simulation to the paths of" if self._paths else "by likelihood to"
         source = f"fitted {how} {len(self.units.codes):,} choices in {self.units}"
-        covariance = self.uncertainty.covariance if self.units.count > 1 else None
+        independent = self.units.count if self.units.are_known else 1
+        covariance = self.uncertainty.covariance if independent > 1 else None
         return People(
             self.model,
             values,
             method,
             source,
             covariance,
-            self.units.count,
+            independent,
             self.data.incentives,
             self.data.scope,
         )

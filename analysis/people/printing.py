@@ -17,7 +17,7 @@ BY_SUBJECT = (
 )
 ESTIMATES = "Parameters fitted to all scored choices, with jackknife standard errors over {}."
 ESTIMATES_OF_ONE_UNIT = (
-    "Parameters fitted to all scored choices. One independent unit gives no standard errors; "
+    "Parameters fitted to all scored choices. Standard errors take two independent units; "
     "--cluster subject gives ones that ignore the dependence between subjects."
 )
 

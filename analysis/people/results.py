@@ -206,8 +206,7 @@ class Prediction:
         if self.folds:
             for better, worse in combinations(self.ranked(), 2):
                 gains = _held_out_losses(worse) - _held_out_losses(better)
-                test = asdict(clustered_mean(gains, self.folds.test_units))
-                test["p"] = test["p"] if self.folds.independent else np.nan
+                test = asdict(clustered_mean(gains, self.folds.test_units, self.folds.independent))
                 rows.append({"better": better.model, "worse": worse.model} | test)
         columns = ["better", "worse", "mean", "standard_error", "low", "high", "p"]
         table = pd.DataFrame(rows, columns=columns).rename(columns={"mean": "difference"})

@@ -139,7 +139,7 @@ def regress(
     _check_restrictions(models, method)
     models = _labelled(models, labels, method)
     if not units[used].are_known:
-        models = [fit.without_p() for fit in models]
+        models = [fit.estimates_only() for fit in models]
         notes.append(UNKNOWN_UNITS)
     notes = [*method_notes(models, method), *notes, *variables.notes, *model_notes(models)]
     return RegressionTable(tuple(models), method, tuple(notes))

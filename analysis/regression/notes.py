@@ -25,7 +25,8 @@ def method_notes(models: Sequence[FittedModel], method: Method) -> list[str]:
         how = "Stata's CR1, with p from the normal distribution."
     if method.errors == CR1 and min(model.clusters for model in models) < _FEW_FOR_CR1:
         how += " With so few clusters, these p-values are too small."
-    notes.append(f"Errors are clustered by {unit}: {how}")
+    if any(model.terms["standard_error"].notna().any() for model in models):
+        notes.append(f"Errors are clustered by {unit}: {how}")
 
     if any(model.terms["p_wild"].notna().any() for model in models):
         kinds = {

@@ -94,10 +94,11 @@ class FittedModel:
     labels: dict[str, str] = field(default_factory=dict)
     pieces: Pieces = field(default_factory=dict, repr=False)
 
-    def without_p(self) -> "FittedModel":
-        """The same with no p, for data whose independent units aren't known."""
+    def estimates_only(self) -> "FittedModel":
+        """The same without errors or tests, for data whose independent units aren't known."""
+        inferred = ["standard_error", "low", "high", "t", "f", "df", "p", *_OTHER_P]
         changed: dict[str, Any] = {
-            name: table.assign(**dict.fromkeys(table.filter(["p", *_OTHER_P]), np.nan))
+            name: table.assign(**dict.fromkeys(table.filter(inferred), np.nan))
             for name, table in vars(self).items()
             if isinstance(table, pd.DataFrame)
         }
@@ -236,6 +237,8 @@ class RegressionTable:
     def footnotes(self, stars: bool = False) -> list[str]:
         """The sentences below the `summary`: how to read it, and the `notes`."""
         key = "* p < 0.1, ** p < 0.05, *** p < 0.01." if stars else "In brackets, p."
+        if not any(model.terms["standard_error"].notna().any() for model in self.models):
+            return list(self.notes)
         return [f"In parentheses, standard errors. {key}", *self.notes]
 
     def _rows(self, kind: str, stars: bool, digits: int) -> Iterator[list[str]]:

@@ -104,7 +104,9 @@ def game_regressions(choices: Choices, first_rounds: bool) -> dict[str, dict[str
         else:
             models = {"1": least_squares(part, "cooperates", MODELS["1"], cluster="unit")}
         known = part["independent"].all()
-        found[players] = {name: fit if known else fit.without_p() for name, fit in models.items()}
+        found[players] = {
+            name: fit if known else fit.estimates_only() for name, fit in models.items()
+        }
     return found
 
 

@@ -7,7 +7,7 @@ from analysis.figures.stacks import estimate_and_shares
 from analysis.report.layout import MOST_DRAWN, add_table
 from analysis.report.material import Material
 from analysis.statistics.comparisons import compare_measures, too_few_units
-from analysis.statistics.means import means_of_counts
+from analysis.statistics.means import rates_of_counts
 from analysis.statistics.players import bot_labels, bot_measures, bot_rounds
 from analysis.statistics.printing import estimates, p_value
 from pd_game.dilemma.game import OUTCOMES
@@ -38,7 +38,9 @@ def add(page: Document, material: Material) -> None:
     counts = bot_measures(bots.assign(group=pd.Categorical(labels, people.index)))
     counts = {name: tally for name, tally in counts.items() if len(tally)}
     means = {
-        name: means_of_counts(tally, ["group"]).set_index("group").reindex(people.index)
+        name: rates_of_counts(tally, ["group"], is_rate=name not in _POINTS)
+        .set_index("group")
+        .reindex(people.index)
         for name, tally in counts.items()
     }
     page.heading("Bots against people")
@@ -105,4 +107,4 @@ def _add_tests(page: Document, counts: dict[str, pd.DataFrame], groups: pd.DataF
         f"tests on the independent units. {too_few_units(tests)}"
     )
     shown = shown.rename_axis(["Bot 1", "Bot 2"]).reset_index()
-    add_table(page, "bots-tests", tests, caption.strip(), shown)
+    add_table(page, "bots-tests", tests, caption.strip(), shown, folded=cells["p"].isna().all())

@@ -163,9 +163,12 @@ def _add_over_time(page: Document, table: pd.DataFrame) -> None:
 
 
 def _add_diagrams(page: Document, strategies: Sequence[Strategy]) -> None:
-    drawn = sorted(
-        (one for one in strategies if len(one.states) <= MOST_STATES), key=lambda s: len(s.states)
-    )
+    def is_legible(one: Strategy) -> bool:  # A late threshold is one long chain of states.
+        return len(one.states) <= (
+            MOST_IN_FULL if one.name.startswith("Threshold") else MOST_STATES
+        )
+
+    drawn = sorted(filter(is_legible, strategies), key=lambda one: len(one.states))
     caption = (
         "The strategies. A circle holds the action, or the chance of C, and the short bold arrow "
         "marks the start. Other arrows carry their outcomes, the own action first."

@@ -137,7 +137,7 @@ def _in_brief(table: pd.DataFrame) -> str:
     for column, what in (("p_holm", "cooperation"), ("p_shares_holm", "strategy shares")):
         if tested := int(compared[column].count()):
             text += (
-                f" Of {counted(tested, 'test')} of {what}, Holm's p is at most {LEVEL} in "
-                f"{(compared[column] <= LEVEL).sum()}."
+                f" The difference in {what} is significant in {(compared[column] <= LEVEL).sum()} "
+                f"of {counted(tested, 'test')} (Holm's p ≤ {LEVEL})."
             )
     return text

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from analysis.sfem import Fit
@@ -79,13 +79,16 @@ class Material:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", PdlabWarning)
             fit = sfem(self.choices.sample, self.strategies)
-            if self.bootstrap:
+            known = self.choices.sample.groups["independent"]
+            if self.bootstrap and known.any():
                 fit = fit.bootstrap(
                     self.bootstrap,
                     seed=self.seed,
                     progress=self.progress,
                     method=self.sfem_method,
                 )
+                groups = (g if known[g.group] else replace(g, standard_errors={}) for g in fit)
+                fit = replace(fit, groups=tuple(groups))
         for warning in caught:
             warnings.warn(warning.message, stacklevel=2)
             if warning.category is PdlabWarning:

@@ -5,12 +5,12 @@ import pandas as pd
 
 from analysis.document import Document
 from analysis.figures.charts import lines
-from analysis.report.layout import add_figures, add_table
+from analysis.report.layout import LEAST_UNITS, add_figures, add_table
 from analysis.report.material import Material
 from analysis.statistics.between import paired_t
 from analysis.statistics.choices import tally
 from analysis.statistics.comparisons import unit_means
-from analysis.statistics.means import means_of_counts
+from analysis.statistics.means import means_of_counts, rates_of_counts
 from analysis.statistics.players import predictions
 from analysis.statistics.printing import estimates, p_value
 from analysis.units import SUBJECT_KEY
@@ -38,7 +38,7 @@ def add(page: Document, material: Material) -> None:
     table = _accuracy(rows, ["agent"], known)
     best = table.loc[table["accuracy"].idxmax()]
     opening = "The most accurate agent is" if len(table) > 1 else "The agent is"
-    page.paragraph(f"{opening} {best.agent}, which predicted {best.accuracy:.0%} of the moves.")
+    page.paragraph(f"{opening} {best.agent}, with {best.accuracy:.0%} of its predictions right.")
     caption = (
         "How often each agent predicted its partner's move, in percent, and how often guessing the "
         "partner's last move would have been right. The gain is their difference after round 1. In "
@@ -94,15 +94,16 @@ def _add_by_round(page: Document, rows: pd.DataFrame) -> None:
     rows = rows.assign(round=-(-rows["round"].astype(int) // width) * width)
     keys = ["agent", "round"]
     table = pd.concat(
-        means_of_counts(tally(rows, [*keys, "unit"], name), keys).assign(guess=title)
+        rates_of_counts(tally(rows, [*keys, "unit", "subject"], name), keys).assign(guess=title)
         for name, title in _GUESSES.items()
     ).rename(columns={"mean": "accuracy", "se": "standard_error"})
-    table[["low", "high"]] = table[["low", "high"]].clip(0, 1)
     caption = "Accuracy over the rounds" + (f", in blocks of {width}" if width > 1 else "")
+    drawn = table.copy()
+    drawn.loc[drawn["units"].to_numpy() < LEAST_UNITS, ["low", "high"]] = np.nan
     add_figures(
         page,
         "predictions-by-round",
-        table,
+        drawn,
         "agent",
         lambda part: lines(
             part,
@@ -113,7 +114,7 @@ def _add_by_round(page: Document, rows: pd.DataFrame) -> None:
             xlabel="Round",
             ylabel="Accuracy",
         ),
-        f"{caption}, with 95% intervals.",
+        f"{caption}. 95% intervals are drawn where at least {LEAST_UNITS} units played.",
     )
     add_table(page, "predictions-by-round", table, f"{caption}.", table, folded=True)
 

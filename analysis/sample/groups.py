@@ -230,7 +230,7 @@ def _sizes(roster: Roster, codes: Codes, scored: Mask) -> dict[str, list[object]
     return {
         "subjects": [len(np.unique(roster.subjects[part])) for part in members],
         "unit": [own.name for own in own_units],
-        "units": [str(own) for own in own_units],
+        "units": [str(own) if own.are_known else "unknown" for own in own_units],
         "independent": [own.are_known for own in own_units],
     }
 

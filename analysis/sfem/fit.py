@@ -21,7 +21,7 @@ from analysis.sfem.model import Model
 from analysis.sfem.results import GroupFit, JointFit
 from analysis.sfem.samples import GroupData
 from analysis.stages import only_dilemma
-from analysis.units import SUBJECT_KEY, Roster
+from analysis.units import SUBJECT_KEY, UNKNOWN_UNITS, Roster
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range, pick, unknown, warn
 from pd_game.seeds import fresh_seed
@@ -32,8 +32,9 @@ if TYPE_CHECKING:
 METHODS = ("adjusted", "classic")
 MOST_DRAWS = 100_000
 _ASSUMED = (
-    "The data don't say who met whom, so the errors and intervals treat each subject as "
-    "independent. If subjects met, name their lab session or matching group with --cluster."
+    "The data don't say who met whom, so the bootstrap drew subjects, and no interval is given. "
+    "Name the independent unit with --cluster: their lab session or matching group, or subject if "
+    "they never met."
 )
 
 Progress = Callable[[float, float], None]
@@ -111,9 +112,13 @@ class Fit:
         seed = fresh_seed() if seed is None else seed
         clusters = clusters_of(self._roster, self._samples, cluster)
         groups = bootstrap(self._joints, self.groups, clusters, method, draws, seed, progress)
-        notes = self.notes
-        if _ASSUMED not in notes and not all(own.units.are_known for own in clusters):
+        notes = tuple(note for note in self.notes if note != _ASSUMED)
+        if not all(own.units.are_known for own in clusters):
             notes += (_ASSUMED,)
+            groups = tuple(
+                group if own.units.are_known else replace(group, intervals={}, upper_bounds={})
+                for group, own in zip(groups, clusters, strict=True)
+            )
         return replace(self, groups=groups, notes=notes, draws=draws, seed=seed, method=method)
 
     def compare(
@@ -212,6 +217,8 @@ class Fit:
         self._check_plain("The hierarchical model")
         seed = fresh_seed() if seed is None else seed
         clusters = clusters_of(self._roster, self._samples, cluster)
+        if not all(own.units.are_known for own in clusters):
+            raise PdlabError(UNKNOWN_UNITS)
         groups = sample_groups(self._samples, clusters, draws, seed, progress)
         notes = (*printing.on_families(self.groups[0]), *self.notes)
         found = HierarchicalFit(groups, self._subjects(), draws, seed, notes)

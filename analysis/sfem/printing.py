@@ -100,7 +100,8 @@ def interval_table(groups: Sequence[GroupFit]) -> pd.DataFrame:
 
 def tables(groups: Sequence[GroupFit]) -> list[pd.DataFrame]:
     """The summary and, after a bootstrap, the intervals."""
-    return [summary(groups), interval_table(groups)] if groups[0].units else [summary(groups)]
+    has_intervals = any(group.intervals for group in groups)
+    return [summary(groups), interval_table(groups)] if has_intervals else [summary(groups)]
 
 
 def payoff_summary(payoffs: pd.DataFrame) -> pd.DataFrame:
@@ -167,12 +168,17 @@ def remarks(
             "With several free chances or with covariates, the maximum is the best one found; "
             "a gap holds only for the shares, given the rest."
         )
+    has_intervals = any(group.intervals for group in groups)
     if draws:
         found.append(
-            f"In brackets, standard errors from {draws:,} bootstrap draws with seed {seed}; "
-            "for a share of zero, the upper end of its 95% interval."
+            f"In brackets, standard errors from {draws:,} bootstrap draws with seed {seed}"
+            + (
+                "; for a share of zero, the upper end of its 95% interval."
+                if has_intervals
+                else "."
+            )
         )
-    if method:
+    if method and has_intervals:
         found.append(INTERVALS[method])
     return found
 

@@ -37,6 +37,7 @@ class Choices:
         rows: The window's choices: group, unit, subject, supergame, round, previous and
             cooperates. The index is that of `decisions`, so its other columns can be assigned.
             If some rows are of other games, all have action, number, points and efficiency too.
+            A unit is negative if it is only assumed, and then gives no standard error.
         all_rows: The same for all supergames and rounds.
         measure: What `counts` counts.
     """
@@ -176,8 +177,9 @@ def tally(rows: pd.DataFrame, keys: Sequence[str], value: str = "cooperates") ->
 def _rows(sample: Sample) -> pd.DataFrame:
     """The columns of `Choices.rows` but `group`, for the whole decision table."""
     table, opens = sample.table, (sample.table["round"] == 1).to_numpy(bool)
+    units = sample.units
     rows = table[["supergame", "round"]].assign(
-        unit=sample.units.codes, subject=sample.roster.subjects
+        unit=np.where(units.assumed, -1 - units.codes, units.codes), subject=sample.roster.subjects
     )
     stages = stages_of(table)
     pairs = table.filter(["action", "partner_action", "signal"])

@@ -41,7 +41,9 @@ def guess_table(choices: Choices) -> pd.DataFrame:
             }
         )
     table = pd.DataFrame(found, columns=_COLUMNS)
-    return table if choices.groups["independent"].all() else table.assign(p=np.nan)
+    if choices.groups["independent"].all():
+        return table
+    return table.assign(standard_error=np.nan, df=np.nan, p=np.nan)
 
 
 def _guesses(choices: Choices) -> pd.DataFrame:

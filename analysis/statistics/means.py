@@ -27,12 +27,15 @@ def means(
     units = table[cluster] if cluster else np.arange(len(table))
     values = table[value].astype(float)
     sums = values.groupby([*keys, units], observed=True, dropna=False).agg(["sum", "size"])
-    result = _pooled(sums, list(range(len(keys))))
+    result = _pooled(sums.assign(assumed=False), list(range(len(keys))))
     return result.rename_axis(list(by)).reset_index() if by else result.reset_index(drop=True)
 
 
 def means_of_counts(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """Like `means`, for rows that each hold the `total` of some `choices` in one `unit`."""
+    """Like `means`, for rows that each hold the `total` of some `choices` in one `unit`.
+
+    A negative `unit` isn't known to be independent, and leaves its group without an error.
+    """
     return _pooled(_unit_sums(counts, by), list(range(len(by)))).reset_index()
 
 
@@ -56,7 +59,7 @@ def rates_of_counts(counts: pd.DataFrame, by: Sequence[str], is_rate: bool = Tru
     low, high = mean - margin, mean + margin
     if is_rate:
         low, high = korn_graubard(mean.clip(0, 1), variance, freedom, subjects)
-    table["low"], table["high"] = np.where(table["units"] > 1, [low, high], np.nan)
+    table["low"], table["high"] = np.where(table["se"].notna(), [low, high], np.nan)
     return table.reset_index()
 
 
@@ -79,7 +82,8 @@ def korn_graubard(
 
 def _unit_sums(counts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     sums = counts.groupby([*by, "unit"], dropna=False)[["total", "choices"]].sum()
-    return sums.set_axis(["sum", "size"], axis=1)
+    assumed = sums.index.get_level_values("unit") < 0
+    return sums.set_axis(["sum", "size"], axis=1).assign(assumed=assumed)
 
 
 def _pooled(sums: pd.DataFrame, levels: list[int]) -> pd.DataFrame:
@@ -91,7 +95,7 @@ def _pooled(sums: pd.DataFrame, levels: list[int]) -> pd.DataFrame:
 
     n, count = groups["size"].sum(), groups.size()
     mean = groups["sum"].sum() / n
-    freedom = (count - 1).where(count > 1)
+    freedom = (count - 1).where((count > 1) & ~groups["assumed"].any())
     se = np.sqrt(squares * count / freedom) / n
     margin = stdtrit(freedom, 0.975) * se
     return pd.DataFrame(

@@ -198,7 +198,7 @@ def test_a_pilot_of_one_group_is_scored_by_subject_and_not_tested():
     result = predict(pilot, "constant,irl-sg")
     assert result.folds.count == 6
     assert result.comparisons()["p"].isna().all()
-    assert "One independent unit gives no standard errors" in str(result).replace("\n", " ")
+    assert "Standard errors take two independent units" in str(result).replace("\n", " ")
 
 
 def test_fits_by_subject_find_subjects_who_differ():

@@ -10,10 +10,12 @@ from analysis.figures.diagrams import strategy_diagram
 from analysis.figures.geometry import RADIUS, arrange
 from analysis.figures.policies import policy_diagram
 from analysis.figures.style import look, render
-from pd_game.dilemma.catalogue import STRATEGIES
+from analysis.report import report
+from pd_game.dilemma.catalogue import STRATEGIES, strategy_set
 from pd_game.dilemma.game import OUTCOMES
 from pd_game.dilemma.strategies import State, Strategy
 from pd_game.errors import PdlabError
+from tests.report.tables import played
 
 
 def texts(figure):
@@ -92,3 +94,13 @@ def test_nothing_to_draw_is_an_error():
         shares(pd.DataFrame({"strategy": [], "share": []}))
     with pytest.raises(PdlabError, match="each history"):
         policy_diagram({("CC",): "C"})
+
+
+def test_a_strategy_with_crowded_states_is_drawn():
+    assert len(strategy_diagram(strategy_set("Threshold100")).axes) == 1
+
+
+def test_the_report_of_a_long_known_game_draws_no_late_threshold():
+    page = report(played(*["CC " * 39 + "DD"] * 2, termination="fixed"), bootstrap=0)
+    assert "Threshold40" in set(page.tables["strategy-descriptions"]["Strategy"])
+    assert not any("Threshold" in ax.get_title() for f in page.figures.values() for ax in f.axes)

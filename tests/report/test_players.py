@@ -139,3 +139,9 @@ def test_a_sweeps_cells_are_ranked_against_the_next_value_of_one_setting():
         rates = (cells.get_group(tuple(cell.values())) for cell in (own, other))
         assert row["u"] == mannwhitneyu(*rates).statistic
     assert set(page.tables["sweep-regressions"]["model"]) == {"1", "3", "4"}
+
+
+def test_a_share_that_never_varies_still_has_an_interval():
+    games = play("actr:modeler", "AllD", rounds=8, pairs=3, seed=1)
+    table = report(games, bootstrap=0).tables["predictions-by-round"].dropna(subset="low")
+    assert (table["accuracy"] == 1).any() and (table["high"] - table["low"] > 0.2).all()

@@ -14,7 +14,17 @@ from analysis.units import Roster
 from pd_game.dilemma.theory import GrimTheory
 from pd_game.errors import PdlabError
 from pd_game.player import Rules
-from pdlab import Game, cooperation, play, read_decisions, regress, sfem, simulate_subjects
+from pdlab import (
+    Game,
+    cooperation,
+    play,
+    predict,
+    read_decisions,
+    regress,
+    report,
+    sfem,
+    simulate_subjects,
+)
 from tests.report.tables import played, together
 
 pytestmark = pytest.mark.filterwarnings("ignore::pd_game.errors.PdlabWarning")
@@ -114,6 +124,24 @@ def test_no_p_is_given_until_the_units_are_known():
         assert terms["p"].notna().any() == has_p
     with pytest.raises(PdlabError, match="who met whom"):
         sfem(table).compare()
+
+
+@pytest.mark.filterwarnings("ignore:Few independent units")
+@pytest.mark.parametrize("cluster", [None, "subject"])
+def test_no_error_or_interval_is_given_until_the_units_are_known(cluster):
+    table = together(
+        played(*["CC CD", "CC DD", "DD DC"] * 3, treatment="A", delta=0.5, R=32),
+        played(*["DD DD", "CD DD", "CC CC"] * 3, treatment="B", delta=0.75, R=32),
+    )
+    tables = [
+        *report(table, bootstrap=5, seed=1, cluster=cluster).tables.values(),
+        regress(table, "cooperate ~ treatment", cluster=cluster)[0].terms,
+        predict(table, "constant", hold_out="none", cluster=cluster).estimates(),
+        sfem(table, cluster=cluster).bootstrap(5, seed=1).table().drop(columns="standard_error"),
+    ]
+    inferred = [found.filter(regex="standard_error|(^|_)(se|low|high)$|^p$") for found in tables]
+    given = [found.notna().any(axis=None) for found in inferred]
+    assert all([given[0], *given[-3:]]) if cluster else not any(given)
 
 
 def test_regress_pools_people_with_programs_only_if_asked():
