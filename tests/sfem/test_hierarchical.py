@@ -61,4 +61,4 @@ def test_short_chains_say_that_they_have_not_converged_and_a_seed_repeats_them()
 @pytest.mark.parametrize("options", [{"trembles": "state"}, {"fixed": {"AllD": 0.5}}])
 def test_models_that_it_cannot_take_are_refused(options):
     with pytest.raises(PdlabError, match="hierarchical model"):
-        sfem(played("CC CC", "DD DC"), "AllD,TFT", **options).hierarchical()
+        sfem(played("CC CC", "DD DC"), "AllD,TFT", **options).hierarchical(cluster="subject")
