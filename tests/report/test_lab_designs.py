@@ -50,6 +50,20 @@ def test_each_design_gets_its_table(table, tmp_path, monkeypatch):
         assert page.html().count("<h2") == 2
 
 
+def test_a_disclosed_bot_is_tested_against_a_hidden_one_and_against_people(tmp_path, monkeypatch):
+    monkeypatch.setattr(build, "SECTIONS", designs.SECTIONS)
+    monkeypatch.setattr(build, "DETAILS", [])
+    hidden = {"opponent": "TFT", "bot_chance": 0.5, "partner_info": "chance"}
+    config = {"factors": {"rival": {"people": {}, "told": {"opponent": "TFT"}, "hidden": hidden}}}
+    page = report(played(config, subjects=24).export(tmp_path / "decisions.csv"), bootstrap=0)
+    tests = page.tables["disclosure-tests"]
+    pairs = {frozenset(pair) for pair in zip(tests["first"], tests["second"], strict=True)}
+    told = "algorithm, told who it is, explained: its kind"
+    assert {told, "algorithm, told an algorithm with 50% chance, explained: its kind"} in pairs
+    assert {told, "person, told who it is"} in pairs
+    assert len(pairs) == 4
+
+
 def test_the_disclosure_table_tells_whether_a_subject_watched(tmp_path, monkeypatch):
     monkeypatch.setattr(build, "SECTIONS", designs.SECTIONS)
     monkeypatch.setattr(build, "DETAILS", [])

@@ -46,7 +46,10 @@ def add(page: Document, material: Material) -> None:
     rows["told"] = _told(rows)
     keys = {"partner": "Partner", "told": "Told"}
     if rows["bot_info"].notna().any():
-        rows["explained"] = in_words(rows["bot_info"]).replace(_EXPLAINED)
+        explained = in_words(rows["bot_info"])
+        # A treatment whose bots are simply disclosed leaves the column blank at its default.
+        explained = explained.mask((explained == "") & (rows["partner"] == "algorithm"), "kind")
+        rows["explained"] = explained.replace(_EXPLAINED)
         keys["explained"] = "Told of the algorithm"
     if rows["passive_subject"].notna().any():  # It holds the number of the subject who watched.
         rows["passive"] = np.where(rows["passive_subject"].notna(), "yes", "no")
@@ -78,7 +81,7 @@ def _add_tests(page: Document, material: Material, rows: pd.DataFrame, keys: lis
     if len(firsts) < 2:
         return
     firsts["cell"] = [
-        ", ".join(_IN_NAMES.get(key, "{}").format(cell[key]) for key in named)
+        ", ".join(_IN_NAMES.get(key, "{}").format(cell[key]) for key in named if cell[key])
         for cell in firsts.to_dict("records")
     ]
     cells = firsts.set_index("cell")
@@ -88,7 +91,7 @@ def _add_tests(page: Document, material: Material, rows: pd.DataFrame, keys: lis
         (one, other)
         for one, other in combinations(cells.index, 2)
         if cells.at[one, "game"] == cells.at[other, "game"]
-        and (cells.loc[one, crossed] != cells.loc[other, crossed]).sum() == 1
+        and _differences(cells.loc[[one, other], crossed]) == 1
     ]
     rows = rows.merge(firsts[["game", *keys, "cell"]], on=["game", *keys])
     rows["group"] = pd.Categorical(rows["cell"], cells.index)
@@ -104,6 +107,11 @@ def _add_tests(page: Document, material: Material, rows: pd.DataFrame, keys: lis
         shown.insert(0, "Measure", tests["measure"])
         caption = f"Tests between the cells that differ in one respect. {too_few_units(tests)}"
         add_table(page, "disclosure-tests", tests, caption.strip(), shown)
+
+
+def _differences(pair: pd.DataFrame) -> int:
+    """In how many respects two cells differ. A blank is one that doesn't apply to its cell."""
+    return int((pair.mask(pair == "").nunique() > 1).sum())
 
 
 def _follows_partner(cells: pd.DataFrame, key: str) -> bool:
