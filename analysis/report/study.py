@@ -42,8 +42,8 @@ def add(page: Document, material: Material) -> None:
         _add_strategies(page, study, number, sample)
     page.heading("Exploratory analyses")
     page.paragraph(
-        "The study file declares nothing below. Its p-values suggest hypotheses for another "
-        "study, and don't confirm any."
+        "The analyses below aren't in the study file. Their p-values can suggest hypotheses for "
+        "another study, but don't confirm any."
     )
     page.heading_suffix = " (exploratory)"
 

@@ -135,6 +135,12 @@ class Hypothesis(Entry):
         return [*super().variables, *_names_in(self.outcome, self.where, *self.conditions)]
 
     @property
+    def is_about_a_rate(self) -> bool:
+        """Whether the outcome is known to be 0 or 1, even without data."""
+        outcome = Expression(self.outcome)
+        return outcome.is_condition or self.outcome.strip().lower() == "cooperate"
+
+    @property
     def weights(self) -> tuple[int, ...]:
         """The weight of each cell's mean in the estimate."""
         return (1, -1, -1, 1) if self.across else (1, -1)

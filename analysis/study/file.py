@@ -114,10 +114,11 @@ def read_study(path: str | Path | Study) -> Study:
     try:
         stated = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        reason = str(error).replace("end of document", f"line {len(text.splitlines())}, the last")
+        last = f"(at line {len(text.splitlines())}, the last)"
         raise PdlabError(
-            f"{path} isn't valid TOML: {reason}. Put each text in straight quotes, as in "
-            "where = \"treatment == 'A'\"."
+            f"{path} isn't valid TOML: {str(error).replace('(at end of document)', last)}. Write "
+            "texts in straight quotes, numbers with a decimal point and headings in double "
+            "brackets, as in where = \"treatment == 'A'\", effect = 0.15 and [[hypothesis]]."
         ) from None
     try:
         contents = Contents.model_validate(stated)
@@ -147,6 +148,14 @@ def _check_entries(study: Study) -> None:
             if entry.name in names:
                 raise study.mistake((section, number, "name"), f'"{entry.name}" is used twice.')
             names.add(entry.name)
+    for number, hypothesis in enumerate(study.hypotheses):
+        effect = hypothesis.effect or 0
+        if hypothesis.is_about_a_rate and abs(effect) > len(hypothesis.cells) / 2:
+            raise study.mistake(
+                ("hypothesis", number, "effect"),
+                f"The mean of {hypothesis.outcome} lies between 0 and 1. For {effect:g} percentage "
+                f"points, write effect = {effect / 100:g}.",
+            )
     for number, estimate in enumerate(study.sfem):
         if (members := study.strategies(number)) is not None:
             with study.at("sfem", number, "strategies"):

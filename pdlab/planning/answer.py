@@ -76,7 +76,7 @@ def _of_study(plan: Findings, size: SampleSize) -> Iterator[str]:
             f"Even {MOST_SUBJECTS:,} subjects per treatment don't give each hypothesis a power of "
             f"{WANTED:.0%}. Give each the least effect that matters, or change the design."
         )
-    singles = ", and as many subjects where they meet only bots"
+    singles = f", or {max(size.groups.values()):,} single subjects where they meet only bots"
     yield (
         f"The plan is for {sessions}: {counted(size.planned, 'matching group')} per treatment"
         f"{singles if len(set(size.groups.values())) > 1 else ''}. That is {size.subjects:,} "

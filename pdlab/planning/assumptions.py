@@ -109,8 +109,8 @@ def _design(treatment: PlannedTreatment) -> str:
     design = treatment.main.design
     return (
         f"{counted(treatment.groups, 'matching group')} of {counted(treatment.people, 'subject')} "
-        f"in a lab session, with a fee of {design.participation_fee:g} {design.currency} and "
-        f"{design.real_world_currency_per_point:g} a point. "
+        f"per treatment and lab session, with a fee of {design.participation_fee:g} "
+        f"{design.currency} and {design.real_world_currency_per_point:g} a point. "
         + " ".join(map(of_part, treatment.parts))
     )
 

@@ -42,7 +42,7 @@ _STATED_IN_WORDS = {
         "matching_group_size",
         "matching",
     ),
-    *("payment", "time_limit_minutes"),
+    *("payment", "time_limit_minutes", "bot_chance"),
     *("participation_fee", "real_world_currency_per_point", "currency"),
     *("completion_code", "no_group_code", "failed_quiz_code", "declined_code", "left_code"),
     "completion_link",

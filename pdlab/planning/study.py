@@ -174,7 +174,15 @@ def plan(
         imagined = comparisons[-1] = as_simulated(imagined, played)
     size, hypotheses = None, []
     if study:
-        sized = size_study(study, treatments, played, lab_sessions, most_groups, seed)
+        try:
+            sized = size_study(study, treatments, played, lab_sessions, most_groups, seed)
+        except PdlabError as error:
+            if config is None:
+                raise PdlabError(
+                    f"{error}\nThe study names no session config, so none was used. If it "
+                    'has one, add config = "NAME" at the top of the file.'
+                ) from None
+            raise
         size, hypotheses, untried = step(sized)
         notes += untried
     lab_sessions = size.lab_sessions if size else lab_sessions or 1

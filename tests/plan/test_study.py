@@ -150,6 +150,11 @@ def test_a_mistake_is_named_with_its_line_before_any_data_exist(study, quick, ol
         plan(None if "config" in new else HIDDEN, study=path, most_groups=4, **HALVES)
 
 
+def test_a_study_without_its_config_is_told_to_name_one(study, quick):
+    with pytest.raises(PdlabError, match=r'(?s)line 7.*"rival".*add config = "NAME"'):
+        plan(study=study(TELLING), **SHORT, **HALVES)
+
+
 def test_the_command_writes_the_preregistration_and_a_table(study, tmp_path):
     config = HIDDEN | {"name": "hidden", "completion_link": "https://example.org/secret"}
     (tmp_path / "settings.py").write_text(
@@ -178,6 +183,8 @@ def test_the_command_writes_the_preregistration_and_a_table(study, tmp_path):
         f"{size['subjects']} subjects",
     ):
         assert part in text
-    assert "secret" not in text and "<b>algorithms" not in text
+    singles = f"or {size['groups']['told-delta0.5']} single subjects where they meet only bots"
+    assert singles in (tmp_path / "plan.html").read_text(encoding="utf-8")
+    assert "bot_chance" not in text and "secret" not in text and "<b>algorithms" not in text
     assert read_decisions(draft)["session"].nunique() == size["lab_sessions"]
     assert "Give --study too" in pdlab("plan", "--preregistration", page, ok=False).stderr

@@ -40,6 +40,8 @@ def test_the_sample_of_version_1_is_read(sample_file):
         ("\"rival == 'told'\", ", "", 9, "two different conditions"),
         ("-0.15", '"-0.15"', 10, "number without quotes"),
         ("-0.15", "0", 10, "can't be 0"),
+        ("-0.15", "-15", 10, "write effect = -0.15"),
+        ("-0.15", "-0,15", 10, "column 12\\)\\. Write.*decimal point"),
         ("effect = -0.15", 'config = "x"', 10, "at the top"),
         ("More so in long games", "Telling lowers cooperation", 13, "used twice"),
         ("    \"rival == 'hidden'\",", '    "rival ==",', 14, "Can't read"),
