@@ -15,7 +15,10 @@ from pdlab.cli import _make_app
 from tests.support import ROOT, pdlab_command
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-BLOCK = re.compile(r"(<!-- not run:[^\n]*-->\n)?^```(\w*)\n(.*?)^```", re.M | re.S)
+# A comment before a block says that it isn't run, is a file to save, or is what commands print.
+BLOCK = re.compile(
+    r"(?:<!-- (not run|file|printed):? ?([^\n]*?) ?-->\n)?^```(\w*)\n(.*?)^```", re.M | re.S
+)
 
 # One Python process for the page, so that its blocks share names and their order is kept.
 RUNNER = """
@@ -30,8 +33,19 @@ for language, code in {blocks!r}:
 
 
 def examples(page):
+    found = []
+    for mark, file, kind, code in BLOCK.findall(page.read_text("utf-8")):
+        if mark == "file":
+            save = f"import pathlib; pathlib.Path({file!r}).write_text({code!r}, 'utf-8')"
+            found.append(("python", save))
+        elif kind in ("sh", "python") and not mark:
+            found.append((kind, code))
+    return found
+
+
+def printed_lines(page):
     blocks = BLOCK.findall(page.read_text("utf-8"))
-    return [(kind, code) for skip, kind, code in blocks if kind in ("sh", "python") and not skip]
+    return [line for mark, _, _, text in blocks if mark == "printed" for line in text.splitlines()]
 
 
 def name(page):
@@ -50,12 +64,14 @@ def run(blocks, folder, warm=True):
         encoding="utf-8",
     )
     assert done.returncode == 0, done.stderr[-3000:]
+    return done.stdout
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=name)
 @pytest.mark.slow
 def test_examples(page, tmp_path):
-    run(examples(page), tmp_path, warm=page.name != "tutorial.md")
+    output = run(examples(page), tmp_path, warm=page.name != "tutorial.md")
+    assert [line for line in printed_lines(page) if line not in output] == [], output
 
 
 @pytest.mark.slow
@@ -81,6 +97,11 @@ def test_links(page):
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(link)
     assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [name(page) for page in PAGES[1:] if f"]({name(page)})" not in readme] == []
 
 
 def test_every_command_and_option_is_in_the_reference():
