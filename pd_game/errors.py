@@ -1,4 +1,4 @@
-"""What pdlab says when the input is wrong or doubtful."""
+"""What pdlab says when the input is wrong or questionable."""
 
 import difflib
 import warnings

@@ -48,7 +48,7 @@ def vars_for_admin_report(subsession: Subsession) -> dict[str, Any]:
         "download": f"/pdlab/download/{session.code}",
         "has_prolific_ids": is_on_prolific(session) or bool(submissions_in(session)),
         "seed": lab.seed,
-        "doubts": list(map(escape, lab.warnings)),
+        "config_warnings": list(map(escape, lab.warnings)),
         "designs": [
             {key: escape(text) for key, text in overview.describe_design(part).items()}
             for part in lab.parts

@@ -46,8 +46,8 @@ def check(config: Mapping[str, Any], subjects: int) -> CheckedConfig:
         warnings.simplefilter("always", PdlabWarning)
         setup = read_setup(config, subjects)
         players = bots.check(setup)
-    doubts = [str(warning.message) for warning in caught if warning.category is PdlabWarning]
-    event = setup.created(players, list(dict.fromkeys(doubts)), time.time())
+    messages = [str(warning.message) for warning in caught if warning.category is PdlabWarning]
+    event = setup.created(players, list(dict.fromkeys(messages)), time.time())
     if event.own_steps:
         # A step may fail for the made-up subject of a printout, and work for every real one.
         parts = Lab([event.stored()], guard=Guard(logs=False)).parts
@@ -69,6 +69,6 @@ def creating_session(subsession: Subsession) -> None:
     subsession.seed = str(event.seed)
     write_events(subsession.id, 0, [event])
     ledger_of(subsession, bots)
-    for doubt in event.warnings:
-        _log.warning(doubt)
-        enqueue_admin_message("warning", escape(doubt))
+    for message in event.warnings:
+        _log.warning(message)
+        enqueue_admin_message("warning", escape(message))

@@ -25,7 +25,12 @@ from pd_lab.log.model import Run, Subject
 from pd_lab.play import agenda
 from pd_lab.play.commands import arrive
 from pd_lab.play.recount import agrees, points_due
-from pd_lab.play.scripted import scripted_action, scripted_form, scripted_riders, scripted_strategy
+from pd_lab.play.scripted import (
+    scripted_action,
+    scripted_click_answers,
+    scripted_form,
+    scripted_strategy,
+)
 from pd_lab.play.state import Lab
 
 STRATEGIES = ("TFT", "AllD", "Grim", "TFT", "WSLS")
@@ -113,7 +118,7 @@ def _message(lab: Lab, subject: Subject, shown: _Row, chance: random.Random) -> 
     if shown["phase"] not in ("choose", "ended", "away"):
         return None
     message = {key: shown[key] for key in ("supergame", "round")}
-    message |= scripted_riders(part, shown, chance)
+    message |= scripted_click_answers(part, shown, chance)
     if shown["phase"] != "choose":
         return message | {"type": "back" if shown["phase"] == "away" else "continue"}
     design, name = part.design, STRATEGIES[(subject.number - 1) % len(STRATEGIES)]

@@ -39,7 +39,7 @@ class Folds:
 def find_folds(data: ScoredRounds, hold_out: str | None, most: int) -> Folds | None:
     """A fold for each value of the column `hold_out`, by default for each independent unit.
 
-    More than `most` values are dealt into that many folds in turn. "none" gives no folds.
+    More than `most` values are assigned to that many folds in turn. "none" gives no folds.
     """
     if hold_out is not None and hold_out.strip().lower() in ("", "none"):
         return None
@@ -54,7 +54,7 @@ def find_folds(data: ScoredRounds, hold_out: str | None, most: int) -> Folds | N
         raise PdlabError(f"The scored choices have just one {hold_out}, so none can be held out.")
     description = f"each of {words} in turn"
     if count > most:
-        description = f"{words}, dealt into {most} folds"
+        description = f"{words}, split into {most} folds"
     if count < data.units.count:
         return Folds(codes % most, description, codes, words)
     return Folds(codes % most, description, data.units.codes, str(data.units), data.units.are_known)

@@ -17,9 +17,9 @@ class Part:
 
     `steps` are those that the design uses, and `at` lists them by moment.
 
-    `rules` are what a bot that is a partner is told. `riders` names every step, used or not, that
-    is answered with a choice or a result. `waits_for_partner` says whether a round opens only once
-    the partner has finished their steps too. The `controlling` steps may give a controller,
+    `rules` are what a bot that is a partner is told. `click_steps` names every step, used or not,
+    that is answered with a choice or a result. `waits_for_partner` says whether a round opens only
+    once the partner has finished their steps too. The `controlling` steps may give a controller,
     and the `paying` ones money beside the points.
     """
 
@@ -33,13 +33,13 @@ class Part:
         self.design = design
         self.say = Wording(design, texts, bots)
         self.steps: list[Step] = []
-        self.riders: list[str] = []
+        self.click_steps: list[str] = []
         for kind in step_types:
             self.say.texts = {**kind.texts_in(design.language), **self.say.texts}
             step = kind(self.say)
             self.say.values |= step.values()
             if step.moment.startswith("with_"):
-                self.riders.append(step.name)
+                self.click_steps.append(step.name)
             if kind.is_used(design):
                 self.steps.append(step)
         self.rules = design.rules

@@ -1,4 +1,4 @@
-"""Deals a lab session's seats into matching groups, and draws each group's lengths."""
+"""Assigns a lab session's seats to matching groups, and draws each group's lengths."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -42,12 +42,12 @@ class _Seats(NamedTuple):
 
 def seat(arms: Sequence[Arm], listed: Sequence[str], subjects: int, seed: int) -> list[Seating]:
     """The matching groups of a lab session. `listed` names the parts as the config lists them."""
-    dealt = _deal(arms, subjects)
-    _warn_if_unbalanced(arms, dealt)
-    lengths = _given_lengths(arms, listed, dealt) or _drawn_lengths(arms, dealt, seed)
+    assigned = _assign_seats(arms, subjects)
+    _warn_if_unbalanced(arms, assigned)
+    lengths = _given_lengths(arms, listed, assigned) or _drawn_lengths(arms, assigned, seed)
     seen: Counter[int] = Counter()
     groups = []
-    for seats, drawn in zip(dealt, lengths, strict=True):
+    for seats, drawn in zip(assigned, lengths, strict=True):
         groups.append(Seating(seats.treatment, seats.subjects, drawn, seen[seats.treatment]))
         seen[seats.treatment] += 1
     return groups
@@ -110,9 +110,9 @@ def _endings(arm: Arm) -> frozenset[tuple[str, float | None, int]]:
     return frozenset(map(_ending, arm))
 
 
-def _warn_if_unbalanced(arms: Sequence[Arm], dealt: Sequence[_Seats]) -> None:
+def _warn_if_unbalanced(arms: Sequence[Arm], assigned: Sequence[_Seats]) -> None:
     """Warn where a treatment's orders of parts don't get the same number of matching groups."""
-    groups = Counter(seats.treatment for seats in dealt)
+    groups = Counter(seats.treatment for seats in assigned)
     by_treatment = defaultdict(list)
     for index, arm in enumerate(arms):
         if arm[0].part_order.endswith("balanced") and arm[0].grouping == "seats":
@@ -126,7 +126,7 @@ def _warn_if_unbalanced(arms: Sequence[Arm], dealt: Sequence[_Seats]) -> None:
             )
 
 
-def _deal(arms: Sequence[Arm], subjects: int) -> list[_Seats]:
+def _assign_seats(arms: Sequence[Arm], subjects: int) -> list[_Seats]:
     """Hand out seats in order, a matching group for each treatment in turn."""
     for arm in arms:
         _check_groups(arm)
@@ -201,7 +201,7 @@ def _check_matching(design: Design) -> None:
         check_matching("random", design.people, 1)
 
 
-def _drawn_lengths(arms: Sequence[Arm], dealt: Sequence[_Seats], seed: int) -> list[list[int]]:
+def _drawn_lengths(arms: Sequence[Arm], assigned: Sequence[_Seats], seed: int) -> list[list[int]]:
     same = arms[0][0].same_lengths
     if same:
         _check_same_chances(arms)
@@ -216,7 +216,7 @@ def _drawn_lengths(arms: Sequence[Arm], dealt: Sequence[_Seats], seed: int) -> l
             for design in arms[seats.treatment]
             for length in design.all_lengths(part_seed(seed, design), seats.turn if same else group)
         ]
-        for group, seats in enumerate(dealt, 1)
+        for group, seats in enumerate(assigned, 1)
     ]
 
 
@@ -230,7 +230,7 @@ def _check_same_chances(arms: Sequence[Arm]) -> None:
 
 
 def _given_lengths(
-    arms: Sequence[Arm], listed: Sequence[str], dealt: Sequence[_Seats]
+    arms: Sequence[Arm], listed: Sequence[str], assigned: Sequence[_Seats]
 ) -> list[list[int]]:
     """Each matching group's lengths from the key `lengths`, if that is given."""
     first = arms[0][0]
@@ -241,7 +241,7 @@ def _given_lengths(
         _check_same_chances(arms)
     owners = [
         (seats.turn, _endings(arms[seats.treatment])) if first.same_lengths else group
-        for group, seats in enumerate(dealt)
+        for group, seats in enumerate(assigned)
     ]
     places = {owner: place for place, owner in enumerate(dict.fromkeys(owners))}
     wanted = len(places)
@@ -254,7 +254,7 @@ def _given_lengths(
     if len(given) > wanted:
         warn(f"Only the first {wanted} of the {len(given)} lists of lengths are used.")
     lists = []
-    for owner, seats in zip(owners, dealt, strict=True):
+    for owner, seats in zip(owners, assigned, strict=True):
         index = places[owner] % len(given)
         lists.append(_share_out(given[index], index + 1, arms[seats.treatment], listed))
     return lists

@@ -103,7 +103,7 @@ def decision_rows(lab: Lab, session: str) -> Iterator[Row]:
 def choice_rows(lab: Lab, session: str) -> Iterator[Row]:
     """A row for each stored choice, with the answers that came with it."""
     for place in places(lab):
-        riders = lab.part_in(place.meeting).at["with_choice"]
+        with_choice = lab.part_in(place.meeting).at["with_choice"]
         for number, choice in choices(place):
             row = identify(lab, place, session) | {
                 "round": number,
@@ -115,7 +115,7 @@ def choice_rows(lab: Lab, session: str) -> Iterator[Row]:
             }
             if "game" in place.meeting.design.stage.columns:
                 row |= _seat_columns(place, number)
-            for step in riders:
+            for step in with_choice:
                 row |= step.columns(Turn(place.person, place, number))
             yield row
 

@@ -26,8 +26,8 @@ def view(flow: Flow, subject: Subject, now: float, *, earlier: bool = False) -> 
     meeting, design = place.meeting, place.meeting.design
     phase = phase_of(lab, subject)
     due = deadline(flow, subject, phase, now)
-    asked = agenda.riders(lab, place, "with_result")
-    asked += agenda.riders(lab, place, "with_choice") if phase == "choose" else []
+    asked = agenda.due_with_click(lab, place, "with_result")
+    asked += agenda.due_with_click(lab, place, "with_choice") if phase == "choose" else []
     pending = place.pending if place.person else None
     shown = {
         "page": "play",
@@ -39,8 +39,8 @@ def view(flow: Flow, subject: Subject, now: float, *, earlier: bool = False) -> 
         "total": round(sum(map(_points, places)), 6),
         "choice": design.label(pending.action) if pending else None,
         "choice_by": pending.by if pending else None,
-        **dict.fromkeys(lab.part_in(meeting).riders, False),
-        **{rider.step.name: True for rider in asked},
+        **dict.fromkeys(lab.part_in(meeting).click_steps, False),
+        **{due.step.name: True for due in asked},
         "seconds": None if due is None else round(max(due - now, 0), 2),
     }
     if design.stage.has_roles:

@@ -108,9 +108,9 @@ def _play_pieces(
         pieces["panel"] = _by_content(blocks_html(part.say, due.step.content(due.turn)))
         pieces["form"] = Piece(due.token, form_html(due, {}, {}))
     moment = {"choose": "with_choice", "ended": "with_result"}.get(shown["phase"])
-    if moment and (riders := agenda.riders(flow.lab, place, moment)):
-        shown["riders"] = [_asked(rider) for rider in riders]
-        pieces["rider"] = Piece(agenda.click_token(place, moment), click_fields_html(riders))
+    if moment and (asked := agenda.due_with_click(flow.lab, place, moment)):
+        shown["riders"] = [_asked(due) for due in asked]
+        pieces["rider"] = Piece(agenda.click_token(place, moment), click_fields_html(asked))
         _add_refusal(flow, subject, shown, pieces["rider"].id)
     is_waiting = shown["phase"] in ("chosen", "held", "watching")
     shown["awaits_bot"] = is_waiting and _awaits_bot(flow.lab, place)

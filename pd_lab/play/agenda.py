@@ -95,7 +95,7 @@ def step_due(lab: Lab, subject: Subject) -> Due | None:
     return due
 
 
-def riders(lab: Lab, place: Place, moment: str) -> list[Due]:
+def due_with_click(lab: Lab, place: Place, moment: str) -> list[Due]:
     """The steps that are answered `with_choice` or `with_result` in a place now."""
     turn = Turn(place.person, place, place.meeting.round)
     steps = lab.part_in(place.meeting).at[moment] if place.person else []
@@ -113,7 +113,7 @@ def has_only_last_result_left(lab: Lab, subject: Subject) -> bool:
         return False
     place, run = subject.places[-1], subject.group.runs[-1]
     is_last = run.is_last or run.supergames >= run.design.supergames
-    is_asked = due_in_play(lab, place) or riders(lab, place, "with_result")
+    is_asked = due_in_play(lab, place) or due_with_click(lab, place, "with_result")
     return is_last and place.meeting.done and ends_here(lab, subject) and not is_asked
 
 

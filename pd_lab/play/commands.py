@@ -127,7 +127,7 @@ def _answers_with_click(
     """
     answers: dict[str, Values] = {}
     errors: dict[str, str] = {}
-    for step, turn in agenda.riders(flow.lab, place, moment):
+    for step, turn in agenda.due_with_click(flow.lab, place, moment):
         questions = list(step.questions(turn))
         fields = {each.name: field_name(step.name, each.name) for each in questions}
         typed = {name: message.get(field, message.get(name)) for name, field in fields.items()}

@@ -71,12 +71,14 @@ def scripted_form(part: Part, shown: Mapping[str, Any], chance: random.Random) -
     return {"type": "answer", "form": form["id"], "id": str(chance.random()), "answers": typed}
 
 
-def scripted_riders(part: Part, shown: Mapping[str, Any], chance: random.Random) -> dict[str, Any]:
+def scripted_click_answers(
+    part: Part, shown: Mapping[str, Any], chance: random.Random
+) -> dict[str, Any]:
     """The answers that go with a choice, or with leaving a result, by their fields' names."""
     values: dict[str, Any] = {}
-    for rider in shown.get("riders", ()):
-        questions = [Question(**question) for question in rider["questions"]]
-        typed = part.step(rider["step"]).scripted(questions, 0, chance)
+    for asked in shown.get("riders", ()):
+        questions = [Question(**question) for question in asked["questions"]]
+        typed = part.step(asked["step"]).scripted(questions, 0, chance)
         answers, _ = read_answers(questions, typed, part.say)
-        values |= {field_name(rider["step"], name): value for name, value in answers.items()}
+        values |= {field_name(asked["step"], name): value for name, value in answers.items()}
     return values

@@ -121,7 +121,7 @@ class Lab:
     def _place(self, event: events.PlaceEvent) -> Place:
         return self.groups[event.group - 1].places[event.place]
 
-    def _keep_riders(self, turn: Turn, event: events.Chosen | events.Continued) -> None:
+    def _keep_click_answers(self, turn: Turn, event: events.Chosen | events.Continued) -> None:
         """Keep the answers that came with a choice or a result, like those to any other step."""
         assert turn.subject is not None
         for step in self.part_in(turn.at.meeting).steps:
@@ -256,7 +256,7 @@ class Lab:
                 place.meeting.run.own_choices[event.action] += 1
             subject.missed = subject.missed + 1 if event.by == BY_DEADLINE else 0
             _keep_timing(subject, place.meeting, CHOICE, place.opened, event)
-            self._keep_riders(Turn(subject, place, place.meeting.round), event)
+            self._keep_click_answers(Turn(subject, place, place.meeting.round), event)
             self.touched.add(subject)
 
     @_apply.register
@@ -317,7 +317,7 @@ class Lab:
             # The first to leave a result starts the countdown of those who are at theirs.
             self.touched.update(each for each in members if each.places[-1].meeting.done)
         subject.continued, subject.since = meeting.supergame, event.at
-        self._keep_riders(Turn(subject, subject.places[-1]), event)
+        self._keep_click_answers(Turn(subject, subject.places[-1]), event)
         self.touched.add(subject)
 
     @_apply.register

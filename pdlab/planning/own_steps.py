@@ -20,7 +20,7 @@ from pd_lab.play.bot_requests import BotReply, Request
 from pd_lab.play.commands import arrive, receive
 from pd_lab.play.flow import Flow
 from pd_lab.play.presence import Presence
-from pd_lab.play.scripted import scripted_form, scripted_riders
+from pd_lab.play.scripted import scripted_click_answers, scripted_form
 from pd_lab.play.state import Lab
 from pd_lab.step import IN_ROUND, Step, Turn
 from pdlab.planning.pace import AROUND_A_SUPERGAME
@@ -116,7 +116,7 @@ class _Trial:
         if agenda.step_due(self._lab, subject):
             return scripted_form(part, shown, self._random)
         where = {key: shown.get(key) for key in ("supergame", "round")}
-        answers = scripted_riders(part, shown, self._random)
+        answers = scripted_click_answers(part, shown, self._random)
         if shown.get("phase") == "choose":
             place = subject.places[-1]
             last = [SEPARATOR.join((r.seen.action, *r.seen.others)) for r in place.rounds[-1:]]

@@ -233,8 +233,8 @@ class _Check:
             own, others, by = self._outcome(key, row)
             if self._is_paid(key, row, by):
                 yield points_due(self._design(key[0]), key[1], self._role(key, row), own, others)
-                riders = self._part(key[0]).riders
-                yield from (row.get(f"{step}_points") or 0 for step in riders)
+                steps = self._part(key[0]).click_steps
+                yield from (row.get(f"{step}_points") or 0 for step in steps)
         for row in answers:
             if not (row["part_number"] and self.parts[int(row["part_number"]) - 1].design.practice):
                 yield row["points"] or 0

@@ -12,7 +12,7 @@ from pd_game.seeds import derive_seed
 from pd_lab.config.part import Part
 from pd_lab.content.layout import entry_kind
 from pd_lab.design.design import Design
-from pd_lab.play.scripted import scripted_form, scripted_riders
+from pd_lab.play.scripted import scripted_click_answers, scripted_form
 from pdlab.rehearsal.connection import Connection, Message, step
 from pdlab.rehearsal.crowd import SLOW_SECONDS
 from pdlab.rehearsal.experimenter import LabSession
@@ -171,7 +171,11 @@ class ScriptedSubject:
                 record.answer = message["answers"]["approach"]
             return message
         key = view["supergame"], view["round"]
-        message = {"supergame": key[0], "round": key[1], **scripted_riders(part, view, chance)}
+        message = {
+            "supergame": key[0],
+            "round": key[1],
+            **scripted_click_answers(part, view, chance),
+        }
         if view["phase"] == "away":
             return message | {"type": "back"}
         if view["phase"] == "ended":

@@ -21,7 +21,7 @@ from pd_lab.play.commands import arrive, receive
 from pd_lab.play.controls import control
 from pd_lab.play.flow import Flow
 from pd_lab.play.presence import Presence
-from pd_lab.play.scripted import scripted_form, scripted_riders
+from pd_lab.play.scripted import scripted_click_answers, scripted_form
 from pd_lab.play.state import Lab
 
 
@@ -122,7 +122,9 @@ class Room:
     def scripted(self, number, shown):
         """The message that answers the form on a screen, or else the answers for its click."""
         part = self.lab.part_of(self.lab.subjects[number])
-        return (scripted_form if "form" in shown else scripted_riders)(part, shown, self.chance)
+        return (scripted_form if "form" in shown else scripted_click_answers)(
+            part, shown, self.chance
+        )
 
     def wait(self, seconds):
         for _ in range(seconds):

@@ -7,7 +7,7 @@ import json
 
 from pd_lab.output.rows import subject_answers
 from pd_lab.play.bot_requests import BotReply
-from pd_lab.play.scripted import scripted_riders
+from pd_lab.play.scripted import scripted_click_answers
 from tests.lab.room import Room, ScriptedBots
 from tests.support import SAMPLES
 
@@ -34,7 +34,9 @@ def played():
         if "form" in screen.shown:
             room.fill_in(number)
         elif kind := {"choose": "choose", "ended": "continue"}.get(screen.shown.get("phase")):
-            room.press(number, kind, choice="A", **scripted_riders(part, screen.shown, room.chance))
+            room.press(
+                number, kind, choice="A", **scripted_click_answers(part, screen.shown, room.chance)
+            )
         assert room.lab.faults == []
         room.restart()
     subjects = room.lab.subjects

@@ -15,7 +15,7 @@ from pd_lab.config.step_results import METHODS
 from pd_lab.output.earnings import PaymentTerms
 from pd_lab.output.rows import answer_rows, choice_rows, subject_answers
 from pd_lab.pages.screen import payment_screen
-from pd_lab.play.scripted import scripted_form, scripted_riders
+from pd_lab.play.scripted import scripted_click_answers, scripted_form
 from tests.lab.room import Room
 
 HEAD = """\
@@ -54,7 +54,9 @@ def play_through(room):
             if "form" in shown:
                 room.send(number, scripted_form(part, shown, room.chance))
             elif kind := {"choose": "choose", "ended": "continue"}.get(shown.get("phase")):
-                room.press(number, kind, choice="A", **scripted_riders(part, shown, room.chance))
+                room.press(
+                    number, kind, choice="A", **scripted_click_answers(part, shown, room.chance)
+                )
         if all(subject.is_through for subject in room.lab.subjects.values()):
             return
     pytest.fail("Play is stuck.")

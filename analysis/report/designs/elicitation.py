@@ -85,9 +85,9 @@ def _as_printed(table: pd.DataFrame, strategies: list[str]) -> pd.DataFrame:
         own = own.set_index("strategy")
         columns[f"{group}: stated"] = as_text(own)
         if own["sfem"].notna().any():
-            doubts = own["identified"].map({False: "?"}).fillna("").astype(str)
+            marks = own["identified"].map({False: "?"}).fillna("").astype(str)
             cells = estimates(own["sfem"], own.get("sfem_standard_error"))
-            columns[f"{group}: SFEM"] = cells + doubts
+            columns[f"{group}: SFEM"] = cells + marks
     return pd.DataFrame(columns, pd.Index(strategies, name="Strategy")).reset_index()
 
 
