@@ -46,6 +46,7 @@ _COLUMNS = {
     "steps": OF_STEPS,
     "subjects": OF_SUBJECTS,
 }
+_PRESETS = ("kasberger_", "df2011_")  # The page describes these grids in its text.
 _MARKED = re.compile(r"(<!-- (keys|scope|configs|columns):? ?([^>]*) -->\n).*?(<!-- end -->)", re.S)
 
 
@@ -90,8 +91,8 @@ def _keys_table(keys: Iterable[str]) -> str:
         if key not in _descriptions(model):
             raise ValueError(f"Describe {key} in a string under its field in {model.__module__}.")
         field = model.model_fields[key]
-        rows.append([f"`{key}`", _default(field), _allowed(field), _descriptions(model)[key]])
-    return _table(["key", "default", "takes", "meaning"], rows)
+        rows.append([f"`{key}`", _values(field), _descriptions(model)[key]])
+    return _table(["key", "**default**; allowed values", "meaning"], rows)
 
 
 @cache
@@ -106,28 +107,28 @@ def _descriptions(model: type[Settings]) -> dict[str, str]:
     return found
 
 
-def _default(field: FieldInfo) -> str:
+def _values(field: FieldInfo) -> str:
+    """A field's default in bold, and then its other choices or its range."""
     if field.annotation in (int, float):
-        return _number(field.default)
-    return "none" if field.default == "" else f"`{field.default}`"
-
-
-def _allowed(field: FieldInfo) -> str:
-    """The values that a field takes, in words."""
-    if get_origin(field.annotation) is Literal:
-        return ", ".join(f"`{word}`" for word in get_args(field.annotation))
-    if field.annotation is bool:
-        return "`True`, `False`"
-    if field.annotation is str:
+        return "; ".join(filter(None, [f"**{_number(field.default)}**", _range(field)]))
+    if field.default == "":
         return "text"
-    words = {"ge": "from", "gt": "above", "le": "up to", "lt": "to below"}
+    choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+    others = [f"`{word}`" for word in choices if word != field.default]
+    return ", ".join([f"**`{field.default}`**", *others])
+
+
+def _range(field: FieldInfo) -> str:
+    """The limits of a number, in words."""
+    words = {"ge": "", "gt": "above ", "le": "to ", "lt": "to below "}
     limits = [
-        f"{word} {_number(getattr(limit, name))}"
+        f"{word}{_number(getattr(limit, name))}"
         for limit in field.metadata
         for name, word in words.items()
         if hasattr(limit, name)
     ]
-    return " ".join(limits) or "a number"
+    text = " ".join(limits)
+    return text if " " in text or not text else f"from {text}"
 
 
 def _number(value: float) -> str:
@@ -146,7 +147,11 @@ def _scope() -> str:
 
 def _configs_table() -> str:
     _, configs = read_settings(ROOT)
-    rows = [[f"`{name}`", config["display_name"]] for name, config in configs.items()]
+    rows = [
+        [f"`{name}`", config["display_name"]]
+        for name, config in configs.items()
+        if not name.startswith(_PRESETS)
+    ]
     return _table(["name", "design"], rows)
 
 

@@ -27,7 +27,7 @@ class Advice(Step):
 
     class Settings(keys.Settings):
         adviser: Listed = ""
-        """A player that recommends each move, from the true history. The subject decides."""
+        """A player that recommends each move, from the true history."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:

@@ -39,8 +39,7 @@ class Attention(Step):
 
     class Settings(keys.Settings):
         record_attention: Annotated[bool, Scope.ALL_PARTS] = False
-        """Records the time away from the study's tab, and text that is pasted into it. The consent
-        form says so."""
+        """Records time away from the tab, and pasted text. The consent form says so."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:

@@ -37,13 +37,13 @@ class Belief(Step):
 
     class Settings(keys.Settings):
         belief_prize: float = Field(default=0.0, ge=0, le=1e6)
-        """Above 0, subjects state with their choice the chance that the partner's carried-out
-        action is C. By the binarised scoring rule, a belief b in a paid round wins this many points
-        with chance 1 − (b − outcome)². Winnings are shown at the end. In another game it is the
-        chance that all others play the best profile's action or, without one, the first action.
-        With ordered moves, only the first of two players is asked."""
+        """If above 0, subjects state with their choice the chance b that the partner's carried-out
+        action is C. A paid round wins this many points with chance 1 − (b − outcome)², the
+        binarised scoring rule. Winnings are shown at the end. In other games, b is the chance that
+        all others play the best profile's action, or else the first action. With ordered moves,
+        only the first of two players is asked."""
         belief_rounds: Annotated[Literal["all", "first"], Word] = "all"
-        """Whether beliefs are stated in all rounds, or in the first of each supergame."""
+        """The rounds of a supergame in which beliefs are stated."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:

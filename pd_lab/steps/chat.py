@@ -46,16 +46,14 @@ class Talk(Step):
 
     class Settings(keys.Settings):
         chat: Annotated[Literal["none", "free", "menu"], Word] = "none"
-        """`free`: partners write to each other, up to 20 messages of 200 characters each time.
-        `menu`: each picks one message from `chat_menu`, or none, before seeing the other's.
-        Among three or more, each message goes to all players of the round."""
+        """`free`: up to 20 messages of 200 characters each time. `menu`: each picks at most one
+        from `chat_menu`, before seeing the other's. Messages go to all players of the round."""
         chat_before: Annotated[Literal["supergame", "round"], Word] = "supergame"
-        """Whether partners talk before each supergame or before each round."""
+        """When partners talk."""
         chat_seconds: float = Field(default=60.0, ge=1, le=3600)
-        """How long the chat is open each time."""
+        """How long each chat is open."""
         chat_menu: Listed = ""
-        """Up to 12 messages, with semicolons between them. Without it, the menu has a promise of
-        each action."""
+        """Up to 12 messages, separated by semicolons. The default is a promise of each action."""
 
     def __init__(self, say: Wording) -> None:
         super().__init__(say)

@@ -40,10 +40,9 @@ class Delegation(Step):
 
     class Settings(keys.Settings):
         delegates: Listed = ""
-        """Up to 9 players. Before each supergame, a subject may hand it to one of them."""
+        """Up to 9 players to which a subject may hand a supergame."""
         delegation: Annotated[Literal["binding", "override"], Word] = "binding"
-        """`binding`: the delegate makes every move. `override`: it proposes each move, and the
-        subject decides."""
+        """`binding`: the delegate makes every move. `override`: it only proposes them."""
         delegation_told: bool = False
         """Whether subjects learn if their partner has delegated."""
 

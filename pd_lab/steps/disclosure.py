@@ -45,10 +45,10 @@ class Disclosure(Step):
 
     class Settings(keys.Settings):
         bot_info: Annotated[Literal["none", "kind", "description", "strategy"], Word] = "kind"
-        """What subjects are told of a bot. `none`: only that it is a program. `kind`: what kind of
-        program. `description`: its whole strategy in plain words. `strategy`: that and a diagram.
-        The last two need an automaton of up to 12 states, or a saved Q policy of memory 1. In
-        another game, `description` tells the simple players, such as `TFT` and `Proportional`."""
+        """What subjects are told of a bot. `none`: that it is a program. `kind`: what kind.
+        `description`: its strategy in words. `strategy`: also a diagram. The last two need an
+        automaton of up to 12 states, or a saved Q policy of memory 1. Other games describe simple
+        players, such as `TFT` and `Proportional`."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:

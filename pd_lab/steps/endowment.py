@@ -20,8 +20,7 @@ class Endowment(Step):
 
     class Settings(keys.Settings):
         endowment: Annotated[float, Scope.ALL_PARTS] = Field(default=0.0, ge=0, le=1e9)
-        """Points to start with, once for the whole study, for everyone who takes part in a round.
-        They are added to the points that are paid, so that losses count until they are used up."""
+        """Starting points, given once to everyone who plays a round. Losses are taken from them."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:

@@ -18,8 +18,8 @@ class Guess(Step):
 
     class Settings(keys.Settings):
         guess_partner: bool = False
-        """Subjects guess after each supergame whether their partner was a bot. This is unpaid, and
-        needs `partner_info` to be `chance`. With several partners, they guess whether any was."""
+        """After each supergame, subjects guess whether any partner was a bot. It is unpaid, and
+        needs `partner_info="chance"`."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:

@@ -48,13 +48,13 @@ class Plans(Step):
 
     class Settings(keys.Settings):
         plans: Annotated[Literal["none", "memory_one", "menu"], Word] = "none"
-        """Subjects state a plan before each supergame. `memory_one`: an action for the first round,
-        and one after each outcome. `menu`: a strategy from `plan_menu`."""
+        """Subjects state a strategy before each supergame. `memory_one`: a first action, and one
+        after each outcome. `menu`: one of `plan_menu`."""
         plan_menu: Listed = _DEFAULT_MENU
-        """At least two pure strategies of up to 12 states, which subjects read in plain words."""
+        """Two or more pure strategies of up to 12 states, shown in words."""
         plan_binding: bool = False
-        """True: the plan makes the subject's moves. False: they choose, and see where they left
-        it."""
+        """Whether the plan makes the moves. Otherwise subjects choose, and see where they
+        deviate."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:

@@ -27,8 +27,8 @@ class RollCall(Step):
 
     class Settings(keys.Settings):
         confirm_seconds: Annotated[float, Scope.ALL_PARTS] = Field(default=0.0, ge=0, le=3600)
-        """Above 0, a matching group forms only from those who confirm within this time that they
-        are there. It needs `grouping` to be `arrival`."""
+        """If above 0, only those who confirm within this time join a matching group. It needs
+        `grouping="arrival"`."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:

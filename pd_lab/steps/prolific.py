@@ -45,20 +45,18 @@ class Prolific(Step):
 
     class Settings(keys.Settings):
         prolific: Annotated[bool, Scope.LAB_SESSION] = False
-        """Takes subjects' ids from Prolific's link, sends each back with a completion code, and
-        lists their bonuses. It needs all five codes, and `currency` to be `GBP` or `USD`."""
+        """Reads Prolific's ids, gives completion codes and lists bonuses. It needs all five codes,
+        and `GBP` or `USD`."""
         completion_code: Annotated[str, Scope.ALL_PARTS] = ""
-        """The code for those who finish. It must differ from the other four."""
+        """For those who finish. It must differ from the other four."""
         no_group_code: Annotated[str, Scope.ALL_PARTS] = ""
-        """The code for those for whom no group formed within `longest_wait_minutes`, or whose
-        group had finished before they were ready."""
+        """For those who found no group in time, or were ready after theirs had finished."""
         failed_quiz_code: Annotated[str, Scope.ALL_PARTS] = ""
-        """The code for those who used all `quiz_attempts`."""
+        """For those who used all `quiz_attempts`."""
         declined_code: Annotated[str, Scope.ALL_PARTS] = ""
-        """The code for those who didn't consent."""
+        """For those who didn't consent."""
         left_code: Annotated[str, Scope.ALL_PARTS] = ""
-        """The code for those who chose to stop, missed the call to a group, never made a choice,
-        or were removed."""
+        """For those who stopped, missed the call to a group, never chose, or were removed."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:

@@ -62,7 +62,7 @@ class Quiz(Step):
 
     class Settings(keys.Settings):
         quiz_attempts: int = Field(default=50, ge=1, le=100)
-        """After this many failed attempts at the quiz, the subject leaves with the fee."""
+        """After this many failures, the subject leaves with the fee."""
 
     def check(self) -> None:
         items = self.items[self.design.stage.actions[0]]

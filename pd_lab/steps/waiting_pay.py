@@ -28,8 +28,8 @@ class WaitingPay(Step):
 
     class Settings(keys.Settings):
         waiting_pay: Annotated[float, Scope.ALL_PARTS] = Field(default=0.0, ge=0, le=1e6)
-        """Money for each minute of waiting before the first supergame, pro rata, while the
-        subject is connected and for at most `longest_wait_minutes`."""
+        """Money per minute of waiting, while connected, before the first supergame. It is pro rata,
+        for at most `longest_wait_minutes`."""
 
     @classmethod
     def is_used(cls, design: Design) -> bool:
