@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
+from analysis.partners import meets_bot
 from analysis.statistics.choices import Choices
 from analysis.statistics.sandwich import Sandwich
-from analysis.units import is_human
 from pd_game.table import BY_STAND_IN
 
 _COLUMNS = [
@@ -56,7 +56,7 @@ def _guesses(choices: Choices) -> pd.DataFrame:
     rows = choices.rows[["group", "unit"]].assign(
         supergame=supergames[choices.rows.index],
         said=said == 1,
-        bot=~is_human(table, "partner_type")[choices.rows.index],
+        bot=meets_bot(table)[choices.rows.index],
     )
     rows = rows[said.notna()].drop_duplicates("supergame").sort_values("group", kind="stable")
     if "partner_decided_by" in table:

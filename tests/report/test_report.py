@@ -42,8 +42,9 @@ def test_the_command_on_df2011(shared, tmp_path):
 
 
 def test_one_choice_is_enough_and_a_seed_repeats_the_page():
+    options = {"bootstrap": 5, "seed": 1, "cluster": "subject"}
     with pytest.warns(PdlabWarning, match="units"):
-        first, second = (report(played("CD"), "TFT,AllD", bootstrap=5, seed=1) for _ in range(2))
+        first, second = (report(played("CD"), "TFT,AllD", **options) for _ in range(2))
     assert "only one independent unit" in words(first)
     assert first.html() == second.html()
 
