@@ -120,15 +120,14 @@ def _values(field: FieldInfo) -> str:
 
 def _range(field: FieldInfo) -> str:
     """The limits of a number, in words."""
-    words = {"ge": "", "gt": "above ", "le": "to ", "lt": "to below "}
+    words = {"ge": "from", "gt": "above", "le": "up to", "lt": "to below"}
     limits = [
-        f"{word}{_number(getattr(limit, name))}"
+        f"{word} {_number(getattr(limit, name))}"
         for limit in field.metadata
         for name, word in words.items()
         if hasattr(limit, name)
     ]
-    text = " ".join(limits)
-    return text if " " in text or not text else f"from {text}"
+    return re.sub(r"from (\S+) (?:up )?to", r"\1 to", " ".join(limits))
 
 
 def _number(value: float) -> str:

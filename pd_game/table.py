@@ -88,8 +88,8 @@ CORE = (
     Column(
         "response_ms",
         "number",
-        "Milliseconds from the round's opening to the stored choice. They are measured on the "
-        "server, and include the network and the half second for which the buttons are locked.",
+        "Milliseconds from the round's opening to the stored choice. Measured on the server, "
+        "they include the network and the half second with locked buttons.",
     ),
     Column(
         "paid",
@@ -114,8 +114,8 @@ OF_OTHER_GAMES = (
     Column(
         "others_actions",
         "name",
-        "The others' actions, with more than two players. They stand in the order of their roles, "
-        "with semicolons between them, and take the place of partner_action.",
+        "The others' actions in role order, separated by semicolons. With more than two players "
+        "it replaces partner_action.",
     ),
 )
 """The columns that other games and sequential moves add."""
@@ -125,8 +125,7 @@ OF_CERTAIN_ROUNDS = (
     Column(
         "payoff_weight",
         "number",
-        "What this round's points were multiplied by, where they were discounted. It is part of "
-        "payoff already.",
+        "The discount weight of this round. It is already in payoff.",
     ),
 )
 """The columns that a lab session adds if its first rounds are certain, and if it discounts them."""
@@ -136,8 +135,8 @@ OF_MODELS = (
     Column(
         "llm_labels",
         "name",
-        "What a language model called each action, in the order in which it was shown them, such "
-        "as B=J;A=F. It is left out in the dilemma and for numbers.",
+        "A language model's label for each action, in the order shown, such as B=J;A=F. "
+        "Absent in the dilemma and for numbers.",
     ),
 )
 """The columns that a language model's `details` add where they apply."""
