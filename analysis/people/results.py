@@ -33,7 +33,7 @@ class ModelScore:
 
     Attributes:
         people: The fit to all scored choices, which can play, forecast and be saved.
-        uncertainty: The covariance of its parameters.
+        doubt: The covariance of its parameters.
         log_likelihood: Of all scored choices under that fit.
         converged: Whether every search reached its maximum.
         chances: The chance of C under that fit.
@@ -51,7 +51,7 @@ class ModelScore:
     """
 
     people: People
-    uncertainty: Uncertainty
+    doubt: Uncertainty
     log_likelihood: float
     converged: bool
     chances: Floats
@@ -74,16 +74,14 @@ class ModelScore:
     @property
     def standard_errors(self) -> dict[str, float]:
         """Clustered by independent unit. Missing at a bound, or where the data say too little."""
-        errors = np.sqrt(np.diag(self.uncertainty.covariance))
-        errors[
-            self.uncertainty.at_bound | self.uncertainty.undetermined | (self.people.units < 2)
-        ] = np.nan
+        errors = np.sqrt(np.diag(self.doubt.covariance))
+        errors[self.doubt.at_bound | self.doubt.undetermined | (self.people.units < 2)] = np.nan
         return dict(zip(self.parameters, errors.tolist(), strict=True))
 
     @property
     def undetermined(self) -> list[str]:
         """The parameters that these data leave open, such as the effect of δ in a single game."""
-        flags = zip(self.parameters, self.uncertainty.undetermined, strict=True)
+        flags = zip(self.parameters, self.doubt.undetermined, strict=True)
         return [name for name, is_open in flags if is_open]
 
     @property

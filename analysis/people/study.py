@@ -208,7 +208,7 @@ def _score(
     subjects = fit_subjects(fitter, lambda done: advance((1 + done) / 2)) if by_subject else None
     return ModelScore(
         people=fitter.people(),
-        uncertainty=fitter.uncertainty,
+        doubt=fitter.uncertainty,
         log_likelihood=-float(log_losses(fitter.estimate.chances, data.cooperated).sum()),
         converged=converged,
         chances=fitter.estimate.chances,
