@@ -3,6 +3,21 @@
 For each variant of the model, a grid of values is fitted to the published table. Then each of the
 five opponents is left out in turn: the values are fitted without the pairings that it is an
 opponent in, from either side, and must predict its column. Errors are measured on fresh runs.
+
+The 1,008 combinations take three CPU minutes. Below are the mean errors in score and in points of
+joint cooperation. The last column has the self-payoff agent's joint cooperation with the modeler
+and with WSLS, published as 29 and 53. No variant explains both.
+
+    variant                                          fitted      left out    CC
+    The agents as they are                           7.5, 5.1    10.1, 6.3   20, 43
+    TFT and WSLS may open differently                7.5, 5.1    10.4, 6.2   20, 43
+    A real outcome is stored twice                   9.3, 4.1    10.2, 4.9   19, 46
+    Only an unexpected outcome is stored             18.7, 6.6   23.4, 8.2   19, 24
+    Only the retrieval acted on is a presentation    46.4, 9.6   73.4, 8.4   27, 24
+    No retrieval is a presentation                   22.8, 6.8   28.2, 7.2   10, 46
+    Base level ln(n/(1 − d)) − d ln(age)             17.4, 7.0   21.7, 7.6   16, 15
+
+Storing twice fits best with 20 presentations of age 100, and a feedback of 0.98.
 """
 
 from itertools import product
