@@ -18,6 +18,10 @@ from pdlab.training.sweep import Sweep
 class GameSweep(Sweep):
     """A `Sweep` of another game than the prisoner's dilemma, with that game's measures.
 
+    Attributes:
+        folder: Where the runs are stored.
+        settings: All that the results depend on.
+
     Example:
         >>> from pdlab import game, train
         >>> sweep = train(game("bertrand", 0.95), beta=1e-4, runs=3, seed=1)
