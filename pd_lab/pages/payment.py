@@ -38,7 +38,9 @@ def payment_html(
 
 
 def _completion_link(lab: Lab, subject: Subject) -> str:
-    return lab.part_of(subject).design.completion_link if subject.out in ("", "no_group") else ""
+    """The link of those who played to the end, or for whom no group was found."""
+    is_due = subject.out == "no_group" or not (subject.out or subject.why_no_part)
+    return lab.part_of(subject).design.completion_link if is_due else ""
 
 
 def _remarks(say: Wording, subject: Subject, earned: Earnings) -> Iterator[str]:
