@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from analysis.columns import find_column
 from analysis.stages import only_dilemma
+from pd_game.dilemma.game import DEFECT
 from pd_game.errors import PdlabError
 from pd_game.table import HUMAN
 
@@ -202,9 +203,11 @@ def outcome_codes(table: pd.DataFrame) -> Codes:
     Under imperfect monitoring, what a player saw is the signal.
     """
     only_dilemma(table, "This analysis")
-    own, partner = ((table[name] == "D").to_numpy(np.int8) for name in ("action", "partner_action"))
+    own, partner = (
+        (table[name] == DEFECT).to_numpy(np.int8) for name in ("action", "partner_action")
+    )
     if "signal" in table:
-        partner = np.where(table["signal"].notna(), table["signal"] == "D", partner)
+        partner = np.where(table["signal"].notna(), table["signal"] == DEFECT, partner)
     return 2 * own + partner
 
 
@@ -212,7 +215,7 @@ def chose_defection(table: pd.DataFrame) -> Mask:
     """Whether the choice that is scored is D. Under noise that is the intended action."""
     only_dilemma(table, "This analysis")
     column = "intended_action" if "intended_action" in table else "action"
-    return (table[column] == "D").to_numpy(bool)
+    return (table[column] == DEFECT).to_numpy(bool)
 
 
 def anywhere_in(codes: Codes, condition: Mask) -> Mask:

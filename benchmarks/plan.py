@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.tables import to_text
-from pdlab.planning.costs import rounds_without_limit
-from pdlab.planning.simulation import simulate
+from pdlab.planning.estimates.costs import rounds_without_limit
+from pdlab.planning.play.simulation import simulate
 from tests.plan.support import DESIGNS, by_the_labs_rules, expected_points, treatment
 
 SEED = 1

@@ -24,8 +24,8 @@ from pyarrow import csv
 from analysis.readers import read_decisions
 from analysis.sample import prepare
 from analysis.sfem import sfem, simulate_subjects
-from analysis.sfem.model import make_model
-from analysis.sfem.samples import split
+from analysis.sfem.models.model import make_model
+from analysis.sfem.models.samples import split
 from analysis.units import Roster
 from pd_game.dilemma.catalogue import strategy_set
 from pd_game.table import COLUMNS

@@ -22,11 +22,11 @@ from scipy.special import expit, logit, ndtri
 from analysis.readers import Checked
 from analysis.sample import prepare
 from analysis.sfem import sfem, simulate_subjects
-from analysis.sfem.counts import Counts
 from analysis.sfem.fit import METHODS
-from analysis.sfem.model import make_model
-from analysis.sfem.samples import split
-from analysis.sfem.score_test import score_tests
+from analysis.sfem.inference.score_test import score_tests
+from analysis.sfem.models.counts import Counts
+from analysis.sfem.models.model import make_model
+from analysis.sfem.models.samples import split
 from analysis.tables import to_text
 from pd_game.dilemma.catalogue import strategy_set
 from pd_game.seeds import derive_seed

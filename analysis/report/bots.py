@@ -51,7 +51,7 @@ def add(page: Document, material: Material) -> None:
 
 
 def _in_brief(means: dict[str, pd.DataFrame]) -> str:
-    joint = means["CC"]["mean"]
+    joint = means[OUTCOMES[0]]["mean"]
     text = (
         f"Joint cooperation is highest with {joint.idxmax()} ({joint.max():.0%}) and lowest with "
         f"{joint.idxmin()} ({joint.min():.0%})."

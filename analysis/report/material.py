@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from analysis.sfem import Fit
-from analysis.sfem.candidates import from_design
 from analysis.sfem.estimate import Strategies, sfem
+from analysis.sfem.models.candidates import from_design
 from analysis.statistics.choices import Choices
 from analysis.statistics.play import main_measures, share_measures
 from analysis.study import Study
@@ -69,7 +69,9 @@ class Material:
             return from_design(self.choices.sample).strategies
         if self.choices.is_dilemma:
             return strategy_set(self.strategies)
-        from analysis.sfem.game_candidates import named_strategies  # The dilemma needs none of it.
+        from analysis.sfem.models.game_candidates import (
+            named_strategies,  # The dilemma needs none of it.
+        )
 
         return named_strategies(self.strategies)[0]
 

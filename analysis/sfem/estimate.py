@@ -10,17 +10,17 @@ import pandas as pd
 
 from analysis.columns import find_columns
 from analysis.sample import Data, Sample, SampleOptions, prepare
-from analysis.sfem import criteria
-from analysis.sfem.blanks import without_blanks
-from analysis.sfem.candidates import Candidates, from_design
-from analysis.sfem.covariates import CovariateTerms
 from analysis.sfem.fit import Fit
-from analysis.sfem.likelihood import make_problem
-from analysis.sfem.maximum import maximise
-from analysis.sfem.model import Model, make_model
+from analysis.sfem.fitting import criteria
+from analysis.sfem.fitting.covariates import CovariateTerms
+from analysis.sfem.fitting.likelihood import make_problem
+from analysis.sfem.fitting.maximum import maximise
+from analysis.sfem.models.blanks import without_blanks
+from analysis.sfem.models.candidates import Candidates, from_design
+from analysis.sfem.models.model import Model, make_model
+from analysis.sfem.models.samples import GroupData, per_subject, split, traits
 from analysis.sfem.printing import cautions
 from analysis.sfem.results import JointFit, describe
-from analysis.sfem.samples import GroupData, per_subject, split, traits
 from analysis.units import combined_codes
 from pd_game.dilemma.catalogue import Members, listed_members, strategy_set
 from pd_game.errors import PdlabError, pick, warn
@@ -107,7 +107,10 @@ def _models(
 ) -> tuple[Candidates, Callable[[np.ndarray], list[GroupData]]]:
     """The candidates, and what makes the groups' data of some scored rows under their models."""
     if any(sample.stages.values()):
-        from analysis.sfem.game_models import models_of, split_by_seat  # The dilemma needs none.
+        from analysis.sfem.models.game_models import (  # The dilemma needs none.
+            models_of,
+            split_by_seat,
+        )
 
         members = None if strategies is None else listed_members(strategies)
         models, candidates = models_of(sample, members, trembles, history, fixed)

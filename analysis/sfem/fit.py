@@ -14,12 +14,12 @@ import pandas as pd
 from analysis.labels import some_of
 from analysis.sfem import printing
 from analysis.sfem.bayes.result import HierarchicalFit
-from analysis.sfem.blanks import LeftOut
-from analysis.sfem.clusters import clusters_of
-from analysis.sfem.likelihood import posterior_at
-from analysis.sfem.model import Model
+from analysis.sfem.fitting.likelihood import posterior_at
+from analysis.sfem.inference.clusters import clusters_of
+from analysis.sfem.models.blanks import LeftOut
+from analysis.sfem.models.model import Model
+from analysis.sfem.models.samples import GroupData
 from analysis.sfem.results import GroupFit, JointFit
-from analysis.sfem.samples import GroupData
 from analysis.stages import only_dilemma
 from analysis.units import SUBJECT_KEY, UNKNOWN_UNITS, Roster
 from pd_game.dilemma.game import Game
@@ -105,7 +105,7 @@ class Fit:
             >>> low < 0.5 < high
             True
         """
-        from analysis.sfem.bootstrap import bootstrap
+        from analysis.sfem.inference.bootstrap import bootstrap
 
         method = pick("method", method, METHODS)
         check_range("The number of bootstrap draws", draws, 2, MOST_DRAWS)
@@ -150,7 +150,7 @@ class Fit:
             >>> list(fit.compare()["test"])
             ['shares', 'all parameters']
         """
-        from analysis.sfem.comparison import compare
+        from analysis.sfem.inference.comparison import compare
 
         method = pick("method", method, METHODS)
         check_range("The number of draws", draws, 2, MOST_DRAWS)
@@ -177,7 +177,7 @@ class Fit:
             >>> fit.goodness_of_fit(19, seed=1)["p"].tolist()
             [0.05, 0.05]
         """
-        from analysis.sfem.goodness import goodness_of_fit
+        from analysis.sfem.inference.goodness import goodness_of_fit
 
         check_range("The number of draws", draws, 2, MOST_DRAWS)
         seed = fresh_seed() if seed is None else seed

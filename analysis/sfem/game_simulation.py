@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.readers.stages import joined_actions
-from analysis.sfem.any_game import GameModel, draw_actions
-from analysis.sfem.game_candidates import named_automata
-from analysis.sfem.model import checked_model
+from analysis.sfem.models.any_game import GameModel, draw_actions
+from analysis.sfem.models.game_candidates import named_automata
+from analysis.sfem.models.model import checked_model
 from pd_game.dilemma.catalogue import Members
 from pd_game.rules.stage import StageGame
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from analysis.sample.windows import supergame_numbers
-from analysis.sfem.counts import Histories, count
-from analysis.sfem.likelihood import make_problem
-from analysis.sfem.maximum import maximise
-from analysis.sfem.model import Model
+from analysis.sfem.fitting.likelihood import make_problem
+from analysis.sfem.fitting.maximum import maximise
+from analysis.sfem.models.counts import Histories, count
+from analysis.sfem.models.model import Model
+from analysis.sfem.models.samples import GroupData
 from analysis.sfem.results import JointFit, describe
-from analysis.sfem.samples import GroupData
 from pd_game.errors import PdlabError
 
 MOST_WINDOWS = 10

@@ -17,10 +17,10 @@ from scipy.sparse.linalg import spsolve
 from analysis.labels import some_of
 from analysis.sample.games import ERRORS, GAME, find_games
 from analysis.sample.groups import kinds_of_player
-from analysis.sfem.counts import Automata
-from analysis.sfem.model import Model
+from analysis.sfem.models.counts import Automata
+from analysis.sfem.models.model import Model
+from analysis.sfem.models.samples import GroupData
 from analysis.sfem.results import GroupFit
-from analysis.sfem.samples import GroupData
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError, check_range, warn
 

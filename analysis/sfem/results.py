@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from analysis.sfem.covariates import CovariateTerms
-from analysis.sfem.criteria import criteria, free_parameters
-from analysis.sfem.identification import Ridge, ridges
-from analysis.sfem.likelihood import FLOOR, Block, Points, log_shares_at, posterior_at
-from analysis.sfem.maximum import Maximum
-from analysis.sfem.model import TREMBLE, Model
-from analysis.sfem.newton import rescaled
+from analysis.sfem.fitting.covariates import CovariateTerms
+from analysis.sfem.fitting.criteria import criteria, free_parameters
+from analysis.sfem.fitting.identification import Ridge, ridges
+from analysis.sfem.fitting.likelihood import FLOOR, Block, Points, log_shares_at, posterior_at
+from analysis.sfem.fitting.maximum import Maximum
+from analysis.sfem.fitting.newton import rescaled
+from analysis.sfem.models.model import TREMBLE, Model
 
 _NOBODY = 1e-3
 """A share of fewer subjects than this is reported as zero, which the climb never quite reaches."""

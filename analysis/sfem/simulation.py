@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from analysis.sfem.counts import Automata
-from analysis.sfem.model import make_model
+from analysis.sfem.models.counts import Automata
+from analysis.sfem.models.model import make_model
 from analysis.stages import stage_named
 from pd_game.dilemma.catalogue import strategy_set
 from pd_game.dilemma.game import ACTIONS, Game

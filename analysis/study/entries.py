@@ -13,7 +13,9 @@ from analysis.regression.models import MOST_DRAWS
 from analysis.regression.results import ERRORS
 from analysis.sample import SampleOptions
 from analysis.sample.windows import Window
-from analysis.sfem import criteria, fit, model
+from analysis.sfem import fit
+from analysis.sfem.fitting import criteria
+from analysis.sfem.models import model
 from pd_game.errors import PdlabError, pick
 
 VERSION = 1

@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from analysis.sfem.game_candidates import names_other_games
-from analysis.sfem.model import make_model
+from analysis.sfem.models.game_candidates import names_other_games
+from analysis.sfem.models.model import make_model
 from analysis.study.entries import SECTIONS, Contents, Hypothesis, Regression, StrategyEstimate
 from pd_game.dilemma.catalogue import in_folder, strategy_set
 from pd_game.errors import PdlabError, unknown

@@ -63,7 +63,9 @@ class GameWords:
         """Three rounds for the control questions, in placeholders that end in _1, _2 and _3."""
         stage = self._stage
         values: dict[str, object] = {}
-        profiles = [example.profile for example in quiz_examples(stage, stage.actions[0])]
+        profiles: list[Profile] = [
+            example.profile for example in quiz_examples(stage, stage.actions[0])
+        ]
         if isinstance(stage, Logit):  # Nobody could work these out without a calculator.
             profiles = (self._examples() * 3)[:3]
         for number, profile in enumerate(profiles, 1):

@@ -1,6 +1,7 @@
 """From a session config and a number of subjects to everything a lab session starts with."""
 
 import json
+import re
 import warnings
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
@@ -215,7 +216,7 @@ class _Reader:
         Its default name changes no draw when it is spelled out, as in a package's config.json.
         """
         arms = self.arms(keys, parts, where)
-        if str(keys.get("treatment", "")).startswith("D"):  # As every default name does.
+        if re.match(r"D\d", str(keys.get("treatment", ""))):  # Every default name begins with δ.
             unnamed = self.arms(keys | {"treatment": ""}, parts, where)
             own, usual = arms[0][0], unnamed[0][0]
             if own.name == usual.name and own.seed_key != usual.seed_key:

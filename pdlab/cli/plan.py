@@ -143,7 +143,7 @@ def plan(
     form: FormatOption = Format.table,
 ) -> None:
     """Simulate a design, to see what it will cost and what it can show."""
-    from pdlab.planning.settings import config_keys, key_values
+    from pdlab.planning.design.settings import config_keys, key_values
 
     given: dict[str, Any] = {"delta": delta, "reward": reward, "supergames": supergames}
     given |= {"game": game, "moves": moves}

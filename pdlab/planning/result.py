@@ -11,14 +11,14 @@ from analysis.study import Study
 from pd_game.errors import PdlabError
 from pd_game.files.output_files import PAGE_ENDINGS, check_file, write_file
 from pd_game.seeds import derive_seed
-from pdlab.planning import presentation
-from pdlab.planning.findings import Findings
-from pdlab.planning.plain_text import PlainText
-from pdlab.planning.played import Played
-from pdlab.planning.preregistration import add_preregistration
-from pdlab.planning.simulated_table import decision_table
-from pdlab.planning.simulation import simulate
-from pdlab.planning.treatments import PlannedTreatment
+from pdlab.planning.design.treatments import PlannedTreatment
+from pdlab.planning.pages import presentation
+from pdlab.planning.pages.findings import Findings
+from pdlab.planning.pages.plain_text import PlainText
+from pdlab.planning.pages.preregistration import add_preregistration
+from pdlab.planning.play.played import Played
+from pdlab.planning.play.simulated_table import decision_table
+from pdlab.planning.play.simulation import simulate
 
 PREREGISTRATION_ENDINGS = (*PAGE_ENDINGS, ".txt", ".md")
 

@@ -19,22 +19,27 @@ from pd_game.errors import PdlabError, check_range, pick
 from pd_game.seeds import derive_seed, fresh_seed
 from pd_people.fits import People
 from pdlab.lab.folder import read_settings
-from pdlab.planning import budget, costs, power, recovery
-from pdlab.planning.assumptions import assumptions, caveat
-from pdlab.planning.casting import Casting, Wish
-from pdlab.planning.comparisons import POWER_COLUMNS, get_rank_tests, planned_comparisons, power_of
-from pdlab.planning.guesses import read_guesses
-from pdlab.planning.imagined import as_simulated, imagined_comparison
-from pdlab.planning.measures import choose_measure
-from pdlab.planning.own_steps import with_own_steps_tried
-from pdlab.planning.played import Played
-from pdlab.planning.populations import CORRELATION, Learners
+from pdlab.planning.design.casting import Casting, Wish
+from pdlab.planning.design.guesses import read_guesses
+from pdlab.planning.design.measures import choose_measure
+from pdlab.planning.design.populations import CORRELATION, Learners
+from pdlab.planning.design.sequences import sequences
+from pdlab.planning.design.settings import Config, PlannedSession, lab_sessions_of
+from pdlab.planning.design.treatments import PlannedTreatment, treatments_of
+from pdlab.planning.estimates import budget, costs, power, recovery
+from pdlab.planning.estimates.comparisons import (
+    POWER_COLUMNS,
+    get_rank_tests,
+    planned_comparisons,
+    power_of,
+)
+from pdlab.planning.estimates.imagined import as_simulated, imagined_comparison
+from pdlab.planning.estimates.sample_size import MOST_LAB_SESSIONS, size_study
+from pdlab.planning.pages.assumptions import assumptions, caveat
+from pdlab.planning.play.own_steps import with_own_steps_tried
+from pdlab.planning.play.played import Played
+from pdlab.planning.play.simulation import simulate
 from pdlab.planning.result import Plan
-from pdlab.planning.sample_size import MOST_LAB_SESSIONS, size_study
-from pdlab.planning.sequences import sequences
-from pdlab.planning.settings import Config, PlannedSession, lab_sessions_of
-from pdlab.planning.simulation import simulate
-from pdlab.planning.treatments import PlannedTreatment, treatments_of
 
 MOST_TREATMENTS = 24
 

@@ -1,6 +1,7 @@
 import pytest
 
-from pdlab.planning import imagined, power, recovery, study
+from pdlab.planning import study
+from pdlab.planning.estimates import imagined, power, recovery
 
 
 @pytest.fixture

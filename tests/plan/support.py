@@ -13,10 +13,10 @@ from pd_game.supergame import play_supergame
 from pd_lab.design.money import paid_supergame
 from pd_lab.design.pairing import meet
 from pd_people.fits import load_people
-from pdlab.planning.guesses import read_guesses
-from pdlab.planning.populations import Learners, Population
-from pdlab.planning.settings import lab_sessions_of
-from pdlab.planning.treatments import treatments_of
+from pdlab.planning.design.guesses import read_guesses
+from pdlab.planning.design.populations import Learners, Population
+from pdlab.planning.design.settings import lab_sessions_of
+from pdlab.planning.design.treatments import treatments_of
 
 MIX = {"TFT": 0.4, "AllD": 0.25, "Grim": 0.2, "WSLS": 0.15}
 

@@ -5,7 +5,7 @@ import pytest
 
 from pd_game.errors import PdlabError
 from pdlab import Game, fit_people, simulate_people
-from pdlab.planning.invitations import invitations
+from pdlab.planning.design.invitations import invitations
 from pdlab.planning.study import plan
 from tests.plan.support import treatment
 from tests.support import ROOT
@@ -70,9 +70,9 @@ def test_a_labs_step_takes_time_only_where_it_asks(quick, tmp_path, moment, asks
 @pytest.mark.parametrize("population", [None, "df2011_d75_r40"])
 def test_under_advice_the_curve_is_for_the_effect_in_its_label(quick, monkeypatch, population):
     monkeypatch.setattr("pdlab.planning.study._GROUPS", (500, 500))
-    monkeypatch.setattr("pdlab.planning.imagined._TRIAL_WORK", 1_000_000)
-    monkeypatch.setattr("pdlab.planning.imagined._TOLERANCE", 0.004)
-    monkeypatch.setattr("pdlab.planning.recovery._EXPERIMENTS", (8, 8))
+    monkeypatch.setattr("pdlab.planning.estimates.imagined._TRIAL_WORK", 1_000_000)
+    monkeypatch.setattr("pdlab.planning.estimates.imagined._TOLERANCE", 0.004)
+    monkeypatch.setattr("pdlab.planning.estimates.recovery._EXPERIMENTS", (8, 8))
     result = plan("pd_advice", folder=ROOT, population=population, most_groups=4, seed=1)
     first = result.power.iloc[0]
     assert first["versus"].endswith("-0.20")
@@ -121,6 +121,8 @@ def test_the_plan_says_how_many_end_below_zero(quick):
 
 
 def test_a_curve_is_labelled_with_the_change_that_was_simulated(quick, monkeypatch):
-    monkeypatch.setattr("pdlab.planning.imagined._TOLERANCE", 0.5)  # The trials end at once.
+    monkeypatch.setattr(
+        "pdlab.planning.estimates.imagined._TOLERANCE", 0.5
+    )  # The trials end at once.
     first = plan(**SMALL).power.iloc[0]
     assert first["versus"] == f"D5R40 {first['difference']:+z.2f}" != "D5R40 +0.20"

@@ -9,10 +9,11 @@ from analysis.people.simulation import simulate_people
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
 from pd_lab.config.keys import DEFAULTS
-from pdlab.planning import costs, keys
-from pdlab.planning.comparisons import planned_comparisons, power_of
-from pdlab.planning.invitations import invitations
-from pdlab.planning.simulation import simulate
+from pdlab.planning.design import keys
+from pdlab.planning.design.invitations import invitations
+from pdlab.planning.estimates import costs
+from pdlab.planning.estimates.comparisons import planned_comparisons, power_of
+from pdlab.planning.play.simulation import simulate
 from pdlab.planning.study import plan
 from tests.plan.support import treatment
 
@@ -210,8 +211,8 @@ def test_learners_learn_from_a_bot_and_remember_it_in_the_next_part():
 
 def test_a_plan_for_people_who_learn_from_a_pilot(quick, monkeypatch, tmp_path):
     monkeypatch.setattr("pdlab.planning.study._GROUPS", (400, 400))
-    monkeypatch.setattr("pdlab.planning.imagined._TRIAL_WORK", 500_000)
-    monkeypatch.setattr("pdlab.planning.imagined._TOLERANCE", 0.004)
+    monkeypatch.setattr("pdlab.planning.estimates.imagined._TRIAL_WORK", 500_000)
+    monkeypatch.setattr("pdlab.planning.estimates.imagined._TOLERANCE", 0.004)
     truth = "irl-sg?p_cc=0.8"
     pilot = simulate_people(truth, Game(delta=0.75), supergames=10, groups=6, seed=1)
     result = plan(population="person:irl-sg", pilot=pilot, effect=0.15, **SMALL)

@@ -16,14 +16,15 @@ from pd_game.games.description import game
 from pd_game.rules.matching import rematch
 from pdlab import read_decisions, write_decisions
 from pdlab.cli import _make_app
-from pdlab.planning import costs, game_populations
-from pdlab.planning.casting import Casting
-from pdlab.planning.meetings import Meetings
-from pdlab.planning.settings import lab_sessions_of
-from pdlab.planning.simulated_table import decision_table
-from pdlab.planning.simulation import simulate
+from pdlab.planning.design import game_populations
+from pdlab.planning.design.casting import Casting
+from pdlab.planning.design.meetings import Meetings
+from pdlab.planning.design.settings import lab_sessions_of
+from pdlab.planning.design.treatments import treatments_of
+from pdlab.planning.estimates import costs
+from pdlab.planning.play.simulated_table import decision_table
+from pdlab.planning.play.simulation import simulate
 from pdlab.planning.study import plan
-from pdlab.planning.treatments import treatments_of
 from tests.lab.room import Room, patient
 
 THREE = "dilemma?cooperate=0,0,800&defect=480,720,1440"

@@ -10,9 +10,9 @@ from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
 from pd_lab.config.setup import read_setup
 from pdlab.lab.folder import init, session_config
-from pdlab.planning import recovery
-from pdlab.planning.sequences import sequences
-from pdlab.planning.settings import config_keys, lab_sessions_of
+from pdlab.planning.design.sequences import sequences
+from pdlab.planning.design.settings import config_keys, lab_sessions_of
+from pdlab.planning.estimates import recovery
 from pdlab.planning.study import plan
 from pdlab.simulation.play import play
 from tests.plan.support import treatment

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from analysis.statistics.contrasts import UnitRates
 from analysis.statistics.ranks import mann_whitney, signed_rank
-from pdlab.planning.power import group_counts, power_curve, rejects, rejects_paired
-from pdlab.planning.simulation import simulate
+from pdlab.planning.estimates.power import group_counts, power_curve, rejects, rejects_paired
+from pdlab.planning.play.simulation import simulate
 from tests.plan.support import treatment
 
 VALUES = [[9, 1], [1, 8, 1], [6, 3, 1], [1] * 20, [1] * 1000, [70] + [1] * 30]
@@ -84,7 +84,7 @@ def test_the_curve_gives_both_treatments_as_many_subjects():
 
 
 def test_the_stated_error_is_how_much_a_power_varies_between_simulations(monkeypatch):
-    monkeypatch.setattr("pdlab.planning.power.EXPERIMENTS", 100)
+    monkeypatch.setattr("pdlab.planning.estimates.power.EXPERIMENTS", 100)
     random, curves = np.random.default_rng(1), []
     for seed in range(40):
         both = (UnitRates(random.normal(mean, 1, 400), kind=str(mean)) for mean in (0, 0.45))

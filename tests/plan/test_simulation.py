@@ -10,9 +10,9 @@ from bots.source import PlayerSource
 from pd_game.dilemma.catalogue import STRATEGIES, strategy
 from pd_game.player import Player
 from pd_lab.design.money import amount
-from pdlab.planning import costs
-from pdlab.planning.pace import PAUSE_SECONDS
-from pdlab.planning.simulation import simulate
+from pdlab.planning.estimates import costs
+from pdlab.planning.play.pace import PAUSE_SECONDS
+from pdlab.planning.play.simulation import simulate
 from tests.plan.support import (
     DESIGNS,
     by_the_labs_rules,

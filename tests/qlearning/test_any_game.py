@@ -31,7 +31,7 @@ from pdlab import (
     train,
     write_policy,
 )
-from pdlab.planning.machines import Machines
+from pdlab.planning.play.machines import Machines
 from pdlab.planning.trained import TrainedPool
 from pdlab.training.sweep import with_profit_gain
 from tests.qlearning.any_game_oracle import plain_run

@@ -7,11 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from analysis.sfem import newton, sfem, simulate_subjects
-from analysis.sfem.counts import Counts
-from analysis.sfem.likelihood import make_problem
-from analysis.sfem.maximum import maximise
-from analysis.sfem.model import make_model
+from analysis.sfem import sfem, simulate_subjects
+from analysis.sfem.fitting import newton
+from analysis.sfem.fitting.likelihood import make_problem
+from analysis.sfem.fitting.maximum import maximise
+from analysis.sfem.models.counts import Counts
+from analysis.sfem.models.model import make_model
 from analysis.sfem.results import JointFit, describe
 from pd_game.dilemma.catalogue import strategy_set
 from pd_game.dilemma.strategies import State, Strategy

@@ -8,7 +8,7 @@ from scipy import stats
 
 from analysis.readers import Checked
 from analysis.sfem import sfem, simulate_subjects
-from analysis.sfem.score_test import difference_test
+from analysis.sfem.inference.score_test import difference_test
 from analysis.sfem.simulation import assign_strategies
 from pd_game.errors import PdlabError, PdlabWarning
 from tests.report.tables import played

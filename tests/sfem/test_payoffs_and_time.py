@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from analysis.sfem import sfem, simulate_subjects
-from analysis.sfem.model import make_model
+from analysis.sfem.models.model import make_model
 from analysis.sfem.payoffs import Conditions, points_against
 from analysis.tables import write_decisions
 from pd_game.dilemma.catalogue import STRATEGIES

@@ -7,11 +7,11 @@ import pandas as pd
 
 from analysis.sfem.bayes.chain import TREMBLES, Evidence, run_chain
 from analysis.sfem.bayes.result import GroupDraws
-from analysis.sfem.clusters import Clusters
-from analysis.sfem.counts import Counts
-from analysis.sfem.model import TREMBLE, Model
+from analysis.sfem.inference.clusters import Clusters
+from analysis.sfem.models.counts import Counts
+from analysis.sfem.models.model import TREMBLE, Model
+from analysis.sfem.models.samples import GroupData
 from analysis.sfem.results import gamma_of
-from analysis.sfem.samples import GroupData
 from pd_game.errors import PdlabError
 from pd_game.seeds import derive_seed
 

@@ -1,0 +1,1 @@
+"""The likelihood, and the search for its maximum."""

@@ -1,0 +1,1 @@
+"""What is estimated: each group's candidate strategies, and the counts of their choices."""

@@ -1,0 +1,1 @@
+"""What is planned: the treatments, their subjects and what is assumed of them."""

@@ -1,0 +1,1 @@
+"""What follows from simulated play: time, cost, power and precision."""

@@ -1,0 +1,1 @@
+"""A plan in words, tables and figures, and its preregistration."""

@@ -1,0 +1,1 @@
+"""Simulated play of many matching groups at once."""
