@@ -186,6 +186,27 @@ def test_bots_beliefs_and_advice_in_a_market(tables, tmp_path):
     assert followed == pytest.approx((people["action"] == 4).mean())
 
 
+def test_markets_with_one_bot_and_with_two_are_tested_apart(tables, tmp_path):
+    bots = {"opponent": "always:4"}
+    rivals = {"people": {}, "one": bots | {"opponent_seats": 1}, "two": bots}
+    config = {"game": "bertrand?players=3", "matching_group_size": 6, "supergames": 1, "delta": 0.5}
+    path = export(tmp_path / "bots.csv", 36, "4", factors={"rivals": rivals}, **config)
+    rows, found = pd.read_csv(path).query("player_type == 'human'"), tables(path)
+    assert set(found["disclosure"].query("partner == 'algorithm'")["group"]) == {"one", "two"}
+    tests = found["disclosure-tests"].query("measure == 'Efficiency in all rounds'")
+    units = {}
+    for test in tests.itertuples():
+        units |= {test.first: test.first_units, test.second: test.second_units}
+    assert len(tests) == 3
+    assert units == {
+        "person": 2,
+        "algorithm, people too, explained: its kind": 2,
+        "algorithm, only algorithms, explained: its kind": rows.query("treatment == 'two'")[
+            "subject"
+        ].nunique(),
+    }
+
+
 @pytest.mark.slow
 def test_others_data_with_a_study_give_json(played, tmp_path):
     rows = pd.read_csv(played("pd_punishment"))

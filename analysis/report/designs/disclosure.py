@@ -15,6 +15,7 @@ from analysis.sample.games import ERRORS, GAME
 from analysis.sample.labels import game_labels
 from analysis.statistics.choices import tally
 from analysis.statistics.comparisons import compare_measures, too_few_units
+from analysis.units import is_human
 
 _COLUMNS = ["partner_type", "partner_info", "computer_chance", "bot_info", "passive_subject"]
 _IN_NAMES = {
@@ -45,6 +46,9 @@ def add(page: Document, material: Material) -> None:
     rows["partner"] = np.where(meets_bot(rows), "algorithm", "person")
     rows["told"] = _told(rows)
     keys = {"partner": "Partner", "told": "Told"}
+    if (others := _others(material, rows))[others != ""].nunique() > 1:
+        rows["others"] = others
+        keys["others"] = "Other players"
     if rows["bot_info"].notna().any():
         explained = in_words(rows["bot_info"])
         # A treatment whose bots are simply disclosed leaves the column blank at its default.
@@ -60,10 +64,10 @@ def add(page: Document, material: Material) -> None:
         keys["met_first"] = "Met first"
     page.heading("Disclosure")
     page.paragraph(
-        "Cooperation by who the partner really was and by what subjects were told. Among those who "
+        "Play by who the partner really was and by what subjects were told. Among those who "
         "knew only the chance, a difference between partners comes from how the partner played."
     )
-    caption = "Cooperation by partner and information. N counts choices."
+    caption = "Play by partner and information. N counts choices."
     add_shares(page, "disclosure", rows, keys, cooperation_in(rows), caption)
     _add_tests(page, material, rows, [key for key in keys if rows[key].nunique() > 1])
 
@@ -116,6 +120,13 @@ def _differences(pair: pd.DataFrame) -> int:
 
 def _follows_partner(cells: pd.DataFrame, key: str) -> bool:
     return key != "partner" and bool(cells.groupby("partner")[key].nunique().max() == 1)
+
+
+def _others(material: Material, rows: pd.DataFrame) -> pd.Series:
+    """Where a subject met an algorithm, whether they met a person in the same round."""
+    met_people = is_human(material.choices.decisions, "partner_type")[rows.index]
+    words = pd.Series(np.where(met_people, "people too", "only algorithms"), rows.index)
+    return words.where(rows["partner"] == "algorithm", "")
 
 
 def _told(rows: pd.DataFrame) -> pd.Series:
