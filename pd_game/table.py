@@ -73,7 +73,12 @@ CORE = (
     Column("T", "number", "Points of a lone defector."),
     Column("P", "number", "Points if both defect."),
     Column("player_type", "name", "Who plays: human, or a computer player's name."),
-    Column("partner_type", "name", "Who the partner is: human, or a computer player's name."),
+    Column(
+        "partner_type",
+        "name",
+        "Who the partner is: human, or a computer player's name. Of several, each kind stands "
+        "once, as in TFT+human.",
+    ),
     Column("policy", "name", "The trained policy that played."),
     Column("opening", "name", "The state in which the trained policy began."),
     Column("partner_policy", "name", "The partner's trained policy."),

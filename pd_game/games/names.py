@@ -88,6 +88,8 @@ _GAMES: dict[str, tuple[type[_Options], Any]] = {
 def read_game(text: str, *, sequential: bool = False) -> StageGame:
     """The stage game of this name, with simultaneous moves unless it is `sequential`."""
     name = GameName.parse(text)
+    if name.kind != "table" and name.head.lower().endswith((".csv", ".xlsx", ".parquet")):
+        raise PdlabError(f'For a game in a file, write "table:{name.head}".')
     kind = pick("game", name.kind.replace("_", "-").replace("×", "x"), _GAMES)
     options, make = _GAMES[kind]
     if kind == "table" and name.argument:

@@ -223,7 +223,7 @@ def test_a_policy_of_a_symmetric_game_plays_alike_in_either_seat(sweep):
 def test_a_policy_is_refused_where_it_has_no_meaning(sweep):
     with pytest.raises(PdlabError, match="can't play bertrand"):
         prepare(sweep.policy(1), Rules(game("bertrand?players=3", 0.95)))
-    with pytest.raises(PdlabError, match="can't play"):
+    with pytest.raises(PdlabError, match=r"can't play.*with --game"):
         prepare(sweep.policy(1), Rules(Game()))
     with pytest.raises(PdlabError, match="prisoner's dilemma"):
         prepare("q:D9R48-k1-a0.15-nu20-seed1-run1-p1", Rules(BERTRAND))

@@ -133,6 +133,8 @@ def test_the_largest_games_never_list_their_profiles():
     ("name", "cause"),
     [
         ("cournot", "Unknown game"),
+        ("Stag.xlsx", 'write "table:Stag.xlsx"'),
+        (r"C:\lab\stag.csv", 'write "table:C:'),
         ("bertrand?firms=3", 'Unknown key "firms"'),
         ("bertrand?players=11", "players is 11"),
         ("bertrand:3", "question mark"),

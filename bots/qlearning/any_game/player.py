@@ -56,7 +56,8 @@ def saved(name: str, policy: GamePolicy, options: GameOptions, rules: Rules) -> 
     if cell.stage.actions != rules.stage.actions or rules.stage.sequential:
         raise PdlabError(
             f"{name} was trained for {cell.stage.name[:80]}, and can't play "
-            f"{rules.stage.name[:80]}: the players, actions or order of moves differ."
+            f"{rules.stage.name[:80]}: the players, actions or order of moves differ. Name its "
+            "game with --game, or with the config key game."
         )
     if (cell.stage, cell.delta[own_role]) != (rules.stage, rules.game.delta):
         warn(
