@@ -7,7 +7,14 @@ import pandas as pd
 
 from analysis.document import Document
 from analysis.partners import meets_bot
-from analysis.report.designs.shares import add_shares, cooperation_in, has, in_words, with_columns
+from analysis.report.designs.shares import (
+    add_shares,
+    cooperation_in,
+    has,
+    in_words,
+    outcome_of,
+    with_columns,
+)
 from analysis.report.differences import as_printed
 from analysis.report.layout import add_table
 from analysis.report.material import Material
@@ -63,11 +70,12 @@ def add(page: Document, material: Material) -> None:
         rows["met_first"] = met_first
         keys["met_first"] = "Met first"
     page.heading("Disclosure")
+    outcome = "Efficiency" if outcome_of(rows)[0] == "Efficiency" else "Cooperation"
     page.paragraph(
-        "Play by who the partner really was and by what subjects were told. Among those who "
+        f"{outcome} by who the partner really was and by what subjects were told. Among those who "
         "knew only the chance, a difference between partners comes from how the partner played."
     )
-    caption = "Play by partner and information. N counts choices."
+    caption = f"{outcome} by partner and information. N counts choices."
     add_shares(page, "disclosure", rows, keys, cooperation_in(rows), caption)
     _add_tests(page, material, rows, [key for key in keys if rows[key].nunique() > 1])
 

@@ -57,7 +57,7 @@ def saved(name: str, policy: GamePolicy, options: GameOptions, rules: Rules) -> 
         raise PdlabError(
             f"{name} was trained for {cell.stage.name[:80]}, and can't play "
             f"{rules.stage.name[:80]}: the players, actions or order of moves differ. Name its "
-            "game with --game, or with the config key game."
+            "game with --game or the config key game, or train a policy for this one."
         )
     if (cell.stage, cell.delta[own_role]) != (rules.stage, rules.game.delta):
         warn(
