@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from pd_game.dilemma.game import payoffs_from_gain_loss
-from pd_game.errors import PdlabError, PdlabWarning, check_range, unknown, warn
+from pd_game.errors import PdlabError, PdlabWarning, check_range, unknown
 from pd_game.files.time_limit import Failed, call_within
 from pd_game.files.validation import validated
 from pd_game.seeds import fresh_seed
@@ -247,7 +247,7 @@ class _Reader:
         keys = _with_payoffs(given, where)
         if one_group := str(keys.get("matching_group_size")) in ("0", "0.0"):
             keys["matching_group_size"] = _one_group(self.subjects, keys.get("bot_share", 0))
-        if keys.get("game") and not one_group:
+        if keys.get("game") and "matching_group_size" not in keys:
             keys["matching_group_size"] = _fitting_size(keys, where)
         for kind in types:
             keys |= validated(kind.Settings, keys, where).model_dump()
@@ -354,19 +354,10 @@ def _one_group(subjects: int, bot_share: Any) -> int:
 
 
 def _fitting_size(keys: Mapping[str, Any], where: str) -> int:
-    """The size of a matching group. The default is raised if the game's players don't divide it."""
+    """The size of a matching group where none is given: the default, or the next that fits."""
     without_bots = {"bots": "", "bot_share": 0, "partner_info": "identity"}  # They need the size.
     design = validated(Design, {**keys, **without_bots}, where)
-    size, multiple = design.matching_group_size, design.group_multiple
-    if size != DEFAULTS["matching_group_size"] or not size % multiple:
-        return size
-    fitting = size + -size % multiple
-    if "matching_group_size" in keys:
-        warn(
-            f"Matching groups have {fitting} members, since {size} can't be split into groups of "
-            f"{multiple}. Set matching_group_size to {fitting}, or another multiple of {multiple}."
-        )
-    return fitting
+    return design.matching_group_size + -design.matching_group_size % design.group_multiple
 
 
 def _check_overlap(changes: Mapping[str, Any], parts: Variants, where: str) -> None:

@@ -120,8 +120,8 @@ class MatchingKeys(Settings):
     """Who plays with whom."""
 
     matching_group_size: int = Field(default=10, ge=0, le=MOST_SUBJECTS)
-    """A multiple of the game's players, `bots` included. The default rises to the next multiple: 12
-    for three or four players. 0 is one group for all. A lab session has up to 1,000 subjects."""
+    """A multiple of the game's players, `bots` included. So set it for three or four players.
+    0 is one group for all. A lab session has up to 1,000 subjects."""
     matching: Annotated[Matching, Word] = "random"
     """How partners are drawn for each supergame. `perfect_stranger` needs a new partner for each.
     `each_round` rematches at random every round."""

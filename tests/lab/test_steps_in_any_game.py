@@ -6,7 +6,6 @@ import pytest
 
 from bots.background import BackgroundBots
 from pd_game import PdlabError
-from pd_game.errors import PdlabWarning
 from pd_lab.config.setup import read_designs, read_setup
 from pd_lab.design.pairing import meet
 from pd_lab.output.overview import describe_design, group_status
@@ -153,8 +152,8 @@ def test_the_default_matching_group_fits_the_game(players, size):
     assert [len(group.subjects) for group in setup.groups] == [size, size]
 
 
-def test_a_size_that_was_raised_is_named():
-    with pytest.warns(PdlabWarning, match="have 12 members, since 10 can't be split"):
+def test_a_size_that_the_players_dont_divide_is_refused():
+    with pytest.raises(PdlabError, match="Set matching_group_size to 9 or 12"):
         read_setup({"game": MARKET, "matching_group_size": 10}, 12)
 
 
