@@ -81,15 +81,14 @@ class Material:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", PdlabWarning)
             fit = sfem(self.choices.sample, self.strategies)
-            known = self.choices.sample.groups["independent"]
-            if self.bootstrap and known.any():
+            if self.bootstrap and self.choices.sample.groups["independent"].any():
                 fit = fit.bootstrap(
                     self.bootstrap,
                     seed=self.seed,
                     progress=self.progress,
                     method=self.sfem_method,
                 )
-                groups = (g if known[g.group] else replace(g, standard_errors={}) for g in fit)
+                groups = (g if g.intervals else replace(g, standard_errors={}) for g in fit)
                 fit = replace(fit, groups=tuple(groups))
         for warning in caught:
             warnings.warn(warning.message, stacklevel=2)

@@ -148,7 +148,7 @@ def _add_strategies(page: Document, study: Study, number: int, sample: Sample) -
     name, table, summary = _file_name(page, entry.name), fit.table(), fit.summary()
     shown = labelled(summary[summary.iloc[:, 0] != "gap"])
     page.table(name, table, "Strategy estimates.", shown=shown)
-    if fit.draws:
+    if any(group.intervals for group in fit):
         intervals = table.dropna(subset="low")[["group", "name", "estimate", "low", "high"]]
         shown = labelled(interval_table(fit.groups))
         name = _file_name(page, f"{entry.name} intervals")

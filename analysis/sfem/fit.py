@@ -96,7 +96,8 @@ class Fit:
                 clusters. The standard errors are the same.
 
         Returns:
-            A copy whose groups have `standard_errors`, `intervals` and `upper_bounds`.
+            A copy whose groups have `standard_errors`, `intervals` and `upper_bounds`. The last
+            two are empty for a group with a single independent unit, or with unknown ones.
 
         Example:
             >>> from pdlab import sfem, simulate_subjects
@@ -115,10 +116,6 @@ class Fit:
         notes = tuple(note for note in self.notes if note != _ASSUMED)
         if not all(own.units.are_known for own in clusters):
             notes += (_ASSUMED,)
-            groups = tuple(
-                group if own.units.are_known else replace(group, intervals={}, upper_bounds={})
-                for group, own in zip(groups, clusters, strict=True)
-            )
         return replace(self, groups=groups, notes=notes, draws=draws, seed=seed, method=method)
 
     def compare(

@@ -46,6 +46,8 @@ def test_one_choice_is_enough_and_a_seed_repeats_the_page():
     with pytest.warns(PdlabWarning, match="units"):
         first, second = (report(played("CD"), "TFT,AllD", **options) for _ in range(2))
     assert "only one independent unit" in words(first)
+    assert "It takes at least 2" in words(first) and "strategy-intervals" not in first.tables
+    assert "Estimated shares, with 95%" not in words(first)
     assert first.html() == second.html()
 
 

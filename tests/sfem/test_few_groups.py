@@ -65,7 +65,7 @@ def test_the_more_groups_differ_the_wider_the_interval():
 
 
 @settings(max_examples=10, deadline=None)
-@given(st.lists(st.integers(0, 4), min_size=1, max_size=4))
+@given(st.lists(st.integers(0, 4), min_size=2, max_size=4))
 def test_intervals_hold_the_estimate_and_stay_possible(cooperators):
     (group,) = sfem(plain_types(cooperators, 4), "AllC,AllD,TFT").bootstrap(10, seed=1)
     for name, estimate in (group.shares | group.families | {"sigma": group.sigma}).items():
@@ -134,3 +134,13 @@ def test_one_unit_gives_no_test_and_neat_splits_no_p_of_zero():
     fit = sfem(table.assign(treatment=table["matching_group"] == 0), "AllC,AllD")
     with pytest.warns(PdlabWarning, match="Too few independent units"):
         assert fit.compare()["p"].isna().all()
+
+
+@pytest.mark.parametrize("method", ["adjusted", "classic"])
+def test_one_unit_gives_no_intervals(method):
+    table = plain_types([3, 4, 6])
+    fit = sfem(table.assign(treatment=np.where(table["matching_group"], "two", "one")))
+    with pytest.warns(PdlabWarning, match="1 matching group in one. It takes at least 2"):
+        fit = fit.bootstrap(10, seed=1, method=method)
+    assert not (fit["one"].intervals or fit["one"].upper_bounds)
+    assert fit["two"].intervals and fit["two"].upper_bounds

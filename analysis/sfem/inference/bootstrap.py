@@ -30,7 +30,10 @@ def bootstrap(
     seed: int,
     progress: Callable[[float, float], None] | None,
 ) -> tuple[GroupFit, ...]:
-    """The groups with standard errors and intervals. The method changes only the intervals."""
+    """The groups with standard errors and intervals. The method changes only the intervals.
+
+    A group gets no intervals if its independent units are unknown, or if it has only one.
+    """
     _warn_of_few(groups, clusters, method)
     done: list[GroupFit] = []
     for joint in joints:
@@ -42,7 +45,12 @@ def bootstrap(
                 progress(own.start + part * (own.stop - own.start), len(groups))
 
         done += _of_joint_fit(joint, groups[own], clusters[own], method, draws, generator, advance)
-    return tuple(done)
+    return tuple(
+        group
+        if own.units.are_known and own.units.count > 1
+        else replace(group, intervals={}, upper_bounds={})
+        for group, own in zip(done, clusters, strict=True)
+    )
 
 
 def _of_joint_fit(
@@ -101,11 +109,9 @@ def _warn_of_few(groups: Sequence[GroupFit], clusters: Sequence[Clusters], metho
         return on_units([(g.group, str(u)) for g, u in pairs if least <= u.count <= most])
 
     if single := having(1, 1):
-        assumed = " The shares' intervals assume a usual correlation between them."
         warn(
-            f"Too few independent units: {single}. Only its subjects can be redrawn, so the "
-            "errors leave out whatever they have in common."
-            + (assumed if method == "adjusted" else "")
+            f"Too few independent units for intervals: {single}. It takes at least 2 in a group: "
+            "a bootstrap within one leaves out whatever its subjects have in common."
         )
     if few := having(2, FEW_UNITS - 1):
         advice = {
