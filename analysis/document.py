@@ -168,12 +168,16 @@ class Document:
         from analysis.figures.style import render
 
         contents: dict[str, str | bytes] = {}
-        for name, table in _without_places(self.tables).items():
+        for name, table in self.public_tables().items():
             contents[f"tables/{name}.csv"] = for_excel(to_csv(table))
             contents[f"tables/{name}.tex"] = f"{self._latex[name]}\n"
         for name, figure in self.figures.items():
             contents[f"figures/{name}.pdf"] = render(figure, "pdf")
         write_folder(files, "tables and figures", contents, beside={Path(path): self.html()})
+
+    def public_tables(self) -> dict[str, pd.DataFrame]:
+        """`tables` as they are exported: without the folders and servers in players' names."""
+        return _without_places(self.tables)
 
     def _fitted(self, cell: object) -> object:
         """A table's cell with long player names shortened. The page's foot spells them out."""
@@ -214,10 +218,10 @@ def _without_places(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     def cell(value: object) -> object:
         return public.get(value, value) if isinstance(value, str) else value
 
-    return {
-        name: table.astype(object).map(cell) if table.isin(list(public)).any(axis=None) else table
-        for name, table in tables.items()
-    }
+    def cleaned(column: pd.Series) -> pd.Series:
+        return column.astype(object).map(cell) if column.isin(list(public)).any() else column
+
+    return {name: table.apply(cleaned) if public else table for name, table in tables.items()}
 
 
 def _check_name(name: str, taken: Iterable[str]) -> None:

@@ -65,17 +65,18 @@ def report(
             **data.options,
         )
     page.save(out, export)
-    is_dilemma = "cooperation" in page.tables
-    table = page.tables["cooperation" if is_dilemma else "play"]
+    tables = page.public_tables()
+    is_dilemma = "cooperation" in tables
+    table = tables["cooperation" if is_dilemma else "play"]
     printed = as_percentages if is_dilemma else play.as_printed
     text = to_text(printed(table.assign(group=table["group"].map(shortened))))
     if not is_dilemma and table["action"].isna().all():
-        text += f"\n\nShares (%):\n{to_text(play.shares_as_printed(page.tables['actions']))}"
-    groups, players = table.to_dict("records"), page.tables["players"].to_dict("records")
+        text += f"\n\nShares (%):\n{to_text(play.shares_as_printed(tables['actions']))}"
+    groups, players = table.to_dict("records"), tables["players"].to_dict("records")
     for player in players:
         player["outcomes"] = {outcome: player.pop(outcome) for outcome in OUTCOMES}
     for group in () if is_dilemma else groups:
-        own = page.tables["actions"][page.tables["actions"]["group"] == group["group"]]
+        own = tables["actions"][tables["actions"]["group"] == group["group"]]
         group["shares"] = dict(zip(own["action"], own["share"], strict=True))
     content = {"groups": groups, "players": players}
     if declared:
@@ -85,7 +86,7 @@ def report(
         }
         content["hypotheses"] = []
         if declared.hypotheses:
-            table = page.tables["hypotheses"]
+            table = tables["hypotheses"]
             content["hypotheses"], text = table.to_dict("records"), to_text(as_printed(table))
         text += f"\n\n{registration(declared)}"
     emit(form, table, content, text)

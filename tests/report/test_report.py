@@ -146,3 +146,18 @@ def test_exported_tables_name_no_folder_or_server(tmp_path):
     ]
     for file in (tmp_path / "page.html", *(tmp_path / "files/tables").iterdir()):
         assert "ann" not in file.read_text(encoding="utf-8")
+
+
+def test_the_json_names_no_folder(tmp_path):
+    players = [f"python:/home/ann/{folder}/mine.py" for folder in "ab"]
+    tables = [
+        played(
+            "CC DD", "CD DD", player_type=one, partner_type=one, treatment=f"D5R32 {one} vs {one}"
+        )
+        for one in players
+    ]
+    together(*tables).to_csv(tmp_path / "mine.csv", index=False)
+    options = "--out", tmp_path / "page.html", "--bootstrap", 0, "--format", "json"
+    printed = pdlab("report", tmp_path / "mine.csv", *options).stdout
+    assert "/ann/" not in printed and "python:mine.py (2)" in printed
+    assert [one["subjects"] for one in json.loads(printed)["groups"]] == [2, 2]
