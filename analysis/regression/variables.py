@@ -34,6 +34,9 @@ from pd_game.errors import PdlabError, unknown
 
 _Numbers = NDArray[np.float64]
 
+ON_QUESTIONNAIRES = (
+    "Questionnaire answers come with --subjects FILE, unless they are blank for all."
+)
 _ACTIONS = ("action", "intended_action", "partner_action")
 _NO_NUMBERS = "The actions of this game aren't numbers. A share is I(action == 'A')."
 _LACKING = {
@@ -150,7 +153,7 @@ class Variables:
         for column, values in self._table.select_dtypes("category").items():
             if name in values.cat.categories:
                 return f"To mean the value of {column}, put it in quotes: '{name}'."
-        return "Questionnaire answers come with --subjects FILE, unless they are blank for all."
+        return ON_QUESTIONNAIRES
 
     def _make(self, name: str) -> pd.Series:
         if name in GAME or (name in THEORY and name not in self._table):

@@ -112,6 +112,17 @@ def cells(study: Study, number: int, sample: Sample) -> list[UnitRates]:
         used &= meeting("where", hypothesis.where)
     compared = [meeting("compare", condition) for condition in hypothesis.compare]
     sides = [used & meeting("across", condition) for condition in hypothesis.across or ()] or [used]
+    for key, shared in (
+        ("compare", np.logical_or.reduce(sides) & compared[0] & compared[1]),
+        ("across", (sum(sides) > 1) & (compared[0] | compared[1])),
+    ):
+        if np.any(shared):
+            first, second = getattr(hypothesis, key)
+            raise study.mistake(
+                ("hypothesis", number, key),
+                f"Some choices meet both {first} and {second}. Write the two conditions so that "
+                "they exclude each other.",
+            )
     masks = [side & own for side in sides for own in compared]
 
     rows = pd.DataFrame({"unit": units.codes, "subject": sample.roster.subjects, "value": outcome})

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.readers import Source
+from analysis.regression.variables import ON_QUESTIONNAIRES
 from analysis.sfem.estimate import Strategies
 from analysis.study import Study, read_study
 from pd_game.dilemma.strategies import Strategy
@@ -182,12 +183,13 @@ def plan(
         try:
             sized = size_study(study, treatments, played, lab_sessions, most_groups, seed)
         except PdlabError as error:
+            message = str(error).replace(f" {ON_QUESTIONNAIRES}", "")  # A plan reads no files.
             if config is None:
-                raise PdlabError(
-                    f"{error}\nThe study names no session config, so none was used. If it "
+                message += (
+                    "\nThe study names no session config, so none was used. If it "
                     'has one, add config = "NAME" at the top of the file.'
-                ) from None
-            raise
+                )
+            raise PdlabError(message) from None
         size, hypotheses, untried = step(sized)
         notes += untried
     lab_sessions = size.lab_sessions if size else lab_sessions or 1

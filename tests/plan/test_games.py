@@ -8,7 +8,10 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from analysis.sample import prepare
 from analysis.sfem.simulation import simulate_subjects
+from analysis.study import read_study
+from analysis.study.answers import answers
 from bots.background import BackgroundBots
 from pd_game.automata.named import automaton_named
 from pd_game.errors import PdlabError
@@ -239,6 +242,7 @@ STUDY = """
 name = "Three give more"
 outcome = "{outcome}"
 compare = ["treatment == 'three'", "treatment == 'two'"]
+effect = 0.5
 
 [[sfem]]
 name = "Strategies"
@@ -252,7 +256,8 @@ def test_a_study_of_two_games(quick, tmp_path, outcome, difference):
     games = f"two: game=public-goods?players=2&endowment=4&mpcr=0.75 | three: game={GOODS}"
     keys = {"treatments": games, "matching_group_size": 6, "certain_rounds": 2, "discounted": True}
     result = plan(study=study, population=["always:0=1", "always:4=1"], tremble=0, **SMALL | keys)
-    assert result.hypotheses[0]["effect"] == pytest.approx(difference)
+    (answer,) = answers(read_study(study), prepare(result.simulated_decisions()))
+    assert answer.estimate == pytest.approx(difference) and result.hypotheses[0]["power"]
     assert [one["efficiency"]["mean"] for one in result.treatments] == [0, 1]
     result.save_preregistration(tmp_path / "text.txt")
     text = (tmp_path / "text.txt").read_text("utf-8")

@@ -146,8 +146,22 @@ def test_supergames_run_on_through_parts_in_each_order(quick):
 )
 def test_a_mistake_is_named_with_its_line_before_any_data_exist(study, quick, old, new, message):
     path = study(TELLING.replace(old, new))
-    with pytest.raises(PdlabError, match=message):
+    with pytest.raises(PdlabError, match=message) as caught:
         plan(None if "config" in new else HIDDEN, study=path, most_groups=4, **HALVES)
+    assert "--subjects" not in str(caught.value)
+
+
+def test_a_hypothesis_without_an_effect_gets_no_power(study, quick, tmp_path):
+    text = A_AGAINST_B.replace("effect = 0.3", "")
+    keys = {"treatments": "a: | b:", **SHORT, **HALVES}
+    result = plan(study=study(text), **keys)
+    assert (result.hypotheses[0]["effect"], result.hypotheses[0]["power"]) == (None, [])
+    result.save_preregistration(tmp_path / "text.txt")
+    registered = (tmp_path / "text.txt").read_text("utf-8")
+    assert "no power is given, as it needs an effect" in registered
+    assert "he power is" not in registered
+    with pytest.raises(PdlabError, match="line 4"):
+        plan(study=study(text.replace("'b'", "'c'")), **keys)
 
 
 def test_a_study_without_its_config_is_told_to_name_one(study, quick):

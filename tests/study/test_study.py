@@ -67,6 +67,8 @@ def test_a_mistake_is_named_with_its_line(changed, old, new, line, said):
         ('"cooperate"', '"action"', 7, "must be a number"),
         ("delta == 0.9", "detla == 0.9", 18, "Did you mean delta"),
         ("delta == 0.9", "delta == 0.95", 14, "No scored choice"),
+        ("rival == 'told'", "delta == 0.9", 9, "meet both delta == 0.9 and rival"),
+        ("delta == 0.9", "delta > 0.5", 18, "meet both delta > 0.5 and delta == 0.75"),
         ("~ rival", "~ rivel", 25, "Did you mean rival"),
         ("rival[T.told] +", "rival[T.x] +", 25, "no combination"),
         ("{ AllD", "{ AllC", 38, "Unknown row"),

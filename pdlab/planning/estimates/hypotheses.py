@@ -46,8 +46,8 @@ class Experiments:
 
     Args:
         study: The study.
-        numbers: The places of the hypotheses that the simulation can answer. The others count in
-            the correction, and are never significant.
+        numbers: The places of the hypotheses that state an effect, and that the simulation can
+            answer. The others count in the correction, and are never significant.
         sample: The simulated decision table.
         treatments: Its treatments.
         seed: The seed of the draws.
@@ -74,14 +74,6 @@ class Experiments:
             kinds[group[0], tuple(units)].append(group)
         self._kinds = dict(sorted(kinds.items()))
 
-    def effect(self, number: int) -> float | None:
-        """The stated effect, or else the simulated subjects' own difference."""
-        hypothesis = self._study.hypotheses[number]
-        if hypothesis.effect is not None or number not in self._cells:
-            return hypothesis.effect
-        means = [np.mean(np.asarray(cell.units.rates)) for cell in self._cells[number]]
-        return float(np.dot(hypothesis.weights, means))
-
     def groups(self, size: int) -> dict[str, int]:
         """The matching groups of each treatment."""
         return {t.name: round(size * t.groups / self.per_lab_session) for t in self._treatments}
@@ -95,18 +87,14 @@ class Experiments:
             samples = [_units_of(cell, drawn) for cell in own]
             if all(one.count for one in samples):
                 simulated = np.dot(weights, [np.mean(np.asarray(one.rates)) for one in samples])
-                true = (self.effect(number) or 0.0) if effects else 0.0
+                true = (self._study.hypotheses[number].effect or 0.0) if effects else 0.0
                 samples[0] = replace(samples[0], rates=samples[0].rates + (true - simulated))
                 p[:, number] = np.nan_to_num(contrast(samples, weights).p, nan=1)
         return np.asarray((holm(p) <= LEVEL).mean(axis=0))
 
     def fewest(self) -> int | None:
-        """The least size that gives the wanted power for each stated effect, if one is in reach.
-
-        Where no hypothesis states an effect, it is for the simulated differences.
-        """
-        stated = [n for n in self._cells if self._study.hypotheses[n].effect is not None]
-        if not (wanted := stated or list(self._cells)):
+        """The least size that gives the wanted power for each stated effect, if in reach."""
+        if not (wanted := list(self._cells)):
             return None
 
         def is_enough(size: int) -> bool:
@@ -141,8 +129,7 @@ def power_of_hypotheses(
     return [
         {
             "name": hypothesis.name,
-            "effect": experiments.effect(number),
-            "effect_is_stated": hypothesis.effect is not None,
+            "effect": hypothesis.effect,
             "remark": skipped.get(number, ""),
             "power": [
                 {"groups": size, "power": float(hits[number]), "false_alarms": float(false[number])}

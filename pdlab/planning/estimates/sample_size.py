@@ -7,6 +7,7 @@ from typing import Any
 
 from analysis.sample import prepare
 from analysis.study import Study
+from analysis.study.answers import cells
 from pdlab.planning.design.treatments import PlannedTreatment
 from pdlab.planning.estimates import power
 from pdlab.planning.estimates.hypotheses import Experiments, power_of_hypotheses
@@ -53,6 +54,10 @@ def size_study(
     parts = [part for treatment in treatments for part in treatment.parts]
     sample = prepare(table)
     skipped = not_simulated(study.hypotheses, sample, parts)
+    for number, hypothesis in enumerate(study.hypotheses):
+        if hypothesis.effect is None and number not in skipped:
+            cells(study, number, sample)  # Its mistakes are still named.
+            skipped[number] = "it needs an effect, the least difference that matters"
     numbers = [number for number in range(len(study.hypotheses)) if number not in skipped]
     experiments = Experiments(study, numbers, sample, treatments, seed)
     few = table["treatment"].map(experiments.groups(_GROUPS_TO_TRY_TABLES))

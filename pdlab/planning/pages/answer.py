@@ -57,8 +57,6 @@ def of_hypotheses(plan: Findings) -> Iterator[str]:
             point for point in one["power"] if point["groups"] == plan.sample_size.planned
         )
         effect = f"an effect of {one['effect']:+z.3g}"
-        if not one["effect_is_stated"]:
-            effect = f"the simulated subjects' own difference, {one['effect']:+z.2g}"
         yield f"{one['name']}: the power is {planned['power']:.0%} for {effect}."
 
 
@@ -66,15 +64,14 @@ def _of_study(plan: Findings, size: SampleSize) -> Iterator[str]:
     sessions = counted(sum(one["count"] for one in plan.lab_sessions), "lab session")
     invited = sum(one["count"] * one["invite"] for one in plan.lab_sessions)
     if size.needed:
-        stated = any(one["effect_is_stated"] and one["power"] for one in plan.hypotheses)
         yield (
-            f"A power of {WANTED:.0%} for each {'stated effect' if stated else 'hypothesis'} takes "
+            f"A power of {WANTED:.0%} for each stated effect takes "
             f"{counted(size.needed, 'matching group')} per treatment."
         )
     elif any(one["power"] for one in plan.hypotheses):
         yield (
             f"Even {MOST_SUBJECTS:,} subjects per treatment don't give each hypothesis a power of "
-            f"{WANTED:.0%}. Give each the least effect that matters, or change the design."
+            f"{WANTED:.0%}. State larger effects, or change the design."
         )
     singles = f", or {max(size.groups.values()):,} single subjects where they meet only bots"
     yield (

@@ -214,7 +214,8 @@ def _sample_size(out: _Page, plan: Findings, treatments: Sequence[PlannedTreatme
     )
     out.table("sample", table, "A subject who meets only computer players is a group of their own.")
     out.bullets(answer.of_hypotheses(plan))
-    out.paragraph(
-        f"The power is after Holm's correction, and comes from a simulation with the seed "
-        f"{plan.seed}. {' '.join(populations(treatments))}"
-    )
+    if any(one["power"] for one in plan.hypotheses):
+        out.paragraph(
+            f"The power is after Holm's correction, and comes from a simulation with the seed "
+            f"{plan.seed}. {' '.join(populations(treatments))}"
+        )
