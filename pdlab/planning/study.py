@@ -197,7 +197,10 @@ def plan(
         step(power_of(one, played, lab_sessions, most_groups, seed, ranks))
         for one, ranks in zip(comparisons, get_rank_tests(comparisons, played), strict=True)
     ]
-    tables = [step(_identification(*one, lab_sessions, candidates, seed)) for one in estimated]
+    tables = []
+    for title, alone in estimated:
+        own = candidates or recovery.candidates_of(alone, treatments)
+        tables.append(step(_identification(title, alone, lab_sessions, own, seed)))
     return Plan(
         seed=seed,
         measure=treatments[0].measure,
@@ -290,11 +293,10 @@ def _identification(
     title: str,
     alone: PlannedTreatment,
     lab_sessions: int,
-    given: tuple[Strategy, ...],
+    candidates: tuple[Strategy, ...],
     seed: int,
 ) -> tuple[pd.DataFrame, ...]:
     """One part's rows of `Plan.recovery` and of `Plan.confusions`."""
-    candidates = recovery.candidates_of(alone, given)
     seed = derive_seed(seed, "sfem", title)
     tables = (
         recovery.recovery(alone, lab_sessions * alone.groups, candidates, seed),

@@ -4,7 +4,7 @@ import warnings
 
 import pytest
 
-from analysis.sfem import simulate_subjects
+from analysis.sfem import sfem, simulate_subjects
 from pd_game.dilemma.catalogue import strategy_set
 from pd_game.dilemma.game import Game
 from pd_game.errors import PdlabError
@@ -269,3 +269,16 @@ def test_strategies_that_a_design_cant_tell_apart():
 def test_bad_input_is_named(keys, message):
     with pytest.raises(PdlabError, match=message):
         plan(**keys)
+
+
+@pytest.mark.filterwarnings("ignore::pd_game.errors.PdlabWarning")
+@pytest.mark.parametrize(
+    "keys",
+    [{"termination": "fixed", "fixed_length": 3}, {"treatments": "a: | b: noise=0.1"}],
+)
+def test_recovery_has_the_strategies_that_sfem_takes_for_the_design(quick, keys):
+    result = plan(population="AllD=0.5,TFT=0.5", **SMALL | keys)
+    taken = set(sfem(result.simulated_decisions()).groups[0].shares)
+    assert taken > {one.name for one in strategy_set("AllD,TFT,Grim")} and len(taken) > 6
+    for _, table in result.recovery.groupby("treatment"):
+        assert set(table["strategy"]) == taken

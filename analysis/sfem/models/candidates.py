@@ -39,13 +39,13 @@ def from_design(sample: Sample) -> Candidates:
         usual = strategy_set("all")
         note = "As the data are from a probe, the strategies are those of Kasberger et al. (all)"
     elif sample.groups["noisy"].any():
-        usual = strategy_set("frd2012,WSLS")
+        usual = usual_strategies(noisy=True)
         note = (
             "As play had noise, the strategies are WSLS and those of Fudenberg, Rand and Dreber "
             "(frd2012)"
         )
     else:
-        usual = strategy_set("df2011")
+        usual = usual_strategies(noisy=False)
         note = "The strategies are those of Dal Bó and Fréchette (df2011)"
     if played := [one for one in _played(sample) if one not in usual]:
         usual += tuple(played)
@@ -64,6 +64,18 @@ def from_design(sample: Sample) -> Candidates:
     if any(absent.values()):
         note += ". Thresholds that a group's length rules out are dropped"
     return Candidates((*usual, *thresholds.values()), absent, (f"{note}.",))
+
+
+def usual_strategies(*, noisy: bool) -> tuple[Strategy, ...]:
+    """The literature's set for designs with or without noise, apart from threshold strategies."""
+    return strategy_set("frd2012,WSLS" if noisy else "df2011")
+
+
+def threshold_rounds(length: int | None) -> range:
+    """The rounds in which the threshold strategies for a known length begin to defect."""
+    if not length or length > MOST_THRESHOLD:
+        return range(0)
+    return range(max(2, length - MOST_THRESHOLDS + 1), length + 1)
 
 
 def _played(sample: Sample) -> list[Strategy]:
@@ -85,8 +97,6 @@ def _threshold_rounds(sample: Sample) -> dict[str, set[int]]:
             continue
         own = np.unique(lengths.to_numpy(float)[rows])
         rounds[group] = {
-            first
-            for length in own[own <= MOST_THRESHOLD].astype(int).tolist()
-            for first in range(max(2, length - MOST_THRESHOLDS + 1), length + 1)
+            first for length in own[np.isfinite(own)] for first in threshold_rounds(int(length))
         }
     return rounds

@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.sfem import GroupFit, sfem
+from analysis.sfem.models.candidates import threshold_rounds, usual_strategies
 from analysis.sfem.models.counts import Histories, walk
 from analysis.sfem.models.model import Model
-from pd_game.dilemma.catalogue import strategy_set
+from pd_game.dilemma.catalogue import threshold
 from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabWarning
 from pd_game.seeds import derive_seed
@@ -56,11 +57,15 @@ def _shares(treatment: PlannedTreatment) -> Mapping[Strategy, float]:
     return {one: share for one, share in population.shares.items() if isinstance(one, Strategy)}
 
 
-def candidates_of(treatment: PlannedTreatment, given: Sequence[Strategy]) -> tuple[Strategy, ...]:
-    """Those given, or else the population's strategies and the six of Dal Bó and Fréchette."""
+def candidates_of(
+    treatment: PlannedTreatment, treatments: Sequence[PlannedTreatment]
+) -> tuple[Strategy, ...]:
+    """The population's strategies, and those that `sfem` takes for one of these `treatments`."""
+    designs = (one.parts[place].design for one in treatments for place in one.paid)
+    usual = usual_strategies(noisy=any(one.noise or one.signal_error for one in designs))
+    usual += tuple(map(threshold, threshold_rounds(treatment.main.design.rules.known_length)))
     own = {one.name.lower(): one for one in _shares(treatment)}
-    usual = [one for one in strategy_set("df2011") if one.name.lower() not in own]
-    return tuple(given or (*own.values(), *usual))
+    return (*own.values(), *(one for one in usual if one.name.lower() not in own))
 
 
 def recovery(
