@@ -282,3 +282,13 @@ def test_recovery_has_the_strategies_that_sfem_takes_for_the_design(quick, keys)
     assert taken > {one.name for one in strategy_set("AllD,TFT,Grim")} and len(taken) > 6
     for _, table in result.recovery.groupby("treatment"):
         assert set(table["strategy"]) == taken
+
+
+def test_the_page_folds_its_details(quick, tmp_path):
+    factors = {"reward": [32, 40, 48], "delta": [0.5, 0.75]}
+    keys = {"supergames": 2, "most_groups": 4, "matching_group_size": 4, "seed": 1}
+    plan({"factors": factors}, population="AllD=0.5,TFT=0.5", **keys).save(tmp_path / "plan.html")
+    page = (tmp_path / "plan.html").read_text(encoding="utf-8")
+    opened, _, folded = page.partition('<details class="section">')
+    assert ">Answer</h2>" in opened and 2 <= opened.count("<figure") <= 5
+    assert all(f'id="figure-{name}"' in folded for name in ("rounds", "minutes", "payment"))

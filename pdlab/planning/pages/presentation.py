@@ -55,13 +55,14 @@ def page(plan: Findings, played: Mapping[str, Played]) -> Document:
     figures.add_power(out, plan.power, WORDS[plan.measure])
     figures.add_hypotheses(out, plan.hypotheses)
     _costs(out, plan)
-    figures.add_distributions(out, played)
-    figures.add_learning(out, _parts(plan), WORDS[plan.measure])
     _recovery(out, plan)
     figures.add_recovery(out, plan.recovery)
-    _theory(out, plan)
-    _lengths(out, plan)
-    _assumed(out, plan)
+    with out.folded():
+        out.heading("Simulated play")
+        figures.add_distributions(out, played)
+        figures.add_learning(out, _parts(plan), WORDS[plan.measure])
+        for section in (_theory, _lengths, _assumed):
+            section(out, plan)
     return out
 
 
