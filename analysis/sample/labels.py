@@ -32,11 +32,11 @@ _FORMS = {
     "config_round_seconds": "deadline {} s",
     "config_real_world_currency_per_point": "{} a point",
 }
-_GAME = r"D\d+R-?[\d.]+"
+_GAME = r"D\d+(?:R-?[\d.]+|-(?:dilemma|public-goods|bertrand|logit)\d+|-2x2|-table)(?:-sequential)?"
 _PIECE = (
-    r"S-?[\d.]+T|(?:noise|public|private|block|length|group|chance|rate|deadline|rounds)\d|vs-"
-    r"|\d+bots-|(?:fixed|perfect_stranger|round_robin|each_round|passive|kept|hidden|payone|beliefs"
-    r"|de)\b|advice-|binding-|override-|chat_|told_|plans_|labels"
+    r"S-?[\d.]+T|(?:noise|public|private|block|length|certain|group|seats|chance|rate|deadline)\d"
+    r"|rounds\d|vs-|\d+bots-|(?:fixed|perfect_stranger|round_robin|each_round|passive|kept|hidden"
+    r"|discounted|roles_kept|payone|beliefs|de)\b|advice-|binding-|override-|chat_|told_|plans_|labels"
 )
 """How the pieces of a lab's default treatment name begin, after its game."""
 
@@ -54,7 +54,7 @@ def group_labels(values: pd.DataFrame, asked: Sequence[str]) -> list[str]:
         shown = players | ({PEOPLE: HUMAN} if name in asked else {})
         texts[name] = [shown.get(text, text) for text in texts[name]]
     if "treatment" in values:
-        short = _short_treatments(texts["treatment"], players, len(values) > 1 or "part" in asked)
+        short = treatment_labels(texts["treatment"], players, len(values) > 1 or "part" in asked)
         texts["treatment"] = [short[name] for name in texts["treatment"]]
 
     labels = [""] * len(values)
@@ -122,7 +122,7 @@ def _splitting(values: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(found, values.index)
 
 
-def _short_treatments(
+def treatment_labels(
     names: Sequence[str], players: dict[str, str], is_split: bool
 ) -> dict[str, str]:
     """Each treatment's label. A lone default name that `is_split` by other columns gets none."""

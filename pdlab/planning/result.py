@@ -14,6 +14,7 @@ from pd_game.seeds import derive_seed
 from pdlab.planning.design.treatments import PlannedTreatment
 from pdlab.planning.pages import presentation
 from pdlab.planning.pages.findings import Findings
+from pdlab.planning.pages.labels import labelled, labels_of
 from pdlab.planning.pages.plain_text import PlainText
 from pdlab.planning.pages.preregistration import add_preregistration
 from pdlab.planning.play.played import Played
@@ -62,7 +63,7 @@ class Plan(Findings):
 
     def save(self, path: str | Path, files: str | Path | None = None) -> None:
         """Write the HTML page, and in the folder `files` its tables and figures one by one."""
-        presentation.page(self, self._played).save(path, files)
+        self._page().save(path, files)
 
     def simulated_decisions(self) -> pd.DataFrame:
         """A decision table of the planned lab sessions, to draft the paper's tables with.
@@ -98,7 +99,12 @@ class Plan(Findings):
         write_file(path, f"{out}\n")
 
     def __repr__(self) -> str:
-        return presentation.text(self)
+        return presentation.text(labelled(self, labels_of(self._treatments)))
 
     def _repr_html_(self) -> str:
-        return presentation.page(self, self._played)._repr_html_()
+        return self._page()._repr_html_()
+
+    def _page(self) -> Document:
+        labels = labels_of(self._treatments)
+        played = {labels[name]: one for name, one in self._played.items()}
+        return presentation.page(labelled(self, labels), played)

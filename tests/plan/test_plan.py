@@ -292,3 +292,14 @@ def test_the_page_folds_its_details(quick, tmp_path):
     opened, _, folded = page.partition('<details class="section">')
     assert ">Answer</h2>" in opened and 2 <= opened.count("<figure") <= 5
     assert all(f'id="figure-{name}"' in folded for name in ("rounds", "minutes", "payment"))
+
+
+def test_long_default_names_are_shown_short_and_stored_whole(quick, tmp_path):
+    keys = {"matching_group_size": 4, "round_seconds": 30, "label_order": "random"}
+    result = plan(versus={"reward": 48}, population="AllD=0.5,TFT=0.5", **SMALL | keys)
+    names = [one["treatment"] for one in result.to_dict()["treatments"]]
+    assert names == [f"D5R{reward}-group4-labels_random-deadline30" for reward in (40, 48)]
+    result.save(tmp_path / "plan.html")
+    for text in (str(result), (tmp_path / "plan.html").read_text(encoding="utf-8")):
+        assert "D5R40 against D5R48" in text and f"D5R48 is called {names[1]}" in text
+        assert text.count("labels_random") == 2

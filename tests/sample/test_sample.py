@@ -82,6 +82,11 @@ def test_the_sample_needs_no_dilemma():
             ["D75R40-chat_free_round", "D75R40-hidden"],
         ),
         (["D75R40-group4-plans_memory_one+D75R40-group4-plans_memory_one_binding"], ["D75R40"]),
+        (["D9-public-goods4-certain3-group8-rate0.002GBP"], ["D9-public-goods4"]),
+        (
+            [f"D9-bertrand{n}-sequential-group6-roles_kept-deadline30" for n in (2, 3)],
+            ["D9-bertrand2-sequential", "D9-bertrand3-sequential"],
+        ),
     ],
 )
 def test_only_long_default_names_are_shortened(treatments, labels):
