@@ -49,6 +49,7 @@ scripts = {{ pdlab = "pdlab.cli:main" }}
 
 [tool.hatch.build.targets.wheel]
 packages = {packages}
+force-include = {{ "pdlab/lab/pdlab.pth" = "pdlab.pth" }}
 """
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from pd_game import PdlabError
+from pd_lab.log.events import LOG_VERSION
 from pd_lab.play.state import Lab
 from pdlab import init
 from pdlab.rehearsal.experimenter import read_rows
@@ -89,7 +90,7 @@ def test_a_version_1_database_opens_whole_and_play_goes_on(tmp_path):
 
 def test_a_newer_log_is_refused():
     with pytest.raises(PdlabError, match="newer pdlab"):
-        Lab([{"version": 3}])
+        Lab([{"version": LOG_VERSION + 1}])
 
 
 def test_init_overwrites_nothing_and_serve_wants_a_lab_folder(tmp_path):

@@ -158,7 +158,7 @@ def test_signals_against_a_learning_machine(begin):
 
 def test_a_subjects_slips_cost_nothing_and_they_can_stop(server, new_page):
     design = {"opponent": "AllC", "belief_prize": 5, "round_seconds": 600, "quiz_attempts": 1}
-    design |= {"supergames": 1, "lengths": "1", "termination": "block", "block_length": 3}
+    design |= {"supergames": 2, "lengths": "1,1", "termination": "block", "block_length": 3}
     session, page = server.experimenter.create("pd_indefinite", 1, design), new_page(**PHONE)
     page.goto(f"{server.url}/InitializeParticipant/{session.participants[0]}")
     to_quiz(page)

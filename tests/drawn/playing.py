@@ -35,7 +35,7 @@ def open_lab(config, subjects):
         if sum(request.position) % 5 == 0:
             return BotReply(failure="no answer")
         menu = request.rules.chat.menu if request.rules.chat else ()
-        return BotReply("D", menu[0] if menu else "Hello", request.heard)
+        return BotReply(request.rules.actions[-1], menu[0] if menu else "Hello", request.heard)
 
     check = quick_facts if config.get("opponent") == MODEL else bots.check
     return Room(subjects, ready=False, players=ScriptedBots(answer), check=check, **config)

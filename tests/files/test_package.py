@@ -90,7 +90,7 @@ def test_the_numbers_are_those_of_the_original_files(lab, tmp_path):
     original.save(tmp_path / "report.html", tmp_path)
     for name in original.tables:
         ours, theirs = (top / "tables" / f"{name}.csv" for top in (lab / "out/results", tmp_path))
-        expected = theirs.read_bytes().replace(HOME.encode(), b"folder1")
+        expected = theirs.read_bytes().replace(b"python:", b"python:folder1/")
         assert ours.read_bytes() == expected, name
 
 

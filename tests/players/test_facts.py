@@ -3,6 +3,7 @@
 import pytest
 
 from bots.facts import facts_of
+from bots.kinds import KINDS, Kind
 from bots.registry import prepare
 from bots.source import PlayerSource
 from pd_game.dilemma.game import Game
@@ -18,6 +19,7 @@ def test_a_player_gets_the_text_of_its_kind(name, text):
 
 
 @pytest.mark.parametrize("name", ["coin", "coin?bias=0.3", "coin:fair"])
-def test_a_new_kind_is_not_said_to_follow_a_fixed_rule(name):
+def test_a_new_kind_is_not_said_to_follow_a_fixed_rule(name, monkeypatch):
     source = PlayerSource(name, lambda seat: Player(seat.seed))
+    monkeypatch.setitem(KINDS, "coin", Kind(lambda name, rules: source, {}))
     assert facts_of(name, source).program == "program_coin"

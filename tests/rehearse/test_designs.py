@@ -22,6 +22,7 @@ SMALL = {
     **dict.fromkeys(TWO_ARMS, (4, {"matching_group_size": 2})),
     "pd_disclosure": (8, {"matching_group_size": 2}),
     "pd_block": (4, {"matching_group_size": 4}),
+    "pd_metacognition": (2, {"fixed_length": 2}),
     "pd_three": (3, {"matching_group_size": 3, "certain_rounds": 2}),
     "bertrand": (12, {"delta": 0.3}),
     "public_goods": (4, {"matching_group_size": 4, "delta": 0.6}),
@@ -35,6 +36,7 @@ def test_a_shipped_config_passes(server, config):
     """Of the presets, which differ only in δ and R, one is enough."""
     subjects, keys = SMALL.get(config, (2, {"matching_group_size": 2}))
     supergames = 3 if NAMES.index(config) < NAMES.index("battle") else 2
+    supergames = 5 if config == "pd_metacognition" else supergames  # One for each opponent.
     performance = prepare(server, subjects, config, supergames=supergames, **keys)
     performance.play()
     rows = read_rows(passed(performance).exports["decisions"])
