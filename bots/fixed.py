@@ -14,6 +14,7 @@ from pd_game.dilemma.strategies import Strategy
 from pd_game.dilemma.strategy_file import for_dilemma, read_entries
 from pd_game.errors import PdlabError, pick
 from pd_game.player import Player, Rules
+from pd_game.rules.rounds import Observation
 
 
 class StrategyPlayer(Player):
@@ -37,6 +38,9 @@ class StrategyPlayer(Player):
 
     def observe(self, intended: Action, action: Action, partner_action: Action) -> None:
         self._state = self._strategy.step(self._state, action, partner_action)
+
+    def observe_round(self, seen: Observation) -> None:
+        self._state = self._strategy.step(self._state, seen.action, seen.others[0])
 
 
 def strategy_source(strategy: Strategy) -> PlayerSource:

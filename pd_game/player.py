@@ -111,7 +111,7 @@ class Rules:
         """What the points of the round of this number, counted from 1, are multiplied by."""
         return self.game.delta ** (min(number, self.certain_rounds) - 1) if self.discounted else 1.0
 
-    @property
+    @cached_property
     def stage(self) -> StageGame:
         """The game of one round."""
         return self.game.stage

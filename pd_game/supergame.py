@@ -1,16 +1,21 @@
 """Computer players play rounds with each other."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
+from operator import call
 
 from pd_game.player import Chat, Player, PlayerFailure, Rules
-from pd_game.rules.rounds import Round, resolve_round
-from pd_game.rules.stage import Profile
+from pd_game.rules.rounds import Draw, Errors, Round, resolve_round
+from pd_game.rules.stage import Profile, StageGame
 
 
 def ask(player: Player, actions: Sequence[str]) -> str:
     """The player's choice, which must be one of the `actions`."""
-    action = player.choose()
+    return _checked(player, player.choose(), actions)
+
+
+def _checked(player: Player, action: object, actions: Sequence[str]) -> str:
     if not isinstance(action, str) or action not in actions:
         expected = expected_actions(actions)
         raise PlayerFailure(f"{type(player).__name__} chose {action!r:.40}; expected {expected}.")
@@ -57,28 +62,37 @@ def play_rounds(
     a chat, what each role wrote before each round is added to `messages`.
     """
     stage, errors, chat = rules.stage, rules.errors, rules.chat
-    generator = random.Random(seed) if errors.noise or errors.signal_error else None
-
-    def draw(purpose: str, role: int) -> float:
-        assert generator is not None
-        return generator.random()
-
-    # Without noise or signals, the same choices always give the same round, so it is kept.
-    certain: dict[Profile, Round] = {}
-    actions, sequential = stage.actions, stage.sequential
+    draw = _draws(seed) if errors.noise or errors.signal_error else None
+    actions, sequential, certain = stage.actions, stage.sequential, _certain_rounds(stage)
+    choosers = [player.choose for player in players]
+    observers = [player.observe_round for player in players]
     for number in numbers:
         if chat:
             said = _talk(players, chat) if chat.comes_before(number) else ("",) * len(players)
             if messages is not None:
                 messages.append(said)
-        intended = _in_turn(players, actions) if sequential else tuple(map(ask, players, actions))
-        if (played := certain.get(intended)) is None:
-            played = resolve_round(stage, errors, intended, draw)
-            if generator is None:
-                certain[intended] = played
+        intended = _in_turn(players, actions) if sequential else tuple(map(call, choosers))
+        try:
+            played = resolve_round(stage, errors, intended, draw) if draw else certain(intended)
+        except (KeyError, TypeError):  # Only now, since to check every choice takes a while.
+            for player, action, own in zip(players, intended, actions, strict=True):
+                _checked(player, action, own)
+            raise
         yield played
-        for role, seen in enumerate(played.observations):
-            players[role].observe_round(seen)
+        for _ in map(call, observers, played.observations):
+            pass
+
+
+def _draws(seed: int) -> Draw:
+    """Draws that come one after the other, whatever they are for."""
+    generator = random.Random(seed)
+    return lambda purpose, role: generator.random()
+
+
+@lru_cache(maxsize=16)
+def _certain_rounds(stage: StageGame) -> Callable[[Profile], Round]:
+    """Without noise or signals the same choices always give the same round, so it is kept."""
+    return lru_cache(maxsize=4096)(partial(resolve_round, stage, Errors(), draw=_draws(0)))
 
 
 def _in_turn(players: Sequence[Player], actions: Sequence[Sequence[str]]) -> Profile:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, fields
 from decimal import Decimal
 from functools import cached_property
 from numbers import Real
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pd_game.errors import PdlabError, warn
 from pd_game.rules.stage import RepeatedGame, StageGame
@@ -60,9 +60,7 @@ class Dilemma(StageGame):
     kind = "prisoners-dilemma"
     payoffs: tuple[float, float, float, float]
 
-    @property
-    def actions(self) -> tuple[tuple[str, ...], ...]:
-        return ACTIONS, ACTIONS
+    actions: ClassVar[tuple[tuple[str, ...], ...]] = ACTIONS, ACTIONS
 
     def payoff(self, role: int, profile: Sequence[Any]) -> Any:
         import numpy as np  # `pdlab --help` loads this module.

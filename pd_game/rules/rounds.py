@@ -68,18 +68,12 @@ def resolve_round(stage: StageGame, errors: Errors, intended: Profile, draw: Dra
     """The outcome of the intended actions. `draw` is called only for chances above 0."""
     actions, roles = intended, range(stage.players)
     if errors.noise:
-        actions = tuple(
-            _perturbed(stage, role, intended[role], errors.noise, draw("noise", role))
-            for role in roles
-        )
+        actions = _perturbed(stage, intended, errors.noise, [draw("noise", role) for role in roles])
     signals = actions
     if errors.signal_error:
         # A signal takes the draw of the next role, who is the one to see it in a game of two.
         draws = [draw("signal", role) for role in roles]
-        signals = tuple(
-            _perturbed(stage, role, actions[role], errors.signal_error, chance)
-            for role, chance in enumerate(draws[1:] + draws[:1])
-        )
+        signals = _perturbed(stage, actions, errors.signal_error, draws[1:] + draws[:1])
     return outcome(stage, errors.public, intended, actions, signals)
 
 
@@ -111,10 +105,14 @@ def observation(
     return Observation(intended, actions[role], others, points, signals[role] if public else None)
 
 
-def _perturbed(stage: StageGame, role: int, action: str, chance: float, draw: float) -> str:
-    """The action or, if `draw` is below `chance`, one of the others, which `draw` also picks."""
-    if draw >= chance:
-        return action
-    names = stage.actions[role]
-    steps = 1 + int(draw / chance * (len(names) - 1))
-    return names[(stage.ids[role][action] + steps) % len(names)]
+def _perturbed(stage: StageGame, profile: Profile, chance: float, draws: list[float]) -> Profile:
+    """The profile with another action wherever a draw is below `chance`. The draw also picks it."""
+    if min(draws) >= chance:
+        return profile
+    changed = list(profile)
+    for role, draw in enumerate(draws):
+        if draw < chance:
+            names = stage.actions[role]
+            steps = 1 + int(draw / chance * (len(names) - 1))
+            changed[role] = names[(stage.ids[role][profile[role]] + steps) % len(names)]
+    return tuple(changed)

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pd_game.rules.lengths import rounds_played
 from pd_game.rules.rounds import Observation
@@ -115,7 +115,7 @@ class Place:
     `subject` is paid for it: its player, or the payee of its bot. `index` counts the places of the
     matching group's supergame. `pending` is the choice in the open round. `proposals` go by round,
     and so do the `messages` that the player wrote or received. A hidden bot takes as long as the
-    person in the place `pacer`.
+    person in the place `pacer`. `shown` keeps the finished rounds as the view gives them.
     """
 
     member: Member
@@ -128,6 +128,7 @@ class Place:
     proposals: dict[int, Proposed] = field(default_factory=dict)
     messages: dict[int, list[Said]] = field(default_factory=dict)
     pacer: "Place | None" = None
+    shown: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def pair(self) -> Meeting:

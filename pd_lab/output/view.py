@@ -118,7 +118,9 @@ def _points(place: Place) -> float:
 
 def _supergame(place: Place) -> dict[str, Any]:
     meeting, counted = place.meeting, _known_length(place)
-    history = [_round(place, number, counted) for number in range(1, len(place.rounds) + 1)]
+    rows = place.shown
+    rows += [_round(place, number + 1) for number in range(len(rows), len(place.rounds))]
+    history = rows[:counted] + [row | {"unpaid": True} for row in rows[counted:]]
     points = round(_points(place), 6)
     shown = {"supergame": meeting.supergame, "history": history, "points": points}
     if meeting.design.stage.has_roles:
@@ -126,7 +128,7 @@ def _supergame(place: Place) -> dict[str, Any]:
     return shown | ({"match": meeting.match} if meeting.run.earlier else {})
 
 
-def _round(place: Place, number: int, counted: int) -> dict[str, Any]:
+def _round(place: Place, number: int) -> dict[str, Any]:
     """A row of the history. With more than two players, what is of the `other` is a list."""
     design = place.meeting.design
     meeting, choice, seen, _, _, was_away = place.rounds[number - 1]
@@ -158,7 +160,7 @@ def _round(place: Place, number: int, counted: int) -> dict[str, Any]:
     ]
     if any(replaced):
         row["other_by"] = of_others(replaced)
-    if number > counted or was_away:
+    if was_away:
         row["unpaid"] = True
     return row
 

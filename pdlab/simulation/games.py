@@ -16,7 +16,7 @@ from bots.source import PlayerSource, Seat
 from pd_game.player import Player, PlayerFailure, Rules
 from pd_game.rules.lengths import draw_length
 from pd_game.rules.matching import Members, match, rematch
-from pd_game.rules.rounds import Observation, Round
+from pd_game.rules.rounds import Round
 from pd_game.rules.stage import Profile
 from pd_game.seeds import derive_seed
 from pd_game.supergame import play_rounds
@@ -73,7 +73,8 @@ def play_game(
     """Play the treatment's game `number`, from 0. Once `stop` is set, no player is asked again."""
     game_seed = derive_seed(seed, treatment.name, number)
     rules, game = treatment.rules, PlayedGame()
-    watch = notes or stop or any(one.learning or one.predicts for one in treatment.members)
+    sources = treatment.members
+    watched = {n for n, one in enumerate(sources) if notes or stop or one.learning or one.predicts}
     has_errors = rules.noise or rules.signal_error
     players: list[Player] = []
     for supergame in range(1, treatment.supergames + 1):
@@ -82,9 +83,10 @@ def play_game(
             if not (players and treatment.keep_players):
                 players = _new_players(treatment, game_seed, number, supergame)
             for numbers, place, members in _matches(treatment, seed, number + 1, supergame, length):
-                met = [players[member] for member in members]
-                if watch:
-                    met = [_Watched(players[m], treatment.members[m], notes, stop) for m in members]
+                met = [
+                    _Watched(players[m], sources[m], notes, stop) if m in watched else players[m]
+                    for m in members
+                ]
                 later = ("round", numbers[0]) if numbers[0] > 1 else ()
                 draws = has_errors and derive_seed(game_seed, "noise", supergame, *members, *later)
                 where = supergame, numbers[0], place, members
@@ -129,7 +131,7 @@ def _play_match(
     messages: list[tuple[str, ...]] = []
     try:
         for role, player in enumerate(players if first == 1 else ()):
-            player.begin(rules.for_role(role))
+            player.begin(rules.for_role(role) if role else rules)
         rounds.extend(play_rounds(players, rules, numbers, seed, messages))
     finally:
         if rounds:
@@ -144,9 +146,9 @@ def _keep_sides(
 ) -> None:
     """Store the details, messages and notes of each side of a match of so many rounds."""
     for role, player in enumerate(players):
-        with suppress(PlayerFailure):  # The rounds are kept even if the player is broken by now.
-            if details := player.details():
-                game.details[game.sides] = dict(details)
+        if type(player).details is not Player.details:
+            with suppress(PlayerFailure):  # The rounds are kept even if the player is broken.
+                game.details[game.sides] = dict(player.details())
         if messages:
             game.add_texts("message", game.sides, [said[role] for said in messages[:rounds]])
         if isinstance(player, _Watched):
@@ -198,13 +200,15 @@ class _Watched(Player):
         self._stop = stop
         self.texts: dict[str, list[str]] = defaultdict(list)  # By column, a text for each choice.
         self._noted_message = ""
+        self.observe_round = player.observe_round  # type: ignore[method-assign]
 
     def begin(self, rules: Rules) -> None:
         self._check()
         self._player.begin(rules)
 
     def choose(self) -> str:
-        self._check()
+        if self._stop:
+            self._check()
         action = self._player.choose()
         details = self._player.details()
         for column in ROUND_DETAILS:
@@ -227,9 +231,6 @@ class _Watched(Player):
 
     def observe_earlier(self, moves: Profile) -> None:
         self._player.observe_earlier(moves)
-
-    def observe_round(self, seen: Observation) -> None:
-        self._player.observe_round(seen)
 
     def details(self) -> Mapping[str, str]:
         return self._player.details()
