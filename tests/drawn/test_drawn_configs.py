@@ -218,7 +218,10 @@ def check_openings(played, rows):
 
 
 def check_report(played, path):
-    page = report(played.room.export(path), bootstrap=0)
+    # Where plans make every choice, there is nothing to report unless those are asked for.
+    people = [row for row in played.room.rows() if row["player_type"] == "human"]
+    only_plans = all(row["decided_by"] != "player" for row in people)
+    page = report(played.room.export(path), bootstrap=0, with_delegated=only_plans)
     check_markup(page.html())
     assert [name for name, table in page.tables.items() if table.empty] == []
     check_design_sections(page, played.room.rows())
