@@ -289,7 +289,7 @@ def _estimate_cell(group: GroupFit, name: str, value: float) -> str:
         return "dropped"
     if math.isnan(value):
         return ""
-    cell = f"{value:z.3f}" + ("" if group.identifies(name) else "?")
+    cell = f"{value:z.3f}".replace("inf", "∞") + ("" if group.identifies(name) else "?")
     if name in group.fixed:
         return f"{cell} (fixed)"
     if name in group.upper_bounds:

@@ -40,6 +40,11 @@ SHARES = 8
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::pd_game.errors.PdlabWarning")]
 
 
+@pytest.fixture(autouse=True)
+def quick_plans(quick):
+    """What is checked of a plan needs no precision."""
+
+
 @pytest.fixture(autouse=True, scope="module")
 def lab_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab")

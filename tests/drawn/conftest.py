@@ -1,0 +1,3 @@
+from tests.plan.quick import quick
+
+__all__ = ["quick"]
