@@ -79,6 +79,12 @@ def theory_regressions(
     }
 
 
+def _has_every_measure(table: pd.DataFrame) -> bool:
+    """Whether theory gives a number for each term. Errors can leave a threshold without one."""
+    terms = list({term for terms in MODELS.values() for term in terms})
+    return bool(np.isfinite(with_theory(table)[terms].astype(float)).all(axis=None))
+
+
 def game_regressions(choices: Choices, first_rounds: bool) -> dict[str, dict[str, FittedModel]]:
     """The models of subjects' rates, for each kind of player that was seen in several games.
 
@@ -99,7 +105,7 @@ def game_regressions(choices: Choices, first_rounds: bool) -> dict[str, dict[str
             or part[["cooperates", "unit"]].nunique().min() < 2
         ):
             continue
-        if has_theory(part).all():
+        if has_theory(part).all() and _has_every_measure(part):
             models = theory_regressions(part, "cooperates", cluster="unit")
         else:
             models = {"1": least_squares(part, "cooperates", MODELS["1"], cluster="unit")}

@@ -68,6 +68,11 @@ class Seen:
         self.asked = [r for r in self.chosen if not self.keys.stage.sequential or r["role"] == 1]
         self.counted = [r for r in self.own if r["decided_by"] != "stand_in" and not r["after_end"]]
         self.matches = by_supergame(self.own)
+        # A match against a bot has no rows if the subject was away throughout.
+        places = played.room.lab.subjects[number].places
+        self.seated = sum(
+            place.meeting.design.context.part == part.design.context.part for place in places
+        )
         self.partners = [
             one["subject"] for rounds in self.matches for one in self.company(rounds[0])
         ]
@@ -384,7 +389,7 @@ CLAIMS = {
         and not any(row["paid"] for row in s.own if row["after_end"])
     ),
     "count_one": lambda s, _: len(s.matches) <= 1,
-    "count": lambda s, text: not s.own or states(text, len(s.matches)),
+    "count": lambda s, text: not s.own or states(text, s.seated),
     "count_limited": begins_in_time,
     "count_early": lambda s, _: len(s.matches) <= s.keys.supergames,
     "part_intro": lambda s, text: all(

@@ -225,7 +225,7 @@ def check_openings(played, rows):
 def check_report(played, path):
     # Where plans make every choice, there is nothing to report unless those are asked for.
     people = [row for row in played.room.rows() if row["player_type"] == "human"]
-    only_plans = all(row["decided_by"] != "player" for row in people)
+    only_plans = all(row["decided_by"] != "player" or row["after_end"] for row in people)
     page = report(played.room.export(path), bootstrap=0, with_delegated=only_plans)
     check_markup(page.html())
     assert [name for name, table in page.tables.items() if table.empty] == []

@@ -10,6 +10,7 @@ from analysis.report import report
 from analysis.tables import to_latex
 from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.files.output_files import check_page
+from pdlab import Game, simulate_subjects
 from tests.report.tables import played, together
 from tests.support import pdlab
 
@@ -161,3 +162,13 @@ def test_the_json_names_no_folder(tmp_path):
     printed = pdlab("report", tmp_path / "mine.csv", *options).stdout
     assert "/ann/" not in printed and "python:mine.py (2)" in printed
     assert [one["subjects"] for one in json.loads(printed)["groups"]] == [2, 2]
+
+
+def test_a_game_without_a_threshold_leaves_the_regression_on_delta_and_r():
+    def treatment(reward, seed):
+        payoffs = dict(zip("RSTP", Game(reward).payoffs, strict=True))
+        table = simulate_subjects({"AllD": 0.5, "TFT": 0.5}, subjects=10, noise=0.3, seed=seed)
+        return table.assign(treatment=f"R{reward}", delta=0.75, noise=0.3, **payoffs)
+
+    page = report(pd.concat([treatment(32, 1), treatment(48, 2)]), bootstrap=0)
+    assert "Regressions" in words(page)
