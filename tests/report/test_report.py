@@ -167,8 +167,9 @@ def test_the_json_names_no_folder(tmp_path):
 def test_a_game_without_a_threshold_leaves_the_regression_on_delta_and_r():
     def treatment(reward, seed):
         payoffs = dict(zip("RSTP", Game(reward).payoffs, strict=True))
-        table = simulate_subjects({"AllD": 0.5, "TFT": 0.5}, subjects=10, noise=0.3, seed=seed)
-        return table.assign(treatment=f"R{reward}", delta=0.75, noise=0.3, **payoffs)
+        table = simulate_subjects({"AllD": 0.5, "TFT": 0.5}, subjects=10, seed=seed)
+        signals = {"signal": table["partner_action"], "monitoring": "public", "signal_error": 0.2}
+        return table.assign(treatment=f"R{reward}", delta=0.75, **signals, **payoffs)
 
     page = report(pd.concat([treatment(32, 1), treatment(48, 2)]), bootstrap=0)
     assert "Regressions" in words(page)
