@@ -45,8 +45,8 @@ def test_a_chat_keeps_what_is_typed_and_its_field_in_view(server, new_page):
     expect(field).to_have_value("Do not choose B")
 
     for number in range(3):
+        first.wait_for_timeout(1100)  # A subject may send one message a second.
         for page in (first, second):
-            page.wait_for_timeout(550)  # A subject may send one message a second.
             if number or page is second:
                 page.locator("#message-field").fill("a long message " * 13)
             page.locator("#message-field").press("Enter")
