@@ -3,15 +3,14 @@
 import random
 from collections.abc import Callable
 from functools import partial
-
-import numpy as np
+from itertools import compress
 
 from bots.names import PlayerName
 from bots.source import PlayerSource
 from pd_game.automata.automaton import Automaton
 from pd_game.automata.named import automaton_named
 from pd_game.errors import PdlabError
-from pd_game.games.theory import replies
+from pd_game.games.theory import are_best_replies
 from pd_game.player import Player, Rules
 from pd_game.rules.rounds import Observation
 from pd_game.rules.stage import Profile, StageGame
@@ -62,8 +61,7 @@ class BestReply(Player):
         if len(self._others) == stage.players - 1:
             profile = (*self._others[:role], best[0], *self._others[role:])
             ids = [known[name] for known, name in zip(stage.ids, profile, strict=True)]
-            points = replies(stage, role, ids)
-            best = [best[action] for action in np.flatnonzero(points >= points.max() - 1e-9)]
+            best = list(compress(best, are_best_replies(stage, role, ids)))
         return best[int(self._random.random() * len(best))]
 
     def observe_round(self, seen: Observation) -> None:

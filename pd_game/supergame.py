@@ -63,7 +63,7 @@ def play_rounds(
     """
     stage, errors, chat = rules.stage, rules.errors, rules.chat
     draw = _draws(seed) if errors.noise or errors.signal_error else None
-    actions, sequential, certain = stage.actions, stage.sequential, _certain_rounds(stage)
+    actions, sequential, round_of = stage.actions, stage.sequential, _rounds_without_errors(stage)
     choosers = [player.choose for player in players]
     observers = [player.observe_round for player in players]
     for number in numbers:
@@ -73,7 +73,7 @@ def play_rounds(
                 messages.append(said)
         intended = _in_turn(players, actions) if sequential else tuple(map(call, choosers))
         try:
-            played = resolve_round(stage, errors, intended, draw) if draw else certain(intended)
+            played = resolve_round(stage, errors, intended, draw) if draw else round_of(intended)
         except (KeyError, TypeError):  # Only now, since to check every choice takes a while.
             for player, action, own in zip(players, intended, actions, strict=True):
                 _checked(player, action, own)
@@ -90,8 +90,8 @@ def _draws(seed: int) -> Draw:
 
 
 @lru_cache(maxsize=16)
-def _certain_rounds(stage: StageGame) -> Callable[[Profile], Round]:
-    """Without noise or signals the same choices always give the same round, so it is kept."""
+def _rounds_without_errors(stage: StageGame) -> Callable[[Profile], Round]:
+    """The round that choices give without noise or signals, cached without hashing the game."""
     return lru_cache(maxsize=4096)(partial(resolve_round, stage, Errors(), draw=_draws(0)))
 
 

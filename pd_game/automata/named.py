@@ -14,7 +14,7 @@ from pd_game.dilemma.catalogue import STRATEGIES, strategy
 from pd_game.dilemma.game import ACTIONS, COOPERATE, DEFECT, Game
 from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, unknown
-from pd_game.games.theory import cooperative_action, replies, theory_of
+from pd_game.games.theory import are_best_replies, cooperative_action, theory_of
 from pd_game.rules.stage import RepeatedGame, StageGame
 from pd_game.stated_automaton import StatedAutomaton
 
@@ -144,8 +144,7 @@ def _best_reply(name: str, stage: StageGame, role: int) -> Automaton:
     """Begins at random, and then draws among the best replies to the partner's last action."""
     if stage.players != 2:
         raise PdlabError("it needs two players")
-    points = replies(stage, role, [np.arange(len(stage.actions[1 - role]))] * 2)
-    best = points >= points.max(axis=1, keepdims=True) - 1e-9
+    best = are_best_replies(stage, role, [np.arange(len(stage.actions[1 - role]))] * 2)
     answers = best / best.sum(axis=1, keepdims=True)
     return _reacting(name, stage, role, "partner", _uniform(stage, role), answers)
 

@@ -95,6 +95,12 @@ def replies(stage: StageGame, role: int, profile: Sequence[Any]) -> np.ndarray:
     return np.asarray(stage.payoff(role, np.broadcast_arrays(*ids)))
 
 
+def are_best_replies(stage: StageGame, role: int, profile: Sequence[Any]) -> np.ndarray:
+    """For each of a role's actions (the last axis), whether none earns more against `profile`."""
+    points = replies(stage, role, profile)
+    return np.asarray(points >= points.max(axis=-1, keepdims=True) - _ROUNDING)
+
+
 def _mean_points(stage: StageGame, profile: Sequence[Any]) -> Any:
     return sum(stage.payoff(role, profile) for role in range(stage.players)) / stage.players
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from pd_game.automata.automaton import Automaton
 from pd_game.automata.named import stand_in_for
-from pd_game.dilemma.game import Dilemma, Game, as_dilemma
+from pd_game.dilemma.game import Dilemma
 from pd_game.errors import PdlabError
 from pd_game.games.formulas import Bertrand, Logit, PublicGoods
 from pd_game.games.kinds import read_stored, repeated
@@ -120,11 +120,6 @@ class Design(
             discounted=self.discounted,
             rematched=self.rematches_each_round,
         )
-
-    @property
-    def dilemma(self) -> Game:
-        """The game, for what serves only the prisoner's dilemma."""
-        return as_dilemma(self.rules.game, "This")
 
     @cached_property
     def opponents(self) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from analysis.sfem import GroupFit
 from analysis.sfem.models.model import make_model
 from pd_game.automata.automaton import Automaton
 from pd_game.dilemma.catalogue import strategy
-from pd_game.dilemma.game import Game
+from pd_game.dilemma.game import Game, as_dilemma
 from pd_game.dilemma.strategies import Strategy
 from pd_game.errors import PdlabError, check_range, pick
 from pd_lab.design.design import Design
@@ -109,8 +109,10 @@ def choose_population(
     own: Sequence[Strategy] = (),
 ) -> Population:
     """What `given` describes or names; without it the pilot's, or the nearest published mix."""
+    if given is None and piloted:
+        return group_of_pilot(piloted, design)
     if given is None:
-        return group_of_pilot(piloted, design) if piloted else _nearest(design.dilemma)
+        return _nearest(as_dilemma(design.rules.game, "A published mix of strategies"))
     if not isinstance(given, str):
         return _given(dict(given.items()), own)
     if "=" in given and given not in piloted:
