@@ -103,15 +103,15 @@ def _play_pieces(
     place = subject.places[shown["supergame"] - 1]
     turn = Turn(place.person, place, place.meeting.round)
     aside = blocks_html(part.say, [block for step in part.steps for block in step.aside(turn)])
-    pieces = {"aside": _by_content(aside), "panel": _EMPTY, "form": _EMPTY, "rider": _EMPTY}
+    pieces = {"aside": _by_content(aside), "panel": _EMPTY, "form": _EMPTY, "click_fields": _EMPTY}
     if due:
         pieces["panel"] = _by_content(blocks_html(part.say, due.step.content(due.turn)))
         pieces["form"] = Piece(due.token, form_html(due, {}, {}))
     moment = {"choose": "with_choice", "ended": "with_result"}.get(shown["phase"])
     if moment and (asked := agenda.due_with_click(flow.lab, place, moment)):
-        shown["riders"] = [_asked(due) for due in asked]
-        pieces["rider"] = Piece(agenda.click_token(place, moment), click_fields_html(asked))
-        _add_refusal(flow, subject, shown, pieces["rider"].id)
+        shown["asked_with_click"] = [_asked(due) for due in asked]
+        pieces["click_fields"] = Piece(agenda.click_token(place, moment), click_fields_html(asked))
+        _add_refusal(flow, subject, shown, pieces["click_fields"].id)
     is_waiting = shown["phase"] in ("chosen", "held", "watching")
     shown["awaits_bot"] = is_waiting and _awaits_bot(flow.lab, place)
     return pieces

@@ -76,7 +76,7 @@ def scripted_click_answers(
 ) -> dict[str, Any]:
     """The answers that go with a choice, or with leaving a result, by their fields' names."""
     values: dict[str, Any] = {}
-    for asked in shown.get("riders", ()):
+    for asked in shown.get("asked_with_click", ()):
         questions = [Question(**question) for question in asked["questions"]]
         typed = part.step(asked["step"]).scripted(questions, 0, chance)
         answers, _ = read_answers(questions, typed, part.say)

@@ -7,7 +7,7 @@ const drafts = (() => {
   const FIELDS = "input:not([type=hidden]), textarea";
 
   // The open form, or else the questions that go with a click.
-  const open = () => document.getElementById("form") ?? document.querySelector('[data-slot="rider"]');
+  const open = () => document.getElementById("form") ?? document.querySelector('[data-slot="click_fields"]');
   const idOf = (element) => element.getAttribute("data-form") ?? element.getAttribute("data-piece");
 
   // A browser may refuse its storage.

@@ -130,7 +130,7 @@
     const isCalled = phase === "lobby" && view.form;
     show("prompt", phase !== "step" && !isCalled, prompt());
     show("options", phase === "choose" || isBetween);
-    show("continue", phase === "ended" && !slot("rider").querySelector("button"));
+    show("continue", phase === "ended" && !slot("click_fields").querySelector("button"));
     show("back", phase === "away");
     show("record", phase !== "lobby");
     // Not `disabled`, which would take the keyboard's focus away.
@@ -178,7 +178,7 @@
   // What is typed or picked for the questions that go with a click. The server reads and checks it.
   function answersWith(button) {
     const answers = {};
-    for (const field of slot("rider").querySelectorAll("input, textarea")) {
+    for (const field of slot("click_fields").querySelectorAll("input, textarea")) {
       answers[field.name] ??= "";
       if (field.type !== "radio" || field.checked) answers[field.name] = field.value;
     }
@@ -210,7 +210,7 @@
     const choice = button.dataset.entry ? entered(byId(button.dataset.entry)) : button.dataset.choice;
     if (choice === null) return;
     const answers = { ...answersWith(button), "click-id": String(Math.random()) };
-    showErrors(slot("rider"), {});
+    showErrors(slot("click_fields"), {});
     const type = { choose: "choose", ended: "continue", away: "back" }[view.phase];
     pressedAt = event.timeStamp;
     connection.press({ ...answers, type, choice, supergame: view.supergame, round: view.round });

@@ -34,7 +34,7 @@ const screens = (() => {
     const open = [...element.querySelectorAll("details[open] > summary")].map((s) => s.textContent);
     element.dataset.piece = piece.id;
     element.innerHTML = piece.html;
-    if (name === "page" || name === "form" || name === "rider") drafts.restore();
+    if (name === "page" || name === "form" || name === "click_fields") drafts.restore();
     if (name === "page") {
       scrollTo(0, 0);
       byId("title").focus({ preventScroll: true });
@@ -97,7 +97,7 @@ const screens = (() => {
     for (const [name, piece] of Object.entries(view.pieces ?? {})) fill(name, piece);
     if (view.refused && view.refused.id !== shownRefusal) {
       if (chatField() && sentMessage) setChatField(`${sentMessage} ${chatField().value}`.trimStart());
-      showErrors(byId("form") ?? slot("rider"), view.refused.errors);
+      showErrors(byId("form") ?? slot("click_fields"), view.refused.errors);
     }
     if (!connection.unconfirmed) sentMessage = "";
     shownRefusal = view.refused?.id;
