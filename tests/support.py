@@ -59,6 +59,8 @@ def pdlab(*arguments, ok=True, **options):
     )
     assert (done.returncode == 0) == ok, done.stderr
     assert "Traceback" not in done.stderr
+    notes = [line for line in done.stderr.splitlines() if line.endswith(".")]
+    assert len(set(notes)) == len(notes), f"A note is printed twice:\n{done.stderr}"
     return done
 
 

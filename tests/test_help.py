@@ -1,5 +1,7 @@
 """--help groups the commands, and puts a command's everyday options first."""
 
+import re
+
 import typer
 from typer.testing import CliRunner
 
@@ -26,3 +28,16 @@ def test_everyday_options_exist_and_come_first():
         assert set(EVERYDAY[name].split()) < options if name in EVERYDAY else len(options) <= 12
     first, _, rest = help_of("sfem").partition("More options:")
     assert "--window" in first and "--trembles" in rest
+    for command in ("plan", "report", "package"):
+        assert "--study" in help_of(command).partition("More options:")[0]
+
+
+def test_help_names_no_python_type_and_describes_every_option():
+    commands = typer.main.get_command(_make_app()).commands
+    for words, command in [
+        *(([name], command) for name, command in commands.items()),
+        *((["replicate", name], one) for name, one in commands["replicate"].commands.items()),
+    ]:
+        assert not re.search(r"<\w|[{}]", help_of(*words)), words
+        assert all(not p.help.startswith("[") for p in command.params), words
+    assert "Usage: root report FILE... [OPTIONS]" in help_of("report")

@@ -5,9 +5,10 @@ import gc
 import io
 import sys
 import warnings
+from functools import cache
 from importlib import import_module
 from types import ModuleType
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -30,7 +31,7 @@ def _make_app(command: str = "") -> typer.Typer:
     """The command line. If a module is named after `command`, the others aren't even loaded."""
     app = typer.Typer(
         cls=Group,
-        help="Plan, run and analyse experiments on the indefinitely repeated prisoner's dilemma.",
+        help="Plan, run and analyse experiments on repeated games.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -71,10 +72,6 @@ def _options(
     pass
 
 
-def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    say(f"Warning: {message}")
-
-
 def main() -> None:
     """Run the command in `sys.argv`. Bad input ends in one message and exit status 1."""
     # Run Python's garbage collector seldom, and not at the exit. Imports make many objects and no
@@ -84,7 +81,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # Redirected on Windows, δ would be an error.
-    warnings.showwarning = _show_warning
+    # Python forgets which warnings it has shown whenever a library changes its filters.
+    say_once = cache(say)
+    warnings.showwarning = lambda message, *_, **__: say_once(f"Warning: {message}")
     try:
         app = _make_app(sys.argv[1] if len(sys.argv) > 1 else "")
         app(prog_name="pdlab")

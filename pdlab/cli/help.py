@@ -1,6 +1,7 @@
 """The layout of --help: commands by the stage of a study, and everyday options first."""
 
 import inspect
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,14 +18,14 @@ STAGES = {
 }
 
 EVERYDAY = {
-    "plan": "--config --delta --reward --supergames --subjects --groups --effect --seed --out",
+    "plan": "--study --config --delta --reward --supergames --subjects --effect --seed --out",
     "forecast": "--delta --reward --supergames --subjects --groups --model --seed",
     "rehearse": "--config --subjects --supergames --dir --out",
-    "report": "--out --export --by --window --columns --cooperate --seed",
+    "report": "--out --study --export --by --window --columns --cooperate --seed",
     "sfem": "--strategies --bootstrap --by --window --columns --cooperate --seed --format",
     "regress": "--formula --model --where --cluster --out --columns --cooperate",
     "predict": "--models --hold-out --save --out --columns --cooperate --seed",
-    "package": "--out --keep --drop --include --seed",
+    "package": "--out --study --keep --drop --include --seed",
     "play": "--out --game --delta --reward --rounds --supergames --pairs --seed",
     "tournament": "--out --game --delta --reward --rounds --repetitions --seed",
     "train": "--game --delta --reward --memory --runs --out --seed",
@@ -32,6 +33,9 @@ EVERYDAY = {
     "language-models": "--out --games --rounds --dry-run --budget",
 }
 """The options that most runs need, for each command that has many."""
+
+_PLACEHOLDERS = {"int": "N", "int range": "N", "float": "NUMBER", "str": "TEXT", "path": "PATH"}
+"""What stands for an option's value, in place of its Python type."""
 
 
 class Group(TyperGroup):
@@ -48,18 +52,23 @@ class Group(TyperGroup):
 class Command(TyperCommand):
     """Lists a command's everyday options apart from the rest."""
 
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [*(_argument(one) for one in self.params if _is_argument(one)), "[OPTIONS]"]
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         everyday = EVERYDAY.get(self.name or "", "").split()
         sections: dict[str, list[Any]] = {"Arguments": [], "Options": [], "More options": []}
         for parameter in self.get_params(ctx):
-            if parameter.param_type_name == "argument":
-                title = "Arguments"
+            if not (row := parameter.get_help_record(ctx)):
+                continue
+            if _is_argument(parameter):
+                sections["Arguments"].append((_argument(parameter), row[1]))
             else:
                 is_everyday = not everyday or parameter.opts[0] in everyday
-                title = "Options" if is_everyday else "More options"
-            sections[title].append(parameter.get_help_record(ctx))
+                name = re.sub("<(.+)>", lambda kind: _PLACEHOLDERS.get(kind[1], kind[1]), row[0])
+                sections["Options" if is_everyday else "More options"].append((name, row[1]))
         for title, rows in sections.items():
-            _section(formatter, title, filter(None, rows))
+            _section(formatter, title, rows)
 
 
 def add_commands(parent: typer.Typer, commands: typer.Typer) -> None:
@@ -67,6 +76,16 @@ def add_commands(parent: typer.Typer, commands: typer.Typer) -> None:
     for command in commands.registered_commands:
         command.cls = Command
     parent.add_typer(commands)
+
+
+def _is_argument(parameter: Any) -> bool:
+    return bool(parameter.param_type_name == "argument")
+
+
+def _argument(parameter: Any) -> str:
+    """An argument as a usage line has it: DIR, PLAYERS... or [KIND]."""
+    name = (parameter.metavar or parameter.name.upper()) + ("" if parameter.nargs == 1 else "...")
+    return name if parameter.required else f"[{name}]"
 
 
 def _descriptions(commands: dict[str, Any]) -> list[tuple[str, str]]:

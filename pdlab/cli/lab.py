@@ -30,7 +30,7 @@ def init(
 def serve(
     folder: Annotated[Path, typer.Option("--dir", metavar="DIR", help="The lab folder.")] = Path(),
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other computers in.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8000,
 ) -> None:
     """Serve the experiment to browsers."""
     from pdlab.lab.serving import serve

@@ -24,8 +24,13 @@ Seed = Annotated[int | None, typer.Option(min=0, help="Makes the result repeatab
 Jobs = Annotated[
     int | None, typer.Option(min=1, max=1024, help="Cores to use.  [default: all of them]")
 ]
-Delta = Annotated[float, typer.Option(help="The chance that a supergame goes on after a round.")]
-Reward = Annotated[float | None, typer.Option(help="R, beside S=12, T=50 and P=25.  [default: 40]")]
+Delta = Annotated[float, typer.Option(help="The continuation probability δ.")]
+Reward = Annotated[
+    float | None,
+    typer.Option(
+        help="The payoff R of mutual cooperation, with S=12, T=50 and P=25.  [default: 40]"
+    ),
+]
 Payoffs = Annotated[
     str | None,
     typer.Option(

@@ -22,7 +22,7 @@ def _keys(flag: str, purpose: str) -> Any:
 def plan(
     delta: Annotated[
         float | None,
-        typer.Option(help="The chance that a supergame goes on after a round.  [default: 0.9]"),
+        typer.Option(help="The continuation probability δ.  [default: 0.9]"),
     ] = None,
     reward: Reward = None,
     payoffs: Payoffs = None,

@@ -50,7 +50,9 @@ ChatKind = Annotated[
 ]
 ChatWhen = Annotated[
     str | None,
-    typer.Option(metavar="supergame|round", help="Before what they talk.  [default: supergame]"),
+    typer.Option(
+        metavar="supergame|round", help="Chat before each supergame (the default) or round."
+    ),
 ]
 ChatMenu = Annotated[
     str | None, typer.Option(metavar='"ONE | ANOTHER"', help="The messages of --chat menu.")

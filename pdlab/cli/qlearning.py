@@ -26,7 +26,7 @@ app = typer.Typer()
 replicate = typer.Typer()
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder made by pdlab train.")]
-Runs = Annotated[int, typer.Option(help="Groups to train in each cell.")]
+Runs = Annotated[int, typer.Option(help="Independent runs for each combination of settings.")]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Train on the Dask cluster at this address.")
 ]
@@ -73,7 +73,7 @@ def train(
         str | None, _grid_option("The discount factor.  [default: 0.9; with --game 0.95]")
     ] = None,
     reward: Annotated[
-        str | None, _grid_option("R, beside S=12, T=50 and P=25.  [default: 40]")
+        str | None, _grid_option("The payoff R, with S=12, T=50 and P=25.  [default: 40]")
     ] = None,
     payoffs: Payoffs = None,
     memory: Annotated[str, _grid_option("Rounds remembered, 1 to 5; with --game also 0.")] = "1",

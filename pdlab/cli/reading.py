@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 Files = Annotated[
     list[Path],
     typer.Argument(
-        metavar="FILE...",
+        metavar="FILE",
         help="Choices as CSV, TSV, Excel, Stata, R, Parquet, z-Tree or oTree files, or a "
-        "sweep's folder.",
+        "folder from pdlab train.",
     ),
 ]
 Columns = Annotated[
@@ -79,7 +79,7 @@ WindowOption = Annotated[
     typer.Option(
         "--window",
         metavar="WINDOW",
-        help="Score only some supergames (last:5, first:5, first-half, second-half, "
+        help="Analyse only some supergames (last:5, first:5, first-half, second-half, "
         "after-round:110, supergames:5-10), some rounds of each (rounds:1-3, last-rounds:2), "
         "or both, with a comma between.",
     ),
@@ -129,8 +129,8 @@ class Data:
         str | None,
         typer.Option(
             metavar="COLUMNS",
-            help="The columns that tell groups apart, or 'none'.  [default: a group for each "
-            "design; regress fits all together]",
+            help="Give results separately by these columns, or pool with 'none'.  [default: by "
+            "treatment; regress pools]",
         ),
     ] = None
     name: Annotated[
@@ -145,20 +145,20 @@ class Data:
     cluster: Annotated[
         str | None,
         typer.Option(
-            metavar="COLUMN", help="The independent unit, such as subject.  [default: the highest]"
+            metavar="COLUMN",
+            help="The independent unit, such as subject.  [default: the matching group, or else "
+            "the lab session]",
         ),
     ] = None
-    with_bots: Annotated[bool, _flag("--with-bots", "Also score the bots that people played.")] = (
-        False
-    )
+    with_bots: Annotated[bool, _flag("--with-bots", "Include the bots that people played.")] = False
     with_stand_ins: Annotated[
-        bool, _flag("--with-stand-ins", "Also score choices made against a stand-in.")
+        bool, _flag("--with-stand-ins", "Include choices made against a stand-in.")
     ] = False
     with_practice: Annotated[
-        bool, _flag("--with-practice", "Also score the parts that were practice.")
+        bool, _flag("--with-practice", "Include the parts that were practice.")
     ] = False
     with_delegated: Annotated[
-        bool, _flag("--with-delegated", "Also score choices made by a delegate or a plan.")
+        bool, _flag("--with-delegated", "Include choices made by a delegate or a plan.")
     ] = False
     columns: Columns = None
     cooperate: Cooperate = None

@@ -18,10 +18,13 @@ app = typer.Typer()
 @app.command()
 def rehearse(
     subjects: Annotated[
-        int | None, typer.Option(help="[default: the config's num_demo_participants]")
+        int | None,
+        typer.Option(help="How many subjects.  [default: the config's num_demo_participants]"),
     ] = None,
     config: Annotated[str, typer.Option(help="A session config's name.")] = "pd_indefinite",
-    supergames: Annotated[int | None, typer.Option(help="[default: the config's]")] = None,
+    supergames: Annotated[
+        int | None, typer.Option(help="How many each plays.  [default: the config's]")
+    ] = None,
     folder: Annotated[
         Path | None,
         typer.Option(
