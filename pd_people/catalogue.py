@@ -37,7 +37,7 @@ _SETS = {"quick": QUICK_MODELS, "actr": ACTR_MODELS, "all": MODELS}
 
 ABOUT_BEST = (
     "best is pdlab's own model. Its form was chosen on the data of Dal Bó and Fréchette (2011) and "
-    "of Fudenberg, Rand and Dreber (2012), so scores on those data flatter it."
+    "of Fudenberg, Rand and Dreber (2012)."
 )
 
 

@@ -98,7 +98,7 @@ def _each_subject(
 
 
 def _one_subject(fitter: Fitter, rows: slice, counted: Mask, prior: Space) -> Floats:
-    rounds = fitter.data.rounds[rows].copy()
+    rounds = fitter.data.rounds_for(fitter.model)[rows].copy()
     rounds["subject"] = 0
 
     def predict(values: Floats) -> Floats:

@@ -192,8 +192,8 @@ def forecast(
     )
     description = (
         f"{counted(groups, 'matching group')} of {subjects}, playing "
-        f"{counted(supergames, 'supergame')} with {_in_words(rules)}. The subjects follow "
-        f"{people.name}, {people.source}."
+        f"{counted(supergames, 'supergame')} with {_in_words(rules)}. Subjects are simulated "
+        f"with the model {people.name}, {people.source}."
     )
     notes = _notes(people, rules)
     return Forecast(expected, least, most, path, rates[:, 0], description, notes, seed)

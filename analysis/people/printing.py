@@ -17,7 +17,7 @@ BY_SUBJECT = (
 )
 ESTIMATES = "Parameters fitted to all scored choices, with jackknife standard errors over {}."
 ESTIMATES_OF_ONE_UNIT = (
-    "Parameters fitted to all scored choices. Standard errors take two independent units; "
+    "Parameters fitted to all scored choices. Standard errors need two or more clusters; "
     "--cluster subject gives ones that ignore the dependence between subjects."
 )
 
@@ -42,11 +42,11 @@ def comparisons(table: pd.DataFrame) -> pd.DataFrame:
     for pair in table.drop_duplicates("better").itertuples():
         row = {"model": pair.better, "next": pair.worse, "lower by": f"{pair.difference:.4f}"}
         if pd.isna(pair.p):
-            row["beyond chance"] = "can't be tested"
+            row["significant at 5%"] = "can't be tested"
         else:
             row["95% interval"] = f"{pair.low:.4f} to {pair.high:.4f}"
             row["p"] = p_value(pair.p_holm)
-            row["beyond chance"] = "yes" if pair.p_holm < _LEVEL else "no"
+            row["significant at 5%"] = "yes" if pair.p_holm < _LEVEL else "no"
         rows.append(row)
     return pd.DataFrame(rows)
 

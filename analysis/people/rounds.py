@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -84,7 +85,20 @@ class ScoredRounds:
 
     def chances(self, model: PeopleModel, values: Floats) -> Floats:
         """The model's chance of C at each scored choice."""
-        return predict_rounds(model, values, self.rounds)[self.scored]
+        return predict_rounds(model, values, self.rounds_for(model))[self.scored]
+
+    def rounds_for(self, model: PeopleModel) -> Rounds:
+        """The rounds, in which a mixture of strategies learns only from the scored choices.
+
+        Otherwise its shares would describe the play before a window, and be hardly identified.
+        """
+        return self._own_if_scored if model.shares else self.rounds
+
+    @cached_property
+    def _own_if_scored(self) -> Rounds:
+        rounds = self.rounds.copy()
+        rounds["own"] = self.scored
+        return rounds
 
 
 def find_rounds(choices: Choices, given: Mapping[str, float]) -> ScoredRounds:

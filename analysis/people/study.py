@@ -154,7 +154,7 @@ def compare_models(
     if any(model.uses_game for model in models):
         notes += data.game_notes
     if any(model.name.partition("?")[0] == "best" for model in models):
-        notes.append(ABOUT_BEST)
+        notes.append(f"{ABOUT_BEST} Its scores on those data are therefore optimistic.")
     paths = None
     if to_paths or forecasts:
         seed = fresh_seed() if seed is None else seed

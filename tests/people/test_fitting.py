@@ -94,9 +94,10 @@ def test_each_model_recovers_its_own_parameters(model):
     assert np.abs(score.chances - data["chance"]).mean() < 0.02
 
 
-def test_sfem_has_the_likelihood_of_the_strategy_estimate(table):
-    (estimate,) = sfem(table, by="")
-    score = predict(table, "sfem", hold_out="none")["sfem"]
+@pytest.mark.parametrize("window", [None, "last:3"])
+def test_sfem_has_the_likelihood_of_the_strategy_estimate(table, window):
+    (estimate,) = sfem(table, by="", window=window)
+    score = predict(table, "sfem", hold_out="none", window=window)["sfem"]
     assert score.log_likelihood == pytest.approx(estimate.log_likelihood, abs=0.01)
     assert score.parameters["AllD"] == pytest.approx(estimate.shares["AllD"], abs=1e-3)
 
@@ -198,7 +199,7 @@ def test_a_pilot_of_one_group_is_scored_by_subject_and_not_tested():
     result = predict(pilot, "constant,irl-sg")
     assert result.folds.count == 6
     assert result.comparisons()["p"].isna().all()
-    assert "Standard errors take two independent units" in str(result).replace("\n", " ")
+    assert "Standard errors need two or more clusters" in str(result).replace("\n", " ")
 
 
 def test_fits_by_subject_find_subjects_who_differ():
