@@ -78,7 +78,8 @@ def _levels(factor: str, given: Any, keys: Collection[str]) -> list[_Level]:
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,31}", factor):
         raise PdlabError(
             f'The factor "{factor[:40]}" becomes a column, so its name must be up to 32 small '
-            "letters, digits and underscores, beginning with a letter."
+            "letters, digits and underscores, beginning with a letter. The payoffs R, S, T and P "
+            "are the keys reward, sucker, temptation and punishment."
         )
     if isinstance(given, list):
         levels = _values(factor, given, keys)

@@ -145,6 +145,8 @@ def _assign_seats(arms: Sequence[Arm], subjects: int) -> list[_Seats]:
             groups += [_Seats(treatment, [number], turn) for number in seats]
         elif len(seats) == block or (design.grouping == "arrival" and seated):
             groups.append(_Seats(treatment, seats, turn))
+        elif turn == 1 and len(arms) > 1:
+            break
         else:
             bots = f" subjects and {len(design.group_bots)} bots" if design.group_bots else ""
             raise PdlabError(
@@ -156,7 +158,8 @@ def _assign_seats(arms: Sequence[Arm], subjects: int) -> list[_Seats]:
     if len({group.treatment for group in groups}) < len(arms):
         raise PdlabError(
             f"{subjects} subjects are too few to give each of the {len(arms)} treatments (and "
-            "orders of parts) a matching group."
+            f"orders of parts) a matching group. Use {seats_in_a_turn(arms)} subjects, or a "
+            "smaller matching_group_size."
         )
     return groups
 
@@ -243,6 +246,8 @@ def _given_lengths(
         (seats.turn, _endings(arms[seats.treatment])) if first.same_lengths else group
         for group, seats in enumerate(assigned)
     ]
+    if first.same_lengths and len(set(map(_endings, arms))) > 1 and _repeat(given, owners):
+        owners = list(range(len(assigned)))
     places = {owner: place for place, owner in enumerate(dict.fromkeys(owners))}
     wanted = len(places)
     if len(given) < wanted and any(people(arm) > 1 for arm in arms):
@@ -258,6 +263,16 @@ def _given_lengths(
         index = places[owner] % len(given)
         lists.append(_share_out(given[index], index + 1, arms[seats.treatment], listed))
     return lists
+
+
+def _repeat(given: list[list[int]], owners: Sequence[object]) -> bool:
+    """Whether there is a list for each matching group, and the same for those that share one.
+
+    A plan prints such lists. Taken as one for each set, they would go to another δ.
+    """
+    shared: dict[object, list[int]] = {}
+    pairs = zip(owners, given, strict=False)
+    return len(given) >= len(owners) and all(shared.setdefault(o, own) == own for o, own in pairs)
 
 
 def _share_out(lengths: list[int], number: int, arm: Arm, listed: Sequence[str]) -> list[int]:

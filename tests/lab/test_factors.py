@@ -65,6 +65,21 @@ def test_given_lengths_go_to_the_sets_of_groups_in_turn():
         read_setup(keys, 24)
 
 
+@pytest.mark.parametrize("subjects", [8, 16])
+def test_a_list_for_each_group_goes_to_its_own_delta_also_with_same_lengths(subjects):
+    keys = {"factors": {"delta": [0.5, 0.75], "reward": [40, 48]}, "matching_group_size": 2}
+    keys |= {"supergames": 2, "lengths": "1,2; 1,2; 3,9; 3,9; 2,1; 2,1; 4,5; 4,5"}
+    alone = lengths_by_delta(read_setup(keys, subjects))
+    assert alone[0.75][:2] == [(3, 9)] * 2
+    assert lengths_by_delta(read_setup(keys | {"same_lengths": True}, subjects)) == alone
+
+
+@pytest.mark.parametrize("subjects", [10, 24, 30])
+def test_too_few_subjects_for_the_treatments_are_told_how_many_it_takes(subjects):
+    with pytest.raises(PdlabError, match="Use 40 subjects"):
+        read_setup({"factors": {"delta": [0.5, 0.75], "reward": [40, 48]}}, subjects)
+
+
 def test_a_treatment_s_own_rate_is_told_and_paid():
     keys = {"treatments": f"usual: | rich: {RATE}=0.05", RATE: 0.01, "termination": "fixed"}
     room = Room(4, **keys, matching_group_size=2, supergames=1, fixed_length=2)
