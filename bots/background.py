@@ -30,7 +30,7 @@ Value = TypeVar("Value")
 _Seat = tuple[str, str]
 """A request's slot and player name."""
 
-_log = logging.getLogger(__name__)
+_log = logging.getLogger("pdlab")
 
 
 @dataclass(eq=False)
@@ -90,6 +90,7 @@ class BackgroundBots:
         self._running: dict[_Seat, list[_Job]] = {}
         self._overdue: set[_Seat] = set()
         self._given_up: list[_Job] = []
+        self._logged: set[tuple[str, str]] = set()  # Each player's reasons for failing.
 
     def check(self, setup: Setup) -> dict[str, BotFacts]:
         """Prepare a new lab session's players, and give the facts of each name."""
@@ -169,8 +170,12 @@ class BackgroundBots:
         except PdlabError as error:
             reply = BotReply(failure=str(error))
         except Exception as error:
-            _log.exception("A bot failed; its stand-in moves")
+            _log.exception("A bot crashed")
             reply = BotReply(failure=f"{type(error).__name__}: {error}")
+        if reply.failure and (request.player, reply.failure) not in self._logged:
+            self._logged.add((request.player, reply.failure))
+            # An error in the log also fails a rehearsal.
+            _log.error("%s gave no answer: %s", request.player.partition("?")[0], reply.failure)
         if not reply.failure:
             self._overdue.discard(_seat(request))
         elif job.age > 0.9 * request.seconds and self._jobs[request.slot] is job:

@@ -122,4 +122,4 @@ class Rehearsal:
 def _times(ms: dict[str, float | None]) -> str:
     if ms["p50"] is None:
         return "not measured, as all fell into outages"
-    return f"{ms['p50']:,.0f} ms (median), {ms['p95']:,.0f} ms (95%), {ms['max']:,.0f} ms (most)"
+    return f"{ms['p50']:,.0f} ms (median), {ms['p95']:,.0f} ms (95%), {ms['max']:,.0f} ms (max)"

@@ -15,7 +15,7 @@ from pd_game.rules.lengths import rounds_played
 from pd_game.seeds import uniform
 from pd_lab.config.setup import Setup, read_setup
 from pd_lab.design.design import Design
-from pd_lab.design.seating import people
+from pd_lab.design.seating import lengths_differ, people
 from pd_lab.play.scripted import scripted_action, scripted_strategy
 from pd_lab.play.state import Lab
 from pdlab.lab.folder import session_config
@@ -89,14 +89,19 @@ def write_script(
     """
     keys = session_config(config, folder)
     if "pd_indefinite" not in keys.get("app_sequence", ()):
-        raise PdlabError(f"The session config {keys['name']} doesn't have the app pd_indefinite.")
-    if len(keys["app_sequence"]) > 1:
-        warn("The pages of other apps are skipped, and their payoffs are taken as they are.")
+        raise PdlabError(
+            f"The session config {keys['name']} doesn't have the app pd_indefinite. Give it "
+            'app_sequence=["pd_indefinite"].'
+        )
+    if others := [app for app in keys["app_sequence"] if app != "pd_indefinite"]:
+        warn(f"Rehearsals don't test your own apps. Try {', '.join(others)} in a browser.")
     subjects = keys["num_demo_participants"] if subjects is None else subjects
     changes = dict(changes) | ({} if think[1] else {"bot_delay_seconds": 0.0, "watch_seconds": 0.0})
     crowd = crowd or Crowd()
     with chdir(folder):  # The config's files are named from there.
         setup = read_setup(keys | _everywhere(changes, keys), subjects)
+        if lengths_differ(setup.arms, setup.groups):
+            warn("The treatments play different lengths. Set same_lengths=True to match them.")
         changes["seed"] = str(setup.seed)
         if (crowd.leaving or _leaves_some_over(setup)) and not think[1]:
             changes["longest_wait_minutes"] = _LEFT_OVER_SECONDS / 60

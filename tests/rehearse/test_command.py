@@ -61,8 +61,26 @@ def test_a_labs_own_config_is_rehearsed_and_its_data_are_left_alone(tmp_path):
     (lab / "welcome" / "Hello.html").write_text("{{ block content }}Hi{{ endblock }}", "utf-8")
     done = pdlab("rehearse", "--config", "own", "--supergames", 2, "--dir", lab, cwd=tmp_path)
     assert "Passed" in done.stdout
-    assert "other apps are skipped" in done.stderr
+    assert "Try welcome in a browser" in done.stderr
     assert not (lab / "lab-data").exists()
+
+
+def test_a_bot_that_crashes_late_fails_the_rehearsal(tmp_path):
+    lab = init(tmp_path)
+    (lab / "late.py").write_text(
+        "from pdlab import Player\n"
+        "class Late(Player):\n"
+        "    left = 3\n"
+        "    def choose(self):\n"
+        "        self.left -= 1\n"
+        "        return 'C' if 1 / self.left else 'D'\n"
+    )
+    keys = "opponent='python:late.py', termination='fixed', fixed_length=4, supergames=1"
+    with (lab / "settings.py").open("a", encoding="utf-8") as settings:
+        settings.write(f"SESSION_CONFIGS[1].update({keys})\n")
+    done = pdlab("rehearse", "--config", "pd_vs_bot", cwd=lab, ok=False)
+    assert done.stdout.count("python:late.py gave no answer") == 1
+    assert "ZeroDivisionError" in done.stdout
 
 
 def test_a_server_that_goes_wrong_fails_the_rehearsal(tmp_path):
