@@ -28,8 +28,8 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 class Document:
     """A page, built from top to bottom. All text given to it stays text.
 
-    `tables` and `figures` hold what was added, by the names that their files get. The
-    `heading_suffix` follows each heading that is added while it is set.
+    `tables` and `figures` hold what was added, by the names that their files get, and `notes`
+    the cautions. The `heading_suffix` follows each heading that is added while it is set.
     """
 
     def __init__(self, title: str, subtitle: str = "") -> None:
@@ -43,6 +43,7 @@ class Document:
         self._body: list[str] = []
         self._folding = self._in_folded_section = False
         self._short_forms: dict[str, str] = {}
+        self.notes: set[str] = set()
 
     def heading(self, text: str) -> None:
         """Start a section, which the contents link to."""
@@ -79,8 +80,15 @@ class Document:
         self._body.append(f"<p>{escape(text)}</p>")
 
     def note(self, text: str) -> None:
-        """A caution that the reader shouldn't miss."""
-        self._body.append(f'<p class="note">{escape(text)}</p>')
+        """A caution that the reader shouldn't miss, unless the page has it already."""
+        if self.once(text):
+            self._body.append(f'<p class="note">{escape(text)}</p>')
+
+    def once(self, text: str) -> str:
+        """The text at its first use on this page, and nothing after that."""
+        is_new = text not in self.notes
+        self.notes.add(text)
+        return text if is_new else ""
 
     def code(self, text: str) -> None:
         """Lines to copy, in a fixed-width font."""

@@ -174,7 +174,11 @@ OF_FAILED_GAMES = (
 """The columns that a simulation adds, beside `complete`, if a player had no move to give."""
 
 STAGES = (
-    Column("demo", "flag", "1 for play in a demo, which analyses leave out."),
+    Column(
+        "demo",
+        "flag",
+        "1 for a demo or a plan's simulation. Analyses leave it out if there is other play.",
+    ),
     Column("part", "name", "The part of the lab session."),
     Column("part_number", "whole", "The part's place in this subject's order."),
     Column("practice", "flag", "1 for practice."),

@@ -41,9 +41,11 @@ def without_demo_files(sheets: list[Sheet]) -> list[Sheet]:
     for sheet in sheets:
         if sheet.only_demos and real:
             real[0].demo_sessions |= _sessions(sheet.table)
-            real[0].notes.append(f"{sheet.short_name}: left out, as it holds only demos; {_KEEP}.")
+            real[0].notes.append(
+                f"{sheet.short_name}: left out, as it holds only demos or simulated plans; {_KEEP}."
+            )
         elif sheet.only_demos:
-            sheet.note("all play is from demos or test runs. It is read, as there is no other.")
+            sheet.note("all play is from demos, test runs or a plan's simulation.")
     return real or sheets
 
 

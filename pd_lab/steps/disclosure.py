@@ -28,7 +28,9 @@ class Disclosure(Step):
     name = "disclosure"
     moment = "never"
     codebook = (
-        Column("computer_chance", "chance", "The stated chance of meeting a computer."),
+        Column(
+            "computer_chance", "chance", "The stated chance that any one other player is a bot."
+        ),
         Column(
             "bot_info",
             "choice",
@@ -69,10 +71,12 @@ class Disclosure(Step):
             if self.settings.bot_info == "description" and simple_rule(self.say, name):
                 continue
             if not isinstance(self.design.rules.game, Game):
+                remedy = '"kind", and describe it in your texts_file'
+                remedy = '"description"' if simple_rule(self.say, name) else remedy
                 raise PdlabError(
                     f'In this game, bot_info "{self.settings.bot_info}" has no '
                     f"{'diagram of' if self.settings.bot_info == 'strategy' else 'words for'} "
-                    f'{name.partition("?")[0]}. Use "kind", and describe it in your texts_file.'
+                    f"{name.partition('?')[0]}. Use {remedy}."
                 )
             raise PdlabError(
                 f'bot_info "{self.settings.bot_info}" tells all that a bot does, which needs a '

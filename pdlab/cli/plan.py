@@ -177,6 +177,11 @@ def plan(
     if out and out == preregistration:
         raise PdlabError("Give --out and --preregistration different files.")
     stated = read_study(study) if study else None
+    if stated and stated.registered and preregistration and preregistration.exists():
+        raise PdlabError(
+            f"{study} is registered, so {preregistration} may be the one that you submitted, and "
+            "isn't replaced. For an amendment, give --preregistration another name."
+        )
 
     decisions = reading.read_files(pilot, *how_to_read, game, actions) if pilot else None
     with progress_bar("Simulating") as progress:

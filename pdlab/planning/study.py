@@ -219,6 +219,7 @@ def plan(
         sequences=[sequences(s, n) for n in range(1, lab_sessions + 1) for s in sessions],
         notes=[*notes, *assumptions(sessions, treatments, imagined, candidates, bool(estimated))],
         caveat=caveat(treatments),
+        groups_on_arrival=any(one.main.design.grouping == "arrival" for one in treatments),
         assumed=guesses.model_dump(),
         _played={one.name: played[one.name] for one in treatments},
         _treatments=treatments,

@@ -9,7 +9,7 @@ from statsmodels.stats.power import TTestIndPower, TTestPower
 from analysis.sample import prepare
 from analysis.study.answers import answers
 from pd_game.errors import PdlabError
-from pdlab import read_decisions, read_study, write_decisions
+from pdlab import read_decisions, read_study, report, write_decisions
 from pdlab.planning.study import plan
 from tests.lab.room import Room
 from tests.support import pdlab
@@ -122,7 +122,7 @@ def test_the_simulated_table_is_like_the_labs_and_answers_the_study(study, quick
         room.play()
         room.tick(31)
     real = room.rows()
-    assert set(result.simulated_decisions()) <= set(real[0])
+    assert set(result.simulated_decisions()) <= {*real[0], "demo"}
     for column in ("treatment", "rival", "delta", "partner_type", "partner_info", "supergame"):
         assert set(table[column]) == {row[column] for row in real}
 
@@ -202,3 +202,23 @@ def test_the_command_writes_the_preregistration_and_a_table(study, tmp_path):
     assert "bot_chance" not in text and "secret" not in text and "<b>algorithms" not in text
     assert read_decisions(draft)["session"].nunique() == size["lab_sessions"]
     assert "Give --study too" in pdlab("plan", "--preregistration", page, ok=False).stderr
+
+
+def test_a_simulated_table_says_so_and_never_joins_real_data(study, quick, tmp_path):
+    keys = {"treatments": "a: | b:", "subjects": 20, **SHORT, **HALVES}
+    draft = plan(study=study(A_AGAINST_B), lab_sessions=2, **keys).simulated_decisions()
+    write_decisions(draft, tmp_path / "draft.csv")
+    notes = report(tmp_path / "draft.csv", bootstrap=0).notes
+    assert any("not from an experiment" in note for note in notes)
+    assert not any("The same ids" in note for note in notes)
+    room = Room(2, matching_group_size=2, supergames=1)
+    room.play()
+    both = read_decisions([room.export(tmp_path / "real.csv"), tmp_path / "draft.csv"])
+    assert len(both) == len(room.rows())
+
+
+def test_a_submitted_preregistration_is_not_replaced(study, tmp_path):
+    path, page = study(f'registered = "0123456789abcdef"\n{A_AGAINST_B}'), tmp_path / "pre.html"
+    page.write_text("submitted")
+    done = pdlab("plan", "--study", path, "--preregistration", page, ok=False)
+    assert "isn't replaced" in done.stderr and page.read_text() == "submitted"

@@ -31,7 +31,7 @@ def sample_size(plan: Findings) -> Iterator[str]:
     for (name, versus), curves in plan.power.groupby(["treatment", "versus"], sort=False):
         planned, what = curves[curves["planned"]], f"{name} against {versus}"
         if curves["imagined"].iloc[0]:
-            what = f"To find an imagined change in {WORDS[plan.measure]}"
+            what = f"To detect a change in {WORDS[plan.measure]}"
         elif planned["difference"].abs().max() < _HARDLY:
             yield (
                 f"{what}: the simulated subjects hardly differ. Give the difference that matters "
@@ -95,10 +95,10 @@ def time_and_money(plan: Findings) -> Iterator[str]:
             spares += f", of whom {one['spare_players']:.0f} will play"
         yield (
             f"A lab session{' of ' + one['name'] if several else ''} has {one['subjects']} "
-            f"subjects, who play for about {minutes['mean']:.0f} minutes, and one time in 20 for "
-            f"over {minutes['p95']:.0f}. {'Offer places to' if one['platform'] else 'Invite'} "
+            f"subjects, who play for about {minutes['mean']:.0f} minutes (95th percentile: "
+            f"{minutes['p95']:.0f}). {'Offer places to' if one['platform'] else 'Invite'} "
             f"{one['invite']} people, for a {CONFIDENCE:.0%} chance to fill its matching groups. "
-            f"{spares}. In all it costs about {one['budget']:,.0f} {currency}{fee}."
+            f"{spares}. With them it costs about {one['budget']:,.0f} {currency}{fee}."
         )
     payments = [one["payment"]["mean"] for one in plan.treatments]
     means = " to ".join(dict.fromkeys(f"{mean:.2f}" for mean in (min(payments), max(payments))))
@@ -125,7 +125,7 @@ def warnings(plan: Findings) -> Iterator[str]:
     payments = [one["payment"]["mean"] for one in plan.treatments]
     one_currency = len({one["currency"] for one in plan.treatments}) == 1
     if one_currency and max(payments) > _UNEQUAL_PAY * min(payments):
-        yield "The treatments pay unequally. Time and money has the exchange rates for equal pay."
+        yield 'The treatments pay unequally. "Time and money" below has rates for equal pay.'
     planned = plan.power[plan.power["planned"].astype(bool)]
     if (rate := max(planned["false_alarms"], default=0)) > _MOST_FALSE_ALARMS:
         yield (

@@ -57,7 +57,7 @@ def assumptions(
     if imagined:
         other = imagined[1]
         source = other.treatment.parts[other.place].population.source
-        notes.append(f"{other.title} is imagined, for the power: {source}.")
+        notes.append(f"{other.title} is a hypothetical treatment, for the power: {source}.")
     waits, slowest = "the slower partner", "pair"
     if not all(is_dilemma_in_pairs(part.design) for one in treatments for part in one.parts):
         waits, slowest = "its slowest player", "match"
@@ -76,7 +76,8 @@ def assumptions(
             notes += keys_left_out(part.lab)
     notes += [
         f"{one.name}: as the config stands, its treatments or orders of parts play different "
-        "lengths, which by itself makes their cooperation differ. Set same_lengths=True."
+        "lengths, which by itself makes their cooperation differ. Set same_lengths=True, or use "
+        "the plan's lengths."
         for one in sessions
         if lengths_differ(one.setup.arms, one.full_groups)
     ]

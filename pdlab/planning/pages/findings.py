@@ -37,5 +37,7 @@ class Findings:
     """What was assumed."""
     caveat: str
     """A warning about the power, or nothing."""
+    groups_on_arrival: bool
+    """Whether some matching groups form as people arrive."""
     assumed: dict[str, float]
     """The values of `assume`, with the defaults."""

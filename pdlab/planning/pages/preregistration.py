@@ -154,7 +154,7 @@ def _hypotheses(study: Study) -> Iterator[str]:
     for number, hypothesis in enumerate(study.hypotheses, 1):
         least = ""
         if hypothesis.effect is not None:
-            least = f" The least effect that matters is {hypothesis.effect:+g}."
+            least = f" The smallest effect of interest is {hypothesis.effect:+g}."
         yield f"H{number}. {hypothesis.name}. {hypothesis.description}{least}"
 
 

@@ -27,13 +27,13 @@ _OTHER_THEORY = {"delta": "δ", "critical_delta": "least δ", "expected_length":
 _OF_TREATMENT = {
     "supergames": "supergames played",
     "rounds": "rounds played",
-    "rounds_without_limit": "rounds without the time limit",
+    "rounds_without_limit": "rounds without a time limit, exact",
     "minutes": "minutes of a matching group",
     "payment": "payment of a subject, {currency}",
 }
 _OF_LAB_SESSION = {
     "minutes": "minutes of the lab session",
-    "cost": "cost of the lab session, {currency}",
+    "cost": "cost without spares, {currency}",
 }
 _MARGIN = 1.96 * math.sqrt(LEVEL * (1 - LEVEL) / EXPERIMENTS)
 _QUANTILES = {"p05": "5%", "p50": "median", "p95": "95%"}
@@ -105,12 +105,15 @@ def _answer(out: Document | PlainText, plan: Findings) -> None:
 
 def _assumed(out: Document | PlainText, plan: Findings) -> None:
     out.heading("Assumptions")
-    invited = (
-        "Someone who is invited comes with the probability {show_up:g} (--assume show_up), but a "
-        "platform fills every place. Where groups form on arrival, they consent, pass the quiz and "
-        "wait for a group with the probability {qualify:g} (qualify). A subject stays to the end "
-        "with the probability {finish:g} (finish), and only groups in which all stay count."
-    )
+    invited = "An invited person comes with the probability {show_up:g} (--assume show_up)."
+    if any(one["platform"] for one in plan.lab_sessions):
+        invited = "The platform fills every place."
+    if plan.groups_on_arrival:
+        invited += (
+            " They consent, pass the quiz and wait with the probability {qualify:g} (qualify)."
+        )
+    if plan.assumed["finish"] < 1:
+        invited += " They stay with the probability {finish:g}, and only whole groups count."
     out.bullets([*plan.notes, invited.format_map(plan.assumed), f"The seed is {plan.seed}."])
 
 
@@ -156,7 +159,7 @@ def _costs(out: Document | PlainText, plan: Findings) -> None:
     out.heading("Time and money")
     table = distributions(plan)
     shown = _once(table.rename(columns=_QUANTILES))
-    caption = "Means and quantiles. A lab session lasts as long as its slowest matching group."
+    caption = "Simulated means and quantiles. A lab session lasts as long as its slowest group."
     out.table("distributions", table, caption, shown=shown, digits=2, folded=len(shown) > 12)
     if len(plan.treatments) > 1:
         pay = pd.DataFrame(plan.treatments)[["treatment", "rate", "payment", "equal_pay_rate"]]
@@ -166,7 +169,8 @@ def _costs(out: Document | PlainText, plan: Findings) -> None:
             shown[column] = shown[column].map("{:g}".format, na_action="ignore")
         caption = (
             "Exchange rates (real_world_currency_per_point): as they are, and those at which all "
-            "treatments would pay the same on average, at the same cost."
+            "treatments would pay the same on average, at the same cost. Set each in the config's "
+            "treatments, or in the named levels of a factor."
         )
         out.table("rates", pay, caption, shown=shown, digits=2)
 
@@ -182,7 +186,7 @@ def _power(out: Document | PlainText, plan: Findings) -> None:
         measures = [curve for _, curve in curves.groupby("measure", sort=False)]
         heading = "groups that play both" if paired else "groups per treatment"
         shown = pd.DataFrame({heading: list(map(_groups, measures[0].itertuples()))})
-        for column, label in (("power", "power"), ("false_alarms", "no difference")):
+        for column, label in (("power", "power"), ("false_alarms", "type I error")):
             for curve in measures:
                 measure = curve["measure"].iloc[0].removesuffix(" rounds")
                 shown[f"{label}, {measure}"] = curve[column].to_numpy()
@@ -216,7 +220,7 @@ def _power_of_hypotheses(out: Document | PlainText, plan: Findings) -> None:
     labels = {one["name"]: f"H{number}" for number, one in enumerate(plan.hypotheses, 1)}
     table = pd.DataFrame(points)
     shown = pd.DataFrame({"groups per treatment": table["groups"].unique()})
-    for column, label in (("power", "power"), ("false_alarms", "no effect")):
+    for column, label in (("power", "power"), ("false_alarms", "type I error")):
         for name, curve in table.groupby("hypothesis", sort=False):
             shown[f"{label}, {labels[name]}"] = curve[column].to_numpy()
     caption = (
@@ -277,8 +281,8 @@ def _lengths(out: Document | PlainText, plan: Findings) -> None:
     if not all(one.shared for one in plan.sequences):
         sharing = "The config's own keys decide these lengths, so treatments may not share them."
     out.paragraph(
-        "Paste these lines into each lab session's config in settings.py, in place of the same "
-        f"keys. {sharing}"
+        "To use these pre-drawn lengths, paste a lab session's lines into the config in "
+        f"settings.py before you run it, in place of the same keys. {sharing}"
     )
     blocks = []
     for one in plan.sequences:

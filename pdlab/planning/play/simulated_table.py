@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -16,11 +17,13 @@ def decision_table(
 ) -> pd.DataFrame:
     """The recorded rounds of all treatments, with bots' rows, in lab sessions as planned.
 
-    Each treatment numbers its matching groups from 1, on through its lab sessions.
+    Each treatment numbers its matching groups from 1, on through its lab sessions. Subjects are
+    numbered through all treatments. The rows are marked as a demo, so they never join real data.
     """
+    sizes = [len(played[one.name].minutes) * one.people for one in treatments]
     tables = [
-        _of_part(treatment, place, played[treatment.name])
-        for treatment in treatments
+        _of_part(treatment, place, played[treatment.name], before)
+        for treatment, before in zip(treatments, accumulate(sizes, initial=0), strict=False)
         for place in range(len(treatment.parts))
     ]
     table = pd.concat(tables, ignore_index=True)
@@ -29,7 +32,8 @@ def decision_table(
     return table[[*usual, *table.columns.drop(usual)]].reset_index(drop=True)
 
 
-def _of_part(treatment: PlannedTreatment, place: int, played: Played) -> pd.DataFrame:
+def _of_part(treatment: PlannedTreatment, place: int, played: Played, before: int) -> pd.DataFrame:
+    """One part's rows. `before` counts the subjects of earlier treatments."""
     part, table = treatment.parts[place], played.parts[place].rows
     assert table is not None
     design, groups = part.design, table["matching_group"].to_numpy() - 1
@@ -47,6 +51,7 @@ def _of_part(treatment: PlannedTreatment, place: int, played: Played) -> pd.Data
         matching=design.matching,
         partner_info=design.partner_info,
         complete=1,
+        demo=1,
         part=part.name or None,
         part_number=positions[groups, place] + 1,
         practice=int(design.practice),
@@ -60,7 +65,9 @@ def _of_part(treatment: PlannedTreatment, place: int, played: Played) -> pd.Data
     if "signal" in table:
         table["signal"] = table["signal"].where(table["subject"] > 0)
     for column in table.columns.intersection(["subject", "partner"]):
-        table[column] = _labels(table[column], lambda n: str(n) if n > 0 else f"bot-{place + 1}{n}")
+        table[column] = _labels(
+            table[column], lambda n: str(before + n) if n > 0 else f"bot-{place + 1}{n}"
+        )
     return table if design.noise else table.assign(intended_action=table["action"])
 
 
