@@ -206,7 +206,7 @@ def _protect(
     if unsafe:
         changes.append(f"Shared as they are, as the study uses them: {', '.join(unsafe)}.")
     if renumbered := privacy.renumber(tables, [*kept, *set(by) - set(IDS)], cluster):
-        changes.append(f"Numbered anew, in the same order: {', '.join(renumbered)}.")
+        changes.append(f"Ids were renumbered, in the same order: {', '.join(renumbered)}.")
     tables |= {title: privacy.without_free_chat(one, kept) for title, one in tables.items()}
     if any(one.filter(MESSAGES).eq(privacy.REMOVED).any(axis=None) for one in tables.values()):
         changes.append(f"Messages in free text are replaced by {privacy.REMOVED}.")

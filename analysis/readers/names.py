@@ -101,7 +101,9 @@ def parse_columns(columns: str | Given | None) -> dict[str, str]:
                 f"--columns has {quoted(ours)}; expected ours=theirs, as in subject=id."
             )
         if (role := by_spelling.get(plain(ours))) is None:
-            raise PdlabError(f"--columns takes ours=theirs. {unknown('column', ours, valid)}")
+            problem = unknown("column", ours, valid)
+            hint = f"Did you mean {theirs}={ours}?" if plain(theirs) in by_spelling else problem
+            raise PdlabError(f"--columns takes ours=theirs. {hint}")
         if role in given:
             raise PdlabError(f"--columns names {role} twice.")
         given[role] = theirs.strip()

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from analysis.labels import counted
 from analysis.readers.sheet import Sheet
 from analysis.units import SUBJECT_KEY, Codes, Mask, combined_codes, is_human, subject_codes
 from pd_game.errors import PdlabError
@@ -81,7 +82,8 @@ def count_from_one(sheet: Sheet, starts: Mask) -> None:
         row = gaps[0]
         sheet.note(
             f"{sheet.who(row)} has no supergame {supergames[row - 1] + 1}, before "
-            f"{sheet.place(row, beside=row)} (gaps of this kind: {len(gaps):,})."
+            f"{sheet.place(row, beside=row)}. Check that no rows are missing: supergames are "
+            f"skipped in {counted(len(gaps), 'place')}."
         )
 
 

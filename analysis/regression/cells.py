@@ -111,8 +111,8 @@ def gather(
     outcome = variables.outcome(formula.outcome).take(rows).reset_index(drop=True)
     if outcome.dtype == "category" or formula.outcome.is_category:
         raise PdlabError(
-            f'The outcome of "{formula.text}" must be a number, such as cooperate. A condition '
-            "is 1 where it holds, as in I(action == 'NAME') for the share of an action."
+            f'The outcome of "{formula.text}" must be a number. For C and D, use cooperate. A '
+            "condition is 1 where it holds, as in I(action == 'NAME') for the share of an action."
         )
     steps: dict[str, pd.Series] = {}
     numbers: dict[str, pd.Series] = {}

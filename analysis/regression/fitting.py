@@ -162,7 +162,7 @@ def without_constant_groups(cells: Cells, model: str) -> Cells:
                 codes = column.cat.codes.to_numpy()
                 shares = np.bincount(codes, cells.mean) / np.bincount(codes)
                 constant = ((shares == 0) | (shares == 1))[codes]
-                cells = cells.without(constant, f"in groups of {name} whose outcome never varies")
+                cells = cells.without(constant, f"of a {name} whose outcome never varies")
     return cells
 
 

@@ -267,7 +267,7 @@ def _cautions(fit: Fit, table: pd.DataFrame, labels: dict[str, str]) -> list[str
             f"{wild}: {some(table.index[adjusted])}."
         )
     if fit.method.wild and cells.units.count < FEWEST_FOR_WILD:
-        found.append(f"No wild p is given, as it takes {FEWEST_FOR_WILD} clusters.")
+        found.append(f"No wild p is given, as it needs {FEWEST_FOR_WILD} clusters.")
     if fit.method.model != LINEAR:
         for name, groups in cells.effects.items():
             if cells.size.sum() < _FEW_PER_EFFECT * groups.nunique():

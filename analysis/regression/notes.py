@@ -1,5 +1,6 @@
 """The sentences below a regression table, which name its method."""
 
+import re
 from collections.abc import Sequence
 
 from analysis.regression.fitting import LINEAR
@@ -7,6 +8,7 @@ from analysis.regression.results import CR1, FittedModel, Method
 from analysis.regression.wild import MOST_FOR_WEBB
 
 _FEW_FOR_CR1 = 30
+_LEFT_OUT = re.compile(r"Left out: ([\d,]+) \w+ (.*)\.")
 
 
 def method_notes(models: Sequence[FittedModel], method: Method) -> list[str]:
@@ -14,8 +16,8 @@ def method_notes(models: Sequence[FittedModel], method: Method) -> list[str]:
     outcomes = " and ".join(dict.fromkeys(model.outcome for model in models))
     unit = " or ".join(dict.fromkeys(model.unit for model in models))
     observation = {None: "a choice", "subject": "a subject's mean", "unit": "a cluster's mean"}
-    name = "Least squares" if method.model == LINEAR else f"{method.model.capitalize()} model"
-    notes = [f"{name} of {outcomes}; an observation is {observation[method.means_by]}."]
+    name = "OLS" if method.model == LINEAR else method.model.capitalize()
+    notes = [f"{name} regression of {outcomes}; an observation is {observation[method.means_by]}."]
 
     if method.errors != CR1:
         how = "CR2, with p from Student's t on Satterthwaite's degrees of freedom."
@@ -43,8 +45,8 @@ def method_notes(models: Sequence[FittedModel], method: Method) -> list[str]:
     if method.randomise:
         notes.append(
             f"Randomisation p: the least-squares t when {method.randomise} is reassigned to the "
-            f"clusters, in all permutations or in {method.deals:,} random ones with the seed "
-            f"{method.seed}."
+            f"clusters, in all permutations or, if there are more than {method.deals:,}, in that "
+            f"many random ones with the seed {method.seed}."
         )
     if method.errors != CR1 and any(model.joint_tests is not None for model in models):
         notes.append("Joint tests are F tests by Pustejovsky and Tipton's approximation (HTZ).")
@@ -52,12 +54,21 @@ def method_notes(models: Sequence[FittedModel], method: Method) -> list[str]:
 
 
 def model_notes(models: Sequence[FittedModel]) -> list[str]:
-    """Each model's own notes, once, after the numbers of the models that they apply to."""
-    numbers: dict[str, list[str]] = {}
+    """Each model's own notes, once, after the numbers of the models that they apply to.
+
+    Notes that differ only in the number of observations left out become one.
+    """
+    counts: dict[str, dict[str, str]] = {}
     for number, model in enumerate(models, 1):
-        for note in dict.fromkeys(model.notes):
-            numbers.setdefault(note, []).append(f"({number})")
-    return [
-        note if len(some) == len(models) else f"{', '.join(some)} {note}"
-        for note, some in numbers.items()
-    ]
+        for note in model.notes:
+            left_out = _LEFT_OUT.fullmatch(note)
+            counts.setdefault(left_out[2] if left_out else note, {})[f"({number})"] = note
+    found = []
+    for reason, notes in counts.items():
+        if len(set(notes.values())) > 1:
+            each = (_LEFT_OUT.sub(rf"\1 in {model}", note) for model, note in notes.items())
+            found.append(f"Left out are observations {reason}: {', '.join(each)}.")
+        else:
+            which = "" if len(notes) == len(models) else f"{', '.join(notes)} "
+            found.append(which + next(iter(notes.values())))
+    return found

@@ -28,7 +28,7 @@ def add(page: Document, material: Material) -> None:
     shown = payoff_summary(payoffs)
     shown = turned(shown) if shown.shape[1] - 1 > MOST_COLUMNS else shown
     add_table(page, "strategy-payoffs", payoffs, ON_PAYOFFS, shown.rename(columns={"payoff": ""}))
-    remarks = list(payoffs.attrs["notes"])
+    remarks = list(filter(page.once, payoffs.attrs["notes"]))
     if any(group.unidentified for group in fit):
         remarks.append("Where shares aren't identified, the payoffs are for the ones printed.")
     page.bullets(remarks)

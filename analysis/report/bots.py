@@ -104,7 +104,7 @@ def _add_tests(page: Document, counts: dict[str, pd.DataFrame], groups: pd.DataF
     shown.columns = [_TITLES[name].removesuffix(" (%)") for name in counts]
     caption = (
         f"Holm's p of each difference between bots, from {' and '.join(tests['test'].unique())} "
-        f"tests on the independent units. {too_few_units(tests)}"
+        f"tests on the independent units. {page.once(too_few_units(tests))}"
     )
     shown = shown.rename_axis(["Bot 1", "Bot 2"]).reset_index()
     add_table(page, "bots-tests", tests, caption.strip(), shown, folded=cells["p"].isna().all())

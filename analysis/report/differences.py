@@ -25,6 +25,8 @@ _METHOD = (
 
 def add(page: Document, material: Material) -> None:
     choices = material.choices
+    if not choices.has_errors:
+        return
     measures = {one.measure: one for one in (*material.main, *material.shares)}
     if not choices.is_dilemma and len((points := choices.measured(POINTS)).groups):
         measures[POINTS] = points
@@ -38,8 +40,8 @@ def add(page: Document, material: Material) -> None:
     mean = "rate of cooperation" if choices.is_dilemma else "mean"
     text = (
         f"Two-sided tests compare the groups, with one {mean} for each "
-        f"{choices.unit_name}. A rank test is used where the two groups' units are of one kind "
-        "and size, and a t test where they aren't."
+        f"{choices.unit_name}. A rank test is used where these units have like numbers of "
+        "subjects and choices in both groups, and a t test where they don't."
     )
     if not choices.is_dilemma:
         text += " Roles are compared with themselves, and actions only in games that share them."
@@ -61,7 +63,7 @@ def add(page: Document, material: Material) -> None:
                 "in percent, weigh each unit equally."
             )
             if (count := tests["p"].count()) > 1:
-                caption += f" Holm's p allows for all {count:,} tests of {rounds}."
+                caption += f" Holm's p corrects for all {count:,} tests of {rounds}."
             add_table(page, name + suffix, part, caption, as_printed(part), first_rounds)
     material.methods.append(_METHOD)
 

@@ -73,8 +73,8 @@ def _add_strategies(page: Document, fit: Fit, cautions: Sequence[str]) -> None:
         "maximum likelihood. σ is the chance that a choice is the one that the strategy "
         "prescribes, where it prescribes one."
     )
-    if cautions:
-        page.note(" ".join(cautions))
+    for caution in cautions:
+        page.note(caution)
     table = fit.table()
     found, minor = _shares(table)
     omitted = f" Strategies that stay below {NOTABLE:.0%} are left out." if minor else ""
@@ -110,7 +110,7 @@ def _add_table(
         families = table.loc[table["kind"] == "family", "name"].unique()
         shown = shown.drop([*families, "γ", "Log-likelihood", "Subjects"], errors="ignore").T
     elif (table["kind"] == "family").any():
-        caption += " Starred families and the categories in lower case are sums, listed below."
+        caption += " The rows below the strategies are sums, as listed under the table."
     if _has_intervals(fit):
         caption += (
             " In parentheses, the bootstrap's standard error or, after <, the upper end of the 95% "
@@ -134,7 +134,7 @@ def _add_intervals(page: Document, fit: Fit, table: pd.DataFrame, minor: list[st
     if len(fit.groups) > MOST_COLUMNS:
         shown = turned(shown)
     intervals = table.dropna(subset="low")[["group", "name", "estimate", "low", "high", "members"]]
-    caption = f"The estimates' 95% intervals. {INTERVALS[str(fit.method)]}"
+    caption = "The estimates' 95% intervals."
     add_table(
         page, "strategy-intervals", intervals, caption, shown.rename(columns={"estimate": ""})
     )

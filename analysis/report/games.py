@@ -19,8 +19,8 @@ def add(page: Document, material: Material) -> None:
     if groups.empty:
         return
     page.heading("Games")
-    if choices.assumptions:
-        page.note(" ".join(choices.assumptions))
+    for assumption in choices.assumptions:
+        page.note(assumption)
     _add_rates(page, choices, groups)
     _add_theory(page, groups)
 

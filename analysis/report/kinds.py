@@ -54,7 +54,8 @@ def add(page: Document, material: Material) -> None:
     )
     caption = (
         "Cooperation (standard error) and estimated strategy shares by kind of player, in percent. "
-        f"Each p is of the difference from the first row of that game. {too_few_units(tests)}"
+        "Each p is of the difference from the first row of that game. "
+        f"{page.once(too_few_units(tests))}"
     ).strip()
     if UNIDENTIFIED in shares:
         caption += f" {UNIDENTIFIED} is the share whose play fits several strategies equally well."

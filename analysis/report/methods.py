@@ -14,4 +14,4 @@ def add(page: Document, material: Material) -> None:
     page.paragraph(on_otree(material.choices.decisions))
     if notes := material.choices.decisions.attrs.get("notes"):
         page.paragraph("How the data were read:")
-        page.bullets([without_folders(note) for note in notes])
+        page.bullets([without_folders(note) for note in notes if page.once(note)])

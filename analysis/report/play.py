@@ -38,7 +38,9 @@ def add(page: Document, material: Material) -> None:
     table, shares = means_table(choices), action_shares(choices, choices.rows)
     page.heading("Play")
     page.paragraph(" ".join([*_in_brief(choices, table, shares), *choices.notes]))
-    caption = f"Means, with standard errors clustered by {choices.unit_name} in parentheses."
+    caption = "The groups, and their means where the game has any."
+    if choices.has_errors:
+        caption += f" In parentheses, standard errors clustered by {choices.unit_name}."
     add_table(page, "play", table, caption + _on_cooperation(choices), as_printed(table))
     if table[EFFICIENCY.name].isna().all():
         page.paragraph("Efficiency and theory need the game's points: name it with --game.")
@@ -47,7 +49,9 @@ def add(page: Document, material: Material) -> None:
     _add_actions(page, choices, shares)
     for measured in material.main:
         summary.add_first_table(page, measured)
-    material.methods += [_METHOD.format(unit=choices.unit_name), _ONLY_DILEMMA]
+    if choices.has_errors:
+        material.methods.append(_METHOD.format(unit=choices.unit_name))
+    material.methods.append(_ONLY_DILEMMA)
 
 
 def as_printed(table: pd.DataFrame) -> pd.DataFrame:

@@ -50,7 +50,7 @@ def add(page: Document, material: Material) -> None:
 
 def _caption(models: Mapping[str, FittedModel], rounds: str, players: str) -> str:
     caption = (
-        f"Least squares of cooperation in {rounds}, for {players}. In parentheses, CR2 "
+        f"OLS regressions of cooperation in {rounds}, for {players}. In parentheses, CR2 "
         "standard errors."
     )
     if dropped := [LABELS.get(term, term) for fit in models.values() for term in fit.dropped]:

@@ -26,7 +26,7 @@ def add(page: Document, material: Material) -> None:
     if study.hypotheses:
         found = answers(study, sample)
         table = as_table(found)
-        caption = "The study's hypotheses. Holm's p allows for these tests only."
+        caption = "The study's hypotheses. Holm's p corrects for these tests only."
         page.table("hypotheses", table, caption, shown=as_printed(table))
     (page.note if study.is_as_registered is False else page.paragraph)(registration(study))
     if added := [name for name, x in sample.options.items() if x and name not in ("by", "names")]:
@@ -59,8 +59,8 @@ def registration(study: Study) -> str:
             f"and was {study.registered}."
         )
     return (
-        f"{file} names no registration. Its fingerprint is {study.fingerprint}; it is unchanged if "
-        "the preregistration has the same."
+        f"{file} records no preregistration. If you made one, check that it has the same "
+        f"fingerprint: {study.fingerprint}."
     )
 
 
@@ -94,7 +94,7 @@ def sentence(answer: Answer) -> str:
         verdict += f", {direction} the expected direction"
     elif effect and interval:
         includes = "includes" if answer.low <= effect <= answer.high else "excludes"
-        verdict += f". The interval {includes} {effect:g}, the least effect that matters"
+        verdict += f". The interval {includes} {effect:g}, the smallest effect of interest"
     return f"{text} ({'; '.join(numbers)}). It is {verdict}. {answer.remark}".strip()
 
 

@@ -29,14 +29,11 @@ def add(page: Document, material: Material) -> None:
     table = overview(choices)
     page.heading("Cooperation")
     page.paragraph(" ".join([_in_brief(choices, table), *choices.notes]))
-    add_table(
-        page,
-        "cooperation",
-        table,
-        "The share of choices that are C. In parentheses, standard errors clustered by "
-        f"{choices.unit_name}. The interval is that of all rounds.",
-        as_percentages(table),
-    )
+    caption = "The share of choices that are C."
+    if choices.has_errors:
+        caption += f" In parentheses, standard errors clustered by {choices.unit_name}."
+        caption += " The interval is that of all rounds."
+    add_table(page, "cooperation", table, caption, as_percentages(table))
     for caution in cautions(choices):
         page.note(caution)
     add_first_table(page, choices)
@@ -49,7 +46,7 @@ def add(page: Document, material: Material) -> None:
             first_and_all_rounds(choices.counts, ["group"]),
             "group",
             lambda part: bars(part, "group", "cooperation", "rounds", "Cooperation (%)"),
-            "Cooperation in each group, with 95% intervals.",
+            f"Cooperation in each group{', with 95% intervals' * choices.has_errors}.",
             most=36,
         )
     material.methods.append(_method(choices))
@@ -59,8 +56,9 @@ def add_first_table(page: Document, choices: Choices) -> None:
     """Add the table of the choices' measure early and late, above the tests between groups."""
     measure, (rates, tests) = choices.measure, by_stage(choices)
     caption = (
-        f"{measure.title} in round 1 and in all rounds of each subject's first, last and all "
-        f"scored supergames{': in percent' * measure.in_percent}, with clustered standard errors."
+        f"{measure.title}{' in percent' * measure.in_percent}"
+        f"{', with clustered standard errors' * choices.has_errors}. The columns are for each "
+        "subject's first supergame, their last, and all supergames."
     )
     names = list(tests.dropna(subset="p")["test"].unique())
     if len(names) == 1:
@@ -73,7 +71,7 @@ def add_first_table(page: Document, choices: Choices) -> None:
             " Each group is compared with the first that has the same game, and with the first "
             "that has the same kind of player."
         )
-    caption = f"{caption} {too_few_units(tests)}".strip()
+    caption = f"{caption} {page.once(too_few_units(tests))}".strip()
     numbers = pd.concat(
         [rates, tests.filter(["first", "second", "rounds", "supergames", "test", "p"])]
     )
@@ -85,10 +83,14 @@ def _method(choices: Choices) -> str:
     """The paragraph on how rates and their errors are worked out."""
     text = (
         "A rate of cooperation is the share of C among the scored choices, so that longer "
-        f"supergames weigh more. Standard errors are clustered by {choices.unit_name}, with the "
-        "factor G/(G − 1) for G units. The 95% intervals are Korn and Graubard's: those of "
-        "Clopper and Pearson at the effective number of subjects, widened for few units."
+        "supergames weigh more."
     )
+    if choices.has_errors:
+        text += (
+            f" Standard errors are clustered by {choices.unit_name}, with the factor G/(G − 1) for "
+            "G units. The 95% intervals are Korn and Graubard's: those of Clopper and Pearson at "
+            "the effective number of subjects, widened for few units."
+        )
     if "intended_action" in choices.decisions:
         text += (
             " Where actions were carried out with noise, the intended action is scored, and the "

@@ -38,13 +38,13 @@ def add(page: Document, material: Material) -> None:
     )
     varying = sweeps.varying(runs)
     if {"delta", "R"} & set(varying) and runs["cooperation"].nunique() > 1:
-        caption = "Least squares of a run's cooperation in percent (standard error)."
+        caption = "OLS regressions of a run's cooperation in percent (standard error)."
         sweeps.add_models(page, "sweep-regressions", sweeps.cooperation_models(runs), caption)
     sweeps.add_rank_tests(page, runs)
     caption = "The final cycle's length, and the share of it in which both act alike."
     sweeps.add_cycle_means(page, runs, varying or ["memory"], caption)
     if varying:
-        caption = "Least squares of the final cycle's length and same-action share."
+        caption = "OLS regressions of the final cycle's length and same-action share."
         sweeps.add_models(
             page, "cycle-regressions", sweeps.cycle_models(runs), caption, 3, folded=True
         )

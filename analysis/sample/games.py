@@ -9,7 +9,7 @@ from analysis.measures import stated_points
 from analysis.readers.games import FROM_NAMES
 from analysis.sample.designs import known_lengths
 from analysis.stages import game_columns
-from analysis.units import Codes, Mask, has_value
+from analysis.units import Codes, Mask, combined_codes, has_value
 from pd_game.dilemma.game import OUTCOMES, Game
 from pd_game.dilemma.theory import GrimTheory
 from pd_game.errors import PdlabError
@@ -56,6 +56,8 @@ def find_games(table: pd.DataFrame, codes: Codes) -> tuple[pd.DataFrame, list[st
 
     if "payoff" in table and "partner_action" in table:
         earned = _from_payoffs(table, codes)
+        if "player_type" in table and (earned.isna() & ~stated).any(axis=None):
+            earned = earned.reindex(games.index).fillna(_of_the_treatment(table, codes))
         if "game" in (other := game_columns(table)):
             earned = earned.drop(codes[other["game"].notna()], errors="ignore")
         fill(earned, "The payoff table was read from the points earned.")
@@ -166,3 +168,14 @@ def _from_payoffs(table: pd.DataFrame, codes: Codes) -> pd.DataFrame:
         rows = ((table["action"] == own) & (table["partner_action"] == other)).to_numpy()
         found[name] = constant(points[rows], codes[rows])
     return pd.DataFrame(found).astype(float)
+
+
+def _of_the_treatment(table: pd.DataFrame, codes: Codes) -> pd.DataFrame:
+    """Each group's payoffs as all players of its treatment show them, if they show all four.
+
+    One kind of player may never meet an outcome, as AllD never earns R.
+    """
+    treatments = combined_codes(table, ["treatment", "part"])
+    payoffs = _from_payoffs(table, treatments).dropna()
+    own = constant(pd.Series(treatments), codes)
+    return payoffs.reindex(own).set_axis(own.index)

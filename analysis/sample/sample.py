@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
+from inspect import signature
 from typing import TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
 
-from analysis.readers import Source, read_roster
+from analysis.readers import Source, read_decisions, read_roster
 from analysis.sample.groups import Grouping, find_groups
 from analysis.sample.options import SampleOptions
 from analysis.sample.selection import Scoring, Selection, scored_rows
@@ -99,7 +100,8 @@ def prepare(
     A `Sample` is returned as it is, or prepared anew with `options` in the place of its own.
     """
     for name in options.keys() - SampleOptions.__optional_keys__:
-        raise TypeError(f"Unexpected keyword argument '{name}'.")
+        hint = " Give it to read_decisions." * (name in signature(read_decisions).parameters)
+        raise TypeError(f"Unexpected keyword argument '{name}'.{hint}")
     if isinstance(decisions, Sample):
         if not options:
             return decisions

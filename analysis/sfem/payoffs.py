@@ -98,8 +98,9 @@ def payoffs_of_groups(
     if no_game:
         reasons.append(
             f"The data don't give one game for {some_of(no_game)}. Expected payoffs need δ or a "
-            "known length, and R, S, T and P: add these columns, or give the game. They aren't "
-            "worked out for a new partner in each round, or for certain rounds without discounting."
+            "known length, and R, S, T and P. Split a group that pools several games, add these "
+            "columns, or give the game. Payoffs aren't worked out for a new partner in each round, "
+            "or for certain rounds without discounting."
         )
     if no_partner:
         reasons.append(

@@ -153,7 +153,7 @@ def remarks(
     groups: Sequence[GroupFit], draws: int, seed: int | None, method: str | None = None
 ) -> list[str]:
     """The sentences under a table of estimates, which explain its marks and its limits."""
-    found = [sentence for group in groups for sentence in _on_group(group)]
+    found = _on_groups(groups)
     if failed := [group.group for group in groups if not group.converged]:
         found.append(f"NOT CONVERGED: {some_of(failed)}.")
     found += on_families(max(groups, key=lambda group: len(group.members)))
@@ -165,8 +165,8 @@ def remarks(
         )
     if not all(group.certified for group in groups):
         found.append(
-            "With several free chances or with covariates, the maximum is the best one found; "
-            "a gap holds only for the shares, given the rest."
+            "With several estimated probabilities or with covariates, the maximum is the best one "
+            "found; a gap holds only for the shares, given the rest."
         )
     has_intervals = any(group.intervals for group in groups)
     if draws:
@@ -232,15 +232,19 @@ def cautions(groups: Sequence[GroupFit]) -> Iterator[str]:
         )
 
 
-def on_units(groups: Sequence[tuple[str, str]]) -> str:
-    """A phrase such as "3 lab sessions in each of A; B", from each group's label and units."""
+def on_units(groups: Sequence[tuple[str, str]], in_all: int) -> str:
+    """A phrase such as "3 lab sessions in each of A; B", for some of `in_all` groups.
+
+    `groups` has the label and the units of each.
+    """
     labels: dict[str, list[str]] = {}
     for label, units in groups:
         labels.setdefault(units, []).append(label)
     phrases = []
     for units, some in labels.items():
         each = "each of " if len(some) > 1 else ""
-        phrases.append(f"{units} in {each}{some_of(some)}")
+        where = "every group" if len(some) == in_all > 1 else f"{each}{some_of(some)}"
+        phrases.append(f"{units} in {where}")
     return some_of(phrases)
 
 
@@ -256,14 +260,24 @@ def _measures(group: GroupFit) -> dict[str, float]:
     return measures
 
 
-def _on_group(group: GroupFit) -> Iterator[str]:
+def _on_groups(groups: Sequence[GroupFit]) -> list[str]:
+    """Each remark on a group once, after the groups that it is about."""
+    about: dict[tuple[str, str], list[str]] = {}
+    for group in groups:
+        for remark in _on_group(group):
+            about.setdefault(remark, []).append(group.group)
+    return [f"{mark}{'; '.join(labels)}: {text}" for (mark, text), labels in about.items()]
+
+
+def _on_group(group: GroupFit) -> Iterator[tuple[str, str]]:
+    """Each remark, after the mark in the table that it explains."""
     for members, total in group.identified_sums.items():
         ranges = ", ".join("{} {:.3f} to {:.3f}".format(m, *group.ranges[m]) for m in members)
-        yield f"? {group.group}: not identified: {ranges}. Their sum, {total:.3f}, is identified."
+        yield "? ", f"not identified: {ranges}. Their sum, {total:.3f}, is identified."
     if group.reference:
-        yield f"{group.group}: coefficients are log odds against {group.reference}."
+        yield "", f"coefficients are log odds against {group.reference}."
     if group.separated:
-        yield f"? {group.group}: the covariates rule out a strategy for some subjects (separation)."
+        yield "? ", "some coefficients aren't finite (separation)."
 
 
 def _by_group(

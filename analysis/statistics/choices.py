@@ -141,6 +141,11 @@ class Choices:
         return self.units[self.sample.scored].name
 
     @property
+    def has_errors(self) -> bool:
+        """Whether the independent units of some group are known, as standard errors need."""
+        return bool(self.groups["independent"].any())
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """What was left out."""
         return self.sample.notes

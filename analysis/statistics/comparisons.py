@@ -86,7 +86,7 @@ def too_few_units(tests: pd.DataFrame) -> str:
     lacking = tests.loc[tests["least_p"] > LEVEL, "test"]
     if lacking.empty:
         return ""
-    needs = "; ".join(f"the {name} test takes {UNITS_NEEDED[name]}" for name in lacking.unique())
+    needs = "; ".join(f"the {name} test needs {UNITS_NEEDED[name]}" for name in lacking.unique())
     where = "" if len(lacking) == len(tests) else " for some comparisons"
     return f"No p is given{where}, as none could reach {LEVEL} with so few units: {needs}."
 

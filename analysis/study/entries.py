@@ -150,9 +150,10 @@ class Hypothesis(Entry):
     @property
     def description(self) -> str:
         """What is estimated, as a sentence."""
-        among = f" among the choices with {self.where}" if self.where else ""
+        among = f", among the choices with {self.where}" if self.where else ""
         among += f" in the window {self.window}" if self.window else ""
-        text = f"The mean of {self.outcome}{among}: where {', minus where '.join(self.compare)}."
+        first, second = self.compare
+        text = f"The mean of {self.outcome} where {first}, minus its mean where {second}{among}."
         if self.across:
             text += f" That difference where {', minus the same where '.join(self.across)}."
         return text

@@ -56,7 +56,7 @@ class Study:
         >>> text = '[[hypothesis]]\\nname = "Decay"\\ncompare = ["round == 1", "round > 1"]'
         >>> _ = Path("study.toml").write_text(text)
         >>> read_study("study.toml").hypotheses[0].description
-        'The mean of cooperate: where round == 1, minus where round > 1.'
+        'The mean of cooperate where round == 1, minus its mean where round > 1.'
     """
 
     path: Path

@@ -5,7 +5,6 @@ import gc
 import io
 import sys
 import warnings
-from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import Annotated
@@ -81,9 +80,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # Redirected on Windows, δ would be an error.
-    # Python forgets which warnings it has shown whenever a library changes its filters.
-    say_once = cache(say)
-    warnings.showwarning = lambda message, *_, **__: say_once(f"Warning: {message}")
+    warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
     try:
         app = _make_app(sys.argv[1] if len(sys.argv) > 1 else "")
         app(prog_name="pdlab")

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from pdlab.cli.options import Format
@@ -16,8 +17,9 @@ if TYPE_CHECKING:
 _LOG_SECONDS = 30
 
 
+@cache
 def say(message: str) -> None:
-    """Print a remark to standard error, so that it stays out of a redirected result."""
+    """Print a remark once, to standard error, so that it stays out of a redirected result."""
     print(message, file=sys.stderr, flush=True)
 
 

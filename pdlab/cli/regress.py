@@ -49,7 +49,7 @@ def regress(
         ),
     ] = None,
     deals: Annotated[
-        int, typer.Option(metavar="N", min=1, help="The most permutations that it tries.")
+        int, typer.Option(metavar="N", min=1, help="The number of permutations for --randomise.")
     ] = 9999,
     combine: Annotated[
         list[str] | None,
@@ -112,7 +112,8 @@ def regress(
     else:
         emit(form, result.table(), result.to_dict(), result.text(stars=stars, digits=digits))
     if form is Format.csv:
-        say("\n".join(result.notes))
+        for note in result.notes:
+            say(note)
     for path in out or ():
         result.save(path, stars=stars, digits=digits)
         say(f"Wrote {path}.")

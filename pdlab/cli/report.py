@@ -47,6 +47,7 @@ def report(
     from analysis.statistics.printing import as_percentages
     from analysis.study import read_study
     from analysis.tables import to_text
+    from analysis.units import UNKNOWN_UNITS
 
     declared = None if study is None else read_study(study)
     decisions = data.read()
@@ -90,4 +91,6 @@ def report(
             content["hypotheses"], text = table.to_dict("records"), to_text(as_printed(table))
         text += f"\n\n{registration(declared)}"
     emit(form, table, content, text)
+    if UNKNOWN_UNITS in page.notes:
+        say(UNKNOWN_UNITS)
     say(f"Wrote {out}" + (f", and its tables and figures to {export}." if export else "."))

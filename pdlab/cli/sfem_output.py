@@ -36,7 +36,9 @@ def show(results: SfemResults, form: Format) -> None:
     if "comparisons" in results.tests:
         say(printing.COMPARISONS[results.tests["comparisons"].attrs["method"]])
     if fit.draws:
-        units = printing.on_units([(group.group, str(group.units)) for group in fit])
+        units = printing.on_units(
+            [(group.group, str(group.units)) for group in fit], len(fit.groups)
+        )
         say(f"Bootstrap of {fit.draws:,} draws with seed {fit.seed}, on {units}.")
     if form is Format.table:
         texts = [printing.text(tables, remarks) for tables, remarks in sections]

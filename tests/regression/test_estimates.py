@@ -183,4 +183,4 @@ def test_a_treatment_without_any_cooperation_leaves_a_probit(choices):
     table = together(choices.table, played("DD", "DD", treatment="D", matching_group=1, mood=0))
     result = regress(table, MAIN, model="probit")
     assert result[0].observations == len(choices.table)
-    assert "2 observations in groups of treatment whose outcome never varies" in repr(result)
+    assert "2 observations of a treatment whose outcome never varies" in repr(result)

@@ -10,6 +10,7 @@ from analysis.regression.models import regress
 from benchmarks import regression_levels
 from benchmarks.levels import DESIGNS
 from pd_game.errors import PdlabError
+from pdlab import play
 from tests.regression.conftest import REFERENCE
 from tests.report.tables import played, together
 
@@ -87,7 +88,7 @@ def test_r_squared_without_an_intercept_is_that_of_statsmodels(choices, plain, f
 
 def test_few_clusters_get_no_wild_p(choices):
     result = regress(choices, CROSSED, where="matching_group <= 7", wild=99)
-    assert result[0].terms["p_wild"].isna().all() and "it takes 8 clusters" in repr(result)
+    assert result[0].terms["p_wild"].isna().all() and "it needs 8 clusters" in repr(result)
 
 
 def test_an_intercept_that_is_a_rate_has_at_least_that_rates_interval():
@@ -107,3 +108,14 @@ def test_matching_groups_against_single_subjects_hold_the_level():
     arms = list(DESIGNS["4 × 10 against 120 × 1"])
     drawn = regression_levels.experiments(np.random.default_rng(1), arms, [0.75] * 2, 600)
     assert np.mean([regression_levels.linear(terms)["p"].iloc[1] <= 0.05 for terms in drawn]) < 0.07
+
+
+def test_rows_left_out_of_several_models_get_one_note():
+    table = pd.concat(
+        play("TFT", "TFT", noise=0.2, pairs=pairs, rounds=4, seed=1).assign(treatment=pairs)
+        for pairs in (5, 8)
+    )
+    notes = regress(table, "cooperate ~ own_previous", by="treatment").notes
+    assert [note for note in notes if "Left out" in note] == [
+        "Left out are observations without own_previous: 10 in (1), 16 in (2)."
+    ]

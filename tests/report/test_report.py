@@ -10,7 +10,7 @@ from analysis.report import report
 from analysis.tables import to_latex
 from pd_game.errors import PdlabError, PdlabWarning
 from pd_game.files.output_files import check_page
-from pdlab import Game, simulate_subjects
+from pdlab import Game, read_decisions, simulate_subjects
 from tests.report.tables import played, together
 from tests.support import pdlab
 
@@ -47,7 +47,7 @@ def test_one_choice_is_enough_and_a_seed_repeats_the_page():
     with pytest.warns(PdlabWarning, match="units"):
         first, second = (report(played("CD"), "TFT,AllD", **options) for _ in range(2))
     assert "only one independent unit" in words(first)
-    assert "It takes at least 2" in words(first) and "strategy-intervals" not in first.tables
+    assert "At least 2 are needed" in words(first) and "strategy-intervals" not in first.tables
     assert "Estimated shares, with 95%" not in words(first)
     assert first.html() == second.html()
 
@@ -85,7 +85,7 @@ def test_no_first_round_is_scored():
 
 def test_many_treatments_are_each_tested_against_the_first():
     table = together(*(played("CC", "DD", treatment=f"t{n}") for n in range(26)))
-    tests = report(table, "AllC,AllD", bootstrap=0).tables["tests"]
+    tests = report(table, "AllC,AllD", bootstrap=0, cluster="subject").tables["tests"]
     assert list(tests["second"]) == [f"t{n}" for n in range(1, 26)]
 
 
@@ -173,3 +173,28 @@ def test_a_game_without_a_threshold_leaves_the_regression_on_delta_and_r():
 
     page = report(pd.concat([treatment(32, 1), treatment(48, 2)]), bootstrap=0)
     assert "Regressions" in words(page)
+
+
+def notes(page):
+    return re.findall(r'<(?:p class="note"|li)>(.*?)</', page.html())
+
+
+@pytest.mark.parametrize("name", ["DBF2011.txt", "DF2011.csv", "akata_llm_pd_basic_gpt4_tfts.csv"])
+def test_no_note_stands_twice(shared, name):
+    reading = {"D": {"columns": "session=date" * name.endswith("txt")}, "a": {"cooperate": "J"}}
+    page = report(read_decisions(shared / "data" / name, **reading[name[0]]), bootstrap=0)
+    assert notes(page) and all(page.html().count(note) == 1 for note in notes(page))
+    assert words(page).count("No p is given, as") <= 1
+
+
+def test_players_who_never_meet_an_outcome_are_in_their_treatments_game(shared):
+    table = read_decisions(shared / "data/akata_llm_pd_basic_gpt4_tfts.csv", cooperate="J")
+    kinds = report(table, bootstrap=0).tables["kinds-of-player"]
+    assert set(kinds["group"]) == set(table["player_type"]) and kinds["game"].nunique() == 1
+
+
+def test_without_independent_units_no_errors_or_tests_are_claimed(shared, tmp_path):
+    done = pdlab("report", shared / "data/FRD2012.csv", "--bootstrap", 0, cwd=tmp_path)
+    html = (tmp_path / "report.html").read_text("utf-8")
+    assert "clustered by subject" not in html and "Welch" not in html
+    assert "Name the independent unit" in done.stderr

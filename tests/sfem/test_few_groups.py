@@ -140,7 +140,7 @@ def test_one_unit_gives_no_test_and_neat_splits_no_p_of_zero():
 def test_one_unit_gives_no_intervals(method):
     table = plain_types([3, 4, 6])
     fit = sfem(table.assign(treatment=np.where(table["matching_group"], "two", "one")))
-    with pytest.warns(PdlabWarning, match="1 matching group in one. It takes at least 2"):
+    with pytest.warns(PdlabWarning, match="1 matching group in one. At least 2"):
         fit = fit.bootstrap(10, seed=1, method=method)
     assert not (fit["one"].intervals or fit["one"].upper_bounds)
     assert fit["two"].intervals and fit["two"].upper_bounds

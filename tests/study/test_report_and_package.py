@@ -28,7 +28,7 @@ def test_the_report_opens_with_the_answers(sample_file, decisions, tmp_path):
         "in the expected direction",
         "Told × (δ = 0.9)",
         "Always defect",
-        "no registration",
+        "no preregistration",
     ):
         assert text in page
     assert page.count('id="figure-hypothesis-') == 3 and str(sample_file.parent) not in page

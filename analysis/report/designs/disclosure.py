@@ -117,7 +117,9 @@ def _add_tests(page: Document, material: Material, rows: pd.DataFrame, keys: lis
     if len(tests):
         shown = as_printed(tests, name_all=True).drop(columns="Statistic")
         shown.insert(0, "Measure", tests["measure"])
-        caption = f"Tests between the cells that differ in one respect. {too_few_units(tests)}"
+        caption = (
+            f"Tests between the cells that differ in one respect. {page.once(too_few_units(tests))}"
+        )
         add_table(page, "disclosure-tests", tests, caption.strip(), shown)
 
 

@@ -106,16 +106,14 @@ def _with_intervals(group: GroupFit, intervals: dict[str, Interval]) -> GroupFit
 def _warn_of_few(groups: Sequence[GroupFit], clusters: Sequence[Clusters], method: str) -> None:
     def having(least: int, most: int) -> str:
         pairs = zip(groups, (drawn.units for drawn in clusters), strict=True)
-        return on_units([(g.group, str(u)) for g, u in pairs if least <= u.count <= most])
+        some = [(g.group, str(u)) for g, u in pairs if least <= u.count <= most]
+        return on_units(some, len(groups))
 
     if single := having(1, 1):
-        warn(
-            f"Too few independent units for intervals: {single}. It takes at least 2 in a group: "
-            "a bootstrap within one leaves out whatever its subjects have in common."
-        )
+        warn(f"Too few independent units for intervals: {single}. At least 2 are needed.")
     if few := having(2, FEW_UNITS - 1):
         advice = {
-            "adjusted": "Report the intervals, which allow for that; two standard errors don't.",
+            "adjusted": "Report the 95% intervals, as ±2 standard errors would be too narrow.",
             "classic": "The intervals may be too narrow.",
         }
         warn(f"Few independent units: {few}. {advice[method]}")
