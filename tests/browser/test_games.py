@@ -59,7 +59,7 @@ def test_a_table_by_the_number_of_others_with_discounted_rounds(begin):
     expect(page.locator("#play .payoffs tbody tr").last).to_have_text("28001440")
     option(page, "B").click()
     expect(page.locator("#result")).to_have_text(
-        "Round 1: you had B and the others had A and A. "
+        "Round 1: you played B and the others played A and A. "
         "You get 1440 points, the others get 0 and 0."
     )
     expect(page.locator("#draw")).to_contain_text("The first random draw comes after round 3.")
@@ -118,5 +118,5 @@ def test_the_calculator_agrees_with_the_game(begin, game):
     if "logit" in game:
         page.locator("#entry").select_option(labels[0][2])
         page.locator("[data-entry]").click()
-        expect(page.locator("#result")).to_contain_text(f"you had {labels[0][2]} and")
+        expect(page.locator("#result")).to_contain_text(f"you played {labels[0][2]} and")
     picture(page, f"game-{stage.kind}")

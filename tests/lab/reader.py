@@ -28,16 +28,16 @@ def _late_trigger(history, opening, count):
 
 
 _OTHERWISE = " Otherwise, and in the first round, it chooses A."
-_TRIGGER = "It chooses A until either side has had B in some round, and B from then on."
+_TRIGGER = "It chooses A until either side has played B in some round, and B from then on."
 _RULES = {
     "It chooses (.) in every round.": lambda h, x: x,
-    "It chooses (.) in the first round, and afterwards the option that its partner had in the "
+    "It chooses (.) in the first round, and afterwards the option that its partner played in the "
     "round before.": lambda h, x: h[-1][1] if h else x,
     _TRIGGER: lambda h: "AB"["B" in "".join(h)],
     _TRIGGER + r" From round (\d+) on it chooses B in any case.": lambda h, n: "AB"[
         "B" in "".join(h) or len(h) + 1 >= int(n)
     ],
-    "It chooses A in the first round and after a round in which both sides had the same option, "
+    "It chooses A in the first round and after a round in which both sides played the same option, "
     "and otherwise B.": lambda h: "AB"[bool(h) and h[-1] in ("AB", "BA")],
     "It chooses (.) in the first round, and (.) in all later rounds.": lambda h, x, y: (
         y if h else x
@@ -45,31 +45,31 @@ _RULES = {
     r"It chooses (.) and (.) in turn, beginning with \1, whatever its partner does.": (
         lambda h, x, y: (x + y)[len(h) % 2]
     ),
-    "It chooses (.) in the first round. Afterwards it chooses B if its partner had B in each of "
+    "It chooses (.) in the first round. Afterwards it chooses B if its partner played B in each of "
     "the last (.) rounds, and otherwise A.": _lenient,
     "It chooses (.) in the first round, and then A. Once there have been (.) rounds in a row in "
-    "which at least one side had B, it chooses B for the rest of the match.": _late_trigger,
-    "It chooses B if the two sides had different options in any of the last (.) rounds."
+    "which at least one side played B, it chooses B for the rest of the match.": _late_trigger,
+    "It chooses B if the two sides played different options in any of the last (.) rounds."
     + _OTHERWISE: lambda h, n: "AB"[bool({"AB", "BA"} & set(h[-int(n) :]))],
-    "It chooses A in the first round, and whenever both sides had B in each of the last (.) "
+    "It chooses A in the first round, and whenever both sides played B in each of the last (.) "
     "rounds. Otherwise it chooses B.": lambda h, n: "BA"[not h or _run(h, int(n), "BB".__eq__)],
-    "It chooses B if its partner had B in any of the last (.) rounds." + _OTHERWISE: (
+    "It chooses B if its partner played B in any of the last (.) rounds." + _OTHERWISE: (
         lambda h, n: "AB"[any(o[1] == "B" for o in h[-int(n) :])]
     ),
-    "It chooses B if its partner had B twice in a row within the last 3 rounds." + _OTHERWISE: (
+    "It chooses B if its partner played B twice in a row within the last 3 rounds." + _OTHERWISE: (
         lambda h: "AB"["BB" in "".join(o[1] for o in h[-3:])]
     ),
-    "It chooses A until either side has had B. Then it chooses B for 2 rounds, whatever happens "
+    "It chooses A until either side has played B. Then it chooses B for 2 rounds, whatever happens "
     "in them, and begins again with A.": _punishes,
 }
 _CLAUSES = {
-    "its partner had (.)": lambda o, x: o[1] == x,
-    "it had (.)": lambda o, x: o[0] == x,
-    "it had (.) and its partner had (.)": lambda o, x, y: o == x + y,
-    "both sides had (.)": lambda o, x: o == x + x,
-    "at least one side had (.)": lambda o, x: x in o,
-    "both sides had the same option": lambda o: o[0] == o[1],
-    "the two sides had different options": lambda o: o[0] != o[1],
+    "its partner played (.)": lambda o, x: o[1] == x,
+    "it played (.)": lambda o, x: o[0] == x,
+    "it played (.) and its partner played (.)": lambda o, x, y: o == x + y,
+    "both sides played (.)": lambda o, x: o == x + x,
+    "at least one side played (.)": lambda o, x: x in o,
+    "both sides played the same option": lambda o: o[0] == o[1],
+    "the two sides played different options": lambda o: o[0] != o[1],
 }
 
 

@@ -329,7 +329,7 @@ def test_the_place_of_a_bot_among_the_opponents_is_counterbalanced():
     [
         ("none", "It is a computer program.", "It is a computer program that"),
         ("kind", "program that follows a fixed rule", "stage 2"),
-        ("description", "if its partner had B in each of the last 2 rounds", "Start"),
+        ("description", "if its partner played B in each of the last 2 rounds", "Start"),
         ("strategy", "Start", "$"),
     ],
 )
