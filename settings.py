@@ -1,4 +1,4 @@
-"""The experiments of this lab. docs/reference/config.md explains each key of a session config."""
+"""The experiments of this lab. pdlab's manual explains each key, in reference/config.md."""
 
 # This brings in the safeguards: the login, the secrets and the place of the lab's data.
 from pdlab.settings import *  # noqa: F403

@@ -70,7 +70,7 @@ def _remarks(lab: Lab, session: Any) -> Iterator[str]:
         yield f"These were edited. The instructions still say {told[0]:g} and {told[1]:.10g}."
     arms = [[part.design for part in arm] for arm in lab.arms]
     if lengths_differ(arms, [group.seating for group in lab.groups]):
-        yield "The treatments play different lengths. same_lengths would give them the same."
+        yield "The treatments play different lengths. Next time, same_lengths=True can match them."
     for facts in lab.bots.values():
         if facts.summary:
             yield f"{facts.player_type}: {facts.summary}"

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import replace
+from functools import cache
 from html import escape
 from typing import Any, NamedTuple
 
@@ -23,7 +24,9 @@ from pd_lab.pages.printable import as_played
 from pd_lab.play.state import Lab
 from pd_lab.steps.prolific import keys_with_example_codes
 
-_log = logging.getLogger("pdlab")
+_log_once = cache(logging.getLogger("pdlab").warning)
+# Replaying a lab session's log would repeat the warnings of its config.
+warnings.showwarning = lambda message, *_, **__: _log_once(str(message))
 
 
 class CheckedConfig(NamedTuple):
@@ -70,5 +73,5 @@ def creating_session(subsession: Subsession) -> None:
     write_events(subsession.id, 0, [event])
     ledger_of(subsession, bots)
     for message in event.warnings:
-        _log.warning(message)
+        _log_once(message)
         enqueue_admin_message("warning", escape(message))

@@ -84,10 +84,10 @@ def policy_source(policy: Policy | GamePolicy, rules: Rules) -> PlayerSource:
 def _saved(name: str, policy: Policy, options: PolicyOptions, rules: Rules) -> PlayerSource:
     if options.opening is not None:
         policy = policy.with_opening(options.opening)
-    game = as_dilemma(rules.game, f"{name}, which was trained for it,")
+    game = as_dilemma(rules.game, f"The policy {name}")
     if (trained := policy.origin.cell.game) != game:
         warn(
-            f"{name} was trained for another game: {_describe(trained)}. "
+            f"{name.partition('?')[0]} was trained for another game: {_describe(trained)}. "
             f"It will play {_describe(game)}."
         )
     learning = options.learning(policy.origin.cell)

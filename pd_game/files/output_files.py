@@ -82,7 +82,7 @@ def _irreplaceable(path: Path, resumes: bool) -> str:
         if re.match(_SIMULATED_PEOPLE, head):
             return ""
         if head.strip() and not any(re.match(start, head) for start in _COMPUTED.values()):
-            return "something else than a result that pdlab computed"
+            return "something other than a result that pdlab computed"
         lines = head + file.readline() if ",round," in head.partition("\n")[0] else ""
         while lines:
             if f",{HUMAN}," in lines:

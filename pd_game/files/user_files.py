@@ -58,6 +58,8 @@ def explain(error: BaseException) -> str:
         fault = error.errors()[0]
         where = " ".join([error.title, *map(str, fault["loc"])])
         what = f"{where}: {fault['msg'].removeprefix('Value error, ').rstrip('.')}"
+        if fault["type"] == "extra_forbidden":
+            what = f"{error.title} has no key {fault['loc'][-1]}"
     return f"{what}{place_in(traceback.extract_tb(error.__traceback__))}."
 
 

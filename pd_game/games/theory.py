@@ -213,5 +213,5 @@ def _scale(stage: StageGame, worst: Ids | None) -> tuple[float, float, str]:
     high = float(means.max())
     if worst and (low := float(_mean_points(stage, worst))) < high - _ROUNDING:
         return low, high, "the mean points of the worst pure equilibrium to the greatest"
-    why = "the worst pure equilibrium has the greatest" if worst else "no equilibrium is pure"
-    return float(means.min()), high, f"the least mean points to the greatest, since {why}"
+    why = "every pure equilibrium is efficient" if worst else "no equilibrium is pure"
+    return float(means.min()), high, f"the least mean points of a round to the greatest, as {why}"

@@ -174,10 +174,11 @@ def _load(path: Path) -> list[type[Step]]:
 
 def _check_names(kind: type[Step], earlier: list[type[Step]]) -> None:
     """Refuse a step whose name or texts clash with another's, since all share one namespace."""
-    if any(other.name == kind.name for other in (*STEPS, *earlier)):
+    if any(other.name == kind.name for other in earlier):
         raise PdlabError(f'Two steps are called "{kind.name}". Give yours another name.')
     taken = [*COLUMNS, *(column.partition("_")[0] for column in COLUMNS), *_KEYS_OF_THE_VIEW]
     taken = [name for name in taken if name != "prediction"]  # pdlab fills it only for bots.
+    taken += [step.name for step in STEPS]
     if kind.name in (*taken, *_KEYS_OF_A_CLICK, "message", "signal", "plan", "part"):
         raise PdlabError(f'pdlab uses the name "{kind.name}" itself. Give your step another.')
     ours = {key for step in STEPS for key in step.Settings.model_fields}

@@ -27,8 +27,8 @@ EVERYDAY = {
     "predict": "--models --hold-out --save --out --columns --cooperate --seed",
     "package": "--out --study --keep --drop --include --seed",
     "play": "--out --game --delta --reward --rounds --supergames --pairs --seed",
-    "tournament": "--out --game --delta --reward --rounds --repetitions --seed",
-    "train": "--game --delta --reward --memory --runs --out --seed",
+    "tournament": "--out --game --delta --reward --rounds --repetitions --population --seed",
+    "train": "--game --delta --reward --memory --alpha --runs --out --seed",
     "algorithmic-cooperation": "--out --full --runs --seed",
     "language-models": "--out --games --rounds --dry-run --budget",
 }

@@ -74,7 +74,9 @@ def play(
     players: Annotated[
         list[str], typer.Argument(help="A player's name for each role: see pdlab players.")
     ],
-    out: Annotated[Path | None, typer.Option(help="The CSV file for the decision table.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The CSV file for the decision table.  [required to play]")
+    ] = None,
     game: GameName = None,
     moves: Moves = "simultaneous",
     reward: Reward = None,
@@ -200,10 +202,11 @@ def tournament(
     rounds: Rounds = None,
     known_length: KnownLength = None,
     supergames: Annotated[
-        int | None, typer.Option(help="Supergames in a game.  [default: 1; in a population, 10]")
+        int | None,
+        typer.Option(help="Supergames in each repetition.  [default: 1; in a population, 10]"),
     ] = None,
     repetitions: Annotated[
-        int, typer.Option(help="Independent games of each pairing, or of the population.")
+        int, typer.Option(help="Independent repetitions of each pairing or population.")
     ] = 100,
     noise: Noise = 0.0,
     monitoring: Monitoring = "perfect",

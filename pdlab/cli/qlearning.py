@@ -32,7 +32,7 @@ Scheduler = Annotated[
 ]
 CellOption = Annotated[
     str | None,
-    typer.Option(metavar="LABEL", help="Only cells whose label has these parts, such as D9R40-k1."),
+    typer.Option(metavar="LABEL", help="Only cells whose label has these parts, such as k1-a0.15."),
 ]
 
 
@@ -78,7 +78,10 @@ def train(
     payoffs: Payoffs = None,
     memory: Annotated[str, _grid_option("Rounds remembered, 1 to 5; with --game also 0.")] = "1",
     alpha: Annotated[str, _grid_option("The learning rate.")] = "0.15",
-    nu: Annotated[str | None, _grid_option("Random visits to each Q-value.  [default: 20]")] = None,
+    nu: Annotated[
+        str | None,
+        _grid_option("Exploration: the expected random visits to each Q-value.  [default: 20]"),
+    ] = None,
     beta: Annotated[
         str | None,
         _grid_option("The decay of exploration, instead of --nu.  [default with --game: 4e-6]"),
@@ -165,7 +168,9 @@ def policies(
     found = read_sweep(folder).policies(cell, strategy)
     shown = found.head(limit or (40 if form is Format.table else len(found)))
     if len(shown) < len(found):
-        say(f"The first {len(shown):,} of {len(found):,} policies; --format csv gives them all.")
+        say(f"The first {len(shown):,} of {len(found):,} rows; --format csv gives them all.")
+    if strategy and found.empty:
+        say(f"No policy is nearest to {strategy}. First moves are ignored, so DTFT counts as TFT.")
     emit(form, shown, {"policies": shown.to_dict("records")} if form is Format.json else None)
 
 
@@ -248,6 +253,7 @@ def deviation(
         save_figure(response_chart(responses), figure)
     is_plain = form is Format.table and responses["cell"].nunique() == 1
     shown = responses.drop(columns="cell") if is_plain else responses
+    say("Means over each learner as the deviator. The forced deviation is in round 1.")
     emit(form, shown, {"responses": responses.to_dict("records")})
 
 
@@ -259,7 +265,7 @@ def probe(
     seed: Seed = None,
     form: FormatOption = Format.table,
 ) -> None:
-    """Write the probe of trained runs as a decision table, for pdlab sfem."""
+    """Simulate trained policies' choices, as a decision table for pdlab sfem."""
     from pdlab.training.probing import write_probe
     from pdlab.training.reading import read_sweep
 

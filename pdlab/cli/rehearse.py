@@ -98,7 +98,7 @@ def _seconds(text: str) -> tuple[float, float]:
 def backup(
     folder: Annotated[Path, typer.Option("--dir", metavar="DIR", help="The lab folder.")] = Path(),
     out: Annotated[
-        Path | None,
+        str | None,  # A path would lose the slash that marks a new folder.
         typer.Option(metavar="FILE", help="A new file, or a folder.  [default: in lab-data]"),
     ] = None,
 ) -> None:

@@ -27,7 +27,7 @@ def backup(folder: str | Path = ".", out: str | Path | None = None) -> Path:
 
     Args:
         folder: The lab folder.
-        out: A new file, or a folder that exists. By default it is one in the lab's data folder.
+        out: A new file, or a folder; a new one must end in /. By default it is in the lab's data.
 
     Returns:
         The path of the copy.
@@ -53,7 +53,7 @@ def copy_database(lab: Path, url: str, out: str | Path | None = None) -> Path:
             f"There are no data in {source} yet. If the lab uses PostgreSQL, set DATABASE_URL."
         )
     target = Path(out) if out else data_folder(lab) / _BACKUPS
-    if not out or target.is_dir():
+    if not out or target.is_dir() or str(out).endswith(("/", os.sep)):
         target = _new_name(target, ".sqlite3" if source else ".dump")
     if target.exists():
         raise PdlabError(f"{target} exists already. A backup never replaces a file.")

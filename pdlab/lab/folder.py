@@ -91,7 +91,13 @@ def lab_folder(folder: str | Path) -> Path:
 def session_config(name: str, folder: str | Path | None = None) -> dict[str, Any]:
     """A session config with its defaults: of `folder`, else of this folder, else pdlab's own."""
     defaults, configs = read_settings(folder)
-    return {**defaults, **configs[pick("session config", name, configs)]}
+    try:
+        return {**defaults, **configs[pick("session config", name, configs)]}
+    except PdlabError as error:
+        where = f"These are in {config_folder(folder) / 'settings.py'}."
+        if config_folder(folder) == TEMPLATE.resolve():
+            where = "These are pdlab's own. For yours, name your lab folder with --dir."
+        raise PdlabError(f"{error} {where}") from None
 
 
 def config_folder(folder: str | Path | None = None) -> Path:

@@ -12,7 +12,7 @@ ARCHIVE = "pdlab-code.zip"
 README = """\
 # A pdlab experiment
 
-This folder runs an experiment on the repeated prisoner's dilemma, with oTree. It needs
+This folder runs an experiment on a repeated game, with oTree. It needs
 Python 3.11 to 3.13. In a terminal in this folder:
 
 ```sh
@@ -24,6 +24,17 @@ python -m pdlab serve
 
 The server prints its address and password. Log in, and choose **Demo** to try a design.
 `otree devserver` works too, on scratch data.
+
+To run a lab session with real subjects:
+
+1. Start the server with `python -m pdlab serve --host 0.0.0.0`, so that others can connect.
+2. On each computer, open `http://SERVER:8000/room/lab?participant_label=PC01` with its label from
+   `seats.txt`, and have the subject press **Start**.
+3. Log in on the server. Under **Rooms**, **Lab**, choose the session config and press **Create**.
+4. Watch play in the lab session's **Report** tab. It also has the payments and the decision table.
+5. Back up with `python -m pdlab backup --out FOLDER/`.
+
+pdlab's full manual is the folder `docs/` of its repository.
 
 | file | holds |
 |---|---|

@@ -69,8 +69,11 @@ def _report(result: Simulation, games: int) -> None:
     failures = result.failures
     if not failures:
         return
-    counts = Counter((failure.treatment, failure.reason) for failure in failures)
-    lines = [f"\n  {n} of {name}: {reason[:300]}" for (name, reason), n in counts.most_common(5)]
+    counts, lines = Counter(failure.reason for failure in failures), []
+    for reason, count in counts.most_common(5):
+        where = {failure.treatment for failure in failures if failure.reason == reason}
+        name = where.pop() if len(where) == 1 else f"{len(where)} pairings"
+        lines.append(f"\n  {count} of {name}: {reason[:300]}")
     causes = "".join(lines) + ("\n  and others." if len(counts) > len(lines) else "")
     if len(failures) == games:
         message = f"No game was finished, because a player had no move to give.{causes}"

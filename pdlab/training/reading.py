@@ -43,12 +43,12 @@ def sweep_of(folder: Path, settings: SweepSettings) -> Sweep:
 
 
 def warn_of_unconverged(sweep: Sweep) -> None:
-    """Warn if some runs were given up, and name the cell with most of them."""
+    """Warn if some runs were given up, and name the cell that has the largest number."""
     counts = {cell: (~sweep.read(cell, "converged")["converged"]).sum() for cell in sweep.select()}
     if total := sum(counts.values()):
+        worst = max(counts, key=lambda cell: counts[cell])
         warn(
             f"{total:,} of {len(counts) * sweep.settings.runs:,} runs had not converged by round "
-            f"{sweep.settings.stopping.max_rounds:,} (max_rounds), most of them in "
-            f"{max(counts, key=lambda cell: counts[cell]).label}. They are left out of means, "
-            "policies and probes."
+            f"{sweep.settings.stopping.max_rounds:,} (max_rounds), {counts[worst]:,} of them in "
+            f"{worst.label}. They are left out of means, policies and probes."
         )

@@ -140,8 +140,8 @@ def _dilemma_cells(games: list[Game], delta: Any, synchronous: bool, *axes: Any)
     if synchronous or any(isinstance(value, Iterable) for values in grid for value in values):
         points = ",".join(f"{value:g}" for value in games[0].payoffs)
         raise PdlabError(
-            "Learners who differ or update synchronously need the trainer for any game. Give the "
-            f'dilemma as the game "2x2?row={points}".'
+            "For learners who differ or update synchronously, give the dilemma as the game "
+            f'"2x2?row={points}", with --game.'
         )
     cells = {
         Cell.of(game if own is None else replace(game, delta=own), *others)

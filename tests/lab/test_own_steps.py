@@ -128,7 +128,7 @@ def test_an_outcome_that_cannot_be_stored_keeps_the_answer_and_stops_nobody(fold
         ("x = 1", "no subclass of pdlab.Step"),
         ("class A(Step): moment = 'after_play'", "needs a name"),
         ("class A(Step): name, moment = 'a', 'afterplay'", "Did you mean after_play"),
-        ("class A(Step): name, moment = 'quiz', 'after_play'", "Two steps"),
+        ("class A(Step): name, moment = 'quiz', 'after_play'", 'the name "quiz" itself'),
         ("class A(Step): name, moment = 'payoff', 'after_round'", "uses the name"),
         ("class A(Step): name, moment = 'partner', 'after_round'", "uses the name"),
         ("class A(Step): name, moment = 'a', 'in_lobby'", "kept for the call"),

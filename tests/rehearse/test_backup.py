@@ -149,3 +149,13 @@ def test_the_password_is_on_no_command_line_and_in_no_message(lab, postgres, tmp
     assert commands
     assert postgres.password not in f"{commands} {error.value}"
     assert not list((tmp_path / "out").iterdir())
+
+
+def test_a_name_that_ends_in_a_slash_is_a_new_folder(lab, tmp_path, monkeypatch):
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    file = data_folder(lab) / DATABASE_FILE
+    file.parent.mkdir(parents=True)
+    with closing(sqlite3.connect(file)) as database:
+        database.execute("CREATE TABLE events (id)")
+    pdlab("backup", "--dir", lab, "--out", "usb/", cwd=tmp_path)
+    assert [copy.suffix for copy in (tmp_path / "usb").iterdir()] == [".sqlite3"]

@@ -61,7 +61,7 @@ def saved(name: str, policy: GamePolicy, options: GameOptions, rules: Rules) -> 
         )
     if (cell.stage, cell.delta[own_role]) != (rules.stage, rules.game.delta):
         warn(
-            f"{name} was trained for another game: {cell.stage.name[:80]} with "
+            f"{name.partition('?')[0]} was trained for another game: {cell.stage.name[:80]} with "
             f"delta={cell.delta[own_role]:g}. It will play {rules.stage.name[:80]} with "
             f"delta={rules.game.delta:g}."
         )

@@ -190,7 +190,8 @@ class Tournament:
     def __repr__(self) -> str:
         if self._simulation is None:
             return f"<Dry run of a tournament: {self.usage}>"
-        parts = [f"Per round, with 95% intervals\n\n{to_text(_shown(self.ranking))}"]
+        intervals = ", with 95% intervals" * int(self.ranking["score_low"].notna().any())
+        parts = [f"Per round{intervals}\n\n{to_text(_shown(self.ranking))}"]
         if self._measures.is_relative:
             parts.append(f"{_FAMILIES}\n\n{to_text(self._by_family(), 2)}")
         if len(self.ranking) <= _MOST_PRINTED:
@@ -244,10 +245,10 @@ class Tournament:
         )
 
     def _caution(self) -> str:
-        return (
-            f"Games that failed: {len(self.failures):,}. Their finished rounds count. Where a "
-            "pairing finished no round, its players are ranked on their other opponents."
-        )
+        text = f"Games that failed: {len(self.failures):,}. Their finished rounds count."
+        if not self.is_population and self.matrix().isna().any(axis=None):
+            text += " Where a pairing finished no round, its players are ranked on the others."
+        return text
 
 
 def with_outcomes(table: pd.DataFrame) -> list[dict[str, Any]]:
