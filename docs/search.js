@@ -4,7 +4,8 @@
 const MOST_RESULTS = 50;
 
 // Highlighted code has spaces between its parts, and quotation marks come in several kinds.
-const squeezed = (text) => text.toLowerCase().replace(/[\s"'`“”‘’]/g, "");
+// A hyphen between letters counts as a space.
+const squeezed = (text) => text.toLowerCase().replace(/[\s"'`“”‘’]|(?<=[a-z])-(?=[a-z])/g, "");
 
 function score(section, query) {
   const [title, text] = [squeezed(section.title), squeezed(section.text)];
@@ -18,7 +19,7 @@ function result(section, query) {
   const article = document.createElement("article");
   const link = Object.assign(document.createElement("a"), {
     href: section.location,
-    textContent: section.title,
+    textContent: [...new Set([section.page, section.title])].filter(Boolean).join(": "),
   });
   article.appendChild(document.createElement("h3")).append(link);
   const found = section.text.toLowerCase().indexOf(query.toLowerCase().split(/[\s=]/)[0]);

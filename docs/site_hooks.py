@@ -49,7 +49,10 @@ def on_post_build(config: MkDocsConfig) -> None:
     """Put search.js in the place of MkDocs' own search, and give it the indexed sections."""
     folder = Path(config.site_dir, "search")
     entries = json.loads((folder / "search_index.json").read_text("utf-8"))["docs"]
+    pages = {entry["location"]: entry["title"] for entry in entries}
     sections = [entry for entry in entries if "#" in entry["location"]]
+    for section in sections:
+        section["page"] = pages.get(section["location"].partition("#")[0], "")
     for file in folder.iterdir():
         file.unlink()
     (folder / "index.js").write_text(f"startSearch({json.dumps(sections)});\n", "utf-8")
