@@ -5,6 +5,8 @@ import random
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from pd_lab.output.rows import decision_rows
 from pd_lab.play.scripted import scripted_form
 from pd_lab.play.state import Lab
@@ -67,9 +69,10 @@ def cells(rows, columns):
     return [{column: row[column] for column in columns} for row in rows]
 
 
-def test_a_version_2_log_replays_to_its_rows():
-    """It has parts, delegation, a chat, signals and beliefs."""
-    sample = json.loads((SAMPLES / "lab-log-v2.json").read_text("utf-8"))
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_stored_log_replays_to_its_rows(version):
+    """Version 2 has parts, delegation, chat, signals and beliefs; version 3 has other games."""
+    sample = json.loads((SAMPLES / f"lab-log-v{version}.json").read_text("utf-8"))
     rows = list(decision_rows(Lab(sample["log"]), "test"))
     assert [
         {key: row[key] for key in old} for row, old in zip(rows, sample["rows"], strict=True)
