@@ -22,6 +22,7 @@ def main(folder: Path) -> None:
         "people": [folder, "scores", "actr", "speed"],
         "qlearning": [],
         "pricing": [folder / "tools" / "pricing_reference.c"],
+        "tournament": [],
         "actr": [],
         "llm": [],
         "lab": ["sqlite", "late", "llm", "groups", "long=250", "limit", "faults", "crowd"],

@@ -1,7 +1,7 @@
 """Players that follow a strategy: a built-in one by name, or ``strategy:FILE?name=NAME``."""
 
 import random
-from functools import partial
+from functools import cached_property, partial
 
 from pydantic import BaseModel
 
@@ -24,8 +24,12 @@ class StrategyPlayer(Player):
         super().__init__(seed)
         self._strategy = strategy
         self._actions = [state.action for state in strategy.states]
-        self._random = random.Random(seed)
         self._state = 0
+
+    @cached_property
+    def _random(self) -> random.Random:
+        """Made on first use, since seeding takes as long as several rounds."""
+        return random.Random(self.seed)
 
     def begin(self, rules: Rules) -> None:
         self._state = 0
