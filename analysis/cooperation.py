@@ -29,12 +29,6 @@ class Cooperation:
     Each table of rates has the columns cooperation, standard_error, low, high (95%), choices and
     units, and each method returns a DataFrame. With `first_rounds=True`, a method counts only
     round 1 of each supergame.
-
-    Example:
-        >>> from pdlab import cooperation, play
-        >>> rates = cooperation(play("TFT", "AllD", rounds=4, seed=1))
-        >>> rates.table(first_rounds=True)["cooperation"].tolist()
-        [0.0, 1.0]
     """
 
     _choices: Choices
@@ -55,8 +49,10 @@ class Cooperation:
         return rates(in_rounds(self._counts(supergames), first_rounds), ["group"])
 
     def standard_table(self) -> pd.DataFrame:
-        """A paper's first table, as text: first and all rounds of the first, last and all
-        supergames in percent, above the p of the tests between groups."""
+        """Cooperation in percent, as text, with the p-values of tests between groups below it.
+
+        It covers round 1 and all rounds, for the first, the last and all supergames.
+        """
         return stages.as_printed(*by_stage(self._choices))
 
     def by_supergame(self, *, first_rounds: bool = False) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The analyses of Kasberger et al. (2023) for any grid of trained Q-learners.
 
-A table of runs has a row for each, with its `SETTINGS` and its final cycle's cooperation,
+A table of runs has a row for each, with its `SETTINGS` and its limit cycle's cooperation,
 cycle_length and same_action. A table of families has a row for each cell and family, with the
 `SETTINGS`, the family's `name`, its `estimate` and the number of `subjects`.
 """
@@ -58,7 +58,7 @@ def cooperation_models(runs: pd.DataFrame) -> dict[str, FittedModel]:
 
 
 def cycle_models(runs: pd.DataFrame) -> dict[str, FittedModel]:
-    """Models of the final cycle's length and same-action share, where those vary."""
+    """Models of the limit cycle's length and same-action share, where those vary."""
     return {_OF_CYCLES[name]: _on_settings(runs, name) for name in varying(runs, list(_OF_CYCLES))}
 
 
@@ -128,7 +128,7 @@ def add_rank_tests(page: Document, runs: pd.DataFrame) -> None:
 
 
 def add_cycle_means(page: Document, runs: pd.DataFrame, by: list[str], caption: str) -> None:
-    """Add the mean length and same-action share of the final cycles, for each value of `by`."""
+    """Add the mean length and same-action share of the limit cycles, for each value of `by`."""
     groups = runs.groupby(by)[list(_OF_CYCLES)]
     table = groups.mean().join(groups.sem().add_suffix("_se")).reset_index()
     shown = settings(table, by)

@@ -105,15 +105,6 @@ def write_decisions(decisions: pd.DataFrame, path: str | Path) -> None:
     Args:
         decisions: The table, as `read_decisions` or `play` gives it.
         path: The file to write. Folders that are missing are made.
-
-    Example:
-        >>> from tempfile import TemporaryDirectory
-        >>> from pdlab import read_decisions, simulate_subjects, write_decisions
-        >>> decisions = simulate_subjects({"TFT": 1}, subjects=10, seed=1)
-        >>> with TemporaryDirectory() as folder:
-        ...     write_decisions(decisions, f"{folder}/choices.csv")
-        ...     len(read_decisions(f"{folder}/choices.csv")) == len(decisions)
-        True
     """
     table = _for_spreadsheets(decisions.assign(table_version=TABLE_VERSION))
     with drafting(path) as draft:

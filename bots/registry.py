@@ -90,10 +90,6 @@ def players(kind: str | None = None) -> dict[str, str]:
 
     Returns:
         What each player does, by its name.
-
-    Example:
-        >>> "actr:modeler" in players("actr")
-        True
     """
     if kind is None:
         return dict(_DESCRIPTIONS)

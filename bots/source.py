@@ -17,9 +17,6 @@ class Seat:
         pair_seed: The seed that both sides of a simulated pair share.
         side: 0 or 1.
         number: Counts the pairs of a study, or the bots of a lab session, from 0.
-
-    Example:
-        >>> pair = Seat(seed=1, pair_seed=3, side=0), Seat(seed=2, pair_seed=3, side=1)
     """
 
     seed: int
@@ -65,11 +62,6 @@ class PlayerSource:
         described_by: An automaton that chooses as they do, from which subjects are told how.
         expect: Is told which seats come next and how many cores it may use, where many players are
             quicker to make together. It changes no player.
-
-    Example:
-        >>> source = PlayerSource("mine", create=lambda seat: Player(seat.seed))
-        >>> source.create(Seat(seed=7)).seed
-        7
     """
 
     name: str

@@ -8,16 +8,7 @@ _MOST_LISTED = 60
 
 
 class PdlabError(ValueError):
-    """Bad input. The message names the cause and is fit to show without a traceback.
-
-    Example:
-        >>> from pdlab import Game, PdlabError
-        >>> try:
-        ...     Game(reward=60)
-        ... except PdlabError as error:
-        ...     "T > R > P > S" in str(error)
-        True
-    """
+    """Bad input. The message names the cause and is fit to show without a traceback."""
 
 
 class PdlabWarning(UserWarning):

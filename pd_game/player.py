@@ -59,14 +59,9 @@ class Rules:
         chat: How partners can talk, if they can.
         role: The player's role, from 0. It is always 0 in a game whose roles are all alike.
         certain_rounds: The rounds that every supergame has. δ applies after the last of them.
-        discounted: Whether each certain round's points count δ times as much as the one's before.
+        discounted: Whether points are discounted by δ per round during the certain rounds.
             Later rounds keep the weight of the last certain one.
         rematched: Whether who plays with whom is drawn again for every round.
-
-    Example:
-        >>> from pdlab import Game
-        >>> Rules(Game(reward=40, delta=0.75), noise=0.125).game.label
-        'D75R40'
     """
 
     game: RepeatedGame
@@ -137,10 +132,6 @@ class PlayerFailure(Exception):
     Args:
         reason: Why, in a sentence for the experimenter.
         notes: Text to store with the failure, such as a model's unusable reply.
-
-    Example:
-        >>> str(PlayerFailure("The server gave no answer."))
-        'The server gave no answer.'
     """
 
     def __init__(self, reason: str, notes: str = "") -> None:

@@ -61,7 +61,7 @@ CORE = (
     Column("matching_group", "id", "Matching group. Partners were drawn only within it."),
     Column("subject", "id", "Subject, identified within a treatment and lab session."),
     Column("partner", "id", "The partner, numbered as subject is."),
-    Column("supergame", "whole", "Supergame (match). It runs on through a lab session's parts."),
+    Column("supergame", "whole", "Supergame (match). Numbering continues across parts."),
     Column("round", "whole", "Round within the supergame, from 1."),
     Column("action", "action", "The action that was carried out."),
     Column("partner_action", "action", "The partner's action that was carried out."),
@@ -76,8 +76,8 @@ CORE = (
     Column(
         "partner_type",
         "name",
-        "Who the partner is: human, or a computer player's name. Of several, each kind stands "
-        "once, as in TFT+human.",
+        "Who the partner is: human, or a computer player's name. With several partners, each type "
+        "is listed once, as in TFT+human.",
     ),
     Column("policy", "name", "The trained policy that played."),
     Column("opening", "name", "The state in which the trained policy began."),

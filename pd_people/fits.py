@@ -85,7 +85,7 @@ class People:
     def draw_values(self, count: int, generator: np.random.Generator) -> Floats:
         """Draw `count` sets of values around the estimate, as an array (count, parameters).
 
-        They follow Student's t with the estimate's covariance, cut to the parameters' bounds.
+        They follow Student's t with the estimate's covariance, clipped to the parameters' bounds.
         Without a covariance, each is the estimate itself.
         """
         values = np.tile(self.values, (count, 1))

@@ -32,10 +32,6 @@ class Parameter:
         high: The greatest value allowed.
         spread: The standard deviation of a normal prior around `start`. The default is too wide
             to matter, unless the data say nothing about the parameter.
-
-    Example:
-        >>> Parameter(0.5, low=0, high=1).high
-        1
     """
 
     start: float

@@ -3,29 +3,14 @@
 import doctest
 import inspect
 import re
-import shutil
 from importlib import import_module
 
 import pytest
 
-from pdlab.lab.folder import init
-from tests.lab_samples import restore_database
-from tests.support import ROOT, SAMPLES
+from tests.support import ROOT
 
 PACKAGES = ("pdlab", "pd_game", "bots", "analysis")
 PUBLIC = {name: package for package in PACKAGES for name in import_module(package).__all__}
-
-
-def a_served_lab(folder):
-    restore_database(SAMPLES / "lab-v1", init(folder / "my-lab") / "lab-data")
-
-
-def a_finished_study(folder):
-    shutil.copytree(SAMPLES / "llm" / "study-v1", folder / "study")
-
-
-# What a module's examples expect to find in the current folder.
-FILES_OF = {"pdlab.lab.backup": a_served_lab, "bots.llm.transcript": a_finished_study}
 
 
 def modules_with_examples():
@@ -70,7 +55,5 @@ def test_a_public_name_has_its_arguments_and_result(name):
 @pytest.mark.slow
 def test_examples(module, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    if module in FILES_OF:
-        FILES_OF[module](tmp_path)
     failed, _ = doctest.testmod(import_module(module), verbose=False)
     assert failed == 0

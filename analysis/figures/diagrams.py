@@ -48,11 +48,6 @@ def strategy_diagram(strategies: Strategy | Sequence[Strategy]) -> Figure:
 
     Returns:
         A matplotlib figure, which `savefig` writes to a file.
-
-    Example:
-        >>> from pdlab import strategy_diagram, strategy_set
-        >>> len(strategy_diagram(strategy_set("Grim,TFT")).axes)
-        2
     """
     chosen = [strategies] if isinstance(strategies, Strategy) else list(strategies)
     if not chosen:

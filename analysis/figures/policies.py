@@ -56,7 +56,7 @@ def policy_diagram(
     ax.spines[:].set_visible(False)
     figure.suptitle(plain(title, int(11 * width)), weight="bold")
     marks = {"opening state": "s"} if opening else {}
-    marks |= {"on the final cycle": "o"} if cycle else {}
+    marks |= {"on the limit cycle": "o"} if cycle else {}
     if marks:
         keys = [Line2D([], [], marker=m, ls="", ms=9, mfc="none", c=INK) for m in marks.values()]
         figure.legend(keys, list(marks), loc="outside lower center", ncols=2)

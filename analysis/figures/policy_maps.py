@@ -54,7 +54,7 @@ def policy_map(
     label_axes(axes, other_label, "Own last action")
     bar = figure.colorbar(image, ax=axes, label="Next action", aspect=30, shrink=0.8)
     bar.set_ticks(_ticks(own, _MOST_LABELS)[0], labels=_ticks(own, _MOST_LABELS)[1])
-    figure.suptitle(plain(f"{title}. The final cycle is framed."))
+    figure.suptitle(plain(f"{title}. The limit cycle is framed."))
     return figure
 
 

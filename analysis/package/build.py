@@ -49,12 +49,6 @@ class Package:
         changes: Sentences on all that was removed or numbered anew, as in its README.
         undescribed: Your own columns that were kept. The codebook has no meaning for them yet.
         seed: The seed of the report's bootstrap.
-
-    Example:
-        >>> from pdlab import package, simulate_subjects
-        >>> data = simulate_subjects({"AllD": 1}, subjects=10, seed=1)
-        >>> (package(data, "to-share", bootstrap=0).folder / "codebook.csv").is_file()
-        True
     """
 
     folder: Path

@@ -43,19 +43,13 @@ class Forecast:
 
     Attributes:
         cooperation: The expected share of C, over all rounds.
-        low: An experiment falls below this once in 40 times.
-        high: And above this once in 40 times.
+        low: The lower bound of the 95% prediction interval for one experiment.
+        high: Its upper bound.
         path: A row per `supergame` with `cooperation`, `low`, `high` and `first_round`.
         draws: The share of C in each simulated experiment.
         description: The experiment and the model, in words.
         notes: What the interval rests on.
         seed: The seed that repeats it.
-
-    Example:
-        >>> from pdlab import Game, forecast
-        >>> result = forecast(Game(reward=48, delta=0.75), 3, "irl-sg", draws=100, seed=1)
-        >>> result.path["supergame"].tolist()
-        [1, 2, 3]
     """
 
     cooperation: float

@@ -33,7 +33,7 @@ class ModelScore:
 
     Attributes:
         people: The fit to all scored choices, which can play, forecast and be saved.
-        doubt: The covariance of its parameters.
+        doubt: The parameter uncertainty. Its `covariance` is the estimates' covariance matrix.
         log_likelihood: Of all scored choices under that fit.
         converged: Whether every search reached its maximum.
         chances: The chance of C under that fit.
@@ -42,12 +42,6 @@ class ModelScore:
         by_subject: Each subject's own parameters, if they were asked for.
         cooperated: Whether the choice was C.
         units: Its independent unit.
-
-    Example:
-        >>> from pdlab import Game, predict, simulate_people
-        >>> table = simulate_people("constant?p=0.3", Game(), supergames=20, groups=4, seed=1)
-        >>> round(predict(table, "constant")["constant"].parameters["p"], 1)
-        0.3
     """
 
     people: People
@@ -80,7 +74,7 @@ class ModelScore:
 
     @property
     def undetermined(self) -> list[str]:
-        """The parameters that these data leave open, such as the effect of δ in a single game."""
+        """The parameters that aren't identified, such as the effect of δ in a single game."""
         flags = zip(self.parameters, self.doubt.undetermined, strict=True)
         return [name for name, is_open in flags if is_open]
 
@@ -141,12 +135,6 @@ class Prediction:
         units: The independent units in words, such as "18 lab sessions".
         folds: What was held out together, if anything was.
         notes: What was left out or assumed.
-
-    Example:
-        >>> from pdlab import Game, predict, simulate_people
-        >>> table = simulate_people("irl-sg", Game(delta=0.75), supergames=9, groups=4, seed=1)
-        >>> [score.model for score in predict(table, "constant,memory-one").ranked()]
-        ['memory-one', 'constant']
     """
 
     models: tuple[ModelScore, ...]
@@ -198,7 +186,7 @@ class Prediction:
     def comparisons(self) -> pd.DataFrame:
         """For each two models, by how much the `better` one's held-out log loss is lower.
 
-        `p` is of a paired t test by independent unit, and `p_holm` allows for all the pairs.
+        `p` is from a paired t test by independent unit, and `p_holm` is Holm-adjusted.
         """
         rows = []
         if self.folds:

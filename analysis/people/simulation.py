@@ -37,11 +37,6 @@ def simulate_people(
 
     Returns:
         A decision table. Its column `chance` has the model's chance of C.
-
-    Example:
-        >>> table = simulate_people("irl-sg", Game(delta=0.5), supergames=5, subjects=4, seed=1)
-        >>> len(table[table["round"] == 1])
-        20
     """
     rules = game if isinstance(game, Rules) else Rules(game)
     loaded, seed = load_people(people), fresh_seed() if seed is None else seed

@@ -56,7 +56,7 @@ def regress(
         model: "linear", "probit" or "logit". The last two come with average marginal effects.
         where: A condition on the choices to use, such as "round == 1 and supergame > 5".
         means_by: "subject" or "unit", to fit the model to their means instead of to choices.
-            A linear model of a sweep's final cycles has one observation for each run anyway.
+            A linear model of a sweep's limit cycles has one observation for each run anyway.
         errors: "CR2", with Satterthwaite's degrees of freedom, or Stata's "CR1".
         wild: The number of draws of the wild cluster bootstrap, such as 9999; 0 for none.
         randomise: The variable that was assigned to whole clusters, such as "treatment", to get

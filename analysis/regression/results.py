@@ -50,7 +50,7 @@ class FittedModel:
 
     Attributes:
         formula: The formula as it was written.
-        outcome: What it explains.
+        outcome: The dependent variable.
         group: The group that it was fitted to, or None for all.
         observations: The choices, or the means, that it was fitted to.
         clusters: The independent units among them.
@@ -59,7 +59,7 @@ class FittedModel:
             p_randomisation. What wasn't asked for or can't be known is missing.
         marginal_effects: The same by variable, for a probit or logit model.
         fixed_effects: The groupings after the formula's |.
-        dropped: The terms that don't vary, or follow from others.
+        dropped: The terms that are constant or collinear.
         r_squared: R², or McFadden's pseudo R² of a probit or logit model.
         log_likelihood: That of a probit or logit model.
         notes: What was left out of this model, and cautions on it.
@@ -67,13 +67,6 @@ class FittedModel:
         joint_tests: By restriction: f, restrictions, df and p.
         labels: What the printed table calls each term, effect, combination and joint test.
         pieces: The factors and categories that each term multiplies.
-
-    Example:
-        >>> from pdlab import regress, simulate_subjects
-        >>> decisions = simulate_subjects({"AllD": 0.5, "TFT": 0.5}, subjects=30, seed=1)
-        >>> model = regress(decisions, "cooperate ~ round")[0]
-        >>> model.clusters, model.unit
-        (3, 'matching group')
     """
 
     formula: str

@@ -15,7 +15,7 @@ from analysis.statistics.printing import estimates
 _MOST_GAMES_DRAWN = 24
 _METHOD = (
     "The analyses of Q-learners are those of Kasberger, Martin, Normann and Werner (2023). A run's "
-    "cooperation is that of both learners in their final cycle. Runs are independent, so the "
+    "cooperation is that of both learners in their limit cycle. Runs are independent, so the "
     "regressions' standard errors are classical. Pooled shares weigh each run equally."
 )
 
@@ -41,10 +41,10 @@ def add(page: Document, material: Material) -> None:
         caption = "OLS regressions of a run's cooperation in percent (standard error)."
         sweeps.add_models(page, "sweep-regressions", sweeps.cooperation_models(runs), caption)
     sweeps.add_rank_tests(page, runs)
-    caption = "The final cycle's length, and the share of it in which both act alike."
+    caption = "The limit cycle's length, and the share of it in which both act alike."
     sweeps.add_cycle_means(page, runs, varying or ["memory"], caption)
     if varying:
-        caption = "OLS regressions of the final cycle's length and same-action share."
+        caption = "OLS regressions of the limit cycle's length and same-action share."
         sweeps.add_models(
             page, "cycle-regressions", sweeps.cycle_models(runs), caption, 3, folded=True
         )

@@ -42,14 +42,7 @@ Progress = Callable[[float, float], None]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
-    """Strategy estimates for each group. `fit["D5R32"]` is one group's.
-
-    Example:
-        >>> from pdlab import sfem, simulate_subjects
-        >>> fit = sfem(simulate_subjects({"AllD": 1}, subjects=10, seed=1), "AllD,TFT")
-        >>> [group.group for group in fit]
-        ['all']
-    """
+    """Strategy estimates for each group. `fit["D5R32"]` is one group's."""
 
     groups: tuple[GroupFit, ...]
     """The estimates of each group."""
@@ -91,7 +84,7 @@ class Fit:
                 unit in the data.
             seed: Makes the draws repeatable.
             progress: Is called now and then with the work done and the total.
-            method: "adjusted" intervals hold their level from three clusters on. "classic" ones
+            method: "adjusted" intervals keep their coverage with 3 or more clusters. "classic" ones
                 are the draws' percentiles, as most papers have them, and are too narrow with few
                 clusters. The standard errors are the same.
 
@@ -130,11 +123,11 @@ class Fit:
 
         Args:
             groups: The groups' labels. By default, all that have the same strategies.
-            draws: For the classic method, the most assignments to try.
+            draws: For the classic method, the maximum number of permutations.
             cluster: The column of independent units. By default, the highest in the data.
             seed: Makes the classic method's draws repeatable.
             method: "adjusted" is an F test on the units' scores, for units of any size and kind.
-                "classic" is a likelihood ratio, judged by reassigning the units to the groups.
+                "classic" is a likelihood-ratio test, with p from permuting units among groups.
 
         Returns:
             Two rows for each pair, with `statistic` and `p`. `least_p` is the smallest p that so
@@ -194,19 +187,13 @@ class Fit:
         own tremble. A warning says if the chains haven't converged.
 
         Args:
-            draws: How many each of four chains keeps, after half as many for warming up.
+            draws: The draws kept in each of four chains, after a warm-up of half as many.
             cluster: The column of the units. By default, the highest independent unit in the data.
             seed: Makes the draws repeatable.
             progress: Is called now and then with the work done and the total.
 
         Returns:
             Posterior means and intervals, convergence diagnostics, and the draws themselves.
-
-        Example:
-            >>> from pdlab import sfem, simulate_subjects
-            >>> fit = sfem(simulate_subjects({"AllD": 0.5, "TFT": 0.5}, seed=1), "AllD,TFT")
-            >>> fit.hierarchical(seed=1).converged
-            True
         """
         from analysis.sfem.bayes.sampling import sample_groups
 

@@ -27,14 +27,7 @@ _NO_CHOICE = 0.01
 
 @dataclass(frozen=True)
 class GroupFit:
-    """The estimates of one treatment or other group. What has no estimate is NaN.
-
-    Example:
-        >>> from pdlab import sfem, simulate_subjects
-        >>> group = sfem(simulate_subjects({"AllD": 1}, subjects=10, seed=1), "AllD,TFT")["all"]
-        >>> group.subjects, group.shares["AllD"]
-        (10, 1.0)
-    """
+    """The estimates of one treatment or other group. What has no estimate is NaN."""
 
     group: str
     """The group's name."""

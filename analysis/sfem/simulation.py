@@ -60,11 +60,6 @@ def simulate_subjects(
 
     Returns:
         The decision table, with the seed in `attrs["seed"]`.
-
-    Example:
-        >>> decisions = simulate_subjects({"AllD": 1}, tremble=0, subjects=10, seed=1)
-        >>> set(decisions["action"])
-        {'D'}
     """
     check_range("tremble_spread", tremble_spread, 0, 10)
     check_range("noise", noise, 0, 0.5)

@@ -100,13 +100,6 @@ def read_study(path: str | Path | Study) -> Study:
 
     Returns:
         The study, for `plan`, `report` and `package`.
-
-    Example:
-        >>> from pathlib import Path
-        >>> from pdlab import read_study
-        >>> _ = Path("study.toml").write_text('[[sfem]]\\nname = "Table 3"')
-        >>> read_study("study.toml").sfem[0].name
-        'Table 3'
     """
     if isinstance(path, Study):
         return path

@@ -160,12 +160,6 @@ def write_prompts(folder: str | Path) -> list[Path]:
 
     Returns:
         The files that were written.
-
-    Example:
-        >>> from tempfile import TemporaryDirectory
-        >>> with TemporaryDirectory() as folder:
-        ...     "instructions.txt" in [file.name for file in write_prompts(folder)]
-        True
     """
     folder = Path(folder)
     if any(folder.glob("*.txt")):

@@ -95,11 +95,6 @@ def write_transcripts(store: str | Path) -> list[Path]:
 
     Returns:
         The files, which are in the store's folder ``transcripts``.
-
-    Example:
-        >>> files = write_transcripts("study")  # The folder of a finished study.
-        >>> files[0].as_posix()
-        'study/transcripts/D9R40-pair1-side1-b90a4be08e34e99e.txt'
     """
     files = [path for path in conversation_files(store) if not path.name.startswith("check-")]
     if not files:

@@ -1,7 +1,7 @@
 """The named strategy that is most like a policy.
 
 A strategy *agrees* with a policy in a state if it plays the same after a supergame has begun with
-that state's rounds. Half the weight is spread over all states and half over the final cycle, where
+that state's rounds. Half the weight is spread over all states and half over the limit cycle, where
 the policy is seen. Ties go to the strategy that agrees more when two further rounds come first,
 and then to the earlier one in the catalogue. First moves don't count: a policy has none.
 """

@@ -91,7 +91,7 @@ class Policy:
         return replace(self, opening=read_opening(opening, self.origin.cell.memory))
 
     def start(self, draw: float = 0.0) -> tuple[int, Action]:
-        """The state and action of round 1. A uniform `draw` chooses from the final cycle."""
+        """The state and action of round 1. A uniform `draw` chooses from the limit cycle."""
         state, action = first_round(self.opening, self.states, self.cycle, draw)
         return state, action or self.actions[state]
 

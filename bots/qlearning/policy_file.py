@@ -118,14 +118,6 @@ def write_policy(policy: Policy | GamePolicy, path: str | Path) -> None:
     Args:
         policy: From `load_policy`, or from a sweep's `policy` method.
         path: A file that ends in .json. Missing folders are made.
-
-    Example:
-        >>> import tempfile
-        >>> policy = load_policy("D9R48-k1-a0.15-nu20-seed1-run1-p1")
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     write_policy(policy, f"{folder}/policy.json")
-        ...     load_policy(f"{folder}/policy.json") == policy
-        True
     """
     if not isinstance(policy, Policy | GamePolicy):
         raise PdlabError(f"Give a Policy first, such as one from load_policy, not {policy!r:.60}.")

@@ -21,7 +21,7 @@ PAPER_WINDOW, MAX_ROUNDS = 10**9, 10**10
 MOST_MEMORY = 5
 
 TRAINED = "trained"
-"""The opening that is drawn from the final cycle."""
+"""The opening that is drawn from the limit cycle."""
 
 _MOST_ROUNDS_ON_THE_SPOT = 100_000_000  # Outside a sweep, Ctrl-C waits for the run's end.
 NU = 0.1, 1_000_000  # The least and the greatest ν.

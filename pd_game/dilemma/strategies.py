@@ -15,10 +15,6 @@ class State:
         cooperate: The chance of C: 1 or 0 in a pure state, between them in a mixed one, or the
             name of a probability for SFEM to estimate.
         next: The state after CC, CD, DC and DD, the own action first.
-
-    Example:
-        >>> State(1, (0, 1, 0, 1)).action
-        'C'
     """
 
     cooperate: float | str

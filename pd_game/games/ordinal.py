@@ -29,10 +29,6 @@ def ordinal_games(delta: float = 0.9) -> list[RepeatedGame]:
 
     Returns:
         The games. In each, the first player gets 4 if both choose A.
-
-    Example:
-        >>> len(ordinal_games())
-        144
     """
     return [
         repeated(Table.two_by_two((4.0, *row), column), delta)

@@ -24,10 +24,6 @@ class Observation(NamedTuple):
             are signals, which may be wrong.
         points: The player's points.
         own_signal: Under public monitoring, what the others saw of this player.
-
-    Example:
-        >>> Observation("4", "4", others=("3", "5"), points=0).others
-        ('3', '5')
     """
 
     intended: str

@@ -145,7 +145,7 @@ class RepeatedGame:
         return f"D{digits}{self.stage.tag}"
 
     def check_delta(self) -> None:
-        """Refuse a δ that is no chance, or with which a supergame would never end."""
+        """Refuse a δ outside [0, 1): at 1, a supergame would never end."""
         if not (math.isfinite(self.delta) and 0 <= self.delta < 1):
             raise PdlabError(
                 f"delta is {self.delta:g}; the chance of another round must be at least 0 and "

@@ -12,9 +12,6 @@ class Heading(NamedTuple):
 
     Args:
         text: The title, as plain text.
-
-    Example:
-        >>> section = [Heading("Your rating"), "After each match you rate the other player."]
     """
 
     text: str
@@ -26,9 +23,6 @@ class Notice(NamedTuple):
     Args:
         text: The sentence, as plain text.
         warning: Whether it is shown as a warning.
-
-    Example:
-        >>> notice = Notice("This is the last question.", warning=True)
     """
 
     text: str
@@ -40,9 +34,6 @@ class Lines(NamedTuple):
 
     Args:
         lines: The entries, as plain text.
-
-    Example:
-        >>> messages = Lines(["You: Hello.", "The other player: Hi."])
     """
 
     lines: Sequence[str]
@@ -73,9 +64,6 @@ class Folded(NamedTuple):
     Args:
         title: What is shown while the section is closed.
         blocks: Its content: texts, or other blocks.
-
-    Example:
-        >>> section = Folded("How you are paid", ["Each right answer brings 5 points."])
     """
 
     title: str

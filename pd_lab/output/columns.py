@@ -27,7 +27,7 @@ OF_SUBJECTS = (
         for column in (
             Column("seat_label", "id", "The seat, or the id on a platform.", private=True),
             Column("participant_code", "id", "oTree's code of the participant.", private=True),
-            Column("status", "name", "How far the subject got. A place nobody took is absent."),
+            Column("status", "name", "How far the subject got. Unused seats are marked absent."),
             Column("left_at", "name", "The step at which the subject left."),
             Column("part_order", "name", "The order in which the subject played the parts."),
             Column("lengths", "name", "The lengths drawn for the matching group's supergames."),

@@ -40,8 +40,8 @@ class Disclosure(Step):
         Column(
             "passive_subject",
             "name",
-            "The subject who gets the bot's points. It stands in the rows of both the bot and "
-            "its partner, paid or not. Beside several bots, a subject's row has the first's.",
+            "The subject who gets the bot's points. It is in the bot's and its partner's rows, "
+            "paid or not. With several bots, a subject's row names the first bot's recipient.",
         ),
     )
 

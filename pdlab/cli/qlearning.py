@@ -227,7 +227,7 @@ def policy(
     text = (
         f"{about['policy']}\nNearest strategy: {about['strategy']} "
         f"(agreement {about['agreement']:.2f})\n"
-        f"Final cycle: {', '.join(about['cycle'])}\nOpening: {about['opening']}\n\n"
+        f"Limit cycle: {', '.join(about['cycle'])}\nOpening: {about['opening']}\n\n"
     )
     emit(form, table, {**about, "states": table.to_dict("records")}, text + to_text(table))
 

@@ -31,10 +31,6 @@ def backup(folder: str | Path = ".", out: str | Path | None = None) -> Path:
 
     Returns:
         The path of the copy.
-
-    Example:
-        >>> backup("my-lab", "tuesday.sqlite3").name  # A lab folder that has been served.
-        'tuesday.sqlite3'
     """
     lab = lab_folder(folder)
     if not os.environ.get("DATABASE_URL") and (served := last_served(data_folder(lab))):

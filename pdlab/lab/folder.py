@@ -33,12 +33,6 @@ def init(folder: str | Path, *, with_code: bool = False) -> Path:
 
     Returns:
         The folder's path.
-
-    Example:
-        >>> import tempfile
-        >>> with tempfile.TemporaryDirectory() as place:
-        ...     (init(place) / "settings.py").is_file()
-        True
     """
     lab = Path(folder)
     check_folder(lab)

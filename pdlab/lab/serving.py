@@ -23,9 +23,6 @@ def serve(folder: str | Path = ".", host: str = "127.0.0.1", port: int = 8000) -
         folder: The lab folder.
         host: The address to listen on. "0.0.0.0" lets other computers in.
         port: The port to listen on.
-
-    Example:
-        >>> serve("my-lab", port=8001)  # doctest: +SKIP
     """
     os.chdir(lab_folder(folder))
     read_settings(".")  # oTree would report a mistake in it with a traceback.

@@ -62,9 +62,5 @@ def texts(language: str = "en") -> str:
 
     Returns:
         The texts, as TOML.
-
-    Example:
-        >>> "Runde" in texts("de")
-        True
     """
     return texts_template(pick("language", language, ("en", "de")))

@@ -26,14 +26,7 @@ PREREGISTRATION_ENDINGS = (*PAGE_ENDINGS, ".txt", ".md")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Plan(Findings):
-    """What a design will cost and what it can show. It prints as tables.
-
-    Example:
-        >>> from pdlab import plan
-        >>> result = plan(delta=0.5, supergames=2, population="AllD=1", most_groups=4, seed=1)
-        >>> result.to_dict()["seed"]
-        1
-    """
+    """What a design will cost and what it can show. It prints as tables."""
 
     _played: dict[str, Played]
     _treatments: list[PlannedTreatment]

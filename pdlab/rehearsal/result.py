@@ -37,11 +37,6 @@ class Rehearsal:
         creation_seconds: The time that it took to create the lab session.
         exports: The text of each CSV export, by name.
         longest_waits: The longest that a subject waited, in seconds, for each kind of wait.
-
-    Example:
-        >>> from pdlab import rehearse
-        >>> rehearse(config="pd_short", supergames=1, seed=1).problems
-        []
     """
 
     config: str

@@ -30,11 +30,6 @@ def trace(decisions: pd.DataFrame | str | Path) -> pd.DataFrame:
         For an ACT-R agent, a row for each retrieval: the cue, the chunk retrieved, its base level,
         its activation with noise, and the move it predicted of the partner. For a language model, a
         row for each message of its conversation. For any other player, a row for each note.
-
-    Example:
-        >>> from pdlab import play
-        >>> trace(play("actr:modeler", "TFT", rounds=2, notes=True, seed=1)).empty
-        False
     """
     if not isinstance(decisions, pd.DataFrame):
         decisions = _read(Path(decisions))

@@ -16,7 +16,7 @@ _MOST_PANELS = 36
 
 
 def describe(policy: GamePolicy) -> dict[str, Any]:
-    """The policy's name and game, its group's final cycle with its profit gain, and its opening."""
+    """The policy's name and game, its group's limit cycle with its profit gain, and its opening."""
     cell = policy.origin.cell
     rounds = [state % cell.states.profiles for state in policy.cycle if cell.memory]
     points = cell.states.points[rounds].mean() if rounds else np.nan
@@ -39,7 +39,7 @@ def in_words(policy: GamePolicy) -> str:
     if not cell.memory:
         return "\n".join([*lines, f"It has no memory, and always plays {policy.action(0)}."])
     lines += [
-        f"Final cycle: {' > '.join(about['cycle'])} (profit gain {about['profit_gain']:.2f})",
+        f"Limit cycle: {' > '.join(about['cycle'])} (profit gain {about['profit_gain']:.2f})",
         f"Opening: {about['opening']}",
         "",
         "Its next action after the cycle's first round, by what one other player did in it:",

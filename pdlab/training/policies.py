@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def describe_policy(policy: Policy) -> dict[str, Any]:
-    """The policy's name, nearest strategy, final cycle with its cooperation rate, and opening."""
+    """The policy's name, nearest strategy, limit cycle with its cooperation rate, and opening."""
     defects = np.array([policy.actions]) == "D"
     on_cycle = np.isin([range(len(policy.states))], policy.cycle)
     (strategy,), (agreement,) = nearest_strategies(defects, on_cycle, policy.origin.cell.memory)
@@ -42,7 +42,7 @@ def policy_table(policy: Policy) -> pd.DataFrame:
 def draw_policy(
     policy: Policy | GamePolicy | str | Path, out: str | Path | None = None
 ) -> "Figure":
-    """Draw a policy's action in each state, with the final cycle marked.
+    """Draw a policy's action in each state, with the limit cycle marked.
 
     Args:
         policy: A policy, its file or its name.
@@ -50,9 +50,6 @@ def draw_policy(
 
     Returns:
         The matplotlib figure.
-
-    Example:
-        >>> figure = draw_policy("D9R48-k1-a0.15-nu20-seed1-run1-p1")
     """
     if not isinstance(policy, Policy | GamePolicy):
         policy = load_policy(policy)

@@ -36,11 +36,6 @@ def probe(
 
     Returns:
         A decision table with a treatment per cell and a subject per converged run.
-
-    Example:
-        >>> from pdlab import Game, train
-        >>> len(probe(train(Game(), runs=4, seed=1)))
-        200
     """
     sweep = sweep if isinstance(sweep, Sweep) else read_sweep(sweep)
     _check_dilemma(sweep)

@@ -16,14 +16,6 @@ def read_sweep(folder: str | Path) -> Sweep:
 
     Returns:
         The sweep, with tables of its cells, runs and policies.
-
-    Example:
-        >>> import tempfile
-        >>> from pdlab import Game, train
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     _ = train(Game(), runs=4, seed=1, out=folder)
-        ...     len(read_sweep(folder).runs())
-        4
     """
     sweep = sweep_of(Path(folder), read_settings(Path(folder)))
     cells = sweep.settings.cells

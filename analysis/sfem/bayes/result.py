@@ -41,12 +41,6 @@ class HierarchicalFit:
         draws: The draws that each of the four chains kept.
         seed: Their seed.
         notes: Sentences on what was scored, and on what each family sums.
-
-    Example:
-        >>> from pdlab import sfem, simulate_subjects
-        >>> fit = sfem(simulate_subjects({"AllD": 1}, subjects=20, seed=1), "AllD,TFT")
-        >>> len(fit.hierarchical(seed=1).posteriors())
-        20
     """
 
     _groups: tuple[GroupDraws, ...]

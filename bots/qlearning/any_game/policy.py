@@ -96,7 +96,7 @@ class GamePolicy:
         return replace(self, opening=pick("opening", opening, (TRAINED, *self._names)))
 
     def start(self, draw: float = 0.0) -> tuple[int, str]:
-        """The state and action of round 1. A uniform `draw` chooses from the final cycle."""
+        """The state and action of round 1. A uniform `draw` chooses from the limit cycle."""
         state = self.cycle[int(draw * len(self.cycle))]
         return state, self.action(state) if self.opening == TRAINED else self.opening
 

@@ -76,7 +76,7 @@ def as_document(markets: dict[str, GameSweep], figures: pd.DataFrame) -> Documen
     page.figure(
         "prices",
         price_distribution(prices, marks),
-        "The prices on the final cycles, with equal weight on each run. The dotted lines are the "
+        "The prices on the limit cycles, with equal weight on each run. The dotted lines are the "
         "equilibrium of one round and the joint optimum.",
     )
     page.table("prices", prices, "The share of each price.", folded=True)

@@ -84,12 +84,6 @@ def replicate_algorithmic_collusion(
 
     Returns:
         The results, which print beside the published ones.
-
-    Example:
-        >>> import tempfile
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     len(replicate_algorithmic_collusion(folder, runs=2, seed=1).published_figures)
-        8
     """
     check_range("runs", runs, 2, _MOST_RUNS)
     sweeps = []

@@ -134,7 +134,7 @@ def _cycle_means(sample: SweepSample, name: str) -> pd.DataFrame:
         cells = sample.cell_means(outcome)
         rows.append(
             {
-                "group": f"Means of the final cycle, {paper.SAMPLES[name]}",
+                "group": f"Means of the limit cycle, {paper.SAMPLES[name]}",
                 "figure": _OUTCOMES[outcome],
                 "published": published,
                 "published_error": np.linalg.norm(_papers_error(cells)) / len(cells),

@@ -108,9 +108,9 @@ def _model_2_note(baseline: pd.DataFrame) -> str:
 
 
 def add_cycles(report: Document, runs: pd.DataFrame, full: bool) -> None:
-    """Add the length and the same-action share of the final cycles, with their regressions."""
+    """Add the length and the same-action share of the limit cycles, with their regressions."""
     report.heading("Cycles")
-    caption = "The final cycle's length, and the share of it in which both act alike (baseline)."
+    caption = "The limit cycle's length, and the share of it in which both act alike (baseline)."
     add_cycle_means(report, at(runs), CELL, caption)
     samples = {"baseline": at(runs), "full": runs} if full else {"baseline": at(runs)}
     models = {

@@ -50,10 +50,6 @@ def replicate_metacognition(
 
     Returns:
         The results, which print beside the published ones.
-
-    Example:
-        >>> len(replicate_metacognition(runs=2, seed=1, jobs=1).published_figures)
-        32
     """
     check_range("runs", runs, 2, MOST_RUNS)
     reward, sucker, temptation, punishment = paper.PAYOFFS
