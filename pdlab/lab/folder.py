@@ -12,7 +12,7 @@ from typing import Any
 from pd_game.errors import PdlabError, pick
 from pd_game.files.output_files import check_folder, write_file
 from pdlab.lab import handover
-from pdlab.lab.template_files import CODE, FILES, PACKAGES, RECIPE, TEMPLATE
+from pdlab.lab.template_files import CODE, FILES, PACKAGES, RECIPE, START_UP, TEMPLATE
 
 _APP_LINK = '''"""oTree wants its apps in this folder. This file points it to the installed one."""
 
@@ -55,6 +55,7 @@ def init(folder: str | Path, *, with_code: bool = False) -> Path:
         write_file(lab / "README.md", handover.README + ("" if with_code else handover.ARCHIVE_ROW))
     if with_code:
         _copy_recipe(lab / RECIPE)
+        shutil.copyfile(CODE / START_UP, lab / START_UP)
         for name in PACKAGES:
             shutil.copytree(CODE / name, lab / name, ignore=shutil.ignore_patterns("__pycache__"))
     else:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from pdlab.lab.template_files import CODE, FILES, IN_WHEEL, PACKAGES, RECIPE, TEMPLATE
+from pdlab.lab.template_files import CODE, FILES, IN_WHEEL, PACKAGES, RECIPE, START_UP, TEMPLATE
 
 ARCHIVE = "pdlab-code.zip"
 
@@ -60,7 +60,7 @@ scripts = {{ pdlab = "pdlab.cli:main" }}
 
 [tool.hatch.build.targets.wheel]
 packages = {packages}
-force-include = {{ "pdlab/lab/pdlab.pth" = "pdlab.pth" }}
+force-include = {{ "pdlab.pth" = "pdlab.pth" }}
 """
 
 
@@ -79,6 +79,7 @@ def add_archive(lab: Path) -> None:
 
 def _files() -> Iterator[tuple[Path, Path]]:
     """Each file of pdlab, after the path that it has in a wheel."""
+    yield Path(START_UP), CODE / START_UP
     for package in PACKAGES:
         for file in sorted((CODE / package).rglob("*")):
             if "__pycache__" not in file.parts and file.is_file():

@@ -44,13 +44,21 @@ def test_a_built_wheel_runs_the_experiment_outside_the_checkout(tmp_path):
     assert (tmp_path / "lab" / "settings.py").read_bytes() == (ROOT / "settings.py").read_bytes()
 
 
-def test_a_lab_folders_archive_builds_the_wheel_that_a_colleague_needs(tmp_path):
-    lab = init(tmp_path / "lab")
+@pytest.mark.parametrize("installed", [False, True])
+def test_a_lab_folders_archive_builds_the_wheel_that_a_colleague_needs(tmp_path, installed):
+    """An installed pdlab has its files in other places than a checkout."""
+    from_checkout = zipfile.ZipFile(build_wheel(ROOT, tmp_path / "own"))
+    from_checkout.extractall(tmp_path / "site")
+    lab = tmp_path / "lab"
+    if installed:
+        code = "import pdlab; pdlab.init('../lab')"
+        subprocess.run([sys.executable, "-c", code], cwd=tmp_path / "site", check=True)
+    else:
+        init(lab)
     archive = (lab / "requirements.txt").read_text("utf-8").splitlines()[-1]
     assert "pip install -r requirements.txt" in (lab / "README.md").read_text("utf-8")
     zipfile.ZipFile(lab / archive).extractall(tmp_path / "source")
     from_archive = zipfile.ZipFile(build_wheel(tmp_path / "source", tmp_path / "colleague"))
-    from_checkout = zipfile.ZipFile(build_wheel(ROOT, tmp_path / "own"))
     assert code_in(from_archive) == code_in(from_checkout)
 
 
