@@ -8,8 +8,8 @@ from itertools import combinations, product
 from typing import Any, NamedTuple
 
 from pd_game import table
-from pd_game.errors import PdlabError
-from pd_lab.config.variants import SESSION_WIDE
+from pd_game.errors import PdlabError, pick
+from pd_lab.config.variants import SESSION_WIDE, Variants
 from pd_lab.steps import STEPS
 
 MOST_TREATMENTS = 100
@@ -61,6 +61,17 @@ def cross(factors: str, keys: Collection[str]) -> dict[str, Cell]:
     }
     if len(cells) < count:
         raise PdlabError("factors gives two treatments the same name. List each level once.")
+    return cells
+
+
+def with_own_keys(cells: dict[str, Cell], listed: Variants) -> dict[str, Cell]:
+    """The cells, with the further keys that `treatments` gives to some, such as exchange rates."""
+    crossed, cells = {key for cell in cells.values() for key in cell.changes}, dict(cells)
+    for given, changes in listed.items():
+        name = pick("treatment of the factors", given, cells)
+        if both := crossed & changes.keys():
+            raise PdlabError(f"The factors already set {min(both)}, so treatments can't.")
+        cells[name] = Cell({**cells[name].changes, **changes}, cells[name].levels)
     return cells
 
 

@@ -19,7 +19,7 @@ from pd_game.files.time_limit import Failed, call_within
 from pd_game.files.validation import validated
 from pd_game.seeds import fresh_seed
 from pd_game.table import names_practice
-from pd_lab.config.factors import Cell, cross
+from pd_lab.config.factors import Cell, cross, with_own_keys
 from pd_lab.config.keys import COLUMNS_OF_STEPS, DEFAULTS, defaults_of
 from pd_lab.config.own_steps import describe_own_steps, step_files, step_types, try_out
 from pd_lab.config.part import Part
@@ -125,8 +125,9 @@ def read_arms(
         for key, value in config.items()
         if key not in _OTREE_KEYS and not key.startswith(_OWN_PREFIX)
     }
-    if len(naming := [key for key in ("treatment", "treatments", "factors") if keys.get(key)]) > 1:
-        raise PdlabError(f"{where}: give either {naming[0]} or {naming[1]}, which names its own.")
+    for key in ("treatments", "factors"):
+        if keys.get("treatment") and keys.get(key):
+            raise PdlabError(f"{where}: give either treatment or {key}, which names its own.")
     apps = list(config.get("app_sequence") or [_APP])
     reader = _Reader(subjects, Path(folder), apps[0] != _APP, apps[-1] != _APP)
     parts = read_variants(str(keys.get("parts", "")), "part")
@@ -143,11 +144,11 @@ def read_arms(
 
 def _treatments(keys: Mapping[str, Any], folder: Path) -> dict[str, Cell]:
     """The treatments that are listed, or that the factors give. None means a single one."""
-    if listed := read_variants(str(keys.get("treatments", "")), "treatment"):
-        return {name: Cell(changes, {}) for name, changes in listed.items()}
+    listed = read_variants(str(keys.get("treatments", "")), "treatment")
     if not keys.get("factors"):
-        return {}
-    return cross(str(keys["factors"]), defaults_of(step_types(str(keys.get("steps", "")), folder)))
+        return {name: Cell(changes, {}) for name, changes in listed.items()}
+    valid = defaults_of(step_types(str(keys.get("steps", "")), folder))
+    return with_own_keys(cross(str(keys["factors"]), valid), listed)
 
 
 def common_keys(arm: Sequence[Design]) -> dict[str, Any]:

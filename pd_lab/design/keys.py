@@ -147,7 +147,8 @@ class TreatmentKeys(Settings):
     factors: str = Field(default="", max_length=20_000)
     """A factorial design of up to 100 treatments: `dict(rival=dict(people={},
     bot=dict(opponent="TFT")), delta=[0.75, 0.9])`. A factor is a key with values, or has named
-    levels that set keys. Each becomes a column of the decision table."""
+    levels that set keys. Each becomes a column of the decision table. `treatments` can give a cell
+    further keys: `"bot-delta0.9: real_world_currency_per_point=0.002"`."""
     parts: str = Field(default="", max_length=20_000)
     """Within-subject designs, written like `treatments`. Each subject plays all parts, at most
     20."""

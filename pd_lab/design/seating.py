@@ -246,8 +246,6 @@ def _given_lengths(
         (seats.turn, _endings(arms[seats.treatment])) if first.same_lengths else group
         for group, seats in enumerate(assigned)
     ]
-    if first.same_lengths and len(set(map(_endings, arms))) > 1 and _repeat(given, owners):
-        owners = list(range(len(assigned)))
     places = {owner: place for place, owner in enumerate(dict.fromkeys(owners))}
     wanted = len(places)
     if len(given) < wanted and any(people(arm) > 1 for arm in arms):
@@ -256,6 +254,13 @@ def _given_lengths(
             f"but lengths has a list for {len(given)}. "
             'Give one for each, with semicolons between them: "3,12,1; 7,2,9".'
         )
+    if len(given) > wanted and first.same_lengths and len(set(map(_endings, arms))) > 1:
+        # Lists that were meant for single matching groups would go to another δ.
+        raise PdlabError(
+            f"With same_lengths, lengths needs {wanted} lists, one for each set of matching groups "
+            f"with the same delta, but it has {len(given)}. If there is one for each matching "
+            "group, as from pdlab plan, set same_lengths=False. Otherwise remove the last ones."
+        )
     if len(given) > wanted:
         warn(f"Only the first {wanted} of the {len(given)} lists of lengths are used.")
     lists = []
@@ -263,16 +268,6 @@ def _given_lengths(
         index = places[owner] % len(given)
         lists.append(_share_out(given[index], index + 1, arms[seats.treatment], listed))
     return lists
-
-
-def _repeat(given: list[list[int]], owners: Sequence[object]) -> bool:
-    """Whether there is a list for each matching group, and the same for those that share one.
-
-    A plan prints such lists. Taken as one for each set, they would go to another δ.
-    """
-    shared: dict[object, list[int]] = {}
-    pairs = zip(owners, given, strict=False)
-    return len(given) >= len(owners) and all(shared.setdefault(o, own) == own for o, own in pairs)
 
 
 def _share_out(lengths: list[int], number: int, arm: Arm, listed: Sequence[str]) -> list[int]:

@@ -66,12 +66,20 @@ def test_given_lengths_go_to_the_sets_of_groups_in_turn():
 
 
 @pytest.mark.parametrize("subjects", [8, 16])
-def test_a_list_for_each_group_goes_to_its_own_delta_also_with_same_lengths(subjects):
+def test_a_list_for_each_group_never_goes_to_another_delta(subjects):
     keys = {"factors": {"delta": [0.5, 0.75], "reward": [40, 48]}, "matching_group_size": 2}
     keys |= {"supergames": 2, "lengths": "1,2; 1,2; 3,9; 3,9; 2,1; 2,1; 4,5; 4,5"}
-    alone = lengths_by_delta(read_setup(keys, subjects))
-    assert alone[0.75][:2] == [(3, 9)] * 2
-    assert lengths_by_delta(read_setup(keys | {"same_lengths": True}, subjects)) == alone
+    assert lengths_by_delta(read_setup(keys, subjects))[0.75][:2] == [(3, 9)] * 2
+    with pytest.raises(PdlabError, match="set same_lengths=False"):
+        read_setup(keys | {"same_lengths": True}, subjects)
+
+
+def test_treatments_give_one_cell_of_the_factors_its_own_rate():
+    keys = STUDY | {RATE: 0.01, "treatments": f"told-delta0.5: {RATE}=0.05"}
+    rates = {design.name: getattr(design, RATE) for design in read_setup(keys, 12).designs}
+    assert rates.pop("told-delta0.5") == 0.05 and list(rates.values()) == [0.01] * 5
+    with pytest.raises(PdlabError, match="factors already set delta"):
+        read_setup(STUDY | {"treatments": "told-delta0.5: delta=0.6"}, 12)
 
 
 @pytest.mark.parametrize("subjects", [10, 24, 30])
@@ -108,7 +116,10 @@ def test_a_treatment_s_own_rate_is_told_and_paid():
         ({"factors": {"kind": {"a": {"delt": 1}, "b": {}}}}, 'Unknown key "delt"'),
         ({"factors": {"reward": range(30, 49), "supergames": range(1, 9)}}, "limit is 100"),
         ({"factors": "delta=0.5"}, "Can't read factors"),
-        ({"factors": {"delta": [0.5, 0.9]}, "treatments": "a: | b:"}, "either treatments or"),
+        (
+            {"factors": {"delta": [0.5, 0.9]}, "treatments": "a: | b:"},
+            "Valid choices: delta0.5, delta0.9",
+        ),
         ({"parts": f"a: {RATE}=1 | b:"}, "holds for all parts"),
     ],
 )

@@ -56,6 +56,8 @@ def sequences(session: PlannedSession, number: int) -> Sequences:
         with suppress(PdlabError):
             lengths = _as_played(session, keys | {"lengths": format_lengths(listed)})
             keys["lengths"] = format_lengths(listed)
+            if len(setup.arms) > 1:
+                keys["same_lengths"] = False  # That would take a list for several groups.
     drawn_to_share = not session.lengths_are_set and (bool(lengths) or len(setup.arms) == 1)
     return Sequences(
         lab_session=number,

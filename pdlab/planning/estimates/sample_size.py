@@ -57,7 +57,7 @@ def size_study(
     for number, hypothesis in enumerate(study.hypotheses):
         if hypothesis.effect is None and number not in skipped:
             cells(study, number, sample)  # Its mistakes are still named.
-            skipped[number] = "it needs an effect, the least difference that matters"
+            skipped[number] = "it needs an effect, the smallest one of interest"
     numbers = [number for number in range(len(study.hypotheses)) if number not in skipped]
     experiments = Experiments(study, numbers, sample, treatments, seed)
     few = table["treatment"].map(experiments.groups(_GROUPS_TO_TRY_TABLES))

@@ -93,6 +93,8 @@ def time_and_money(plan: Findings) -> Iterator[str]:
         spares = f"About {one['spares']:.0f} more than needed will come"
         if round(one["spare_players"]):
             spares += f", of whom {one['spare_players']:.0f} will play"
+        elif not one["platform"]:
+            spares += ", and get only the show-up fee"
         yield (
             f"A lab session{' of ' + one['name'] if several else ''} has {one['subjects']} "
             f"subjects, who play for about {minutes['mean']:.0f} minutes (95th percentile: "

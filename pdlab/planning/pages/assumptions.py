@@ -76,8 +76,8 @@ def assumptions(
             notes += keys_left_out(part.lab)
     notes += [
         f"{one.name}: as the config stands, its treatments or orders of parts play different "
-        "lengths, which by itself makes their cooperation differ. Set same_lengths=True, or use "
-        "the plan's lengths."
+        "lengths, which by itself makes their cooperation differ. Either set same_lengths=True or "
+        "paste the plan's lengths."
         for one in sessions
         if lengths_differ(one.setup.arms, one.full_groups)
     ]
@@ -110,7 +110,7 @@ def _design(treatment: PlannedTreatment) -> str:
     design = treatment.main.design
     return (
         f"{counted(treatment.groups, 'matching group')} of {counted(treatment.people, 'subject')} "
-        f"per treatment and lab session, with a fee of {design.participation_fee:g} "
+        f"per treatment and lab session, with a show-up fee of {design.participation_fee:g} "
         f"{design.currency} and {design.real_world_currency_per_point:g} a point. "
         + " ".join(map(of_part, treatment.parts))
     )

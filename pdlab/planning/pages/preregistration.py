@@ -95,7 +95,7 @@ def _design(out: _Page, treatments: Sequence[PlannedTreatment]) -> None:
     game = "the repeated prisoner's dilemma" if is_dilemma else "a repeated game"
     out.paragraph(
         f"Subjects play {game} in {counted(len(treatments), 'treatment')}"
-        f"{crossed}.{between} Everyone gets a fee of {first.participation_fee:g} {first.currency}."
+        f"{crossed}.{between} The show-up fee is {first.participation_fee:g} {first.currency}."
     )
     designs = {
         treatment.title(place): part.design

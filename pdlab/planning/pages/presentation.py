@@ -33,7 +33,7 @@ _OF_TREATMENT = {
 }
 _OF_LAB_SESSION = {
     "minutes": "minutes of the lab session",
-    "cost": "cost without spares, {currency}",
+    "cost": "cost without extra people, {currency}",
 }
 _MARGIN = 1.96 * math.sqrt(LEVEL * (1 - LEVEL) / EXPERIMENTS)
 _QUANTILES = {"p05": "5%", "p50": "median", "p95": "95%"}
@@ -170,7 +170,7 @@ def _costs(out: Document | PlainText, plan: Findings) -> None:
         caption = (
             "Exchange rates (real_world_currency_per_point): as they are, and those at which all "
             "treatments would pay the same on average, at the same cost. Set each in the config's "
-            "treatments, or in the named levels of a factor."
+            "key treatments, also beside factors."
         )
         out.table("rates", pay, caption, shown=shown, digits=2)
 
@@ -277,6 +277,12 @@ def _confusions(out: Document | PlainText, table: pd.DataFrame) -> None:
 
 def _lengths(out: Document | PlainText, plan: Findings) -> None:
     out.heading("Lengths to share")
+    if len({(one.name, one.config) for one in plan.sequences}) < len(plan.sequences):
+        out.paragraph(
+            "The config fixes the lengths, so all its lab sessions play the same ones. For a new "
+            "draw for each, remove its keys lengths and seed, and plan again."
+        )
+        return
     sharing = "Treatments with the same δ get the same lengths, matching group by matching group."
     if not all(one.shared for one in plan.sequences):
         sharing = "The config's own keys decide these lengths, so treatments may not share them."
