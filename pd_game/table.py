@@ -177,7 +177,7 @@ STAGES = (
     Column(
         "demo",
         "flag",
-        "1 for a demo or a plan's simulation. Analyses leave it out if there is other play.",
+        "1 for a demo, a rehearsal or a plan. Analyses leave it out if there is other play.",
     ),
     Column("part", "name", "The part of the lab session."),
     Column("part_number", "whole", "The part's place in this subject's order."),

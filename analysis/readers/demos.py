@@ -42,10 +42,10 @@ def without_demo_files(sheets: list[Sheet]) -> list[Sheet]:
         if sheet.only_demos and real:
             real[0].demo_sessions |= _sessions(sheet.table)
             real[0].notes.append(
-                f"{sheet.short_name}: left out, as it holds only demos or simulated plans; {_KEEP}."
+                f"{sheet.short_name}: left out, as it holds only demos or test runs; {_KEEP}."
             )
         elif sheet.only_demos:
-            sheet.note("all play is from demos, test runs or a plan's simulation.")
+            sheet.note("all play is from demos or test runs, such as a plan or a rehearsal.")
     return real or sheets
 
 

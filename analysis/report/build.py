@@ -153,7 +153,7 @@ def report(
     usual = _TITLE if choices.is_dilemma else _OF_OTHER_GAMES
     page = Document(title or (declared and declared.title) or usual, subtitle)
     if "demo" in sample.table and sample.table["demo"].eq(1).fillna(False).all():
-        page.note("These data come from a plan's simulation or a demo, not from an experiment.")
+        page.note("These data come from a plan, a rehearsal or a demo, not from an experiment.")
     for add in (*SECTIONS, *DETAILS):
         with page.folded() if _is_folded(add, page, material) else nullcontext():
             add(page, material)

@@ -1,5 +1,7 @@
 """Rehearsing a session config from start to payment."""
 
+import csv
+import io
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,6 +12,7 @@ from pd_game.files.output_files import write_file
 from pdlab.lab.folder import init, lab_folder
 from pdlab.rehearsal.comparison import EXPORTS
 from pdlab.rehearsal.crowd import Crowd
+from pdlab.rehearsal.experimenter import read_rows
 from pdlab.rehearsal.performance import Performance, Progress
 from pdlab.rehearsal.result import Rehearsal
 from pdlab.rehearsal.scratch import borrowed
@@ -94,8 +97,20 @@ def rehearse(
     known = "".join(f"{number},{name}\r\n" for number, name in result.strategies.items())
     texts = result.exports | {"strategies": f"subject,strategy\r\n{known}"}
     for name, path in files.items():
-        write_file(path, texts[name].encode("utf-8-sig"))
+        write_file(path, _as_demo(texts[name]).encode("utf-8-sig"))
     return result
+
+
+def _as_demo(export: str) -> str:
+    """An export with its rows marked as a demo, so that analyses never add them to real data."""
+    rows = read_rows(export)
+    if not rows or "demo" not in rows[0]:
+        return export
+    marked = io.StringIO()
+    writer = csv.DictWriter(marked, rows[0])
+    writer.writeheader()
+    writer.writerows(row | {"demo": "1"} for row in rows)
+    return marked.getvalue()
 
 
 def _files(out: Path) -> dict[str, Path]:

@@ -40,6 +40,7 @@ def test_from_any_folder_the_strategies_come_back_out_of_the_export(tmp_path):
     options = "--subjects", 10, "--supergames", 10, "--seed", 1, "--out", "kept", "--format", "json"
     result = json.loads(pdlab("rehearse", *options, cwd=tmp_path, env=inherited).stdout)
     export = tmp_path / "kept" / "rehearsal-decisions.csv"
+    assert set(pd.read_csv(export)["demo"]) == {1}
     assert (result["lost"], result["errors"], result["passed"]) == (0, 0, True)
     assert result["decisions"] == len(pd.read_csv(export)) > 500
     assert 0 < result["reply_ms"]["p50"] <= result["reply_ms"]["p95"]
