@@ -9,10 +9,11 @@ const squeezed = (text) => text.toLowerCase().replace(/[\s"'`“”‘’]|(?<=[
 
 function score(section, query) {
   const [title, text] = [squeezed(section.title), squeezed(section.text)];
-  const words = query.split(/[\s=]+/).map(squeezed).filter(Boolean);
+  const words = query.split(/[\s=:]+/).map(squeezed).filter(Boolean);
   if (!words.length || !words.every((word) => title.includes(word) || text.includes(word))) return 0;
   const whole = squeezed(query);
-  return 1 + 10 * title.includes(whole) + Math.min(text.split(whole).length - 1, 5);
+  const defines = /^(glossary|reference\/(?!api))/.test(section.location);
+  return 1 + 10 * title.includes(whole) + 3 * defines + Math.min(text.split(whole).length - 1, 5);
 }
 
 function result(section, query) {

@@ -117,7 +117,7 @@ def _add_answer(page: Document, number: int, answer: Answer) -> None:
         (answer.low, answer.estimate, answer.high),
     )
     means = "; ".join(
-        f"{np.asarray(cell.rates).mean():z.3f} ({counted(cell.count, cell.kind)})"
+        f"{np.asarray(cell.rates).mean():z.3f} ({counted(cell.count, 'unit')})"
         for cell in answer.cells
     )
     caption = (

@@ -149,7 +149,7 @@ def _exclusions(table: pd.DataFrame, scoring: Scoring) -> list[tuple[Mask, str]]
     """Each set of rows that isn't scored, with a note that has a place for their number."""
     found = []
     if not scoring.with_bots:
-        note = "People played bots, so only the people are scored; {} by bots left out."
+        note = "People played bots, so only the people are analysed; {} by bots left out."
         found.append((_bots_among_people(table), note))
     note = "Kept in the history but not scored: {} made by a deadline or a stand-in."
     found.append((_is_one_of(table, "decided_by", [BY_DEADLINE, BY_STAND_IN]), note))

@@ -50,7 +50,7 @@ def _check_pair(conditions: tuple[str, ...]) -> None:
 
 def _check_effect(effect: float) -> None:
     if effect == 0:
-        raise PdlabError("The effect is the least difference that matters, so it can't be 0.")
+        raise PdlabError("The effect is the smallest one of interest, so it can't be 0.")
 
 
 def _names_in(*texts: str | None) -> list[str]:
@@ -109,7 +109,7 @@ class Hypothesis(Entry):
         where: A condition on the choices that count.
         compare: Two conditions. The difference is the first's mean minus the second's.
         across: Two more. The estimate is then the difference in the first minus that in the second.
-        effect: The least difference that matters, for the plan.
+        effect: The smallest effect of interest, for the plan.
     """
 
     outcome: Annotated[str, _passing(Expression)] = "cooperate"

@@ -115,10 +115,9 @@ def describe_usage(usage: dict[str, Any]) -> str:
 
 
 def _amounts(usage: dict[str, Any]) -> str:
-    text = (
-        "{calls:,} calls, {input_tokens:,} input tokens and {output_tokens:,} output tokens "
-        "({reasoning_tokens:,} of them reasoning)".format(**usage)
-    )
+    text = "{calls:,} calls, {input_tokens:,} input tokens and {output_tokens:,} output tokens"
+    text += " ({reasoning_tokens:,} of them reasoning)" * bool(usage["reasoning_tokens"])
+    text = text.format(**usage)
     return text if usage["cost"] is None else f"{text}, at a cost of {_money(usage['cost'])}"
 
 
