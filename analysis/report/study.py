@@ -116,9 +116,10 @@ def _add_answer(page: Document, number: int, answer: Answer) -> None:
         _kind(answer),
         (answer.low, answer.estimate, answer.high),
     )
+    kinds = ("unit" if " or " in cell.kind else cell.kind for cell in answer.cells)
     means = "; ".join(
-        f"{np.asarray(cell.rates).mean():z.3f} ({counted(cell.count, 'unit')})"
-        for cell in answer.cells
+        f"{np.asarray(cell.rates).mean():z.3f} ({counted(cell.count, kind)})"
+        for cell, kind in zip(answer.cells, kinds, strict=True)
     )
     caption = (
         f"{hypothesis.description} A dot is an independent unit, and the bars are their means: "
