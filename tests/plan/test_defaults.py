@@ -126,3 +126,11 @@ def test_a_curve_is_labelled_with_the_change_that_was_simulated(quick, monkeypat
     )  # The trials end at once.
     first = plan(**SMALL).power.iloc[0]
     assert first["versus"] == f"D5R40 {first['difference']:+z.2f}" != "D5R40 +0.20"
+
+
+def test_the_trial_of_a_step_ends_beside_a_hidden_bot_in_a_menu_chat(quick, tmp_path):
+    (file := tmp_path / "mood.py").write_text(STEP.format(moment="after_supergame", asks="True"))
+    keys = {"opponent": "human; llm:any", "partner_info": "chance", "chat": "menu"}
+    keys |= {"supergames": 2, "delta": 0.5, "population": "TFT=1", "most_groups": 4, "seed": 1}
+    notes = plan(steps=str(file), **keys).notes
+    assert any("your step mood asked 100%" in note for note in notes)
