@@ -56,7 +56,8 @@ def add(page: Document, material: Material) -> None:
         if not choices.is_dilemma:
             _add_measures(page, found[first_rounds], first_rounds)
             continue
-        tests = found[first_rounds][COOPERATION]
+        if (tests := found[first_rounds][COOPERATION]).empty:
+            continue
         for (name, between), part in _in_parts(tests, choices.groups).items():
             caption = (
                 f"{_names(part)} tests of cooperation in {rounds}, between {between}. The means, "
@@ -89,7 +90,7 @@ def _add_measures(page: Document, found: dict[Measure, pd.DataFrame], first_roun
 
 
 def _names(tests: pd.DataFrame) -> str:
-    names = " and ".join(sorted(set(tests["test"]))) or "no"
+    names = " and ".join(sorted(set(tests["test"])))
     return names[0].upper() + names[1:]
 
 

@@ -13,8 +13,9 @@ def check_design_sections(page, rows):
     people = [r for r in people if not r["practice"] and not r["after_end"]]
     people = [row for row in people if row["partner_decided_by"] != "stand_in"]
     own = [row for row in people if row["decided_by"] == "player"]
+    # With new partners in each round, a supergame counts in the group of each kind that it had.
     offered = {
-        (row["subject"], row["supergame"]): bool(row["delegate"])
+        (row["subject"], row["supergame"], row["partner_type"]): bool(row["delegate"])
         for row in people
         if row.get("delegation") and row["decided_by"] in ("player", "delegate")
     }

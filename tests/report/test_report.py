@@ -198,3 +198,9 @@ def test_without_independent_units_no_errors_or_tests_are_claimed(shared, tmp_pa
     html = (tmp_path / "report.html").read_text("utf-8")
     assert "clustered by subject" not in html and "Welch" not in html
     assert "Name the independent unit" in done.stderr
+
+
+def test_a_window_without_first_rounds_gets_no_empty_table_of_their_tests():
+    table = together(*(played("CC CC", "DD DD", treatment=name) for name in "ab"))
+    page = report(table, "AllC,AllD", bootstrap=0, cluster="subject", window="rounds:2-")
+    assert "tests" in page.tables and "tests-first-rounds" not in page.tables
