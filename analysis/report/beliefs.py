@@ -4,7 +4,7 @@ import pandas as pd
 
 from analysis.document import Document
 from analysis.figures.charts import calibration_chart
-from analysis.report.layout import LEAST_UNITS, add_figures, add_table
+from analysis.report.layout import LEAST_UNITS, add_figures, add_table, without_rough_intervals
 from analysis.report.material import Material
 from analysis.statistics.beliefs import MEASURES, belief_rows, belief_table, calibration
 from analysis.statistics.printing import estimates
@@ -49,8 +49,7 @@ def _as_printed(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _add_calibration(page: Document, table: pd.DataFrame) -> None:
-    drawn = table.copy()
-    drawn.loc[drawn["units"] < LEAST_UNITS, ["low", "high"]] = float("nan")
+    drawn = without_rough_intervals(table)
     caption = (
         "Calibration: how often the partner chose C, by the stated belief in fifths of the scale. "
         "Calibrated beliefs lie on the dotted line. 95% intervals are drawn where at least "

@@ -11,7 +11,7 @@ from analysis.report.layout import MOST_COLUMNS, add_figures, add_table
 from analysis.report.material import Material
 from analysis.sfem import Fit
 from analysis.sfem.plots import MOST_LINES, NOTABLE, moving_figure
-from analysis.sfem.printing import INTERVALS, interval_table, remarks, with_symbols
+from analysis.sfem.printing import INTERVALS, has_intervals, interval_table, remarks, with_symbols
 from pd_game.dilemma.strategies import Strategy
 
 _FEW = 8
@@ -38,7 +38,7 @@ def add(page: Document, material: Material) -> None:
         method = " ".join([method, *(n for n in fit.notes if n not in material.choices.notes)])
     elif material.strategies is None:
         method += f" {fit.notes[0]}"
-    if _has_intervals(fit):
+    if has_intervals(fit):
         method += (
             f" The bootstrap refits {fit.draws:,} samples, each drawing independent units and then "
             f"subjects within them, with the seed {fit.seed}. {INTERVALS[str(fit.method)]}"
@@ -51,18 +51,14 @@ def add_details(page: Document, material: Material) -> None:
     fit, table = material.fit, material.fit.table()
     minor = _shares(table)[1]
     moving = _over_time(fit)
-    if not (_has_intervals(fit) or len(moving) or material.candidates):
+    if not (has_intervals(fit) or len(moving) or material.candidates):
         return
     page.heading("Strategies in detail")
-    if _has_intervals(fit):
+    if has_intervals(fit):
         _add_intervals(page, fit, table, minor)
     if len(moving):
         _add_over_time(page, moving)
     _add_diagrams(page, [one for one in material.candidates if one.name not in minor])
-
-
-def _has_intervals(fit: Fit) -> bool:
-    return any(group.intervals for group in fit)
 
 
 def _add_strategies(page: Document, fit: Fit, cautions: Sequence[str]) -> None:
@@ -78,7 +74,7 @@ def _add_strategies(page: Document, fit: Fit, cautions: Sequence[str]) -> None:
     table = fit.table()
     found, minor = _shares(table)
     omitted = f" Strategies that stay below {NOTABLE:.0%} are left out." if minor else ""
-    intervals = ", with 95% intervals" if _has_intervals(fit) else ""
+    intervals = ", with 95% intervals" if has_intervals(fit) else ""
     add_figures(
         page,
         "strategy-shares",
@@ -111,7 +107,7 @@ def _add_table(
         shown = shown.drop([*families, "γ", "Log-likelihood", "Subjects"], errors="ignore").T
     elif (table["kind"] == "family").any():
         caption += " The rows below the strategies are sums, as listed under the table."
-    if _has_intervals(fit):
+    if has_intervals(fit):
         caption += (
             " In parentheses, the bootstrap's standard error or, after <, the upper end of the 95% "
             "interval of a share of zero."

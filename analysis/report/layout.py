@@ -52,6 +52,13 @@ def named_for(name: str, measure: Measure) -> str:
     return name if measure == COOPERATION else f"{name}-{measure.name}"
 
 
+def without_rough_intervals(table: pd.DataFrame) -> pd.DataFrame:
+    """A copy to draw, with `low` and `high` only where at least `LEAST_UNITS` played."""
+    drawn = table.copy()
+    drawn.loc[drawn["units"].to_numpy() < LEAST_UNITS, ["low", "high"]] = np.nan
+    return drawn
+
+
 def add_curves(
     page: Document,
     table: pd.DataFrame,
@@ -62,11 +69,10 @@ def add_curves(
     measure: Measure = COOPERATION,
 ) -> None:
     """Draw a measure against `x`, the supergame or the round. A line breaks at a missing one."""
-    table, label = table.copy(), measure.title
+    table, label = without_rough_intervals(table), measure.title
     if measure.in_percent and not measure.is_rate:
         table[[measure.name, "low", "high"]] *= 100
         label = measure.heading
-    table.loc[table["units"].to_numpy() < LEAST_UNITS, ["low", "high"]] = np.nan
     if table["low"].notna().any():
         caption += f" 95% intervals are drawn where at least {LEAST_UNITS} units played."
     add_figures(

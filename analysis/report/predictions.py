@@ -5,7 +5,7 @@ import pandas as pd
 
 from analysis.document import Document
 from analysis.figures.charts import lines
-from analysis.report.layout import LEAST_UNITS, add_figures, add_table
+from analysis.report.layout import LEAST_UNITS, add_figures, add_table, without_rough_intervals
 from analysis.report.material import Material
 from analysis.statistics.between import paired_t
 from analysis.statistics.choices import tally
@@ -98,12 +98,10 @@ def _add_by_round(page: Document, rows: pd.DataFrame) -> None:
         for name, title in _GUESSES.items()
     ).rename(columns={"mean": "accuracy", "se": "standard_error"})
     caption = "Accuracy over the rounds" + (f", in blocks of {width}" if width > 1 else "")
-    drawn = table.copy()
-    drawn.loc[drawn["units"].to_numpy() < LEAST_UNITS, ["low", "high"]] = np.nan
     add_figures(
         page,
         "predictions-by-round",
-        drawn,
+        without_rough_intervals(table),
         "agent",
         lambda part: lines(
             part,

@@ -10,7 +10,7 @@ from analysis.figures.answers import answer_figure
 from analysis.labels import counted
 from analysis.report.material import Material
 from analysis.sample import Sample
-from analysis.sfem.printing import interval_table, with_symbols
+from analysis.sfem.printing import has_intervals, interval_table, with_symbols
 from analysis.statistics.printing import p_value
 from analysis.statistics.ranks import LEVEL
 from analysis.study import METHOD, Study, tables
@@ -149,7 +149,7 @@ def _add_strategies(page: Document, study: Study, number: int, sample: Sample) -
     name, table, summary = _file_name(page, entry.name), fit.table(), fit.summary()
     shown = labelled(summary[summary.iloc[:, 0] != "gap"])
     page.table(name, table, "Strategy estimates.", shown=shown)
-    if any(group.intervals for group in fit):
+    if has_intervals(fit):
         intervals = table.dropna(subset="low")[["group", "name", "estimate", "low", "high"]]
         shown = labelled(interval_table(fit.groups))
         name = _file_name(page, f"{entry.name} intervals")

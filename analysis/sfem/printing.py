@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from html import escape
 from typing import Any
@@ -98,10 +98,14 @@ def interval_table(groups: Sequence[GroupFit]) -> pd.DataFrame:
     return _by_group(groups, "95% interval", _interval_cell, lambda _: {})
 
 
+def has_intervals(groups: Iterable[GroupFit]) -> bool:
+    """Whether a bootstrap gave intervals to any of the groups."""
+    return any(group.intervals for group in groups)
+
+
 def tables(groups: Sequence[GroupFit]) -> list[pd.DataFrame]:
     """The summary and, after a bootstrap, the intervals."""
-    has_intervals = any(group.intervals for group in groups)
-    return [summary(groups), interval_table(groups)] if has_intervals else [summary(groups)]
+    return [summary(groups), interval_table(groups)] if has_intervals(groups) else [summary(groups)]
 
 
 def payoff_summary(payoffs: pd.DataFrame) -> pd.DataFrame:
@@ -168,17 +172,16 @@ def remarks(
             "With several estimated probabilities or with covariates, the maximum is the best one "
             "found; a gap holds only for the shares, given the rest."
         )
-    has_intervals = any(group.intervals for group in groups)
     if draws:
         found.append(
             f"In brackets, standard errors from {draws:,} bootstrap draws with seed {seed}"
             + (
                 "; for a share of zero, the upper end of its 95% interval."
-                if has_intervals
+                if has_intervals(groups)
                 else "."
             )
         )
-    if method and has_intervals:
+    if method and has_intervals(groups):
         found.append(INTERVALS[method])
     return found
 
