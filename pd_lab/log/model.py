@@ -67,7 +67,7 @@ class Meeting:
     awaits_rematch: bool = False
     cleared: dict[str, float] = field(default_factory=dict)
     bot_wrote: float = 0.0
-    bot_ready: float = 0.0
+    bot_ready: float | None = None
 
     @property
     def design(self) -> Design:
@@ -105,7 +105,7 @@ class Meeting:
     @property
     def opened(self) -> float:
         """Since when choices could be made in the open round, if no step is due any more."""
-        return max([self.since, self.bot_wrote, self.bot_ready, *self.cleared.values()])
+        return max([self.since, self.bot_wrote, self.bot_ready or 0.0, *self.cleared.values()])
 
 
 @dataclass(eq=False)

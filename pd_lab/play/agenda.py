@@ -161,7 +161,7 @@ def steps_to_mimic(lab: Lab, place: Place) -> list[Step]:
     meeting = place.meeting
     if (
         not (place.member.is_bot and meeting.design.hides_partner)
-        or meeting.bot_ready
+        or meeting.bot_ready is not None
         or meeting.done
     ):
         return []

@@ -303,7 +303,7 @@ class Lab:
             place.rounds.append(PlayedRound(meeting, choice, seen, seen_as[role], won, was_away))
         meeting.played += 1
         meeting.awaits_rematch = meeting.design.matching == "each_round" and not meeting.done
-        meeting.cleared, meeting.since, meeting.bot_ready = {}, event.at, 0.0
+        meeting.cleared, meeting.since, meeting.bot_ready = {}, event.at, None
         self.touched.update(meeting.subjects)
 
     @_apply.register

@@ -80,7 +80,7 @@ class _Trial:
         setup = session.setup
         self._random = random.Random(seed)
         self._choices = _choices_by_last_outcome(treatment, seed)
-        self._now = 1.0  # In a lab session's state, the time 0 means never.
+        self._now = 0.0
         created = setup.created(session.bots, [], self._now)
         self._lab = Lab([created.stored()], setup.folder)
         self._flow = Flow(self._lab, Presence(self._now), self)
