@@ -4,10 +4,10 @@ It needs the extra `axelrod`. The baseline plays and scores each `Match`, and ma
 There is noise, since without it Axelrod takes repeated matches from a cache.
 """
 
-import time
 from collections.abc import Callable
 from itertools import combinations_with_replacement
 
+from benchmarks.sfem import timed
 from bots.axelrod_library import library
 from pdlab import tournament
 
@@ -39,9 +39,7 @@ def theirs(rounds: int, repetitions: int) -> None:
 
 def cpu_seconds(play: Callable[[int, int], None], rounds: int, repetitions: int) -> float:
     play(2, 2)  # Imports are start-up.
-    start = time.process_time()
-    play(rounds, repetitions)
-    return time.process_time() - start
+    return timed(lambda: play(rounds, repetitions))[1]
 
 
 if __name__ == "__main__":

@@ -33,8 +33,8 @@ def unknown(what: str, given: str, valid: Iterable[str]) -> PdlabError:
     message = f'Unknown {what} "{given[:100]}".'
     if nearest:
         message += f" Did you mean {' or '.join(nearest)}?"
-    between = "; " if any(", " in name for name in names) else ", "
     if 0 < len(names) <= _MOST_LISTED:
+        between = "; " if any(", " in name for name in names) else ", "
         message += f" Valid choices: {between.join(names.values())}."
     return PdlabError(message)
 

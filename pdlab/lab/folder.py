@@ -89,8 +89,9 @@ def session_config(name: str, folder: str | Path | None = None) -> dict[str, Any
     try:
         return {**defaults, **configs[pick("session config", name, configs)]}
     except PdlabError as error:
-        where = f"These are in {config_folder(folder) / 'settings.py'}."
-        if config_folder(folder) == TEMPLATE.resolve():
+        lab = config_folder(folder)
+        where = f"These are in {lab / 'settings.py'}."
+        if lab == TEMPLATE.resolve():
             where = "These are pdlab's own. For yours, name your lab folder with --dir."
         raise PdlabError(f"{error} {where}") from None
 
